@@ -1,0 +1,45 @@
+import type { Value } from './value.js';
+
+export type Numeric = number | bigint;
+
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const WHOLE = /^(-?\d+)(?:\.0+)?$/;
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const NINE = 0x39;
+
+/** The value of a well-formed JSON number, exact for integers of any size. */
+export function parseNumber(text: string): Numeric {
+  const number = Number(text);
+  if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
+  const whole = WHOLE.exec(text);
+  return whole ? BigInt(whole[1]) : number;
+}
+
+/** The number that a string spells in JSON's syntax, if any. */
+export function spelledNumber(text: string): Numeric | null {
+  const first = text.charCodeAt(0);
+  if (first !== MINUS && !(first >= ZERO && first <= NINE)) return null;
+  return JSON_NUMBER.test(text) ? parseNumber(text) : null;
+}
+
+/** A number, or a string that spells one; null for anything else. */
+export function toNumber(value: Value): Numeric | null {
+  if (typeof value === 'number') return Number.isNaN(value) ? null : value;
+  if (typeof value === 'string') return spelledNumber(value);
+  return typeof value === 'bigint' ? value : null;
+}
+
+/** Keeps the invariant that a `bigint` lies beyond 2^53. */
+export function narrowed(integer: bigint): Numeric {
+  const number = Number(integer);
+  return Number.isSafeInteger(number) ? number : integer;
+}
+
+export function finiteOrNull(number: number): number | null {
+  return Number.isFinite(number) ? number : null;
+}
+
+export function isExactInteger(number: Numeric): boolean {
+  return typeof number === 'bigint' || Number.isSafeInteger(number);
+}

@@ -1,0 +1,49 @@
+import type { Value } from '../core/value.js';
+
+/** What is known of a value before any event is read. */
+export type StaticType = 'any' | 'null' | 'boolean' | 'number' | 'string' | 'time' | 'list' | 'object';
+
+/**
+ * What an argument must be. A `number` refuses what can never be one; a `pattern` is a regular expression or a
+ * constant string, and arrives as its source; a `whole` takes the list that `[*]` gives, not each element in turn.
+ */
+export type ParameterType = 'any' | 'whole' | 'number' | 'condition' | 'pattern';
+
+export type Implementation = (...args: Value[]) => Value;
+
+/** The arguments that are known when the query compiles; the others are `undefined`. */
+export type Constants = readonly ({ readonly value: Value } | undefined)[];
+
+export interface Environment {
+  /** Epoch milliseconds. */
+  now(): number;
+}
+
+/** One operator or function: its single meaning, which both back ends call. */
+export interface FunctionEntry {
+  readonly parameters: readonly ParameterType[];
+  /** How many parameters must be given; all of them by default. */
+  readonly required?: number;
+  /** The last parameter may repeat. */
+  readonly variadic?: boolean;
+  readonly returns: StaticType;
+  /** It reads the clock, so it is never folded into a constant. */
+  readonly volatile?: boolean;
+  /**
+   * Does once what the constant arguments allow, and gives the function that runs for each event. That function
+   * is still passed every argument, never throws, and gives null or false for what it cannot use.
+   * Throws an ArgumentError for a constant that is wrong whatever the data.
+   */
+  bind(constants: Constants, environment: Environment): Implementation;
+}
+
+export class ArgumentError extends Error {
+  constructor(
+    /** The argument's place, from 0. */
+    readonly index: number,
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+}

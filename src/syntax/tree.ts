@@ -1,0 +1,119 @@
+import type { Span } from '../core/errors.js';
+import type { Path } from '../core/path.js';
+import type { JsonObject } from '../core/value.js';
+
+export type Scalar = null | boolean | number | bigint | string;
+export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
+
+/** `=` is read as `==`, and `<>` as `!=`. */
+export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | '==+' | '==*' | '==~' | '=~' | 'in' | 'like' | 'ilike';
+
+/** Each negated form (`not in`, `!~`, `is not null`, ...) is a `not` around the plain one; `is null` is `== null`. */
+export type Expression = { readonly span: Span } & (
+  | { readonly kind: 'literal'; readonly value: Scalar }
+  /** `source` is the text between the slashes, unchanged. */
+  | { readonly kind: 'regex'; readonly source: string }
+  | { readonly kind: 'parameter'; readonly name: string }
+  | { readonly kind: 'field'; readonly path: Path }
+  /** A path after a call. */
+  | { readonly kind: 'access'; readonly target: Expression; readonly path: Path }
+  /** Only on the right of `in`, `==*` and `==+`. */
+  | { readonly kind: 'list'; readonly items: readonly Expression[] }
+  | {
+      readonly kind: 'call';
+      /** In lower case. */
+      readonly name: string;
+      readonly nameSpan: Span;
+      readonly args: readonly Expression[];
+      readonly distinct: boolean;
+      /** `count(*)`, which has no `args`. */
+      readonly star: boolean;
+    }
+  | { readonly kind: 'not' | 'negate'; readonly operand: Expression }
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly Expression[] }
+  | { readonly kind: 'compare'; readonly operator: Comparison; readonly left: Expression; readonly right: Expression }
+  | { readonly kind: 'between'; readonly operand: Expression; readonly low: Expression; readonly high: Expression }
+  /** A left-to-right chain of one precedence, with one operator fewer than operands. */
+  | {
+      readonly kind: 'arithmetic';
+      readonly operands: readonly Expression[];
+      readonly operators: readonly ArithmeticOperator[];
+    }
+  /** `case x when 1 then ...` is read as `case when x == 1 then ...`. */
+  | {
+      readonly kind: 'case';
+      readonly branches: readonly { readonly when: Expression; readonly result: Expression }[];
+      readonly otherwise?: Expression;
+    }
+);
+
+export interface Name {
+  readonly name: string;
+  readonly span: Span;
+}
+
+export interface FieldPath {
+  readonly path: Path;
+  readonly span: Span;
+}
+
+export type SelectItem = { readonly span: Span } & (
+  | { readonly kind: 'star'; readonly except: readonly FieldPath[] }
+  | { readonly kind: 'prefix'; readonly prefix: string }
+  | { readonly kind: 'column'; readonly expression: Expression; readonly alias?: string }
+);
+
+export type From =
+  | { readonly kind: 'sources'; readonly sources: readonly Name[] }
+  | { readonly kind: 'query'; readonly query: Query };
+
+export interface Join {
+  readonly source: Name;
+  readonly withinMs: number;
+  readonly on: FieldPath;
+}
+
+export interface Unnest {
+  /** A field, or a call with or without a path after it. */
+  readonly list: Expression;
+  readonly alias?: string;
+}
+
+export type Window = { readonly span: Span } & (
+  | { readonly kind: 'count'; readonly size: number }
+  /** By arrival time unless `on` is given. `shiftMs` equals `sizeMs` for a tumbling window. */
+  | { readonly kind: 'time'; readonly sizeMs: number; readonly shiftMs: number; readonly on?: Expression }
+);
+
+export type Sample = { readonly span: Span } & (
+  | { readonly kind: 'percent'; readonly percent: number }
+  | { readonly kind: 'settings'; readonly settings: JsonObject }
+);
+
+export interface Anomaly {
+  readonly value: Expression;
+  readonly alpha: number;
+  readonly beta: number;
+}
+
+export interface OrderKey {
+  readonly expression: Expression;
+  readonly descending: boolean;
+}
+
+export interface Query {
+  readonly distinct: boolean;
+  /** One `star` when the query has no `select`. */
+  readonly select: readonly SelectItem[];
+  readonly from?: From;
+  readonly joins: readonly Join[];
+  readonly unnests: readonly Unnest[];
+  readonly window?: Window;
+  readonly where?: Expression;
+  readonly groupBy: readonly Expression[];
+  readonly anomaly?: Anomaly;
+  readonly having?: Expression;
+  readonly orderBy: readonly OrderKey[];
+  readonly limit?: number;
+  readonly sample?: Sample;
+}
