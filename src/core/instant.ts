@@ -1,4 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
+import { memoByInteger } from './memo.js';
 
 /** A point in time. Readers fill one that the caller owns, so that reading a time allocates nothing. */
 export interface Instant {
@@ -17,7 +18,6 @@ const COLON = 0x3a;
 const DOT = 0x2e;
 const LETTER_T = 0x54;
 const LETTER_Z = 0x5a;
-const CACHED_DAYS = 1024;
 
 export function newInstant(): Instant {
   return { ms: 0, nanos: 0 };
@@ -42,17 +42,7 @@ export function compareInstants(a: Instant, b: Instant): number {
   return Math.sign(a.nanos - b.nanos);
 }
 
-let dates: ({ readonly day: number; readonly text: string } | undefined)[] | undefined;
-
-function dateText(day: number): string {
-  dates ??= new Array(CACHED_DAYS).fill(undefined);
-  const slot = day & (CACHED_DAYS - 1);
-  const cached = dates[slot];
-  if (cached !== undefined && cached.day === day) return cached.text;
-  const text = new Date(day * DAY_MS).toISOString().split('T')[0];
-  dates[slot] = { day, text };
-  return text;
-}
+const dateText = memoByInteger((day) => new Date(day * DAY_MS).toISOString().split('T')[0]);
 
 function digit(number: number, place: number): number {
   return ZERO + (((number / place) | 0) % 10);

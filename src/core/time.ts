@@ -103,6 +103,7 @@ function offsetMs(text: string, start: number): number {
   return sign === PLUS ? offset : 0 - offset;
 }
 
+/** The number that two digits spell, or a negative one. */
 function twoDigits(text: string, at: number): number {
   const tens = text.charCodeAt(at) - ZERO;
   const ones = text.charCodeAt(at + 1) - ZERO;

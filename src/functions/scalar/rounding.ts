@@ -1,0 +1,30 @@
+import { type Numeric, narrowed } from '../../core/number.js';
+
+const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+/** Below this, a count of units and its half have at most 15 digits, which a double tells apart. */
+const MOST_UNITS = 1e14;
+
+/** Rounds the decimal that a finite number is written as, halves away from zero: 1.005 to two digits is 1.01. */
+export function roundDecimal(number: Numeric, digits: number): Numeric {
+  if (digits >= 0 && (typeof number === 'bigint' || Number.isInteger(number))) return number;
+  if (typeof number === 'bigint' || digits < 0 || digits >= POWERS_OF_TEN.length) return roundDigits(number, digits);
+  const scale = POWERS_OF_TEN[digits];
+  const size = Math.abs(number);
+  const units = Math.floor(size * scale);
+  if (units >= MOST_UNITS) return roundDigits(number, digits);
+  // The division gives the very double that the halfway decimal is read as, so the comparison is exact.
+  const rounded = (size >= (units + 0.5) / scale ? units + 1 : units) / scale;
+  return number < 0 ? -rounded : rounded;
+}
+
+function roundDigits(number: Numeric, digits: number): Numeric {
+  const [mantissa, exponent = '0'] = String(number < 0 ? -number : number).split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  const written = whole + fraction;
+  const kept = whole.length + Number(exponent) + digits;
+  if (kept >= written.length) return number;
+  if (kept < 0) return 0;
+  const units = BigInt(written.slice(0, kept)) + (written[kept] >= '5' ? 1n : 0n);
+  const signed = number < 0 ? -units : units;
+  return digits > 0 ? Number(`${signed}e-${digits}`) : narrowed(signed * 10n ** BigInt(-digits));
+}

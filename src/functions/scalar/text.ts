@@ -1,0 +1,135 @@
+import { textOf } from '../../core/json.js';
+import { isList, isNull, isObject, keysOf, type Value } from '../../core/value.js';
+import { equals } from '../compare.js';
+import type { FunctionEntry } from '../signature.js';
+import { scalarText, wholeNumber } from './arguments.js';
+
+// V8 answers this without looking at a string that it stores as one byte a character.
+const SURROGATE = /[\ud800-\udfff]/;
+const NEXT_LINE = 0x85;
+const WHITE_SPACE = /[\s\u0085]/;
+
+export const TEXT_FUNCTIONS = {
+  lower: { parameters: ['any'], returns: 'string', bind: () => (value) => scalarText(value)?.toLowerCase() ?? null },
+  upper: { parameters: ['any'], returns: 'string', bind: () => (value) => scalarText(value)?.toUpperCase() ?? null },
+  trim: { parameters: ['any'], returns: 'string', bind: () => trim },
+  length: { parameters: ['whole'], returns: 'number', bind: () => length },
+  substr: {
+    parameters: ['any', 'number', 'number'],
+    required: 2,
+    returns: 'string',
+    bind: (constants) => (constants.length > 2 ? substr : (value, start) => substr(value, start, Infinity)),
+  },
+  replace: { parameters: ['any', 'any', 'any'], returns: 'string', bind: () => replace },
+  split: { parameters: ['any', 'any'], returns: 'list', bind: () => split },
+  concat: { parameters: ['any'], variadic: true, returns: 'string', bind: () => concat },
+  contains: { parameters: ['whole', 'any'], returns: 'boolean', bind: () => contains },
+  starts_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => startsWith },
+  ends_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => endsWith },
+} satisfies Record<string, FunctionEntry>;
+
+function trim(value: Value): Value {
+  const text = scalarText(value)?.trim();
+  if (!text) return text ?? null;
+  // U+0085 is the one white space of Unicode that JavaScript's trim leaves.
+  if (text.charCodeAt(0) !== NEXT_LINE && text.charCodeAt(text.length - 1) !== NEXT_LINE) return text;
+  let start = 0;
+  let end = text.length;
+  while (start < end && WHITE_SPACE.test(text[start])) start++;
+  while (start < end && WHITE_SPACE.test(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
+function length(value: Value): Value {
+  const text = scalarText(value);
+  if (text !== null) return SURROGATE.test(text) ? countCodePoints(text) : text.length;
+  if (isList(value)) return value.length;
+  return isObject(value) ? keysOf(value).length : null;
+}
+
+function countCodePoints(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at = nextCodePoint(text, at)) count++;
+  return count;
+}
+
+function nextCodePoint(text: string, at: number): number {
+  return at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
+}
+
+function skipCodePoints(text: string, start: number, count: number): number {
+  let at = start;
+  for (let left = count; left > 0 && at < text.length; left--) at = nextCodePoint(text, at);
+  return at;
+}
+
+/** As in SQL, places before the first character, place 0 among them, use up the count. */
+function substr(value: Value, startValue: Value, countValue: Value): Value {
+  const text = scalarText(value);
+  const start = wholeNumber(startValue);
+  const count = wholeNumber(countValue);
+  if (text === null || start === null || count === null || count < 0) return null;
+  const hasPairs = SURROGATE.test(text);
+  const first = start >= 0 ? start - 1 : start + (hasPairs ? countCodePoints(text) : text.length);
+  const from = Math.max(first, 0);
+  const to = Math.max(first + count, 0);
+  if (!hasPairs) return text.slice(from, to);
+  const at = skipCodePoints(text, 0, from);
+  return text.slice(at, skipCodePoints(text, at, to - from));
+}
+
+function replace(value: Value, oldValue: Value, newValue: Value): Value {
+  const text = scalarText(value);
+  const old = scalarText(oldValue);
+  const replacement = scalarText(newValue);
+  if (text === null || old === null || replacement === null) return null;
+  if (old === '') return text;
+  let result = '';
+  let copied = 0;
+  for (let at = text.indexOf(old); at >= 0; at = text.indexOf(old, copied)) {
+    result += text.slice(copied, at) + replacement;
+    copied = at + old.length;
+  }
+  return result + text.slice(copied);
+}
+
+function split(value: Value, separatorValue: Value): Value {
+  const text = scalarText(value);
+  const separator = scalarText(separatorValue);
+  if (text === null || separator === null) return null;
+  if (separator === '') return Array.from(text);
+  // String.prototype.split leaves compiled code for V8's runtime, which costs more than this loop.
+  const pieces: string[] = [];
+  let start = 0;
+  for (let at = text.indexOf(separator); at >= 0; at = text.indexOf(separator, start)) {
+    pieces.push(text.slice(start, at));
+    start = at + separator.length;
+  }
+  pieces.push(text.slice(start));
+  return pieces;
+}
+
+function concat(...values: Value[]): Value {
+  let result = '';
+  for (let index = 0; index < values.length; index++) result += textOf(values[index]) ?? '';
+  return result;
+}
+
+function contains(whole: Value, part: Value): boolean {
+  if (isList(whole)) return !isNull(part) && whole.some((element) => equals(element, part));
+  const text = scalarText(whole);
+  const needle = scalarText(part);
+  return text !== null && needle !== null && text.includes(needle);
+}
+
+function startsWith(value: Value, part: Value): boolean {
+  const text = scalarText(value);
+  const prefix = scalarText(part);
+  return text !== null && prefix !== null && text.startsWith(prefix);
+}
+
+function endsWith(value: Value, part: Value): boolean {
+  const text = scalarText(value);
+  const suffix = scalarText(part);
+  return text !== null && suffix !== null && text.endsWith(suffix);
+}
