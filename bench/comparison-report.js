@@ -1,0 +1,55 @@
+import { duration, ratio, table } from './markdown.js';
+
+const RIVALS = { duckdb: 'DuckDB', jq: 'jq', ndjson: 'ndjson' };
+/** Beside a baseline this short, the difference says more than the ratio. */
+const QUICK_SECONDS = 0.04;
+
+const speedUp = ({ seconds = {} }, rival) => seconds[rival] / seconds.mql;
+
+/** Floors and variants, for which the question is how much longer mql takes. */
+function baselines({ seconds = {} }) {
+  return Object.entries(seconds)
+    .filter(([label]) => label !== 'mql' && !(label in RIVALS))
+    .map(([label, time]) => {
+      if (seconds.mql === undefined) return `${label} (${duration(time)})`;
+      const gap = time < QUICK_SECONDS ? ` + ${Math.round((seconds.mql - time) * 1000)} ms` : '';
+      return `${ratio(seconds.mql / time)} ${label} (${duration(time)}${gap})`;
+    })
+    .join(', ');
+}
+
+function memory({ megabytes = {} }) {
+  return Object.entries(megabytes)
+    .filter(([, peak]) => peak !== undefined)
+    .map(([label, peak]) => `${Math.round(peak)} MB${label === 'mql' ? '' : ` (${label})`}`)
+    .join(', ');
+}
+
+function summary(results, rival) {
+  const measured = results.filter((result) => Number.isFinite(speedUp(result, rival)));
+  if (measured.length === 0) return '';
+  const mean = Math.exp(measured.reduce((sum, result) => sum + Math.log(speedUp(result, rival)), 0) / measured.length);
+  const worst = measured.reduce((a, b) => (speedUp(b, rival) < speedUp(a, rival) ? b : a));
+  return (
+    `\n- Against ${RIVALS[rival]}: geometric mean ${ratio(mean)} over ${measured.length} of ${results.length} cases, ` +
+    `worst ${ratio(speedUp(worst, rival))} (${worst.name}).`
+  );
+}
+
+export function reportComparisons(results, ranked, via) {
+  const rank = (result) => speedUp(result, 'duckdb') || 0;
+  const columns = { [via === 'file' ? 'mql' : `mql (${via})`]: ({ seconds }) => duration(seconds?.mql) };
+  for (const [rival, title] of Object.entries(RIVALS)) {
+    columns[title] = ({ seconds }) => duration(seconds?.[rival]);
+    columns[`${title} / mql`] = (result) => ratio(speedUp(result, rival));
+  }
+  const rows = ranked ? results.toSorted((a, b) => rank(a) - rank(b)) : results;
+  const summaries = Object.keys(RIVALS).map((rival) => summary(results, rival));
+  const slowPeers = results.some(({ seconds }) => seconds?.jq ?? seconds?.ndjson);
+  return (
+    table(rows, { ...columns, 'mql takes': baselines, 'peak memory': memory }) +
+    summaries.join('') +
+    (slowPeers ? '\n- jq and ndjson are timed once, in the run whose output is saved and checked.' : '') +
+    (via === 'file' ? '' : '\n- The peers still read files.')
+  );
+}

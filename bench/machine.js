@@ -1,0 +1,26 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import * as os from 'node:os';
+
+const versionOf = (program) => /\d+(\.\d+)+/.exec(spawnSync(program, ['--version']).stdout)?.[0] ?? 'missing';
+
+function packageVersion(folder) {
+  return JSON.parse(readFileSync(new URL(`../${folder}/package.json`, import.meta.url))).version;
+}
+
+export function describeMachine() {
+  const model = os.cpus()[0]?.model.replace('unknown', '') || os.arch();
+  const memory = Math.round(os.totalmem() / 2 ** 30);
+  const versions = [
+    `mql ${packageVersion('.')}`,
+    `Node ${process.versions.node}`,
+    `DuckDB ${packageVersion('node_modules/@duckdb/node-api')}`,
+    `ndjson ${packageVersion('node_modules/ndjson')}`,
+    ...['jq', 'zstd', 'hyperfine'].map((program) => `${program} ${versionOf(program)}`),
+  ];
+  return [
+    `${os.availableParallelism()} cores (${model}), ${memory} GiB, ${os.type()} ${os.release()}, load ${os.loadavg()[0].toFixed(1)}.`,
+    `${versions.join(', ')}.`,
+    'Commands are timed whole, on cached files, writing to /dev/null; each figure is a median.',
+  ].join('\n');
+}

@@ -1,0 +1,25 @@
+import { comparisonSuite } from '../comparison.js';
+import { afterPrefix } from '../sql.js';
+
+// The condition is numeric, so no search for a string can spare mql from reading every event.
+const job = {
+  mql: 'select ts, path, status where status >= 500',
+  duckdb: 'select ts, path, status from {events} where status >= 500',
+};
+
+const cases = [
+  { ...job, name: 'one array', input: 'access-array.json' },
+  {
+    ...job,
+    name: 'prefixed lines',
+    input: 'access-compose.log',
+    duckdb: `select json->>'ts' as ts, json->>'path' as path, (json->>'status')::int as status
+      from ${afterPrefix('access-compose.log', '|')} where status >= 500`,
+  },
+  { ...job, name: '2,000 files', input: 'access-parts' },
+  { ...job, name: 'gzip', input: 'access.ndjson.gz', floors: ['gunzip'] },
+  { ...job, name: 'zstd', input: 'access.ndjson.zst', floors: ['unzstd'] },
+  { ...job, name: '1% bad lines', input: 'access-bad.ndjson', variants: { clean: { input: 'access.ndjson' } } },
+];
+
+export default comparisonSuite({ megabytes: 500, cases });
