@@ -1,0 +1,32 @@
+import { QueryError, type Span } from '../core/errors.js';
+
+export const MAX_BYTES = 256 * 1024;
+export const MAX_DEPTH = 64;
+
+export function checkSize(text: string): void {
+  if (Buffer.byteLength(text) <= MAX_BYTES) return;
+  const hint = 'pass a long list as a parameter (id in :ids), or join with a file';
+  throw new QueryError(`the query is longer than ${MAX_BYTES / 1024} KiB`, undefined, hint);
+}
+
+export function tooDeep(span: Span): QueryError {
+  return new QueryError(`the query is nested more than ${MAX_DEPTH} deep`, span);
+}
+
+/**
+ * Bounds the depth of the syntax tree. Parentheses and `case` share one allowance and chains of prefix
+ * operators another, so `not (not (...))` is as deep as its parentheses.
+ */
+export function checkNesting(tokens: readonly (Span & { readonly symbol: string })[]): void {
+  // A lone prefix operator is an operator like any other; `links` counts those chained to it, here and further out.
+  const outerLinks: number[] = [];
+  let links = 0;
+  let chain = 0;
+  for (const { symbol, start, end } of tokens) {
+    chain = symbol === 'not' || symbol === '!' || symbol === '-' ? chain + 1 : 0;
+    if (chain > 1) links = Math.max(links, (outerLinks.at(-1) ?? 0) + chain - 1);
+    else if (symbol === '(' || symbol === 'case') outerLinks.push(links);
+    else if (symbol === ')' || symbol === 'end') links = outerLinks.pop() ?? 0;
+    if (outerLinks.length > MAX_DEPTH || links >= MAX_DEPTH) throw tooDeep({ start, end });
+  }
+}

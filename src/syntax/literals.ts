@@ -1,0 +1,56 @@
+// What single tokens mean.
+import type { Node } from 'ohm-js';
+import { QueryError } from '../core/errors.js';
+import { type Numeric, parseNumber } from '../core/number.js';
+import { nameStep, type Step } from '../core/path.js';
+import { firstToken, lastToken, spanOf } from './outline.js';
+import { unquote } from './quoting.js';
+import { unquotedDuration } from './slips.js';
+import type { Token } from './tokens.js';
+import type { Expression } from './tree.js';
+
+export function valueOfToken(token: Token): Expression {
+  const { text } = token;
+  const span = { start: token.start, end: token.end };
+  switch (token.symbol) {
+    case 'STRING':
+      return { kind: 'literal', value: unquote(text), span };
+    case 'NUMBER':
+      return { kind: 'literal', value: numberOfToken(token, false), span };
+    case 'CONSTANT':
+      return { kind: 'literal', value: JSON.parse(text.toLowerCase()), span };
+    case 'PARAMETER':
+      return { kind: 'parameter', name: text.slice(1), span };
+    case 'REGEX':
+      return { kind: 'regex', source: text.slice(1, -1), span };
+    default:
+      throw unquotedDuration(text, span);
+  }
+}
+
+export function numberOfToken({ text, start, end }: Token, negative: boolean): Numeric {
+  const number = parseNumber(text.endsWith('.') ? text.slice(0, -1) : text);
+  if (number === Number.POSITIVE_INFINITY) throw new QueryError('this number is too large', { start, end });
+  return negative && number !== 0 ? -number : number;
+}
+
+/** The value of a `number` node. */
+export function signedNumber(node: Node): number {
+  const number = Number(numberOfToken(lastToken(node), firstToken(node).symbol === '-'));
+  if (!Number.isFinite(number)) throw new QueryError('this number is too large', spanOf(node));
+  return number;
+}
+
+/** The name or string that a node ends with, less its quotes. */
+export function labelOf(node: Node): string {
+  const { symbol, text } = lastToken(node);
+  return symbol === 'STRING' || symbol === 'QUOTED_NAME' ? unquote(text) : text;
+}
+
+/** The step that a bare or backticked name makes. */
+export function stepOfName(text: string): Step {
+  if (text[0] === '`') return { kind: 'key', key: unquote(text) };
+  if (!text.includes('.')) return { kind: 'key', key: text };
+  const parts = text.split('.');
+  return nameStep(parts.includes('') ? [text] : parts);
+}
