@@ -7,13 +7,14 @@ const MOST_UNITS = 1e14;
 /** Rounds the decimal that a finite number is written as, halves away from zero: 1.005 to two digits is 1.01. */
 export function roundDecimal(number: Numeric, digits: number): Numeric {
   if (digits >= 0 && (typeof number === 'bigint' || Number.isInteger(number))) return number;
-  if (typeof number === 'bigint' || digits < 0 || digits >= POWERS_OF_TEN.length) return roundDigits(number, digits);
-  const scale = POWERS_OF_TEN[digits];
+  if (typeof number === 'bigint' || Math.abs(digits) >= POWERS_OF_TEN.length) return roundDigits(number, digits);
+  const up = digits > 0 ? POWERS_OF_TEN[digits] : 1;
+  const down = digits < 0 ? POWERS_OF_TEN[-digits] : 1;
   const size = Math.abs(number);
-  const units = Math.floor(size * scale);
-  if (units >= MOST_UNITS) return roundDigits(number, digits);
-  // The division gives the very double that the halfway decimal is read as, so the comparison is exact.
-  const rounded = (size >= (units + 0.5) / scale ? units + 1 : units) / scale;
+  if (size * up >= MOST_UNITS) return roundDigits(number, digits);
+  const units = Math.floor((size * up) / down);
+  // One rounded step gives the very double that the halfway decimal is read as, so the comparison is exact.
+  const rounded = ((size >= ((units + 0.5) * down) / up ? units + 1 : units) * down) / up;
   return number < 0 ? -rounded : rounded;
 }
 

@@ -7,7 +7,7 @@ import type { PatternPart } from './time-pattern.js';
 type Step = (text: string, at: number, fields: Int32Array) => number;
 
 const NO_FIT = -1;
-const [YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, MILLISECOND, OFFSET, WEEKDAY] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+const [YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, MILLISECOND, OFFSET, HALF_DAY, WEEKDAY] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const PLUS = 0x2b;
 const MINUS = 0x2d;
@@ -36,14 +36,16 @@ export function timeScanner(
     if (token) filled.add(token.field);
     steps.push(token?.step ?? literalStep(text));
   }
-  if (!filled.has(MONTH) || !filled.has(DAY)) return undefined;
+  const isTwelveHour = parts.some(({ isToken, text }) => isToken && text[0] === 'h');
+  if (!filled.has(MONTH) || !filled.has(DAY) || isTwelveHour !== filled.has(HALF_DAY)) return undefined;
   const fields = new Int32Array(WEEKDAY);
   fields[YEAR] = defaultYear;
   return (text) => {
     let at = 0;
     for (let index = 0; index < steps.length && at !== NO_FIT; index++) at = steps[index](text, at, fields);
     if (at !== text.length || fields[YEAR] === 0) return Number.NaN;
-    const time = fields[HOUR] * HOUR_MS + fields[MINUTE] * MINUTE_MS + fields[SECOND] * SECOND_MS + fields[MILLISECOND];
+    const hour = fields[HOUR] + 12 * fields[HALF_DAY];
+    const time = hour * HOUR_MS + fields[MINUTE] * MINUTE_MS + fields[SECOND] * SECOND_MS + fields[MILLISECOND];
     return epochDay(fields[YEAR], fields[MONTH], fields[DAY]) * DAY_MS + time - fields[OFFSET];
   };
 }
@@ -51,6 +53,8 @@ export function timeScanner(
 function tokenStep(token: string): { readonly field: number; readonly step: Step } | undefined {
   if (token === 'yyyy') return { field: YEAR, step: numberStep(YEAR, 4, 4, 9999) };
   if (token === 'MMM') return { field: MONTH, step: monthNameStep };
+  if (token === 'h' || token === 'hh') return { field: HOUR, step: twelveHourStep(token.length) };
+  if (token === 'a') return { field: HALF_DAY, step: halfDayStep };
   if (token === 'EEE') return { field: WEEKDAY, step: weekdayStep };
   if (/^S{1,9}$/.test(token)) return { field: MILLISECOND, step: fractionStep(token.length) };
   if (/^[Xx]{1,3}$/.test(token)) return { field: OFFSET, step: offsetStep(token[0] === 'X', token.length === 3) };
@@ -72,6 +76,21 @@ function numberStep(field: number, fewestDigits: number, mostDigits: number, mos
     fields[field] = number;
     return number === NO_FIT || number > most ? NO_FIT : at + width;
   };
+}
+
+function twelveHourStep(fewestDigits: number): Step {
+  const readHour = numberStep(HOUR, fewestDigits, 2, 12);
+  return (text, at, fields) => {
+    const next = readHour(text, at, fields);
+    if (fields[HOUR] === 0) return NO_FIT;
+    fields[HOUR] %= 12;
+    return next;
+  };
+}
+
+function halfDayStep(text: string, at: number, fields: Int32Array): number {
+  fields[HALF_DAY] = text.startsWith('PM', at) ? 1 : 0;
+  return fields[HALF_DAY] === 1 || text.startsWith('AM', at) ? at + 2 : NO_FIT;
 }
 
 function fractionStep(width: number): Step {

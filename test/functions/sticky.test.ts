@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { parseJson } from '../../src/core/json.js';
+import { member } from '../../src/core/value.js';
+import { stickyHash, stickyText } from '../../src/functions/sticky.js';
+
+const CASES = new URL('../../../shared/conformance/cases.ndjson', import.meta.url);
+
+interface Case {
+  topic: string;
+  query: string;
+  input: string;
+  output: { id: number }[];
+}
+
+describe('the sticky hash', () => {
+  it("is Clojure's hash of a string", () => {
+    expect(['', 'a', 'hello'].map(stickyHash)).toEqual([0, 1455541201, 1715862179]);
+  });
+
+  it('takes no text from a missing or null key', () => {
+    expect([undefined, null, 'a', 7, false].map(stickyText)).toEqual(['', '', 'a', '7', 'false']);
+  });
+
+  it.skipIf(!existsSync(CASES))('keeps the events that Mantis keeps (needs ../shared)', () => {
+    const lines = readFileSync(CASES, 'utf8').trim().split('\n');
+    const cases = lines
+      .map((line): Case => JSON.parse(line))
+      .filter(({ topic, query }) => topic === 'sample-sticky' && /^select (\*|id) from stream sample/.test(query));
+    expect(cases.length).toBeGreaterThan(20);
+    for (const { query, input, output } of cases) {
+      const settings = JSON.parse(query.slice(query.indexOf('{')).replaceAll("'", '"'));
+      const { keys, salt = 0, factor = 10_000, threshold } = settings;
+      const kept = input
+        .trim()
+        .split('\n')
+        .map(parseJson)
+        .filter((event) => {
+          const text = keys.map((key: string) => stickyText(member(event, key))).join('');
+          return threshold >= factor || (text !== '' && Math.abs(stickyHash(text + salt)) % factor < threshold);
+        });
+      expect(
+        kept.map((event) => member(event, 'id')),
+        query,
+      ).toEqual(output.map((row) => row.id));
+    }
+  });
+});
