@@ -1,0 +1,145 @@
+// re2js takes linear time for any pattern, but its `$`, `^` and `\b` mean what Java's do only in plain texts.
+//
+// Any other text is searched in marked form: before and after each character stands a mark, whose bits tell which
+// assertions hold there. The pattern steps over a mark after each character, and an assertion looks back at it.
+import type { RE2JS } from 're2js';
+import { lazyModule } from '../../core/lazy.js';
+import { ANY, includes, LINE_TERMINATORS, type Range, setOf, widthAt } from './charset.js';
+import type { Engine, Finder, Match } from './engine.js';
+import { EXACT_PLACES, isAscii } from './places.js';
+import { type Dialect, print, printSet } from './print.js';
+import { contains, isAt, type Node, type Place } from './tree.js';
+
+const re2js = lazyModule<typeof import('re2js')>('re2js');
+
+const OWN_PLACES: Readonly<Record<Place, string>> = {
+  start: '\\A',
+  end: '\\z',
+  finalEnd: '\\z',
+  lineStart: '(?m:^)',
+  lineEnd: '(?m:$)',
+  boundary: '\\b',
+  notBoundary: '\\B',
+};
+
+const PLAIN: Dialect = { char: (set) => printSet(set, 'x'), assertion: (place) => OWN_PLACES[place] };
+
+const UNITS_PER_CALL = 8192;
+
+export class Re2Engine implements Engine {
+  /** The assertions in the pattern. The index of each is its bit in a mark. */
+  private readonly places: Place[];
+  private plain?: RE2JS;
+  private marked?: RE2JS;
+
+  constructor(private readonly tree: Node) {
+    const all: Place[] = ['start', 'end', 'finalEnd', 'lineStart', 'lineEnd', 'boundary', 'notBoundary'];
+    this.places = all.filter((place) => contains(tree, (node) => isAt(node, place)));
+  }
+
+  test(text: string): boolean {
+    return this.isPlain(text) ? this.plainPattern().test(text) : this.markedPattern().test(mark(text, this.places));
+  }
+
+  finder(text: string): Finder {
+    return this.isPlain(text) ? this.plainFinder(text) : this.markedFinder(text);
+  }
+
+  private isPlain(text: string): boolean {
+    return this.places.every((place) => meansTheSame(place, text));
+  }
+
+  private plainPattern(): RE2JS {
+    this.plain ??= re2js().RE2JS.compile(print(this.tree, PLAIN));
+    return this.plain;
+  }
+
+  /** Anchored, so that marks and characters cannot be confused. Group 1 is the match. */
+  private markedPattern(): RE2JS {
+    if (this.marked) return this.marked;
+    const any = printSet(ANY, 'x');
+    const marks = Array.from({ length: 1 << this.places.length }, (_, bits): Range => [bits, bits]);
+    const source = print(this.tree, {
+      char: (set) => `(?:${printSet(set, 'x')}${any})`,
+      assertion: (place) => {
+        const bit = 1 << this.places.indexOf(place);
+        return `(?<=${printSet(setOf(marks.filter(([bits]) => bits & bit)), 'x')})`;
+      },
+    });
+    const { RE2JS: compiler } = re2js();
+    this.marked = compiler.compile(`\\A${any}(?:${any}${any})*?(${source})`, compiler.LOOKBEHINDS);
+    return this.marked;
+  }
+
+  private plainFinder(text: string): Finder {
+    const matcher = this.plainPattern().matcher(text);
+    return (from) => {
+      if (!matcher.find(from)) return null;
+      const groups = Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group) ?? undefined);
+      return matchAt(matcher.start(), groups);
+    };
+  }
+
+  private markedFinder(text: string): Finder {
+    const marked = mark(text, this.places);
+    // A position in the text, and that of its mark. Searches only move forwards.
+    let position = 0;
+    let markPosition = 0;
+    return (from) => {
+      for (; position < from; position += widthAt(text, position)) markPosition += widthAt(text, position) + 1;
+      const rest = marked.slice(markPosition);
+      const matcher = this.markedPattern().matcher(rest);
+      if (!matcher.find()) return null;
+      const inText = (offset: number) => {
+        let at = position;
+        for (let passed = 1; passed < offset; at += widthAt(text, at)) passed += widthAt(text, at) + 1;
+        return at;
+      };
+      const groups = Array.from({ length: matcher.groupCount() }, (_, group) =>
+        matcher.start(group + 1) < 0
+          ? undefined
+          : text.slice(inText(matcher.start(group + 1)), inText(matcher.end(group + 1))),
+      );
+      return matchAt(inText(matcher.start(1)), groups);
+    };
+  }
+}
+
+function matchAt(index: number, groups: (string | undefined)[]): Match {
+  return Object.assign(groups, { index });
+}
+
+/** Whether re2js's own assertion holds at the same positions of this text as Java's. */
+function meansTheSame(place: Place, text: string): boolean {
+  switch (place) {
+    case 'start':
+    case 'end':
+      return true;
+    case 'finalEnd':
+      return !includes(LINE_TERMINATORS, text.charCodeAt(text.length - 1));
+    case 'lineStart':
+      return text !== '' && !text.endsWith('\n') && meansTheSame('lineEnd', text);
+    case 'lineEnd':
+      return !/[\r\x85\u2028\u2029]/.test(text);
+    case 'boundary':
+    case 'notBoundary':
+      return isAscii(text);
+  }
+}
+
+function mark(text: string, places: readonly Place[]): string {
+  const marks = new Uint8Array(text.length + 1);
+  for (const [bit, place] of places.entries()) {
+    for (const { index } of text.matchAll(new RegExp(EXACT_PLACES[place], 'gu'))) marks[index] |= 1 << bit;
+  }
+  let marked = '';
+  let units = [marks[0]];
+  for (let at = 0; at < text.length; ) {
+    for (const end = at + widthAt(text, at); at < end; at++) units.push(text.charCodeAt(at));
+    units.push(marks[at]);
+    if (units.length < UNITS_PER_CALL) continue;
+    marked += String.fromCharCode(...units);
+    units = [];
+  }
+  return marked + String.fromCharCode(...units);
+}

@@ -1,0 +1,55 @@
+import { withEmptyRoundsSpelt } from './empty-rounds.js';
+import type { Engine, Match } from './engine.js';
+import { Matcher } from './matcher.js';
+import type { ParsedPattern } from './parse.js';
+import { javaScriptReplacement, parseReplacement, replaceMatches, type Template } from './replacement.js';
+
+export interface Search {
+  readonly groupCount: number;
+  /** A group of the first match; null if there is no match or the group took no part in it. */
+  extract(text: string, group: number): string | null;
+  replaceAll(text: string, replacement: string): string;
+}
+
+/** `String.prototype.replace` holds all matches at once, and aborts the process when there are too many. */
+const MAX_NATIVE_REPLACE = 1 << 20;
+
+export function searchFor(pattern: ParsedPattern): Search {
+  const matcher = new Matcher(withEmptyRoundsSpelt(pattern.tree));
+  const { direct, directLimit } = matcher;
+  let lastReplacement = '';
+  let template: Template = [];
+  let nativeReplacement: string | undefined = '';
+  const replace = (engine: Engine, text: string) => replaceMatches(text, engine.finder(text), template);
+
+  return {
+    groupCount: pattern.groupCount,
+
+    extract(text, group) {
+      if (text.length <= directLimit) {
+        try {
+          return direct.search(text).exec(text)?.[group] ?? null;
+        } catch {}
+      }
+      return matcher.run(text, firstMatch, null)?.[group] ?? null;
+    },
+
+    replaceAll(text, replacement) {
+      if (replacement !== lastReplacement) {
+        template = parseReplacement(replacement, pattern);
+        nativeReplacement = javaScriptReplacement(template);
+        lastReplacement = replacement;
+      }
+      if (nativeReplacement !== undefined && text.length <= Math.min(directLimit, MAX_NATIVE_REPLACE)) {
+        try {
+          return text.replace(direct.search(text), nativeReplacement);
+        } catch {}
+      }
+      return matcher.run(text, replace, text);
+    },
+  };
+}
+
+function firstMatch(engine: Engine, text: string): Match | null {
+  return engine.finder(text)(0);
+}
