@@ -1,5 +1,5 @@
 import type { Node } from 'ohm-js';
-import { QueryError } from '../core/errors.js';
+import { QueryError, type Span } from '../core/errors.js';
 import { MAX_BYTES } from './limits.js';
 import { numberOfToken, valueOfToken } from './literals.js';
 import type { MqlActionDict } from './mql.ohm-bundle.js';
@@ -14,17 +14,38 @@ export function expressionOf(node: Node): Expression {
   return node.expression();
 }
 
-function logical(kind: 'and' | 'or', whole: Node, first: Node, rest: Node): Expression {
-  if (!isPresent(rest)) return expressionOf(first);
-  return { kind, operands: listed(first, rest).map(expressionOf), span: spanOf(whole) };
+/** Operands with a sign between each two. */
+interface Chain {
+  readonly nodes: readonly Node[];
+  readonly signs: readonly string[];
 }
 
-function arithmetic(whole: Node, first: Node, signs: Node, rest: Node): Expression {
-  if (!isPresent(rest)) return expressionOf(first);
-  // The grammar lets only arithmetic signs stand here.
-  const operators = signs.children.map((sign) => firstToken(sign).text as ArithmeticOperator);
-  return { kind: 'arithmetic', operands: listed(first, rest).map(expressionOf), operators, span: spanOf(whole) };
+type Join = (operands: Expression[], signs: readonly string[], span: Span) => Expression;
+
+function chainOf(first: Node, signs: Node, rest: Node): Chain {
+  return { nodes: listed(first, rest), signs: signs.children.map((sign) => firstToken(sign).symbol) };
 }
+
+/** Joins each run of tight signs, then those runs by the loose signs between them. */
+function byPrecedence({ nodes, signs }: Chain, loose: readonly string[], join: Join): Expression {
+  const joined = (operands: Expression[], between: readonly string[], first: number, last: number) =>
+    operands.length === 1 ? operands[0] : join(operands, between, spanOf(nodes[first], nodes[last]));
+  const runs: Expression[] = [];
+  for (let first = 0, last = 0; last < nodes.length; last++) {
+    if (last < signs.length && !loose.includes(signs[last])) continue;
+    runs.push(joined(nodes.slice(first, last + 1).map(expressionOf), signs.slice(first, last), first, last));
+    first = last + 1;
+  }
+  const looseSigns = signs.filter((sign) => loose.includes(sign));
+  return joined(runs, looseSigns, 0, nodes.length - 1);
+}
+
+const joinLogical: Join = (operands, [sign], span) => ({ kind: sign === 'or' ? 'or' : 'and', operands, span });
+
+const joinArithmetic: Join = (operands, signs, span) => {
+  // The grammar lets only arithmetic signs stand here.
+  return { kind: 'arithmetic', operands, operators: signs as readonly ArithmeticOperator[], span };
+};
 
 function prefixed(prefixes: readonly Node[], innermost: Expression, whole: Node): Expression {
   return prefixes.reduceRight<Expression>(
@@ -52,33 +73,30 @@ function equalities(subjectNode: Node, values: readonly Node[]): Expression[] {
   return values.map((value) => comparison('==', subject, expressionOf(value), spanOf(subjectNode, value)));
 }
 
-function argumentsOf(optional: Node): { args: Expression[]; distinct: boolean; star: boolean } {
-  const written = ifPresent(optional, (node) => node.child(0));
-  if (written?.ctorName !== 'arguments_list') return { args: [], distinct: false, star: written !== undefined };
-  const [distinct, first, _commas, rest] = written.children;
-  return { args: listed(first, rest).map(expressionOf), distinct: isPresent(distinct), star: false };
+interface Arguments {
+  readonly args: readonly Expression[];
+  readonly distinct: boolean;
+  readonly star: boolean;
+}
+
+function callOf(callee: Node, given: Arguments, close: Node, steps: Node): Expression {
+  const name = firstToken(callee).text.toLowerCase();
+  const target: Expression = { kind: 'call', name, nameSpan: spanOf(callee), ...given, span: spanOf(callee, close) };
+  if (!isPresent(steps)) return target;
+  return { kind: 'access', target, path: stepsOf(steps), span: spanOf(callee, steps.child(steps.numChildren - 1)) };
 }
 
 export const expressionActions: MqlActionDict<Expression> = {
-  alone: (primary, _next) => expressionOf(primary),
-  disjunction(first, _or, rest) {
-    return logical('or', this, first, rest);
-  },
-  conjunction(first, _and, rest) {
-    return logical('and', this, first, rest);
-  },
+  expression: (first, signs, rest) =>
+    isPresent(rest) ? byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical) : expressionOf(first),
   test(nots, left, optionalPredicate) {
     const operand = expressionOf(left);
     const predicate = ifPresent(optionalPredicate, (node): Predicate => node.predicate());
     const test = predicate ? predicate(operand, spanOf(left, this)) : operand;
     return isPresent(nots) ? prefixed(nots.children, test, this) : test;
   },
-  sum(first, signs, rest) {
-    return arithmetic(this, first, signs, rest);
-  },
-  product(first, signs, rest) {
-    return arithmetic(this, first, signs, rest);
-  },
+  arithmetic: (first, signs, rest) =>
+    isPresent(rest) ? byPrecedence(chainOf(first, signs, rest), ['+', '-'], joinArithmetic) : expressionOf(first),
   unary(signs, operand) {
     if (!isPresent(signs)) return expressionOf(operand);
     const sign = signs.child(signs.numChildren - 1);
@@ -92,13 +110,14 @@ export const expressionActions: MqlActionDict<Expression> = {
   list(_open, first, _commas, rest, _close) {
     return { kind: 'list', items: listed(first, rest).map(expressionOf), span: spanOf(this) };
   },
-  value: (token) => valueOfToken(firstToken(token)),
-  call(callee, _open, args, close, steps) {
-    const name = firstToken(callee).text.toLowerCase();
-    const span = spanOf(callee, close);
-    const target: Expression = { kind: 'call', name, nameSpan: spanOf(callee), ...argumentsOf(args), span };
-    return isPresent(steps) ? { kind: 'access', target, path: stepsOf(steps), span: spanOf(this) } : target;
+  plain: (token, _next) => valueOfToken(firstToken(token)),
+  primary: (inner) => (inner.isTerminal() ? valueOfToken(firstToken(inner)) : expressionOf(inner)),
+  call_arguments(callee, _open, distinct, first, _commas, rest, close, steps) {
+    const args = listed(first, rest).map(expressionOf);
+    return callOf(callee, { args, distinct: isPresent(distinct), star: false }, close, steps);
   },
+  call_bare: (callee, _open, star, close, steps) =>
+    callOf(callee, { args: [], distinct: false, star: isPresent(star) }, close, steps),
   group: (_open, inner, _close) => expressionOf(inner),
   case(_case, subject, _when, values, _then, results, _else, fallback, _end) {
     const tests = ifPresent(subject, (node) => equalities(node, values.children)) ?? values.children.map(expressionOf);

@@ -30,14 +30,12 @@ function writeHead(keys: readonly string[]): string {
   if (keys.length === 0) return '';
   const [first, ...rest] = keys;
   const members = rest.map(writeMember).join('');
-  if (first === '') return `e['']${members}`;
   const firstQuoted = keys.findIndex((key) => !isBare(key));
   const word = (firstQuoted < 0 ? keys : keys.slice(0, firstQuoted)).join('.');
   return (word !== '' && readsAsName(word) ? first : quote(first, '`')) + members;
 }
 
 function writeMember(key: string): string {
-  if (key === '') return "['']";
   return `.${isBare(key) ? key : quote(key, '`')}`;
 }
 

@@ -17,7 +17,9 @@ let semantics: MqlSemantics | undefined;
 export function parseQuery(text: string): Query {
   try {
     return parse(text);
-  } catch (error) {
+  } catch (thrown) {
+    // The nesting limit leaves room on a fresh stack, but a caller may have used much of it.
+    const error = thrown instanceof RangeError ? new QueryError('the query is nested too deep') : thrown;
     if (error instanceof QueryError) error.query = text;
     throw error;
   }

@@ -48,7 +48,7 @@ function repeatedClause(keyword: string, start: number, end: number): QueryError
   let hint = 'keep one, or put the first in a subquery: from (QUERY)';
   if (keyword === 'where' || keyword === 'having') hint = "join the conditions with 'and'";
   else if (keyword === 'from' || name !== keyword) hint = `list them in one, with commas: ${name} a, b`;
-  return new QueryError(`the query already has a '${name}' clause`, { start, end }, hint);
+  return new QueryError(`a query has only one '${name}' clause`, { start, end }, hint);
 }
 
 export const queryActions: MqlActionDict<Query> = {

@@ -4,7 +4,8 @@ import { spelledDuration } from './durations.js';
 import { excerpt, quote } from './quoting.js';
 import { matchEnd } from './words.js';
 
-const DATE = /\d{4}([-/])\d\d?\1\d\d?(?:[Tt ]\d\d?(?::\d\d){0,2}(?:\.\d+)?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?/y;
+const DATE =
+  /(?:\d{4}-\d\d?-\d\d?|(?:19|20)\d\d\/[01]\d\/[0-3]\d)(?:[Tt ]\d\d?(?::\d\d){0,2}(?:\.\d+)?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?/y;
 const TIME = /\d\d?:\d\d(?::\d\d(?:\.\d+)?)?/y;
 const IPV4 = /\d{1,3}(?:\.\d{1,3}){3}(?:[:/]\d+)?/y;
 const VERSION = /\d+\.\d+\.\d+/y;
