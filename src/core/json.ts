@@ -5,7 +5,7 @@ export const MAX_NESTING = 1000;
 
 const BACKSLASH = 0x5c;
 const MAY_LOSE_MEANING = /\d{16}|NaN|Infinity|"(?:\d|\\u003\d){1,10}"\s*:/;
-const TOKEN = /["[\]{}]|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
+const TOKEN = /["[\]{}]|true|false|null|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
 const LONG_NUMBER = /^-?[1-9]\d{15,}(?:\.\d+)?$/;
 const STRING_TAG = 's';
 const NUMBER_TAG = 'n';
@@ -65,7 +65,8 @@ function replaceTokens(text: string, replace: (token: string, text: string, end:
   return result + text.slice(copied);
 }
 
-function visitTokens(text: string, visit: (start: number, end: number) => void): void {
+/** Visits each string, number, literal and bracket. Between them lie only commas, colons and white space. */
+export function visitTokens(text: string, visit: (start: number, end: number) => void): void {
   const tokens = new RegExp(TOKEN);
   for (let found = tokens.exec(text); found; found = tokens.exec(text)) {
     if (found[0] === '"') tokens.lastIndex = stringEnd(text, found.index);
