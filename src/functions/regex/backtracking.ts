@@ -3,7 +3,16 @@
 // A backtracking engine tries paths through the pattern one by one. If at most K of them reach any one point of the
 // pattern at any one position of the text, its work is at most K * pattern size * text length. This file bounds that
 // number for a given text length, walking the pattern from left to right. The bound holds for finding every match.
-import { ANY, type CharSet, complement, LINE_TERMINATORS, overlaps, single, union } from './charset.js';
+import {
+  ANY,
+  type CharSet,
+  complement,
+  LAST_CODE_POINT,
+  LINE_TERMINATORS,
+  overlaps,
+  single,
+  union,
+} from './charset.js';
 import { isDeterministic } from './determinism.js';
 import {
   childrenOf,
@@ -22,7 +31,7 @@ const LENGTHS_TO_TRY = [Infinity, 1024, 512, 256, 128, 64, 32, 16];
 
 /** Stands for the character before the first. */
 const NO_CHAR = single(-1);
-const ANY_OR_NO_CHAR: CharSet = [[-1, ANY[0][1]]];
+const ANY_OR_NO_CHAR: CharSet = [[-1, LAST_CODE_POINT]];
 
 /** The paths that reach one point of the pattern. */
 interface Paths {
@@ -36,11 +45,14 @@ interface Paths {
   readonly run?: { readonly set: CharSet; readonly entries: number };
 }
 
+/** For some nodes, the most positions of the text at which they can end. */
+type Occurrences = ReadonlyMap<Node, number>;
+
 /** The longest text that is safe to backtrack over, or -1. No match is tried just after a character of `notAfter`. */
-export function backtrackingLimit(tree: Node, notAfter: CharSet = []): number {
+export function backtrackingLimit(tree: Node, notAfter: CharSet = [], occurrences: Occurrences = new Map()): number {
   const after = union(NO_CHAR, complement(notAfter));
   const limit = LENGTHS_TO_TRY.find((length) => {
-    const counter = new PathCounter(length);
+    const counter = new PathCounter(length, occurrences);
     counter.through(tree, { atOnce: 1, total: overlaps(after, ANY) ? length : 1, after }, true);
     return counter.peak <= MAX_PATHS;
   });
@@ -60,16 +72,20 @@ export function leadingRun(node: Node): CharSet | undefined {
 class PathCounter {
   peak = 1;
 
-  constructor(private readonly length: number) {}
+  constructor(
+    private readonly length: number,
+    private readonly occurrences: Occurrences,
+  ) {}
 
   /** `settled` says that what follows `node` cannot fail, so the first path through `node` is the last. */
   through(node: Node, paths: Paths, settled: boolean): Paths {
     if (this.peak > MAX_PATHS) return paths;
     const out = this.step(node, paths, settled);
-    if (settled) return { atOnce: 1, total: Math.min(out.total, this.length), after: out.after };
+    const positions = Math.min(this.length, this.occurrences.get(node) ?? Infinity);
+    if (settled) return { atOnce: 1, total: Math.min(out.total, positions), after: out.after };
     const atOnce = Math.min(out.atOnce, out.total);
     this.peak = Math.max(this.peak, atOnce);
-    return { ...out, atOnce, total: Math.min(out.total, atOnce * this.length) };
+    return { ...out, atOnce, total: Math.min(out.total, atOnce * positions) };
   }
 
   private step(node: Node, paths: Paths, settled: boolean): Paths {

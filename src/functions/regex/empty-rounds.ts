@@ -2,13 +2,14 @@
 // That changes what a match and its groups hold, though never whether there is one.
 import { unsupported } from './error.js';
 import { checkSize } from './size.js';
-import { hasGroup, mapChildren, mayBeEmpty, type Node, sequence, withoutGroups } from './tree.js';
+import { hasGroup, lengthRange, mapChildren, mayBeEmpty, type Node, sequence, withoutGroups } from './tree.js';
 
 /** Spells out the empty last round of such loops, so `(a*)+` becomes `(?:a*)*(a*)`, or refuses the pattern. */
 export function withEmptyRoundsSpelt(original: Node): Node {
   const node = mapChildren(original, withEmptyRoundsSpelt);
   if (node.kind !== 'repeat' || node.max <= 1 || !mayBeEmpty(node.body)) return node;
-  if (node.max !== Infinity || node.lazy || !triesEmptyLast(node.body)) {
+  const alwaysEmpty = lengthRange(node.body)[1] === 0;
+  if (node.max !== Infinity || node.lazy || alwaysEmpty || !triesEmptyLast(node.body)) {
     throw unsupported(
       'extracting or replacing with a repeated group that can match nothing',
       'make each round take at least one character, such as (a|b)* for (|a|b)*',

@@ -3,7 +3,7 @@
 import type { Engine } from './engine.js';
 import { type LiteralForm, literalFormOf } from './literal-form.js';
 import { literalTest, type TextTest } from './literal-test.js';
-import { Matcher } from './matcher.js';
+import { directRegExp, matcherFor } from './matcher.js';
 import { parsePattern } from './parse.js';
 import { requiredTextsOf } from './required-texts.js';
 import { type Search, searchFor } from './search.js';
@@ -49,15 +49,15 @@ function testFor(tree: Node): TextTest {
   const form = literalFormOf(tree);
   const literal = form && literalTest(form);
   if (literal) return literal;
-  const matcher = new Matcher(tree);
-  const { direct, directLimit } = matcher;
+  const direct = directRegExp(tree, '');
+  const matcher = matcherFor(tree);
+  if (!direct) return (text) => matcher(text, isFound, false);
   return (text) => {
-    if (text.length <= directLimit) {
-      try {
-        return direct.test(text);
-      } catch {}
+    try {
+      return direct.test(text);
+    } catch {
+      return matcher(text, isFound, false);
     }
-    return matcher.run(text, isFound, false);
   };
 }
 

@@ -1,57 +1,47 @@
 import { backtrackingLimit, leadingRun } from './backtracking.js';
-import { isAny } from './charset.js';
 import type { Engine } from './engine.js';
-import { prefilter, type TextTest } from './literal-test.js';
+import { prefilter } from './literal-test.js';
+import { limitByOccurrences } from './occurrences.js';
 import { Re2Engine } from './re2-engine.js';
 import { requiredTextsOf } from './required-texts.js';
 import { contains, hasGroup, type Node } from './tree.js';
-import { V8Engine } from './v8-engine.js';
+import { hasBoundary, toRegExp, V8Engine } from './v8-engine.js';
 
-/** Picks, for each text, the fastest engine that is sure to take linear time on it. */
-export class Matcher {
-  /** May be used as it is on texts up to `directLimit` long. If it throws, `run` still has the answer. */
-  readonly direct: V8Engine;
-  readonly directLimit: number;
-  private careful?: CarefulPlan;
+/** Runs a job on a text with the engine that suits it, or gives `noMatch` if the text plainly cannot match. */
+export type Matcher = <T>(text: string, job: (engine: Engine, text: string) => T, noMatch: T) => T;
 
-  constructor(private readonly tree: Node) {
-    const run = leadingRun(tree);
-    // A pattern that opens with `.*` would retry the whole text from each start, which is slow even on short texts.
-    const startsOnce = run !== undefined && isAny(run);
-    this.direct = new V8Engine(tree);
-    this.directLimit = startsOnce || keepsOldCaptures(tree) ? -1 : backtrackingLimit(tree);
-  }
+/** The pattern as one expression, if that is right and linear on every text. Should it throw, a matcher has the answer. */
+export function directRegExp(tree: Node, flags: '' | 'g'): RegExp | undefined {
+  if (hasBoundary(tree) || keepsOldCaptures(tree) || backtrackingLimit(tree) < Infinity) return undefined;
+  return toRegExp(tree, flags);
+}
 
-  /** Does a job with an engine that is safe for this text, or gives `noMatch` if the text cannot match. */
-  run<T>(text: string, job: (engine: Engine, text: string) => T, noMatch: T): T {
-    this.careful ??= carefulPlan(this.tree);
-    const { mayMatch, v8, v8Limit, re2 } = this.careful;
+/** Prepares nothing until its first text, since a pattern with a direct expression may never need it. */
+export function matcherFor(tree: Node): Matcher {
+  let matcher: Matcher | undefined;
+  return (text, job, noMatch) => {
+    matcher ??= prepare(tree);
+    return matcher(text, job, noMatch);
+  };
+}
+
+function prepare(tree: Node): Matcher {
+  const mayMatch = prefilter(requiredTextsOf(tree));
+  const run = leadingRun(tree);
+  const v8 = keepsOldCaptures(tree) ? undefined : new V8Engine(tree, run);
+  const re2 = new Re2Engine(tree);
+  const limit = backtrackingLimit(tree, run);
+  const limitFor = limitByOccurrences(tree, run);
+  return (text, job, noMatch) => {
     if (!mayMatch(text)) return noMatch;
-    if (text.length <= v8Limit) {
+    if (v8 && (text.length <= limit || text.length <= limitFor(text))) {
       try {
         return job(v8, text);
       } catch {
-        // V8 ran out of stack, which re2js does not need.
+        // V8 ran out of stack, which re2js does not use.
       }
     }
     return job(re2, text);
-  }
-}
-
-interface CarefulPlan {
-  readonly mayMatch: TextTest;
-  readonly v8: Engine;
-  readonly v8Limit: number;
-  readonly re2: Engine;
-}
-
-function carefulPlan(tree: Node): CarefulPlan {
-  const run = leadingRun(tree);
-  return {
-    mayMatch: prefilter(requiredTextsOf(tree)),
-    v8: new V8Engine(tree, run),
-    v8Limit: keepsOldCaptures(tree) ? -1 : backtrackingLimit(tree, run),
-    re2: new Re2Engine(tree),
   };
 }
 

@@ -4,7 +4,7 @@ import { PatternError, unsupported } from './error.js';
 import type { CaseFolding } from './letter-case.js';
 import { parseChar } from './parse-chars.js';
 import { checkSize, MAX_GROUP_DEPTH } from './size.js';
-import { ANY_CHAR, choice, type Node, type Place, repeat, sequence } from './tree.js';
+import { ANY_CHAR, choice, contains, mayBeEmpty, type Node, type Place, repeat, sequence } from './tree.js';
 
 export interface ParsedPattern {
   readonly tree: Node;
@@ -98,6 +98,10 @@ class Parser {
     const min = Number(least);
     const max = comma === undefined ? min : most === '' ? Infinity : Number(most);
     if (max < min) throw new PatternError(`the repeat count ${text} in the pattern runs backwards`);
+    // Java leaves a loop after an empty round, however many rounds are still due.
+    if (min > 1 && mayBeEmpty(body) && contains(body, ({ kind }) => kind === 'assertion')) {
+      throw unsupported(`a count (${text}) on a group that can match just an anchor`, 'write the rounds out');
+    }
     return repeat(body, min, max, mode === '?');
   }
 

@@ -1,8 +1,9 @@
 import { withEmptyRoundsSpelt } from './empty-rounds.js';
 import type { Engine, Match } from './engine.js';
-import { Matcher } from './matcher.js';
+import { directRegExp, matcherFor } from './matcher.js';
 import type { ParsedPattern } from './parse.js';
 import { javaScriptReplacement, parseReplacement, replaceMatches, type Template } from './replacement.js';
+import { checkSize } from './size.js';
 
 export interface Search {
   readonly groupCount: number;
@@ -15,8 +16,10 @@ export interface Search {
 const MAX_NATIVE_REPLACE = 1 << 20;
 
 export function searchFor(pattern: ParsedPattern): Search {
-  const matcher = new Matcher(withEmptyRoundsSpelt(pattern.tree));
-  const { direct, directLimit } = matcher;
+  const tree = withEmptyRoundsSpelt(pattern.tree);
+  checkSize(tree);
+  const direct = directRegExp(tree, 'g');
+  const matcher = matcherFor(tree);
   let lastReplacement = '';
   let template: Template = [];
   let nativeReplacement: string | undefined = '';
@@ -26,12 +29,15 @@ export function searchFor(pattern: ParsedPattern): Search {
     groupCount: pattern.groupCount,
 
     extract(text, group) {
-      if (text.length <= directLimit) {
+      if (direct) {
         try {
-          return direct.search(text).exec(text)?.[group] ?? null;
-        } catch {}
+          direct.lastIndex = 0;
+          return direct.exec(text)?.[group] ?? null;
+        } catch {
+          // V8 ran out of stack.
+        }
       }
-      return matcher.run(text, firstMatch, null)?.[group] ?? null;
+      return matcher(text, firstMatch, null)?.[group] ?? null;
     },
 
     replaceAll(text, replacement) {
@@ -40,12 +46,14 @@ export function searchFor(pattern: ParsedPattern): Search {
         nativeReplacement = javaScriptReplacement(template);
         lastReplacement = replacement;
       }
-      if (nativeReplacement !== undefined && text.length <= Math.min(directLimit, MAX_NATIVE_REPLACE)) {
+      if (direct && nativeReplacement !== undefined && text.length <= MAX_NATIVE_REPLACE) {
         try {
-          return text.replace(direct.search(text), nativeReplacement);
-        } catch {}
+          return text.replace(direct, nativeReplacement);
+        } catch {
+          // V8 ran out of stack.
+        }
       }
-      return matcher.run(text, replace, text);
+      return matcher(text, replace, text);
     },
   };
 }

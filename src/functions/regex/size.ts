@@ -4,7 +4,7 @@ import { childrenOf, type Node } from './tree.js';
 
 export const MAX_GROUP_DEPTH = 50;
 const MAX_COPIES = 1000;
-const MAX_NODES = 250_000;
+const MAX_NODES = 200_000;
 
 export function checkSize(tree: Node): void {
   let nodes = 0;

@@ -11,27 +11,47 @@ const ASCII_WORDS: Dialect = {
   assertion: (place) => (place === 'boundary' ? '\\b' : place === 'notBoundary' ? '\\B' : EXACT_PLACES[place]),
 };
 
+/** Undefined if V8 finds the pattern too large. It may also find that out later, and throw when matching. */
+export function toRegExp(tree: Node, flags: string): RegExp | undefined {
+  try {
+    return new RegExp(print(tree, EXACT), `u${flags}`);
+  } catch {
+    return undefined;
+  }
+}
+
+export function hasBoundary(tree: Node): boolean {
+  return contains(tree, (node) => isAt(node, 'boundary', 'notBoundary'));
+}
+
+interface Expressions {
+  readonly search: RegExp;
+  /** Tries one position, which `search` might skip. */
+  readonly attempt?: RegExp;
+}
+
 /** V8's backtracking engine. It throws when a text or the pattern is too large for its stacks. */
 export class V8Engine implements Engine {
   private readonly hasBoundary: boolean;
-  private readonly searches: RegExp[] = [];
-  private readonly attempts: RegExp[] = [];
+  private usual?: Expressions;
+  private exact?: Expressions;
 
   /** A search skips the positions that follow a character of `leadingRun`. */
   constructor(
     private readonly tree: Node,
     private readonly leadingRun?: CharSet,
   ) {
-    this.hasBoundary = contains(tree, (node) => isAt(node, 'boundary', 'notBoundary'));
+    this.hasBoundary = hasBoundary(tree);
   }
 
   test(text: string): boolean {
-    return this.search(text).test(text);
+    const { search } = this.expressionsFor(text);
+    search.lastIndex = 0;
+    return search.test(text);
   }
 
   finder(text: string): Finder {
-    const search = this.search(text);
-    const attempt = this.leadingRun && this.attempt(text);
+    const { search, attempt } = this.expressionsFor(text);
     return (from) => {
       // The previous match may have ended inside a run, and the next may start right there.
       if (attempt && from > 0) {
@@ -44,32 +64,21 @@ export class V8Engine implements Engine {
     };
   }
 
-  /** The global expression that suits this text, set to start at the beginning. */
-  search(text: string): RegExp {
-    const variant = this.variantFor(text);
-    this.searches[variant] ??= new RegExp(notInside(this.leadingRun) + this.source(variant), 'gu');
-    const search = this.searches[variant];
-    search.lastIndex = 0;
-    return search;
-  }
-
-  private attempt(text: string): RegExp {
-    const variant = this.variantFor(text);
-    this.attempts[variant] ??= new RegExp(this.source(variant), 'uy');
-    return this.attempts[variant];
-  }
-
   /** Java's word boundary is slow to compile and to run, so it is kept for the texts that need it. */
-  private variantFor(text: string): 0 | 1 {
-    return this.hasBoundary && !isAscii(text) ? 1 : 0;
+  private expressionsFor(text: string): Expressions {
+    if (this.hasBoundary && !isAscii(text)) {
+      this.exact ??= this.compile(EXACT);
+      return this.exact;
+    }
+    this.usual ??= this.compile(ASCII_WORDS);
+    return this.usual;
   }
 
-  private source(variant: 0 | 1): string {
-    return print(this.tree, variant === 0 ? ASCII_WORDS : EXACT);
+  private compile(dialect: Dialect): Expressions {
+    const source = print(this.tree, dialect);
+    const run = this.leadingRun;
+    if (!run) return { search: new RegExp(source, 'gu') };
+    const notInsideRun = isAny(run) ? '^' : `(?<!${printSet(run, 'u')})`;
+    return { search: new RegExp(notInsideRun + source, 'gu'), attempt: new RegExp(source, 'uy') };
   }
-}
-
-function notInside(run: CharSet | undefined): string {
-  if (!run) return '';
-  return isAny(run) ? '^' : `(?<!${printSet(run, 'u')})`;
 }
