@@ -30,7 +30,7 @@ export function prefilter(required: readonly string[][]): TextTest {
   };
 }
 
-function oneOf(texts: readonly string[]): TextTest {
+export function oneOf(texts: readonly string[]): TextTest {
   const [first, second = first, third = first] = texts;
   if (texts.length === 1) return (text) => text === first;
   if (texts.length <= 3) return (text) => text === first || text === second || text === third;
@@ -38,7 +38,7 @@ function oneOf(texts: readonly string[]): TextTest {
   return (text) => set.has(text);
 }
 
-function containsAny(texts: readonly string[]): TextTest {
+export function containsAny(texts: readonly string[]): TextTest {
   const [first] = texts;
   if (texts.length === 1) return (text) => text.includes(first);
   return (text) => {
@@ -47,7 +47,7 @@ function containsAny(texts: readonly string[]): TextTest {
   };
 }
 
-function pieces(prefix: string, middle: readonly string[], suffix: string): TextTest {
+export function pieces(prefix: string, middle: readonly string[], suffix: string): TextTest {
   if (middle.length === 0 && suffix === '') return (text) => hasAt(text, prefix, 0);
   return (text) => {
     const suffixStart = text.length - suffix.length;

@@ -1,0 +1,84 @@
+// The closure back end: each node of an expression becomes a function that calls those of its parts.
+
+import { follow } from '../core/follow.js';
+import { ARITHMETIC } from '../functions/arithmetic.js';
+import type { Implementation } from '../functions/signature.js';
+import { entryOf } from '../functions/table.js';
+import { constantsOf, type Expr } from '../plan/expression.js';
+import { compileLooping } from './loops.js';
+import type { Evaluate, Scope } from './scope.js';
+
+export function implementationOf<Event>({ name, args }: Expr & { kind: 'call' }, scope: Scope<Event>): Implementation {
+  return entryOf(name).bind(constantsOf(args), scope.environment);
+}
+
+export function closureOf<Event>(expr: Expr, scope: Scope<Event>): Evaluate<Event> {
+  const compile = (part: Expr) => closureOf(part, scope);
+  switch (expr.kind) {
+    case 'constant': {
+      const { value } = expr;
+      return () => value;
+    }
+    case 'field':
+      return scope.access.read(expr);
+    case 'origin':
+      return scope.access.origin(expr.name);
+    case 'computed':
+      return () => scope.computed[expr.index];
+    case 'element':
+      return () => scope.elements[expr.variable];
+    case 'access': {
+      const [target, read] = [compile(expr.target), follow(expr.path)];
+      return (event) => read(target(event));
+    }
+    case 'call':
+      return applying(implementationOf(expr, scope), expr.args, compile);
+    case 'not': {
+      const operand = compile(expr.operand);
+      return (event) => operand(event) !== true;
+    }
+    case 'and':
+    case 'or': {
+      const operands = expr.operands.map(compile);
+      const decisive = expr.kind === 'or';
+      return (event) => {
+        for (let i = 0; i < operands.length; i++) if ((operands[i](event) === true) === decisive) return decisive;
+        return !decisive;
+      };
+    }
+    case 'arithmetic': {
+      const [first, ...rest] = expr.operands.map(compile);
+      const operations = expr.operators.map((operator) => ARITHMETIC[operator]);
+      return (event) => {
+        let result = first(event);
+        for (let i = 0; i < rest.length; i++) result = operations[i](result, rest[i](event));
+        return result;
+      };
+    }
+    case 'case': {
+      const branches = expr.branches.map(({ when, result }) => ({ when: compile(when), result: compile(result) }));
+      const otherwise = compile(expr.otherwise);
+      return (event) => {
+        for (const { when, result } of branches) if (when(event) === true) return result(event);
+        return otherwise(event);
+      };
+    }
+    case 'any':
+    case 'list':
+      return compileLooping(expr, scope, compile);
+  }
+}
+
+function applying<Event>(run: Implementation, exprs: readonly Expr[], compile: (expr: Expr) => Evaluate<Event>): Evaluate<Event> {
+  const args = exprs.map(compile);
+  const [a, b, c] = args;
+  const second = exprs[1];
+  if (args.length === 1) return (event) => run(a(event));
+  if (args.length === 2 && second.kind === 'constant') {
+    const { value } = second;
+    return (event) => run(a(event), value);
+  }
+  if (args.length === 2) return (event) => run(a(event), b(event));
+  if (args.length === 3) return (event) => run(a(event), b(event), c(event));
+  return (event) => run(...args.map((arg) => arg(event)));
+}

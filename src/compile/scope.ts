@@ -1,0 +1,40 @@
+import type { Value } from '../core/value.js';
+import type { Environment } from '../functions/signature.js';
+import type { Field, Origin } from '../plan/expression.js';
+import type { Code } from './code.js';
+
+export type Evaluate<Event> = (event: Event) => Value;
+export type Test<Event> = (event: Event) => boolean;
+
+/** Calls `visit` on each element until it gives true, and tells whether it did; null if there is no list or object. */
+export type Iterate<Event> = (event: Event, visit: Test<Event>) => boolean | null;
+
+/** Gives generated code a name for a value. */
+export type Pool = (value: unknown) => Code;
+
+/** How compiled expressions read one kind of event: parsed objects, or records of scanned bytes. */
+export interface FieldAccess<Event> {
+  read(field: Field): Evaluate<Event>;
+  iterate(field: Field, variable: number): Iterate<Event>;
+  origin(name: Origin): Evaluate<Event>;
+
+  // Generated code for the common cases. The event is `e`, and `v` is free to use.
+  valueCode(field: Field, pool: Pool): Code;
+  /** The field as a double, or NaN if it is anything that needs more care. */
+  doubleCode(field: Field, pool: Pool): Code;
+  /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */
+  equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
+}
+
+/** What the expressions of one stage share while they run. */
+export interface Scope<Event> {
+  readonly access: FieldAccess<Event>;
+  readonly environment: Environment;
+  readonly computed: Value[];
+  /** The elements that loops over computed values stand on. */
+  readonly elements: Value[];
+}
+
+export function scopeOver<Event>(access: FieldAccess<Event>, environment: Environment): Scope<Event> {
+  return { access, environment, computed: [], elements: [] };
+}

@@ -1,0 +1,134 @@
+import { elementsOf, type Value } from '../../core/value.js';
+import { aggregateOf } from '../../functions/aggregates/index.js';
+import { LIST_CELLS, lengthOf } from '../../functions/aggregates/number-lists.js';
+import { type Accumulator, makeRoom, type State, startState } from '../../functions/aggregates/state.js';
+import { COUNT } from '../../functions/aggregates/sums.js';
+import type { Gathering } from '../../plan/stages.js';
+import type { Heap } from '../../scan/heap.js';
+import { type Keys, KeyTable, UnpackedKeys } from '../../scan/key-table.js';
+import { DistinctValues, type DistinctView } from './distinct-values.js';
+import { doubled } from './positions.js';
+
+const FIRST_CAPACITY = 4;
+
+/** Groups that can be read and merged from. A key is its parts' canonical JSON, tagged with its pane. */
+export interface Groups {
+  readonly count: number;
+  readonly keys: Keys;
+  readonly firstSeen: Float64Array;
+  readonly states: readonly State[];
+  readonly distinct: readonly (DistinctView | undefined)[];
+}
+
+/** Groups on their way to another thread. */
+export interface PackedGroups {
+  readonly count: number;
+  readonly keys: Uint8Array[];
+  readonly firstSeen: Float64Array;
+  readonly states: readonly State[];
+  readonly distinct: readonly ({ count: number; keys: Uint8Array[]; positions: Float64Array } | undefined)[];
+}
+
+export function unpack(heap: Heap, packed: PackedGroups): Groups {
+  const distinct = packed.distinct.map((values) => values && { ...values, keys: new UnpackedKeys(heap, values.keys, values.count) });
+  return { ...packed, keys: new UnpackedKeys(heap, packed.keys, packed.count), distinct };
+}
+
+export function release(groups: Groups): void {
+  groups.keys.release();
+  for (const values of groups.distinct) values?.keys.release();
+}
+
+/** The running state of every aggregate for every group. Threads, windows and saved states all merge through it. */
+export class GroupTable implements Groups {
+  count = 0;
+  readonly keys: KeyTable;
+  firstSeen: Float64Array = new Float64Array(FIRST_CAPACITY);
+  readonly states: State[];
+  readonly distinct: (DistinctValues | undefined)[];
+  private readonly accumulators: Accumulator[];
+
+  constructor(
+    readonly heap: Heap,
+    readonly gatherings: readonly Gathering[],
+  ) {
+    this.keys = new KeyTable(heap);
+    this.accumulators = gatherings.map(({ aggregate }) => aggregateOf(aggregate).accumulator);
+    this.states = gatherings.map(startState);
+    this.distinct = gatherings.map(({ distinct }) => (distinct ? new DistinctValues(heap) : undefined));
+    this.fitStates();
+  }
+
+  emptyTwin(): GroupTable {
+    return new GroupTable(this.heap, this.gatherings);
+  }
+
+  private fitStates(): void {
+    this.states.forEach((state, i) => {
+      makeRoom(state, this.firstSeen.length * (this.distinct[i] ? LIST_CELLS : this.accumulators[i].cellsPerGroup));
+    });
+  }
+
+  /** To be called with each key that is interned. Gives it back. */
+  meet(group: number, position: number): number {
+    if (group < this.count) return group;
+    if (this.count++ === this.firstSeen.length) {
+      this.firstSeen = doubled(this.firstSeen);
+      this.fitStates();
+    }
+    this.firstSeen[group] = position;
+    return group;
+  }
+
+  /** Merges one group into the one with its key and this tag, and gives that. */
+  merge(tag: number, from: Groups, fromGroup: number): number {
+    const position = from.firstSeen[fromGroup];
+    const group = this.meet(this.keys.internFrom(tag, from.keys, fromGroup), position);
+    if (position < this.firstSeen[group]) this.firstSeen[group] = position;
+    for (let i = 0; i < this.states.length; i++) {
+      const theirs = from.distinct[i];
+      if (theirs) this.distinct[i]?.merge(this.states[i], group, theirs, from.states[i], fromGroup);
+      else this.accumulators[i].merge(this.states[i], group, from.states[i], fromGroup);
+    }
+    return group;
+  }
+
+  mergeAll(from: Groups): void {
+    for (let group = 0; group < from.count; group++) this.merge(from.keys.tag(group), from, group);
+  }
+
+  /** An aggregate's result for one group. */
+  resultOf(aggregate: string, gathering: number, percent: number): (group: number) => Value {
+    const { accumulator, finish } = aggregateOf(aggregate);
+    const state = this.states[gathering];
+    const distinct = this.distinct[gathering];
+    if (!distinct) return (group) => finish(state, group, percent);
+    if (accumulator === COUNT) return (group) => lengthOf(state, group);
+    return (group) => {
+      const once = startState();
+      makeRoom(once, accumulator.cellsPerGroup);
+      distinct.valuesOf(state, group).forEach((value, position) => {
+        accumulator.add(once, 0, value, position, null);
+      });
+      return finish(once, 0, percent);
+    };
+  }
+
+  save(group: number): Value[] {
+    return this.states.map((state, i) => this.distinct[i]?.valuesOf(state, group) ?? this.accumulators[i].save(state, group));
+  }
+
+  /** Fills a new group from what `save` gave. `nextPosition` gives a later one at each call. */
+  load(group: number, saved: readonly Value[], nextPosition: () => number): void {
+    this.states.forEach((state, i) => {
+      const distinct = this.distinct[i];
+      if (!distinct) this.accumulators[i].load(state, group, saved[i], nextPosition());
+      else for (const value of elementsOf(saved[i])) distinct.note(state, group, distinct.keys.internValue(group, value), nextPosition());
+    });
+  }
+
+  pack(): PackedGroups {
+    const distinct = this.distinct.map((values) => values && { count: values.count, keys: values.keys.pack(), positions: values.positions });
+    return { count: this.count, keys: this.keys.pack(), firstSeen: this.firstSeen, states: this.states, distinct };
+  }
+}

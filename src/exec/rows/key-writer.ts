@@ -1,0 +1,27 @@
+import type { Action } from '../../compile/compiler.js';
+import type { Value } from '../../core/value.js';
+import type { Expr } from '../../plan/expression.js';
+import { exprText } from '../../plan/print.js';
+import { LF } from '../../scan/ascii.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Site } from '../site.js';
+
+/** The action that writes a value's canonical JSON and an LF, which no JSON holds: one part of a key. */
+export function appendKeyPart(expr: Expr, out: ByteBuffer, { access }: Site): Action<number> {
+  const note = `key ${exprText(expr)}`;
+  if (expr.kind !== 'field') {
+    const run = (_: number, value: Value) => {
+      out.appendCanonical(value);
+      out.appendByte(LF);
+    };
+    return { note, args: [expr], run };
+  }
+  const find = access.locate(expr);
+  const { heap, reader } = access.scanner;
+  const run = (record: number) => {
+    const slot = find(record);
+    if (!heap.kernel.appendIfCanonical(out.address, slot)) out.appendCanonical(reader.value(slot));
+    out.appendByte(LF);
+  };
+  return { note, args: [], run };
+}

@@ -1,0 +1,151 @@
+import { type Code, joined, js } from '../compile/code.js';
+import type { Evaluate, FieldAccess, Iterate, Pool } from '../compile/scope.js';
+import { spelledNumber } from '../core/number.js';
+import type { Value } from '../core/value.js';
+import type { Field, Origin } from '../plan/expression.js';
+import { isSpeltPlainly } from '../plan/needles.js';
+import { LETTER_F, LETTER_T } from '../scan/ascii.js';
+import { ASCII_STRING, CONTAINER, ESCAPED_STRING, KIND_BITS, KIND_MASK, MISSING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER, UTF8_STRING } from '../scan/layout.js';
+import type { LineScanner } from '../scan/line-scanner.js';
+import { fixedOffset, type Locate, locator } from '../scan/locate.js';
+import { MemberScanner } from '../scan/member-scanner.js';
+import type { PathTree } from '../scan/path-tree.js';
+import type { Context, Source } from './context.js';
+
+const LONGEST_INLINED_STRING = 128;
+
+/** The scanner of one `[*]`, and the record of the element that it stands on. */
+interface LoopState {
+  readonly scanner: MemberScanner;
+  record: number;
+}
+
+/** Reads events that the kernel has scanned. An event is the address of its record. */
+export class SlotAccess implements FieldAccess<number> {
+  private readonly loops = new Map<number, LoopState>();
+  private readonly toValue = (slot: number) => this.scanner.reader.value(slot);
+  private readonly toDouble = (slot: number) => this.scanner.reader.double(slot);
+
+  constructor(
+    readonly scanner: LineScanner,
+    private readonly context: Context,
+    private readonly source: () => Source,
+  ) {}
+
+  private loop(variable: number): LoopState {
+    const loop = this.loops.get(variable) ?? { scanner: new MemberScanner(this.scanner.heap), record: 0 };
+    this.loops.set(variable, loop);
+    return loop;
+  }
+
+  private treeOf({ variable }: Field): PathTree {
+    return variable === undefined ? this.scanner : this.loop(variable).scanner;
+  }
+
+  locate(field: Field): Locate {
+    const find = locator(this.treeOf(field), field.path);
+    if (field.variable === undefined) return find;
+    const loop = this.loop(field.variable);
+    return () => find(loop.record);
+  }
+
+  read(field: Field): Evaluate<number> {
+    const find = this.locate(field);
+    const { reader } = this.scanner;
+    return (record) => reader.value(find(record));
+  }
+
+  iterate(field: Field, variable: number): Iterate<number> {
+    const find = this.locate(field);
+    const loop = this.loop(variable);
+    const { scanner } = loop;
+    return (record, visit) => {
+      const slot = find(record);
+      if (scanner.heap.kindAt(slot) !== CONTAINER) return null;
+      scanner.open(slot);
+      for (let count = scanner.nextBatch(); count > 0; count = scanner.nextBatch()) {
+        for (let i = 0; i < count; i++) {
+          loop.record = scanner.records + i * scanner.recordBytes;
+          if (visit(record)) return true;
+        }
+      }
+      return false;
+    };
+  }
+
+  origin(name: Origin): Evaluate<number> {
+    const { scanner, context } = this;
+    switch (name) {
+      case 'raw':
+        return (record) => scanner.reader.text(record, 'utf8');
+      case 'bytes':
+        return (record) => scanner.reader.text(record, 'latin1');
+      case 'file':
+        return () => this.source().name;
+      case 'line':
+        return (record) => this.source().lineAt(scanner.lineIndexOf(record));
+      case 'prefix':
+        return (record) => scanner.prefixOf(record);
+      case 'window_start':
+        return () => context.window.start;
+      case 'window_end':
+        return () => context.window.end;
+      case 'late':
+        return () => context.window.isLate || null;
+    }
+  }
+
+  private slotCode(field: Field, pool: Pool): Code {
+    const offset = fixedOffset(this.treeOf(field), field.path);
+    if (offset === undefined) return js`${pool(this.locate(field))}(e)`;
+    return field.variable === undefined ? js`e + ${offset}` : js`${pool(this.loop(field.variable))}.record + ${offset}`;
+  }
+
+  /** Leaves the field's slot in `v` and gives its head. The slot comes first: finding it may renew the views. */
+  private headCode(field: Field, pool: Pool): Code {
+    return js`(v = ${this.slotCode(field, pool)}, ${pool(this.scanner.heap)}.words[v >> 2])`;
+  }
+
+  private numberOr(other: (slot: number) => Value, field: Field, pool: Pool): Code {
+    const number = js`${pool(this.scanner.heap)}.doubles[(v + ${SLOT_NUMBER}) >> 3]`;
+    return js`((${this.headCode(field, pool)} & ${KIND_MASK}) === ${NUMBER} ? ${number} : ${pool(other)}(v))`;
+  }
+
+  valueCode(field: Field, pool: Pool): Code {
+    return this.numberOr(this.toValue, field, pool);
+  }
+
+  doubleCode(field: Field, pool: Pool): Code {
+    return this.numberOr(this.toDouble, field, pool);
+  }
+
+  equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined {
+    const heap = pool(this.scanner.heap);
+    const head = () => this.headCode(field, pool);
+    const start = js`${heap}.words[(v >> 2) + 1]`;
+    if (constant === undefined) return js`(${head()} === ${MISSING})`;
+    if (constant === null) return js`((${head()} & ${KIND_MASK}) <= ${NULL})`;
+    if (typeof constant === 'boolean') {
+      return js`((${head()} & ${KIND_MASK}) === ${OTHER_SCALAR} && ${heap}.bytes[${start}] === ${constant ? LETTER_T : LETTER_F})`;
+    }
+    if (typeof constant !== 'string' || constant.length > LONGEST_INLINED_STRING || !isSpeltPlainly(constant)) return undefined;
+    const bytes = Buffer.from(`"${constant}"`);
+    const kind = bytes.length === constant.length + 2 ? ASCII_STRING : UTF8_STRING;
+    const otherKind = js`(${heap}.words[v >> 2] & ${KIND_MASK})`;
+    // The same string may be spelt with escapes and, if it spells a number, equals that number too.
+    const mayStillEqual =
+      spelledNumber(constant) === null
+        ? js`${otherKind} === ${ESCAPED_STRING}`
+        : js`(${otherKind} < ${ASCII_STRING} || ${otherKind} === ${ESCAPED_STRING})`;
+    const sameBytes = js`(v = ${start}, ${sameBytesCode(bytes, heap)})`;
+    return js`(${head()} === ${(bytes.length << KIND_BITS) | kind} ? ${sameBytes} : ${mayStillEqual} && ${otherwise()})`;
+  }
+}
+
+/** Compares the bytes at `v` four at a time; the last four may overlap the ones before. */
+function sameBytesCode(bytes: Buffer, heap: Code): Code {
+  if (bytes.length < 4) return js`${heap}.bytes[v + 1] === ${bytes[1]}`;
+  const offsets = Array.from({ length: Math.ceil(bytes.length / 4) }, (_, i) => Math.min(4 * i, bytes.length - 4));
+  const tests = offsets.map((offset) => js`${heap}.view.getInt32(v + ${offset}, true) === ${bytes.readInt32LE(offset)}`);
+  return joined(tests, js` && `);
+}

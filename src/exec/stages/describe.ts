@@ -1,0 +1,196 @@
+import type { Path, Step } from '../../core/path.js';
+import { newInstant, readIsoTime } from '../../core/time.js';
+import { detached } from '../../core/value.js';
+import type { DescribeStage } from '../../plan/stages.js';
+import { LETTER_F, LETTER_T, OPEN_LIST, OPEN_OBJECT } from '../../scan/ascii.js';
+import type { Heap } from '../../scan/heap.js';
+import { KeyTable } from '../../scan/key-table.js';
+import { ASCII_STRING, NULL, OTHER_SCALAR } from '../../scan/layout.js';
+import { MemberScanner } from '../../scan/member-scanner.js';
+import { ObjectReader } from '../../scan/object-reader.js';
+import type { SlotReader } from '../../scan/slot-reader.js';
+import { POSITION_STEP } from '../groups/positions.js';
+import type { Site, Work } from '../site.js';
+import { type FieldFacts, MOST_VALUES, newFacts, TYPES } from './field-facts.js';
+
+const MOST_FIELDS = 2000;
+/** An object with more keys than this is taken for a map, and its further keys are described together as `[*]`. */
+const MOST_KEYS = 500;
+const MOST_DEPTH = 32;
+const LONGEST_VALUE = 120;
+
+const [STRING, NUMBER, BOOLEAN, OBJECT, LIST, NULL_TYPE] = TYPES.map((_, i) => i);
+const instant = newInstant();
+
+class FieldNode {
+  readonly children = new Map<string, FieldNode>();
+  members: ObjectReader<FieldNode> | undefined;
+  elements: MemberScanner | undefined;
+  each: FieldNode | undefined;
+  values: KeyTable | undefined;
+  readonly valueCounts: number[] = [];
+  lastEvent = 0;
+  mayHoldTimes = true;
+  /** Other fields with the same dotted name. */
+  namesakes: FieldNode[] = [];
+
+  constructor(readonly facts: FieldFacts) {}
+}
+
+export interface Description {
+  readonly events: number;
+  readonly fields: readonly FieldFacts[];
+}
+
+/** Walks every value of every event, and keeps a bounded summary for each path. */
+export class DescribeWork implements Work {
+  private readonly heap: Heap;
+  private readonly reader: SlotReader;
+  private readonly probe: MemberScanner;
+  private root = new FieldNode(newFacts([]));
+  private nodes: FieldNode[] = [];
+  private byName = new Map<string, FieldNode[]>();
+  private events = 0;
+
+  constructor(
+    private readonly stage: DescribeStage,
+    private readonly site: Site,
+  ) {
+    this.heap = site.context.heap;
+    this.reader = site.access.scanner.reader;
+    this.probe = new MemberScanner(this.heap);
+  }
+
+  readonly accept = (record: number): void => {
+    this.events++;
+    this.visitMembers(this.root, record);
+  };
+
+  private newNode(parent: FieldNode, step: Step): FieldNode {
+    const path: Path = [...parent.facts.path, step];
+    const node = new FieldNode(newFacts(path));
+    this.nodes.push(node);
+    if (!this.stage.leavesOnly) return node;
+    node.namesakes = this.byName.get(node.facts.name) ?? [];
+    node.namesakes.push(node);
+    this.byName.set(node.facts.name, node.namesakes);
+    return node;
+  }
+
+  private eachOf(parent: FieldNode): FieldNode {
+    parent.each ??= this.newNode(parent, { kind: 'each' });
+    return parent.each;
+  }
+
+  private childOf(parent: FieldNode, key: string): FieldNode {
+    const known = parent.children.get(key);
+    if (known) return known;
+    const isCrowded = parent.children.size >= MOST_KEYS || this.nodes.length >= MOST_FIELDS;
+    if (isCrowded && !this.stage.leavesOnly) return this.eachOf(parent);
+    const child = this.newNode(parent, { kind: 'key', key });
+    parent.children.set(key, child);
+    return child;
+  }
+
+  private visitMembers(node: FieldNode, slot: number): void {
+    node.members ??= new ObjectReader(this.heap, this.reader, (key) => this.childOf(node, key));
+    const { members } = node;
+    for (let i = 0, count = members.read(slot); i < count; i++) {
+      if (this.stage.leavesOnly) this.visitForLeaves(members.notes[i], members.records[i]);
+      else this.visit(members.notes[i], members.records[i]);
+    }
+  }
+
+  private meet(node: FieldNode): void {
+    if (node.lastEvent === this.events) return;
+    node.lastEvent = this.events;
+    if (node.facts.events++ > 0) return;
+    this.site.place.position += POSITION_STEP;
+    node.facts.firstSeen = this.site.place.position;
+  }
+
+  private visitForLeaves(node: FieldNode, slot: number): void {
+    if (this.probe.bracketOf(slot) === OPEN_OBJECT && this.probe.hasAny(slot)) {
+      this.visitMembers(node, slot);
+      return;
+    }
+    if (node.namesakes.length > 1 && node.namesakes.some((other) => other.lastEvent === this.events)) node.facts.meetsNamesake = true;
+    this.meet(node);
+  }
+
+  private visit(node: FieldNode, slot: number): void {
+    this.meet(node);
+    const type = this.typeAt(slot);
+    node.facts.types[type]++;
+    if (type <= BOOLEAN) this.noteScalar(node, slot, type);
+    else if (type === NULL_TYPE || node.facts.path.length >= MOST_DEPTH) return;
+    else if (type === OBJECT) this.visitMembers(node, slot);
+    else this.visitElements(node, slot);
+  }
+
+  private typeAt(slot: number): number {
+    const kind = this.heap.kindAt(slot);
+    if (kind >= ASCII_STRING) return STRING;
+    if (kind === NULL) return NULL_TYPE;
+    const first = this.heap.bytes[this.heap.startOf(slot)];
+    if (kind === OTHER_SCALAR && (first === LETTER_T || first === LETTER_F)) return BOOLEAN;
+    return first === OPEN_OBJECT ? OBJECT : first === OPEN_LIST ? LIST : NUMBER;
+  }
+
+  private visitElements(node: FieldNode, slot: number): void {
+    node.elements ??= new MemberScanner(this.heap);
+    const { elements } = node;
+    elements.open(slot);
+    for (let count = elements.nextBatch(); count > 0; count = elements.nextBatch()) {
+      const each = this.eachOf(node);
+      for (let i = 0; i < count; i++) this.visit(each, elements.records + i * elements.recordBytes);
+    }
+  }
+
+  private noteScalar(node: FieldNode, slot: number, type: number): void {
+    const { facts } = node;
+    if (type === NUMBER || (type === STRING && facts.spelledNumbers === facts.types[STRING] - 1)) this.noteNumber(facts, slot, type);
+    if (type === STRING && node.mayHoldTimes) this.noteTime(node, String(this.reader.value(slot)));
+    if (node.valueCounts.length > MOST_VALUES) return;
+    if (this.heap.lengthOf(slot) > LONGEST_VALUE) {
+      facts.hasUncounted = true;
+      return;
+    }
+    node.values ??= new KeyTable(this.heap);
+    const id = node.values.internSlot(0, slot, this.reader);
+    node.valueCounts[id] = (node.valueCounts[id] ?? 0) + 1;
+  }
+
+  private noteNumber(facts: FieldFacts, slot: number, type: number): void {
+    const double = this.reader.double(slot);
+    const number = type === NUMBER && Number.isNaN(double) ? this.reader.value(slot) : double;
+    if (typeof number !== 'bigint' && (typeof number !== 'number' || Number.isNaN(number))) return;
+    if (type === STRING) facts.spelledNumbers++;
+    const range = type === STRING ? facts.spelledRange : facts.numberRange;
+    if (number < range[0]) range[0] = number;
+    if (number > range[1]) range[1] = number;
+  }
+
+  private noteTime(node: FieldNode, text: string): void {
+    const { facts } = node;
+    node.mayHoldTimes = readIsoTime(text, instant);
+    if (!node.mayHoldTimes) return;
+    facts.times++;
+    if (instant.ms < facts.timeRange[0]) facts.timeRange[0] = instant.ms;
+    if (instant.ms > facts.timeRange[1]) facts.timeRange[1] = instant.ms;
+  }
+
+  takePacked(): Description {
+    const fields = this.nodes.map(({ facts, values, valueCounts }) => {
+      for (const [id, count] of valueCounts.entries()) facts.values.set(detached(values?.text(id) ?? ''), count);
+      values?.release();
+      return facts;
+    });
+    const description = { events: this.events, fields };
+    this.root = new FieldNode(newFacts([]));
+    this.nodes = [];
+    this.byName = new Map();
+    this.events = 0;
+    return description;
+  }
+}

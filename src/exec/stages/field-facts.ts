@@ -1,0 +1,101 @@
+import { parseJson } from '../../core/json.js';
+import type { Numeric } from '../../core/number.js';
+import { flatName, type Path } from '../../core/path.js';
+import { formatInstant } from '../../core/time.js';
+import type { JsonObject, Value } from '../../core/value.js';
+import { writePath } from '../../syntax/names.js';
+
+export const TYPES = ['string', 'number', 'boolean', 'object', 'list', 'null'] as const;
+/** Values are counted until a field has shown more than this many different ones. */
+export const MOST_VALUES = 500;
+const VALUES_SHOWN = 5;
+
+type Range = [least: Numeric, greatest: Numeric];
+
+/** What `--describe` knows of one path. */
+export interface FieldFacts {
+  readonly path: Path;
+  readonly name: string;
+  firstSeen: number;
+  events: number;
+  /** How many values were of each of TYPES. */
+  readonly types: number[];
+  /** How many strings spelt numbers, and how many were times, until the first that did not. */
+  spelledNumbers: number;
+  times: number;
+  readonly numberRange: Range;
+  readonly spelledRange: Range;
+  readonly timeRange: Range;
+  /** Counts by canonical JSON. */
+  readonly values: Map<string, number>;
+  hasUncounted: boolean;
+  /** Some event has both this field and another with its dotted name. */
+  meetsNamesake: boolean;
+}
+
+export function newFacts(path: Path): FieldFacts {
+  const range = (): Range => [Infinity, -Infinity];
+  return {
+    path,
+    name: flatName(path),
+    firstSeen: Infinity,
+    events: 0,
+    types: TYPES.map(() => 0),
+    spelledNumbers: 0,
+    times: 0,
+    numberRange: range(),
+    spelledRange: range(),
+    timeRange: range(),
+    values: new Map(),
+    hasUncounted: false,
+    meetsNamesake: false,
+  };
+}
+
+function widen(range: Range, [least, greatest]: Range): void {
+  if (least < range[0]) range[0] = least;
+  if (greatest > range[1]) range[1] = greatest;
+}
+
+export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
+  facts.firstSeen = Math.min(facts.firstSeen, more.firstSeen);
+  facts.events += more.events;
+  for (const [type, count] of more.types.entries()) facts.types[type] += count;
+  facts.spelledNumbers += more.spelledNumbers;
+  facts.times += more.times;
+  widen(facts.numberRange, more.numberRange);
+  widen(facts.spelledRange, more.spelledRange);
+  widen(facts.timeRange, more.timeRange);
+  for (const [value, count] of more.values) {
+    const known = facts.values.get(value);
+    if (known !== undefined || facts.values.size <= MOST_VALUES) facts.values.set(value, (known ?? 0) + count);
+  }
+  facts.hasUncounted ||= more.hasUncounted;
+  facts.meetsNamesake ||= more.meetsNamesake;
+}
+
+function rangeOf(facts: FieldFacts): Value[] {
+  const [strings, numbers] = facts.types;
+  if (strings > 0 && numbers === 0 && facts.times === strings) return facts.timeRange.map((ms) => formatInstant(Number(ms)));
+  const range: Range = [...facts.numberRange];
+  if (facts.spelledNumbers === strings) widen(range, facts.spelledRange);
+  return range[0] <= range[1] ? range : [];
+}
+
+export function describeRow(facts: FieldFacts, events: number): JsonObject {
+  const [min, max] = rangeOf(facts);
+  const isCounted = facts.values.size <= MOST_VALUES && !facts.hasUncounted;
+  const commonest = [...facts.values].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, VALUES_SHOWN);
+  const types = TYPES.filter((_, i) => facts.types[i] > 0).sort((a, b) => facts.types[TYPES.indexOf(b)] - facts.types[TYPES.indexOf(a)]);
+  const share = (100 * facts.events) / events;
+  return {
+    field: writePath(facts.path),
+    types: types.join(', '),
+    count: facts.events,
+    percent: share < 1 ? Number(share.toPrecision(1)) : Math.floor(10 * share) / 10,
+    distinct: isCounted && commonest.length > 0 ? facts.values.size : undefined,
+    min,
+    max,
+    values: commonest.length > 0 && (isCounted || min === undefined) ? commonest.map(([text]) => parseJson(text)) : undefined,
+  };
+}

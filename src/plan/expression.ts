@@ -1,0 +1,155 @@
+import { keyPath, type Path } from '../core/path.js';
+import type { Value } from '../core/value.js';
+import type { StaticType } from '../functions/signature.js';
+import { entryOf } from '../functions/table.js';
+import type { ArithmeticOperator } from '../syntax/tree.js';
+
+/** A path from the event or, with `variable`, from the element that a loop stands on. */
+export interface Field {
+  readonly kind: 'field';
+  readonly path: Path;
+  readonly variable?: number;
+}
+
+/** One `[*]`. The variable of a loop over a field is read by a `field`, that of any other loop by an `element`. */
+export interface Loop {
+  readonly over: Expr;
+  readonly variable: number;
+}
+
+/** What is known about an event besides its fields. `bytes` is its text with one character for each byte. */
+export type Origin = 'raw' | 'bytes' | 'file' | 'line' | 'prefix' | 'window_start' | 'window_end' | 'late';
+
+/** A checked expression. Wherever a condition is needed, only `true` holds. */
+export type Expr =
+  | Field
+  | { readonly kind: 'constant'; readonly value: Value }
+  | { readonly kind: 'origin'; readonly name: Origin }
+  /** One of its stage's `computed` values. */
+  | { readonly kind: 'computed'; readonly index: number }
+  | { readonly kind: 'element'; readonly variable: number }
+  | { readonly kind: 'access'; readonly target: Expr; readonly path: Path }
+  | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
+  | { readonly kind: 'not'; readonly operand: Expr }
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly Expr[] }
+  | { readonly kind: 'arithmetic'; readonly operands: readonly Expr[]; readonly operators: readonly ArithmeticOperator[] }
+  | { readonly kind: 'case'; readonly branches: readonly Branch[]; readonly otherwise: Expr }
+  /** `any` holds if the body does for some element; `list` gathers the body's values. */
+  | { readonly kind: 'any' | 'list'; readonly loops: readonly Loop[]; readonly body: Expr };
+
+export interface Branch {
+  readonly when: Expr;
+  readonly result: Expr;
+}
+
+export const EVENT: Field = { kind: 'field', path: [] };
+
+export function constant(value: Value): Expr {
+  return { kind: 'constant', value };
+}
+
+export function call(name: string, ...args: readonly Expr[]): Expr {
+  return { kind: 'call', name, args };
+}
+
+export function keyField(key: string): Field {
+  return { kind: 'field', path: keyPath(key) };
+}
+
+const HIDDEN_MARK = '\0';
+
+/** A key under which one stage hands a value to the next. No query can name it. */
+export function hiddenKey(name: string): string {
+  return HIDDEN_MARK + name;
+}
+
+export function isHiddenKey(key: string): boolean {
+  return key.startsWith(HIDDEN_MARK);
+}
+
+export function visibleKey(key: string): string {
+  return isHiddenKey(key) ? key.slice(HIDDEN_MARK.length) : key;
+}
+
+export function followedBy(target: Expr, path: Path): Expr {
+  if (path.length === 0) return target;
+  if (target.kind === 'field' || target.kind === 'access') return { ...target, path: [...target.path, ...path] };
+  return { kind: 'access', target, path };
+}
+
+export function mapParts(expr: Expr, map: (part: Expr) => Expr): Expr {
+  switch (expr.kind) {
+    case 'field':
+    case 'constant':
+    case 'origin':
+    case 'computed':
+    case 'element':
+      return expr;
+    case 'access':
+      return followedBy(map(expr.target), expr.path);
+    case 'call':
+      return { ...expr, args: expr.args.map((arg) => map(arg)) };
+    case 'not':
+      return { ...expr, operand: map(expr.operand) };
+    case 'and':
+    case 'or':
+    case 'arithmetic':
+      return { ...expr, operands: expr.operands.map((operand) => map(operand)) };
+    case 'case': {
+      const branches = expr.branches.map(({ when, result }) => ({ when: map(when), result: map(result) }));
+      return { ...expr, branches, otherwise: map(expr.otherwise) };
+    }
+    case 'any':
+    case 'list':
+      return { ...expr, loops: expr.loops.map((loop) => ({ ...loop, over: map(loop.over) })), body: map(expr.body) };
+  }
+}
+
+/** The expression and everything in it. */
+export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
+  found.push(expr);
+  mapParts(expr, (part) => {
+    partsOf(part, found);
+    return part;
+  });
+  return found;
+}
+
+export function isEventField(expr: Expr): expr is Field {
+  return expr.kind === 'field' && expr.variable === undefined;
+}
+
+/** A text that is equal for equal expressions. */
+export function identityOf(value: unknown): string {
+  return JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? { bigint: String(part) } : part));
+}
+
+export function constantsOf(args: readonly Expr[]): ({ readonly value: Value } | undefined)[] {
+  return args.map((arg) => (arg.kind === 'constant' ? arg : undefined));
+}
+
+export function typeOf(expr: Expr): StaticType {
+  switch (expr.kind) {
+    case 'constant':
+      return typeOfValue(expr.value);
+    case 'call':
+      return entryOf(expr.name).returns;
+    case 'not':
+    case 'and':
+    case 'or':
+    case 'any':
+      return 'boolean';
+    case 'arithmetic':
+      return 'number';
+    case 'list':
+      return 'list';
+    default:
+      return 'any';
+  }
+}
+
+function typeOfValue(value: Value): StaticType {
+  if (value === null || value === undefined) return 'null';
+  if (typeof value === 'object') return Array.isArray(value) ? 'list' : 'object';
+  return typeof value === 'string' ? 'string' : typeof value === 'boolean' ? 'boolean' : 'number';
+}

@@ -1,0 +1,23 @@
+import { QueryError } from '../core/errors.js';
+import { parseQuery } from '../syntax/parse.js';
+import type { Parameters } from './lower.js';
+import { planOneQuery, type QuerySettings } from './query.js';
+import type { Plan } from './stages.js';
+
+export interface PlanOptions extends QuerySettings {
+  readonly params?: Parameters;
+  /** False leaves expressions as written, to test the rules against. */
+  readonly rewrite?: boolean;
+}
+
+/** Parses, checks and plans a query. Throws a QueryError. */
+export function planQuery(text: string, options: PlanOptions = {}): Plan {
+  const fired = options.rewrite === false ? undefined : new Set<string>();
+  try {
+    const plan = planOneQuery(parseQuery(text), { text, params: options.params ?? {}, fired, variables: 0 }, options);
+    return { ...plan, rules: [...(fired ?? [])] };
+  } catch (error) {
+    if (error instanceof QueryError) error.query = text;
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+// The columns of a query, and how later clauses name them.
+
+import { QueryError, type Span } from '../core/errors.js';
+import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
+import type { Expression, SelectItem } from '../syntax/tree.js';
+import { checkPathSize } from './checks.js';
+import { defaultName, isPlainField } from './column-names.js';
+import { type Expr, followedBy, identityOf, visibleKey } from './expression.js';
+import { type Column, type Heading, namedColumn } from './stages.js';
+
+export interface Item {
+  readonly syntax: SelectItem;
+  /** Undefined for `*` and prefixes. */
+  readonly name?: string;
+  readonly value?: Expr;
+}
+
+export class SelectList {
+  readonly items: readonly Item[];
+  private readonly byName = new Map<string, Expr>();
+
+  constructor(syntax: readonly SelectItem[], query: string, lower: (node: Expression) => Expr) {
+    this.items = syntax.map((item) => {
+      if (item.kind !== 'column') return { syntax: item };
+      const name = item.alias ?? defaultName(item.expression, query);
+      const value = lower(item.expression);
+      // An unaliased field is found under its own path, and a literal's name would hide a field.
+      const isNamed = item.alias !== undefined || (!isPlainField(item.expression) && item.expression.kind !== 'literal');
+      if (isNamed && !this.byName.has(name)) this.byName.set(name, value);
+      return { syntax: item, name, value };
+    });
+  }
+
+  define(name: string, value: Expr): void {
+    if (!this.byName.has(name)) this.byName.set(name, value);
+  }
+
+  /** The column that a path starts with, followed by the rest of the path. */
+  resolve([first, ...rest]: Path): Expr | undefined {
+    const parts = first?.kind === 'key' || first?.kind === 'dotted' ? keysOfStep(first) : [];
+    for (let length = parts.length; length > 0; length--) {
+      const column = this.byName.get(parts.slice(0, length).join('.'));
+      if (column) return followedBy(column, length < parts.length ? [nameStep(parts.slice(length)), ...rest] : rest);
+    }
+    return undefined;
+  }
+
+  /** The column that a number in `group by` or `order by` counts to; undefined for any other expression. */
+  counted(node: Expression): Expr | undefined {
+    if (node.kind !== 'literal') return undefined;
+    if (typeof node.value === 'string') {
+      const column = this.byName.get(node.value);
+      if (column) return column;
+      throw new QueryError('this is a string, so it is the same for every row', node.span, 'name a field without quotes, or in backticks');
+    }
+    if (typeof node.value !== 'number') return undefined;
+    const value = this.items.slice(0, node.value).every((item) => item.value) ? this.items[node.value - 1]?.value : undefined;
+    if (value) return value;
+    throw new QueryError(`there is no column ${node.value} to count to`, node.span, 'columns count from 1, and * has no number');
+  }
+}
+
+export function columnOf({ syntax, name = '', value }: Item, hidden: readonly Path[]): Column {
+  if (syntax.kind === 'prefix') return { kind: 'prefix', prefix: syntax.prefix };
+  if (syntax.kind === 'star' || !value) {
+    const except = syntax.kind === 'star' ? syntax.except : [];
+    for (const { path, span } of except) checkPathSize(path, span);
+    return { kind: 'star', except: [...except.map(({ path }) => path), ...hidden] };
+  }
+  const keepsNesting = syntax.alias === undefined && isPlainField(syntax.expression) && value.kind === 'field';
+  return keepsNesting ? { kind: 'path', value } : namedColumn(name, value);
+}
+
+/** Drops repeated columns, and refuses different ones that would be written under one name. */
+export function withoutRepeats(columns: readonly { column: Column; span?: Span }[]): Column[] {
+  const byPlace = new Map<string, string>();
+  const parents = new Set<string>();
+  const named = new Set<string>();
+  return columns.flatMap(({ column, span }) => {
+    const places = placesOf(column);
+    const identity = identityOf(column.kind === 'path' || column.kind === 'named' ? column.value : column);
+    if (places.length === 0 ? byPlace.has(identity) : byPlace.get(places[0]) === identity) return [];
+    const isClash = column.kind === 'named' ? byPlace.has(places[0]) || parents.has(places[0]) : places.some((place) => named.has(place));
+    const parent = column.kind === 'path' ? identityOf([keysOfStep(column.value.path[0])[0]]) : '';
+    if (isClash || named.has(parent)) {
+      const name = column.kind === 'named' ? column.name : column.kind === 'path' ? keysOfStep(column.value.path[0])[0] : '';
+      throw new QueryError(`two different columns are named '${name}'`, span, 'give one of them another name with as');
+    }
+    for (const place of places.length === 0 ? [identity] : places) byPlace.set(place, identity);
+    if (column.kind === 'named') named.add(places[0]);
+    parents.add(parent);
+    return [column];
+  });
+}
+
+/** Where a column may be written in a row: nested or, for a dotted name, under one literal key. */
+function placesOf(column: Column): string[] {
+  if (column.kind === 'named') return [identityOf([column.name])];
+  if (column.kind !== 'path') return [];
+  const { path } = column.value;
+  return [identityOf(path.flatMap(keysOfStep)), ...(path.length === 1 ? [identityOf([flatName(path)])] : [])];
+}
+
+export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr) => boolean): Heading[] | undefined {
+  const headings: Heading[] = [];
+  for (const column of columns) {
+    if (column.kind === 'named') headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
+    else if (column.kind === 'path') {
+      const path = column.value.path.flatMap((step) => (step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step]));
+      headings.push({ name: flatName(path), path: pathInRow(path, columns), isGroupKey: false });
+    } else return undefined;
+  }
+  return headings;
+}
+
+/** An index becomes a key in the row, unless the list itself is selected too. */
+function pathInRow(path: Path, columns: readonly Column[]): Path {
+  const spelt = (steps: Path) => identityOf(steps.flatMap(keysOfStep));
+  const selected = new Set(columns.flatMap((column) => (column.kind === 'path' && column.value.path.length < path.length ? [spelt(column.value.path)] : [])));
+  const whole = path.findIndex((_, length) => selected.has(spelt(path.slice(0, length))));
+  return path.flatMap((step, i) => (step.kind === 'index' && (whole < 0 || i < whole) ? keyPath(String(step.index)) : [step]));
+}

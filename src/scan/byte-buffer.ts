@@ -1,0 +1,109 @@
+import { canonicalJson, toJson } from '../core/json.js';
+import type { Value } from '../core/value.js';
+import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from './ascii.js';
+import type { Heap } from './heap.js';
+import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from './layout.js';
+
+/** Up to this length, copying characters one by one beats a call into Node. */
+const SHORT_TEXT = 24;
+
+/** Growing bytes in the kernel's memory. Growth moves them, so keep offsets rather than addresses. */
+export class ByteBuffer {
+  readonly address: number;
+
+  constructor(readonly heap: Heap) {
+    this.address = heap.kernel.allocateZeroed(BUFFER_BYTES);
+    heap.kernel.reserve(this.address, 1);
+  }
+
+  get start(): number {
+    return this.heap.words[(this.address + BUFFER_START) >> 2];
+  }
+
+  get end(): number {
+    return this.heap.words[(this.address + BUFFER_END) >> 2];
+  }
+
+  set end(end: number) {
+    this.heap.words[(this.address + BUFFER_END) >> 2] = end;
+  }
+
+  get length(): number {
+    return this.end - this.start;
+  }
+
+  truncate(length: number): void {
+    this.end = this.start + length;
+  }
+
+  /** Makes room for `size` more bytes, and gives their address. */
+  reserve(size: number): number {
+    const { end } = this;
+    return end + size <= this.heap.words[(this.address + BUFFER_LIMIT) >> 2] ? end : this.heap.kernel.reserve(this.address, size);
+  }
+
+  appendByte(byte: number): void {
+    const end = this.reserve(1);
+    this.heap.bytes[end] = byte;
+    this.end = end + 1;
+  }
+
+  appendRange(start: number, end: number): void {
+    this.heap.kernel.append(this.address, start, end - start);
+  }
+
+  appendBytes(bytes: Uint8Array): void {
+    const end = this.reserve(bytes.length);
+    this.heap.copyIn(bytes, end);
+    this.end = end + bytes.length;
+  }
+
+  appendText(text: string): void {
+    if (text.length > SHORT_TEXT || !this.appendPlain(text, false)) {
+      const room = text.length < 1 << 20 ? 3 * text.length : Buffer.byteLength(text);
+      const end = this.reserve(room);
+      this.end = end + this.heap.bytes.utf8Write(text, end, room);
+    }
+  }
+
+  appendJson(value: Value): void {
+    if (!this.appendSimple(value)) this.appendText(toJson(value));
+  }
+
+  /** The one spelling that all equal values share. */
+  appendCanonical(value: Value): void {
+    if (!this.appendSimple(value)) this.appendText(canonicalJson(value));
+  }
+
+  private appendSimple(value: Value): boolean {
+    if (typeof value === 'string') return value.length <= 4 * SHORT_TEXT && this.appendPlain(value, true);
+    if (typeof value !== 'number' || !Number.isSafeInteger(value)) return false;
+    this.heap.kernel.appendInteger(this.address, value);
+    return true;
+  }
+
+  /** Writes nothing, and gives false, unless the text is ASCII and, if it is to be quoted, needs no escape. */
+  private appendPlain(text: string, quoted: boolean): boolean {
+    let at = this.reserve(text.length + 2);
+    const { bytes } = this.heap;
+    if (quoted) bytes[at++] = QUOTE;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code > LAST_ASCII || (quoted && (code < SPACE || code === QUOTE || code === BACKSLASH))) return false;
+      bytes[at++] = code;
+    }
+    if (quoted) bytes[at++] = QUOTE;
+    this.end = at;
+    return true;
+  }
+
+  /** Valid until the buffer next changes. */
+  view(): Buffer {
+    return this.heap.bytes.subarray(this.start, this.end);
+  }
+
+  release(): void {
+    this.heap.kernel.release(this.start);
+    this.heap.kernel.release(this.address);
+  }
+}

@@ -1,0 +1,41 @@
+// Reads one line with JSON.parse. It names the cause for each line that the kernel turns down, and is the
+// kernel's oracle in tests.
+
+import { parseJson } from '../core/json.js';
+import { isList, isObject, type JsonObject } from '../core/value.js';
+
+export type Reading = { readonly event: JsonObject } | { readonly cause: string };
+
+/** `text` is a line from its first byte that is not filler. */
+export function readLine(text: string): Reading {
+  try {
+    const value = parseJson(text);
+    if (isObject(value)) return { event: value };
+    const kind = isList(value) ? 'a list' : value === null ? 'null' : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
+    return { cause: `${kind}, not an object` };
+  } catch (error) {
+    return { cause: causeOf(text, error instanceof Error ? error.message : String(error)) };
+  }
+}
+
+function endsWithObject(text: string): boolean {
+  const brace = text.indexOf('{');
+  return brace > 0 && text.trimEnd().endsWith('}');
+}
+
+function causeOf(text: string, message: string): string {
+  if (message.startsWith('nested')) return message;
+  if (!text.startsWith('{')) {
+    return endsWithObject(text) ? 'text stands before the object; --any-prefix reads the object alone' : 'not JSON';
+  }
+  const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
+  if (/\\x[\da-f]{2}/i.test(text) && /escape/i.test(message)) {
+    return String.raw`\x is not a JSON escape; in nginx, set escape=json on the log_format`;
+  }
+  if (/end of JSON|Unterminated/.test(message) || position >= text.trimEnd().length) return 'cut off before the object ends';
+  const place = Number.isNaN(position) ? '' : ` at column ${position + 1}`;
+  if (/after JSON/.test(message)) return `text follows the object${place}`;
+  // V8 quotes the line in some messages, and a line's text does not belong in a warning.
+  const reason = message.replace(/(?:, (?:\.\.\.)?".*| in JSON at position.*)$/s, '');
+  return `not valid JSON${place}: ${reason.charAt(0).toLowerCase()}${reason.slice(1)}`;
+}

@@ -1,0 +1,87 @@
+import { RunError } from '../core/errors.js';
+import { KERNEL_BASE64 } from './kernel.generated.js';
+import type { Kernel } from './kernel-api.js';
+import { KIND_BITS, KIND_MASK } from './layout.js';
+
+// Pages cost nothing until touched. The most is 2 GiB, so that every address is a small integer to V8.
+const INITIAL_PAGES = 512;
+const MOST_PAGES = 32768;
+
+let compiled: WebAssembly.Module | undefined;
+
+/** Threads that share one module share the work of optimising it. */
+export function kernelModule(shared?: WebAssembly.Module): WebAssembly.Module {
+  compiled ??= shared ?? new WebAssembly.Module(Buffer.from(KERNEL_BASE64, 'base64'));
+  return compiled;
+}
+
+export function outOfMemory(): RunError {
+  return new RunError(
+    "the query's state outgrew memory",
+    'narrow it with where, or group by fewer values; list, distinct and percentiles keep every value',
+  );
+}
+
+/** Node's own conversions, without the argument checks of `toString` and `write`. */
+export interface Bytes extends Buffer {
+  latin1Slice(start: number, end: number): string;
+  utf8Slice(start: number, end: number): string;
+  utf8Write(text: string, start: number, length: number): number;
+}
+
+/**
+ * One instance of the kernel, and views of its memory. The memory is declared shared only because that lets it grow
+ * without detaching these views: an old view stays right for the addresses that it covers.
+ */
+export class Heap {
+  readonly kernel: Kernel;
+  bytes!: Bytes;
+  words!: Int32Array;
+  doubles!: Float64Array;
+  view!: DataView;
+
+  constructor() {
+    const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MOST_PAGES, shared: true });
+    const renewViews = () => {
+      this.bytes = Buffer.from(memory.buffer) as Bytes;
+      this.words = new Int32Array(memory.buffer);
+      this.doubles = new Float64Array(memory.buffer);
+      this.view = new DataView(memory.buffer);
+    };
+    const memoryExhausted = () => {
+      throw outOfMemory();
+    };
+    renewViews();
+    const imports = { env: { memory }, host: { memoryGrew: renewViews, memoryExhausted } };
+    this.kernel = new WebAssembly.Instance(kernelModule(), imports).exports as unknown as Kernel;
+  }
+
+  kindAt(slot: number): number {
+    return this.words[slot >> 2] & KIND_MASK;
+  }
+
+  startOf(slot: number): number {
+    return this.words[(slot >> 2) + 1];
+  }
+
+  lengthOf(slot: number): number {
+    return this.words[slot >> 2] >>> KIND_BITS;
+  }
+
+  /** Copies bytes into a block of their own. */
+  store(bytes: Uint8Array): number {
+    const block = this.kernel.allocate(bytes.length);
+    this.copyIn(bytes, block);
+    return block;
+  }
+
+  // `fill` is a plain memcpy, where `set` and `copy` move shared memory a byte at a time unless it is aligned.
+  copyIn(bytes: Uint8Array, to: number): void {
+    if (bytes.length > 0) this.bytes.fill(bytes, to, to + bytes.length);
+  }
+
+  copyOut(start: number, end: number, into: Buffer = Buffer.allocUnsafeSlow(end - start), at = 0): Buffer {
+    if (end > start) into.fill(this.bytes.subarray(start, end), at, at + end - start);
+    return into;
+  }
+}

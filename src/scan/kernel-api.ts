@@ -1,0 +1,42 @@
+/** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
+export interface Kernel {
+  allocate(size: number): number;
+  allocateZeroed(size: number): number;
+  release(block: number): void;
+  move(to: number, from: number, length: number): void;
+
+  newRoot(): number;
+  addChild(parent: number, key: number, length: number, slotOffset: number): number;
+  scanLines(cursor: number): number;
+  scanMembers(cursor: number): number;
+  scanValue(cursor: number, start: number): void;
+  lineEnd(from: number): number;
+  countLineEnds(from: number, to: number): number;
+  documentEnd(start: number): number;
+  copyDocuments(cursor: number, buffer: number): number;
+  spelledDouble(slot: number): number;
+
+  setCompact(compact: number): void;
+  reserve(buffer: number, size: number): number;
+  append(buffer: number, from: number, length: number): void;
+  appendValue(buffer: number, slot: number): void;
+  appendLine(buffer: number, slot: number): void;
+  appendLabel(buffer: number, label: number, length: number): void;
+  appendMember(buffer: number, label: number, length: number, slot: number): void;
+  appendInteger(buffer: number, value: number): void;
+  appendIfCanonical(buffer: number, slot: number): number;
+  appendUnescaped(buffer: number, slot: number): number;
+  appendCell(buffer: number, slot: number, format: number, forTerminal: number, after: number): void;
+
+  newTable(): number;
+  releaseTable(table: number): void;
+  internKey(table: number, tag: number, text: number, length: number): number;
+  internSlot(table: number, tag: number, slot: number): number;
+  keyCount(table: number): number;
+  keyEntry(table: number, id: number): number;
+  firstBlock(table: number): number;
+
+  compareRows(a: number, b: number): number;
+  sortRows(start: number, count: number): number;
+  appendRows(buffer: number, addresses: number, count: number, textOnly: number): void;
+}

@@ -1,0 +1,116 @@
+// Growing byte buffers, and the writing of values into them.
+
+import { COMMA, LF, MINUS, OPEN_OBJECT, QUOTE, SPACE, ZERO } from '../ascii';
+import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from '../layout';
+import { byteAt, copyBlocks } from './bytes';
+import { enlarge } from './memory';
+import { slotKind, slotLength, slotStart } from './slots';
+import { stringEnd } from './walk';
+
+const LONG_COPY: usize = 512;
+const NULL_WORD = 0x6c6c756e;
+
+/** Values from multi-line input are written without their white space. */
+let compact = false;
+
+export function setCompact(value: bool): void {
+  compact = value;
+}
+
+/** Makes room for `size` more bytes and gives their address. */
+// @inline
+export function reserve(buffer: usize, size: usize): usize {
+  const end = load<u32>(buffer, BUFFER_END);
+  return end + size <= load<u32>(buffer, BUFFER_LIMIT) ? end : grow(buffer, size);
+}
+
+function grow(buffer: usize, size: usize): usize {
+  const old = load<u32>(buffer, BUFFER_START);
+  const used = load<u32>(buffer, BUFFER_END) - old;
+  const capacity = max<usize>(used + size, used < 1 << 26 ? 2 * used + 256 : used + (used >> 1));
+  const start = enlarge(old, used, capacity);
+  store<u32>(buffer, start, BUFFER_START);
+  store<u32>(buffer, start + used, BUFFER_END);
+  store<u32>(buffer, start + capacity, BUFFER_LIMIT);
+  return start + used;
+}
+
+// @inline
+export function setEnd(buffer: usize, end: usize): void {
+  store<u32>(buffer, end, BUFFER_END);
+}
+
+// @inline
+function copy(to: usize, from: usize, length: usize): usize {
+  if (length > LONG_COPY) memory.copy(to, from, length);
+  else copyBlocks(to, from, length);
+  return to + length;
+}
+
+export function append(buffer: usize, from: usize, length: usize): void {
+  setEnd(buffer, copy(reserve(buffer, length), from, length));
+}
+
+// @inline
+export function copyValue(to: usize, slot: usize): usize {
+  const start = slotStart(slot);
+  if (compact && slotKind(slot) === CONTAINER) return copyWithoutSpace(to, start, start + slotLength(slot));
+  return copy(to, start, slotLength(slot));
+}
+
+function copyWithoutSpace(to: usize, p: usize, end: usize): usize {
+  while (p < end) {
+    const c = byteAt(p);
+    if (c === QUOTE) {
+      const length = stringEnd(p, 0) - p;
+      to = copy(to, p, length);
+      p += length;
+    } else {
+      store<u8>(to, c);
+      to += usize(c > SPACE);
+      p++;
+    }
+  }
+  return to;
+}
+
+export function appendValue(buffer: usize, slot: usize): void {
+  if (slotKind(slot) > NULL) {
+    setEnd(buffer, copyValue(reserve(buffer, slotLength(slot)), slot));
+  } else {
+    const to = reserve(buffer, 4);
+    store<u32>(to, NULL_WORD);
+    setEnd(buffer, to + 4);
+  }
+}
+
+export function appendLine(buffer: usize, slot: usize): void {
+  const end = copyValue(reserve(buffer, slotLength(slot) + 1), slot);
+  store<u8>(end, LF);
+  setEnd(buffer, end + 1);
+}
+
+/** Starts a member of the open object: a comma unless it is the first, then `"key":`. */
+export function appendLabel(buffer: usize, label: usize, length: usize): void {
+  const to = reserve(buffer, length + 1);
+  store<u8>(to, COMMA);
+  setEnd(buffer, copy(to + usize(byteAt(to - 1) !== OPEN_OBJECT), label, length));
+}
+
+export function appendMember(buffer: usize, label: usize, length: usize, slot: usize): void {
+  appendLabel(buffer, label, length);
+  appendValue(buffer, slot);
+}
+
+/** Writes an integer below 2^53. */
+export function appendInteger(buffer: usize, value: f64): void {
+  let to = reserve(buffer, 20);
+  if (value < 0) store<u8>(to++, MINUS);
+  let rest = u64(abs(value));
+  for (let bound: u64 = 10; bound <= rest; bound *= 10) to++;
+  setEnd(buffer, to + 1);
+  do {
+    store<u8>(to--, ZERO + i32(rest % 10));
+    rest /= 10;
+  } while (rest);
+}

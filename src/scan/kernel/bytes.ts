@@ -1,0 +1,76 @@
+import { CR, LF, ZERO } from '../ascii';
+
+// @inline
+export function byteAt(p: usize): i32 {
+  return load<u8>(p);
+}
+
+// @inline
+export function isDigit(c: i32): bool {
+  return u32(c - ZERO) < 10;
+}
+
+// @inline
+export function isLineEnd(c: i32): bool {
+  return c === LF || c === CR;
+}
+
+// @inline
+export function lanesEqual(block: v128, c: i32): v128 {
+  return i8x16.eq(block, i8x16.splat(i8(c)));
+}
+
+/** The first set lane, or 16. Two scalar halves, because `bitmask` takes six instructions on Arm. */
+// @inline
+export function firstLane(lanes: v128): usize {
+  const low = i64x2.extract_lane(lanes, 0);
+  const high = i64x2.extract_lane(lanes, 1);
+  return usize(select<i64>(ctz(low), ctz(high) + 64, low !== 0)) >> 3;
+}
+
+/** The low `count` bytes of a word, for a count below 8. */
+// @inline
+export function lowBytes(word: u64, count: usize): u64 {
+  return word & ((u64(1) << u64(count << 3)) - 1);
+}
+
+// @inline
+export function sameBytes(a: usize, b: usize, length: usize): bool {
+  for (; length >= 8; length -= 8) {
+    if (load<u64>(a) !== load<u64>(b)) return false;
+    a += 8;
+    b += 8;
+  }
+  return lowBytes(load<u64>(a) ^ load<u64>(b), length) === 0;
+}
+
+export function compareBytes(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
+  const shared = min(aLength, bLength);
+  for (let i: usize = 0; i < shared; i += 8) {
+    const difference = load<u64>(a + i) ^ load<u64>(b + i);
+    if (difference === 0) continue;
+    const at = i + (usize(ctz(difference)) >> 3);
+    if (at < shared) return byteAt(a + at) - byteAt(b + at);
+  }
+  return i32(aLength) - i32(bLength);
+}
+
+/** The next LF or CR. The text must hold one. */
+export function lineEnd(p: usize): usize {
+  while (true) {
+    const block = v128.load(p);
+    const lane = firstLane(v128.or(lanesEqual(block, LF), lanesEqual(block, CR)));
+    p += lane;
+    if (lane < 16) return p;
+  }
+}
+
+/** Copies in whole blocks, so it may write up to 15 bytes too many. */
+// @inline
+export function copyBlocks(to: usize, from: usize, length: usize): void {
+  let i: usize = 0;
+  do {
+    v128.store(to + i, v128.load(from + i));
+    i += 16;
+  } while (i < length);
+}

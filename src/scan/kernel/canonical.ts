@@ -1,0 +1,68 @@
+// Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
+
+import { BACKSLASH, DOT, LETTER_U, MINUS, SLASH, ZERO } from '../ascii';
+import { ASCII_STRING, ESCAPED_STRING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
+import { appendValue } from './buffer';
+import { byteAt, isDigit } from './bytes';
+import { numberEnd } from './numbers';
+import { slotKind, slotLength, slotStart } from './slots';
+import { unescapedTextEnd } from './strings';
+import { internKey } from './table';
+
+/** Up to this many digits, a decimal is the shortest spelling of its double. */
+const SURE_DIGITS: usize = 15;
+const NULL_TEXT = memory.data<u8>([0x6e, 0x75, 0x6c, 0x6c]);
+const NOT_CANONICAL = -1;
+const scratchSlot = memory.data(16, 16);
+
+function isCanonical(slot: usize): bool {
+  const kind = slotKind(slot);
+  const start = slotStart(slot);
+  if (kind === ESCAPED_STRING) return hasOnlyNeededEscapes(start + 1);
+  if (kind >= ASCII_STRING) return true;
+  if (kind === OTHER_SCALAR && byteAt(start) > ZERO + 9) return true;
+  return (kind === NUMBER || kind === OTHER_SCALAR) && isShortest(start, start + slotLength(slot), slot);
+}
+
+function hasOnlyNeededEscapes(p: usize): bool {
+  for (p = unescapedTextEnd(p); byteAt(p) === BACKSLASH; p = unescapedTextEnd(p + 2)) {
+    if (byteAt(p + 1) === LETTER_U || byteAt(p + 1) === SLASH) return false;
+  }
+  return true;
+}
+
+function isShortest(start: usize, end: usize, slot: usize): bool {
+  const digits = start + usize(byteAt(start) === MINUS);
+  let p = digits;
+  while (isDigit(byteAt(p))) p++;
+  if (p === end) return digits === start || byteAt(digits) !== ZERO;
+  if (byteAt(p) !== DOT || end - digits > SURE_DIGITS + 1 || byteAt(end - 1) === ZERO) return false;
+  for (p++; isDigit(byteAt(p)); ) p++;
+  return p === end && abs(load<f64>(slot, SLOT_NUMBER)) >= 1e-6;
+}
+
+/** The number of the slot's value in a key table or -1 if it needs respelling. */
+export function internSlot(table: usize, tag: f64, slot: usize): i32 {
+  let start: usize = NULL_TEXT;
+  let length: usize = 4;
+  if (slotKind(slot) > NULL) {
+    if (slotKind(slot) !== ASCII_STRING && !isCanonical(slot)) return NOT_CANONICAL;
+    start = slotStart(slot);
+    length = slotLength(slot);
+  }
+  return internKey(table, tag, start, length);
+}
+
+/** Writes the value unless it needs respelling. */
+export function appendIfCanonical(buffer: usize, slot: usize): bool {
+  if (slotKind(slot) > NULL && !isCanonical(slot)) return false;
+  appendValue(buffer, slot);
+  return true;
+}
+
+/** The number that an ASCII string spells, or NaN if it spells none or one that a double may not hold exactly. */
+export function spelledDouble(slot: usize): f64 {
+  const start = slotStart(slot);
+  const isWhole = numberEnd(start + 1, scratchSlot) === start + slotLength(slot) - 1;
+  return isWhole && slotKind(scratchSlot) === NUMBER ? load<f64>(scratchSlot, SLOT_NUMBER) : NaN;
+}

@@ -1,0 +1,23 @@
+/** The fields that `layout.ts` numbers as CURSOR_..., in the same order. */
+@unmanaged
+export class Cursor {
+  at: usize;
+  end: usize;
+  root: usize;
+  records: usize;
+  recordBytes: usize;
+  capacity: i32;
+  lines: i32;
+  irregular: i32;
+  skipped: i32;
+  needles: usize;
+  needleCount: i32;
+  maxLine: usize;
+  anyPrefix: i32;
+  checkedUntil: usize;
+}
+
+// @inline
+export function clearRecord(record: usize, size: usize): void {
+  for (let slot = record; slot < record + size; slot += 16) store<u32>(slot, 0);
+}

@@ -1,0 +1,54 @@
+// Rewrites the records of an array, or of pretty-printed or concatenated JSON, as one line each.
+
+import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../ascii';
+import { reserve, setEnd } from './buffer';
+import { byteAt, lanesEqual } from './bytes';
+import { Cursor } from './cursor';
+import { allowLineEnds, failedAt, skipSpace, walk } from './walk';
+
+/** The end of the value at `p`, which may span lines, or minus the place of its first fault. */
+export function documentEnd(p: usize): i32 {
+  allowLineEnds(true);
+  const end = walk(p, 0, 0);
+  allowLineEnds(false);
+  return end ? i32(end) : -i32(failedAt);
+}
+
+/**
+ * Copies whole objects, from the one under the cursor, while only space and commas part them, up to the cursor's
+ * capacity. Leaves the cursor after the last and gives their number. A zero byte must follow the text.
+ */
+export function copyDocuments(address: usize, buffer: usize): i32 {
+  const cursor = changetype<Cursor>(address);
+  let count = 0;
+  allowLineEnds(true);
+  for (let p = cursor.at; count < cursor.capacity && byteAt(p) === OPEN_OBJECT; count++) {
+    const end = walk(p, 0, 0);
+    if (!end) break;
+    copyAsLine(buffer, p, end - p);
+    cursor.at = end;
+    p = skipSpace(end);
+    if (byteAt(p) === COMMA) p = skipSpace(p + 1);
+  }
+  allowLineEnds(false);
+  return count;
+}
+
+// Valid JSON has control bytes only as white space.
+function copyAsLine(buffer: usize, from: usize, length: usize): void {
+  const to = reserve(buffer, length + 1);
+  for (let i: usize = 0; i < length; i += 16) v128.store(to + i, i8x16.max_u(v128.load(from + i), i8x16.splat(i8(SPACE))));
+  store<u8>(to + length, LF);
+  setEnd(buffer, to + length + 1);
+}
+
+export function countLineEnds(p: usize, end: usize): i32 {
+  let count = 0;
+  for (; p < end; p += 16) {
+    const block = v128.load(p);
+    const loneReturns = v128.andnot(lanesEqual(block, CR), lanesEqual(v128.load(p + 1), LF));
+    const lanes = v128.or(lanesEqual(block, LF), loneReturns);
+    if (v128.any_true(lanes)) count += popcnt(i8x16.bitmask(lanes) & ((1 << i32(min<usize>(end - p, 16))) - 1));
+  }
+  return count;
+}

@@ -1,0 +1,34 @@
+import { PADDING } from '../layout';
+import { memoryExhausted, memoryGrew } from './host';
+
+const LARGEST_BLOCK: usize = (1 << 30) - 1024;
+
+export function allocate(size: usize): usize {
+  if (size > LARGEST_BLOCK) memoryExhausted();
+  const pages = memory.size();
+  const block = heap.alloc(size + PADDING);
+  if (memory.size() !== pages) memoryGrew();
+  return block;
+}
+
+export function allocateZeroed(size: usize): usize {
+  const block = allocate(size);
+  memory.fill(block, 0, size);
+  return block;
+}
+
+export function release(block: usize): void {
+  heap.free(block);
+}
+
+/** A larger block that starts with the first `used` bytes of this one. */
+export function enlarge(block: usize, used: usize, size: usize): usize {
+  const larger = allocate(size);
+  memory.copy(larger, block, used);
+  release(block);
+  return larger;
+}
+
+export function move(to: usize, from: usize, length: usize): void {
+  memory.copy(to, from, length);
+}

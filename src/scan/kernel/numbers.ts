@@ -1,0 +1,130 @@
+// Digits are counted and converted eight at a time, as the bytes of one 64-bit word.
+
+import { DOT, LETTER_E, LOWER_CASE_BIT, MINUS, PLUS, ZERO } from '../ascii';
+import { NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
+import { byteAt } from './bytes';
+import { fillSlot } from './slots';
+
+const EACH_BYTE: u64 = u64.MAX_VALUE / 255;
+const MAX_MANTISSA_DIGITS: usize = 19;
+const LARGEST_EXACT_POWER = 22;
+const POWERS_OF_TEN = memory.data<f64>([
+  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+  1e21, 1e22,
+]);
+const WHOLE_POWERS_OF_TEN = memory.data<u32>([1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000]);
+
+// @inline
+function digitWord(p: usize): u64 {
+  return load<u64>(p) ^ (EACH_BYTE * ZERO);
+}
+
+// @inline
+function leadingDigits(word: u64): usize {
+  return usize(ctz(((word + EACH_BYTE * 0x76) | word) & (EACH_BYTE * 0x80))) >> 3;
+}
+
+/** The value of a word's first `count` digits, from 1 to 8. */
+// @inline
+function digitsValue(word: u64, count: usize): u64 {
+  word <<= u64(64 - (count << 3));
+  word = ((word * (10 * 256 + 1)) >> 8) & (u64.MAX_VALUE / 0x101);
+  word = ((word * (100 * 65536 + 1)) >> 16) & (u64.MAX_VALUE / 0x10001);
+  return (word * ((u64(10000) << 32) + 1)) >> 32;
+}
+
+// @inline
+function digitsEnd(p: usize): usize {
+  while (true) {
+    const count = leadingDigits(digitWord(p));
+    p += count;
+    if (count < 8) return p;
+  }
+}
+
+// @inline
+function withDigits(mantissa: u64, p: usize, end: usize): u64 {
+  for (; p < end; p += 8) {
+    const count = min<usize>(end - p, 8);
+    mantissa = mantissa * load<u32>(WHOLE_POWERS_OF_TEN + (count << 2)) + digitsValue(digitWord(p), count);
+  }
+  return mantissa;
+}
+
+/** Reads a number that starts with a digit, into the slot if there is one. Gives its end, or 0. */
+// @inline
+export function unsignedNumberEnd(p: usize, slot: usize): usize {
+  const word = digitWord(p);
+  const count = leadingDigits(word);
+  const next = byteAt(p + count);
+  const isSmallInteger = count < 8 && next !== DOT && (next | LOWER_CASE_BIT) !== LETTER_E;
+  if (!isSmallInteger || (u8(word) === 0 && count > 1)) return numberEnd(p, slot);
+  if (slot) {
+    fillSlot(slot, NUMBER, p, p + count);
+    store<f64>(slot, f64(i32(digitsValue(word, count))), SLOT_NUMBER);
+  }
+  return p + count;
+}
+
+/** Reads any number, into the slot if there is one. Gives its end, or 0. */
+export function numberEnd(start: usize, slot: usize): usize {
+  const negative = byteAt(start) === MINUS;
+  const whole = start + usize(negative);
+  const wholeEnd = digitsEnd(whole);
+  if (wholeEnd === whole || (byteAt(whole) === ZERO && wholeEnd - whole > 1)) return 0;
+  let fraction = wholeEnd;
+  let fractionEnd = wholeEnd;
+  if (byteAt(wholeEnd) === DOT) {
+    fractionEnd = digitsEnd(++fraction);
+    if (fractionEnd === fraction) return 0;
+  }
+  let end = fractionEnd;
+  let exponent = 0;
+  if ((byteAt(end) | LOWER_CASE_BIT) === LETTER_E) {
+    const sign = byteAt(end + 1);
+    const digits = end + 1 + usize(sign === MINUS || sign === PLUS);
+    end = digitsEnd(digits);
+    if (end === digits) return 0;
+    exponent = end - digits > 4 ? 9999 : i32(withDigits(0, digits, end));
+    if (sign === MINUS) exponent = -exponent;
+  }
+  if (!slot) return end;
+  let value = Infinity;
+  if (wholeEnd - whole + fractionEnd - fraction - usize(byteAt(whole) === ZERO) <= MAX_MANTISSA_DIGITS) {
+    const mantissa = withDigits(withDigits(0, whole, wholeEnd), fraction, fractionEnd);
+    value = scaled(mantissa, exponent - i32(fractionEnd - fraction));
+  }
+  fillSlot(slot, value <= f64.MAX_SAFE_INTEGER ? NUMBER : OTHER_SCALAR, start, end);
+  store<f64>(slot, negative ? -value : value, SLOT_NUMBER);
+  return end;
+}
+
+/** The nearest double to mantissa * 10^exponent, or Infinity where that is not certain. */
+// @inline
+function scaled(mantissa: u64, exponent: i32): f64 {
+  if (abs(exponent) > LARGEST_EXACT_POWER) return Infinity;
+  const power = load<f64>(POWERS_OF_TEN + (usize(abs(exponent)) << 3));
+  if (exponent >= 0) return f64(mantissa) * power;
+  return mantissa >> 53 ? longQuotient(mantissa, power) : f64(mantissa) / power;
+}
+
+// The mantissa is too long for a double, so the quotient is corrected by its exact remainder (Dekker's product).
+function longQuotient(mantissa: u64, power: f64): f64 {
+  const rounded = f64(mantissa);
+  const quotient = rounded / power;
+  const product = quotient * power;
+  const quotientHigh = highHalf(quotient);
+  const powerHigh = highHalf(power);
+  const quotientLow = quotient - quotientHigh;
+  const powerLow = power - powerHigh;
+  const productError =
+    quotientHigh * powerHigh - product + quotientHigh * powerLow + quotientLow * powerHigh + quotientLow * powerLow;
+  const correction = (rounded - product - productError + f64(i64(mantissa - u64(rounded)))) / power;
+  const result = quotient + correction * 0.999999;
+  return result === quotient + correction * 1.000001 ? result : Infinity;
+}
+
+function highHalf(x: f64): f64 {
+  const spread = x * 134217729;
+  return spread - (spread - x);
+}

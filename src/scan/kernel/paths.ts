@@ -1,0 +1,67 @@
+// The tree of wanted paths. A node's address identifies it, so nodes are never freed.
+
+import { allocate, allocateZeroed, enlarge, release } from './memory';
+import { unescapeText } from './strings';
+import { findKey, internKey, newTable } from './table';
+
+@unmanaged
+export class PathNode {
+  /** Where the node's slot lies in a record. */
+  slotOffset: u32;
+  firstChild: usize;
+  nextSibling: usize;
+  /** One bit for each child's key, to turn most other keys away without hashing them. */
+  childBits: u64;
+}
+
+let childNumbers: usize = 0;
+let children: usize = 0;
+
+export function newRoot(): usize {
+  return allocateZeroed(offsetof<PathNode>());
+}
+
+// @inline
+function keyBit(key: usize, length: usize): u64 {
+  return u64(1) << u64(length ? length * 7 + load<u8>(key) + load<u8>(key + length - 1) * 3 : 0);
+}
+
+/** Wants a key under a node. `key` points at the key's opening quote. */
+export function addChild(parent: usize, key: usize, length: usize, slotOffset: u32): usize {
+  if (!childNumbers) childNumbers = newTable();
+  const text = allocate(length);
+  const textLength = unescapeText(text, key + 1, 0) - text;
+  const number = internKey(childNumbers, f64(parent), text, textLength);
+  if ((number & (number - 1)) === 0) children = enlarge(children, number << 2, (number + 1) << 3);
+  const parentNode = changetype<PathNode>(parent);
+  const child = changetype<PathNode>(newRoot());
+  child.slotOffset = slotOffset;
+  child.nextSibling = parentNode.firstChild;
+  parentNode.firstChild = changetype<usize>(child);
+  parentNode.childBits |= keyBit(text, textLength);
+  store<u32>(children + (number << 2), changetype<usize>(child));
+  release(text);
+  return changetype<usize>(child);
+}
+
+/** The child under a key written without escapes, or 0. */
+export function childOf(parent: usize, text: usize, length: usize): usize {
+  if (!(changetype<PathNode>(parent).childBits & keyBit(text, length))) return 0;
+  const number = findKey(childNumbers, f64(parent), text, length);
+  return number < 0 ? 0 : load<u32>(children + (number << 2));
+}
+
+export function childOfEscaped(parent: usize, inside: usize, length: usize): usize {
+  const text = allocate(length);
+  const child = childOf(parent, text, unescapeText(text, inside, 0) - text);
+  release(text);
+  return child;
+}
+
+/** Of duplicate keys the last wins, so what was found under an earlier one is forgotten. */
+export function clearBelow(node: usize, record: usize): void {
+  for (let child = changetype<PathNode>(node).firstChild; child; child = changetype<PathNode>(child).nextSibling) {
+    store<u32>(record + changetype<PathNode>(child).slotOffset, 0);
+    clearBelow(child, record);
+  }
+}

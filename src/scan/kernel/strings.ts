@@ -1,0 +1,128 @@
+import { BACKSLASH, LETTER_U, LOWER_CASE_BIT, QUOTE, SPACE } from '../ascii';
+import { ASCII_STRING, ESCAPED_STRING, UTF8_STRING } from '../layout';
+import { byteAt, firstLane, isDigit, lanesEqual } from './bytes';
+
+/** The kind of the string that `unusualStringEnd` last read. */
+export let unusualKind = ASCII_STRING;
+
+/** For each byte that may follow a backslash, the byte that the two stand for; else 0. */
+const UNESCAPED = memory.data(256);
+store<u8>(UNESCAPED + 0x22, 0x22);
+store<u8>(UNESCAPED + 0x2f, 0x2f);
+store<u8>(UNESCAPED + 0x5c, 0x5c);
+store<u8>(UNESCAPED + 0x62, 0x08);
+store<u8>(UNESCAPED + 0x66, 0x0c);
+store<u8>(UNESCAPED + 0x6e, 0x0a);
+store<u8>(UNESCAPED + 0x72, 0x0d);
+store<u8>(UNESCAPED + 0x74, 0x09);
+
+// Flipping bit 1 swaps the quote with the space, so that one comparison finds quotes and control bytes.
+// @inline
+function quoteBelowSpace(block: v128): v128 {
+  return v128.xor(block, i8x16.splat(2));
+}
+
+/** The first quote, backslash, control byte or non-ASCII byte. */
+// @inline
+export function plainTextEnd(p: usize): usize {
+  while (true) {
+    const block = v128.load(p);
+    const stops = v128.or(i8x16.lt_s(quoteBelowSpace(block), i8x16.splat(i8(SPACE + 1))), lanesEqual(block, BACKSLASH));
+    const lane = firstLane(stops);
+    p += lane;
+    if (lane < 16) return p;
+  }
+}
+
+/** The first quote, backslash or control byte. */
+// @inline
+export function unescapedTextEnd(p: usize): usize {
+  while (true) {
+    const block = v128.load(p);
+    const stops = v128.or(i8x16.lt_u(quoteBelowSpace(block), i8x16.splat(i8(SPACE + 1))), lanesEqual(block, BACKSLASH));
+    const lane = firstLane(stops);
+    p += lane;
+    if (lane < 16) return p;
+  }
+}
+
+/** Reads on from where `plainTextEnd` stopped short of a quote. Gives the end of the string, or 0. */
+export function unusualStringEnd(p: usize): usize {
+  let kind = UTF8_STRING;
+  while (true) {
+    let c = byteAt(p);
+    if (c !== BACKSLASH) {
+      p = unescapedTextEnd(p);
+      c = byteAt(p);
+      if (c !== BACKSLASH) {
+        unusualKind = kind;
+        return c === QUOTE ? p + 1 : 0;
+      }
+    }
+    kind = ESCAPED_STRING;
+    const escaped = byteAt(p + 1);
+    if (load<u8>(UNESCAPED + escaped)) p += 2;
+    else if (escaped === LETTER_U && hexUnit(p + 2) >= 0) p += 6;
+    else return 0;
+  }
+}
+
+// @inline
+function hexDigit(c: i32): i32 {
+  const letter = (c | LOWER_CASE_BIT) - 0x61;
+  return select(c & 15, select(letter + 10, -1, u32(letter) < 6), isDigit(c));
+}
+
+/** Negative unless four hex digits stand here. */
+function hexUnit(p: usize): i32 {
+  return (
+    (hexDigit(byteAt(p)) << 12) | (hexDigit(byteAt(p + 1)) << 8) | (hexDigit(byteAt(p + 2)) << 4) | hexDigit(byteAt(p + 3))
+  );
+}
+
+export let sawLoneSurrogate = false;
+
+/**
+ * Writes the UTF-8 of a valid string's inside, never longer than it, and gives the end of that. A lone surrogate
+ * takes three bytes, as in WTF-8. An escape for a code below `keepBelow` stays as it is spelt.
+ */
+export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
+  sawLoneSurrogate = false;
+  while (true) {
+    const block = v128.load(p);
+    v128.store(to, block);
+    const lane = firstLane(v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
+    p += lane;
+    to += lane;
+    if (lane === 16) continue;
+    if (byteAt(p) === QUOTE) return to;
+    const isUnit = byteAt(p + 1) === LETTER_U;
+    let code = isUnit ? hexUnit(p + 2) : i32(load<u8>(UNESCAPED + byteAt(p + 1)));
+    let spelling: usize = isUnit ? 6 : 2;
+    if (code < keepBelow) {
+      store<u64>(to, load<u64>(p));
+      to += spelling;
+    } else {
+      if ((code & 0xf800) === 0xd800) {
+        const low = byteAt(p + 6) === BACKSLASH && byteAt(p + 7) === LETTER_U ? hexUnit(p + 8) : 0;
+        if (code < 0xdc00 && (low & 0xfc00) === 0xdc00) {
+          code = 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
+          spelling = 12;
+        } else sawLoneSurrogate = true;
+      }
+      to = writeUtf8(to, code);
+    }
+    p += spelling;
+  }
+}
+
+function writeUtf8(to: usize, code: i32): usize {
+  if (code < 0x80) {
+    store<u8>(to, code);
+    return to + 1;
+  }
+  const trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  store<u8>(to, (0xff80 >> trailing) | (code >> (6 * trailing)));
+  for (let i = 1; i <= trailing; i++) store<u8>(to + i, 0x80 | ((code >> (6 * (trailing - i))) & 0x3f));
+  return to + trailing + 1;
+}

@@ -1,0 +1,244 @@
+// Validates one JSON value and fills the slots of the wanted paths in it.
+//
+// Logs repeat their keys, so the text between two values (`,"status":`) is guessed rather than parsed: each such
+// lead is cached with its slot and a link to the lead that followed it last time. A right guess costs one SIMD
+// comparison. A cached lead is checked against the bytes and its context at every use, so a stale link is only slow.
+
+import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, LETTER_F, MINUS, OPEN_LIST, OPEN_OBJECT, QUOTE, SPACE, TAB } from '../ascii';
+import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
+import { byteAt, isDigit, isLineEnd } from './bytes';
+import { numberEnd, unsignedNumberEnd } from './numbers';
+import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
+import { fillSlot } from './slots';
+import { plainTextEnd, unusualKind, unusualStringEnd } from './strings';
+
+const LEAD_TEXT = 32;
+const LEAD_TEXT_BYTES: usize = 64;
+const LEAD_BYTES = 96;
+const LEAD_CACHE_BITS = 12;
+
+@unmanaged
+class Lead {
+  /** The node of the object that this member is in, plus FIRST_MEMBER if the lead opens it. */
+  context: usize;
+  length: usize;
+  next: usize;
+  /** 0 for a key that nobody wants. */
+  slotOffset: usize;
+  /** The member's node, if paths under it are wanted. */
+  branch: usize;
+  /** The first lead of the member's own object. */
+  first: usize;
+}
+
+const FIRST_MEMBER: usize = 1;
+const UNWANTED: usize = 2;
+/** Leads of multi-line text may hold line ends, so they must never match within a line. */
+const UNWANTED_MULTILINE: usize = 4;
+
+/** Set once: the static memory here is zero until it is first touched. */
+const leadCache: usize = memory.data(LEAD_BYTES << LEAD_CACHE_BITS, 16);
+/** Stands for a lead that is too long to cache. Its context matches nothing. */
+const uncachedLead: usize = memory.data(LEAD_BYTES, 16);
+
+const LANE_NUMBERS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+const TRUE_WORD = 0x65757274;
+const ALSE_WORD = 0x65736c61;
+const NULL_WORD = 0x6c6c756e;
+const NAN_BYTES = 0x4e614e;
+const INFINITY_WORD: u64 = (u64(0x7974696e) << 32) | 0x69666e49;
+
+let unwanted = UNWANTED;
+/** Where `learnLead` stopped. */
+let afterLead: usize = 0;
+/** The start of the token at which the last walk failed. */
+export let failedAt: usize = 0;
+
+export function allowLineEnds(allow: bool): void {
+  unwanted = allow ? UNWANTED_MULTILINE : UNWANTED;
+}
+
+// @inline
+export function skipSpace(p: usize): usize {
+  for (let c = byteAt(p); c <= SPACE; c = byteAt(++p)) {
+    if (c !== SPACE && c !== TAB && !(unwanted === UNWANTED_MULTILINE && isLineEnd(c))) break;
+  }
+  return p;
+}
+
+// @inline
+function fail(p: usize): usize {
+  failedAt = p;
+  return 0;
+}
+
+/** Walks the value at `p` into a zeroed record, or only checks it if `record` is 0. Gives its end, or 0. */
+// @inline
+export function walk(p: usize, root: usize, record: usize): usize {
+  return valueEnd(p, record, root, leadCache + leadIndex(root, 0) * LEAD_BYTES, record, 0);
+}
+
+// @inline
+function digitsEnd(p: usize, slot: usize): usize {
+  return unsignedNumberEnd(p, slot) || fail(p);
+}
+
+// @inline
+export function stringEnd(p: usize, slot: usize): usize {
+  const stop = plainTextEnd(p + 1);
+  if (byteAt(stop) === QUOTE) {
+    if (slot) fillSlot(slot, ASCII_STRING, p, stop + 1);
+    return stop + 1;
+  }
+  const end = unusualStringEnd(stop);
+  if (slot) fillSlot(slot, unusualKind, p, end);
+  return end ? end : fail(p);
+}
+
+/** The loops over lists and objects read strings and numbers themselves, and save this call. */
+function valueEnd(p: usize, slot: usize, branch: usize, lead: usize, record: usize, depth: i32): usize {
+  const c = byteAt(p);
+  const word = load<u32>(p);
+  let kind = CONTAINER;
+  let end = p + 4;
+  if (c === OPEN_OBJECT) end = objectEnd(p, branch ? branch : unwanted, lead, record, depth + 1);
+  else if (c === OPEN_LIST) end = listEnd(p, lead, depth + 1);
+  else if (c === QUOTE) return stringEnd(p, slot);
+  else if (isDigit(c)) return digitsEnd(p, slot);
+  else if (word === TRUE_WORD || (c === LETTER_F && load<u32>(p, 1) === ALSE_WORD)) {
+    kind = OTHER_SCALAR;
+    end += usize(c === LETTER_F);
+  } else {
+    kind = NULL;
+    const unsigned = p + usize(c === MINUS);
+    if (load<u64>(unsigned) === INFINITY_WORD) end = unsigned + 8;
+    else if ((word & 0xffffff) === NAN_BYTES) end = p + 3;
+    else if (c === MINUS) return numberEnd(p, slot) || fail(p);
+    else if (word !== NULL_WORD) {
+      return skipSpace(p) === p ? fail(p) : valueEnd(skipSpace(p), slot, branch, lead, record, depth);
+    }
+  }
+  if (slot) fillSlot(slot, kind, p, end);
+  return end;
+}
+
+function listEnd(p: usize, lead: usize, depth: i32): usize {
+  if (depth > MAX_DEPTH) return fail(p);
+  p = skipSpace(p + 1);
+  if (byteAt(p) === CLOSE_LIST) return p + 1;
+  while (true) {
+    const c = byteAt(p);
+    p = c === QUOTE ? stringEnd(p, 0) : isDigit(c) ? digitsEnd(p, 0) : valueEnd(p, 0, 0, lead, 0, depth);
+    if (!p) return 0;
+    if (byteAt(p) !== COMMA) {
+      p = skipSpace(p);
+      if (byteAt(p) !== COMMA) return byteAt(p) === CLOSE_LIST ? p + 1 : fail(p);
+    }
+    p++;
+    if (byteAt(p) === SPACE) p++;
+  }
+}
+
+function objectEnd(p: usize, node: usize, parentLead: usize, record: usize, depth: i32): usize {
+  if (depth > MAX_DEPTH) return fail(p);
+  let context = node | FIRST_MEMBER;
+  let link = parentLead + offsetof<Lead>('first');
+  while (true) {
+    let lead = changetype<Lead>(load<u32>(link));
+    if (standsAt(lead, context, p)) {
+      p += lead.length;
+    } else {
+      if (byteAt(p) === CLOSE_OBJECT) return p + 1;
+      lead = changetype<Lead>(learnLead(p, context, parentLead));
+      if (!changetype<usize>(lead)) return afterLead;
+      store<u32>(link, changetype<usize>(lead));
+      p = afterLead;
+    }
+    let slot = lead.slotOffset;
+    let branch: usize = 0;
+    if (slot) {
+      slot += record;
+      branch = lead.branch;
+      if (branch && load<u32>(slot)) clearBelow(branch, record);
+    }
+    const c = byteAt(p);
+    if (c === QUOTE) p = stringEnd(p, slot);
+    else if (isDigit(c)) p = digitsEnd(p, slot);
+    else p = valueEnd(p, slot, branch, changetype<usize>(lead), record, depth);
+    if (!p) return 0;
+    context = node;
+    link = changetype<usize>(lead) + offsetof<Lead>('next');
+  }
+}
+
+// A lead's text is padded with zeros, and the minimum with a zero hides whatever stands there.
+// @inline
+function blockDiffers(lead: Lead, p: usize, offset: usize): bool {
+  const expected = v128.load(changetype<usize>(lead) + offset, LEAD_TEXT);
+  return v128.any_true(i8x16.min_u(v128.xor(v128.load(p + offset), expected), expected));
+}
+
+// @inline
+function standsAt(lead: Lead, context: usize, p: usize): bool {
+  if (lead.context !== context || blockDiffers(lead, p, 0)) return false;
+  for (let offset: usize = 16; offset < lead.length; offset += 16) {
+    if (blockDiffers(lead, p, offset)) return false;
+  }
+  return true;
+}
+
+// @inline
+function leadIndex(place: usize, text: u64): usize {
+  const mixer: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
+  return usize(((text + u64(place) * 0x10001) * mixer) >> (64 - LEAD_CACHE_BITS));
+}
+
+/** Parses the lead at `start`. Gives 0 if the object ends there instead (`afterLead` is its end) or is bad (0 too). */
+function learnLead(start: usize, context: usize, parentLead: usize): usize {
+  const opens = context & FIRST_MEMBER;
+  let p = opens ? start : skipSpace(start);
+  if (!opens && byteAt(p) !== COMMA) return endObject(byteAt(p) === CLOSE_OBJECT, p);
+  p = skipSpace(p + 1);
+  if (byteAt(p) !== QUOTE) return endObject(opens !== 0 && byteAt(p) === CLOSE_OBJECT, p);
+  const key = p + 1;
+  let keyEnd = plainTextEnd(key);
+  let escaped = false;
+  if (byteAt(keyEnd) !== QUOTE) {
+    keyEnd = unusualStringEnd(keyEnd);
+    if (!keyEnd--) return endObject(false, p);
+    escaped = unusualKind === ESCAPED_STRING;
+  }
+  p = skipSpace(keyEnd + 1);
+  if (byteAt(p) !== COLON) return endObject(false, p);
+  afterLead = skipSpace(p + 1);
+
+  const length = afterLead - start;
+  let lead = changetype<Lead>(uncachedLead);
+  if (length <= LEAD_TEXT_BYTES) {
+    const head = load<u64>(start) << (length < 8 ? u64(64 - (length << 3)) : 0);
+    const tail = length > 8 ? load<u64>(afterLead - 8) : 0;
+    lead = changetype<Lead>(leadCache + leadIndex(parentLead + length, (head >> 8) ^ rotl(tail, 29)) * LEAD_BYTES);
+    if (lead.length === length && standsAt(lead, context, start)) return changetype<usize>(lead);
+    cacheText(lead, context, start, length);
+  }
+  const node = context & ~FIRST_MEMBER;
+  let child: usize = 0;
+  if (node !== unwanted) child = escaped ? childOfEscaped(node, key, keyEnd - key) : childOf(node, key, keyEnd - key);
+  lead.slotOffset = child ? changetype<PathNode>(child).slotOffset : 0;
+  lead.branch = child && changetype<PathNode>(child).firstChild ? child : 0;
+  return changetype<usize>(lead);
+}
+
+function endObject(isWhole: bool, p: usize): usize {
+  afterLead = isWhole ? p + 1 : fail(p);
+  return 0;
+}
+
+function cacheText(lead: Lead, context: usize, start: usize, length: usize): void {
+  lead.context = context;
+  lead.length = length;
+  for (let offset: usize = 0; offset < length; offset += 16) {
+    const inside = i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(length - offset)));
+    v128.store(changetype<usize>(lead) + offset, v128.and(v128.load(start + offset), inside), LEAD_TEXT);
+  }
+}

@@ -1,0 +1,89 @@
+// The memory layout that the kernel and its callers share. Both compilers read this file, so it holds only integers.
+
+/**
+ * A slot says where one value lies: a head (its length, shifted, and its kind), its address and, for NUMBER,
+ * its value as a double.
+ */
+export const SLOT_BYTES = 16;
+export const SLOT_START = 4;
+export const SLOT_NUMBER = 8;
+export const KIND_BITS = 3;
+export const KIND_MASK = 7;
+
+export const MISSING = 0;
+/** Also `NaN` and the infinities. */
+export const NULL = 1;
+/** A number below 2^53 whose value is in the slot. */
+export const NUMBER = 2;
+/** A list or an object. */
+export const CONTAINER = 3;
+/** `true`, `false`, or a number that the kernel cannot convert exactly. */
+export const OTHER_SCALAR = 4;
+export const ASCII_STRING = 5;
+export const UTF8_STRING = 6;
+export const ESCAPED_STRING = 7;
+
+/** A record is the slot of a whole value, one slot of facts about it, and a slot for each wanted path. */
+export const RECORD_HEADER_BYTES = 32;
+/** In the record of an object's member: the slot of its key. */
+export const RECORD_KEY = 16;
+/** In the record of a line. A bad line's value is MISSING. */
+export const RECORD_LINE_INDEX = 8;
+export const RECORD_LINE_START = 16;
+export const RECORD_PREFIX_START = 20;
+export const RECORD_LINE_END = 24;
+
+/** A cursor holds one scan's settings and progress. */
+export const CURSOR_BYTES = 64;
+export const CURSOR_AT = 0;
+export const CURSOR_END = 4;
+export const CURSOR_ROOT = 8;
+export const CURSOR_RECORDS = 12;
+export const CURSOR_RECORD_BYTES = 16;
+export const CURSOR_CAPACITY = 20;
+export const CURSOR_LINES = 24;
+/** How many records of the batch are bad or prefixed lines. */
+export const CURSOR_IRREGULAR = 28;
+export const CURSOR_SKIPPED = 32;
+export const CURSOR_NEEDLES = 36;
+export const CURSOR_NEEDLE_COUNT = 40;
+export const CURSOR_MAX_LINE = 44;
+export const CURSOR_ANY_PREFIX = 48;
+/** Up to here, a line of several objects is known to be whole. */
+export const CURSOR_CHECKED_UNTIL = 52;
+
+export const NEEDLE_BYTES = 20;
+export const NEEDLE_TEXT = 0;
+export const NEEDLE_LENGTH = 4;
+/** Offsets of the two bytes that the SIMD search looks for. */
+export const NEEDLE_FIRST_PROBE = 8;
+export const NEEDLE_SECOND_PROBE = 12;
+export const NEEDLE_NEXT_HIT = 16;
+
+export const BUFFER_BYTES = 12;
+export const BUFFER_START = 0;
+export const BUFFER_END = 4;
+export const BUFFER_LIMIT = 8;
+
+/** An entry of a key table. Entries lie one after another in blocks, each padded to eight bytes. */
+export const KEY_ID = 0;
+export const KEY_LENGTH = 4;
+export const KEY_TAG = 8;
+export const KEY_TEXT = 16;
+export const BLOCK_NEXT = 0;
+export const BLOCK_END = 4;
+export const BLOCK_ENTRIES = 8;
+
+/** A keyed row: three lengths, then its key for `distinct`, its key for `order by`, and its text. */
+export const ROW_DISTINCT_LENGTH = 0;
+export const ROW_ORDER_LENGTH = 4;
+export const ROW_TEXT_LENGTH = 8;
+export const ROW_HEADER_BYTES = 12;
+
+export const CELL_RAW = 0;
+export const CELL_CSV = 1;
+export const CELL_TSV = 2;
+
+export const MAX_DEPTH = 1000;
+/** SIMD reads and writes run past the end of their data by less than this. */
+export const PADDING = 128;

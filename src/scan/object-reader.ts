@@ -1,0 +1,79 @@
+import { KeyTable } from './key-table.js';
+import { RECORD_KEY } from './layout.js';
+import { MemberScanner } from './member-scanner.js';
+import type { Heap } from './heap.js';
+import type { SlotReader } from './slot-reader.js';
+
+/** Beyond this many different keys the notes start afresh, so that keys which never repeat cost no memory. */
+const MOST_KEYS = 20_000;
+
+interface Known<Note> {
+  readonly note: Note;
+  /** The `read` that last met this key, and the member's place in it. */
+  visit: number;
+  place: number;
+}
+
+/**
+ * Reads all members of an object, each key once, in its first place and with its last value. What its user makes of
+ * a key is worked out once and remembered as a note.
+ */
+export class ObjectReader<Note> {
+  readonly notes: Note[] = [];
+  /** Each member's record: its value's slot, with its key's at RECORD_KEY. */
+  readonly records: number[] = [];
+  private readonly scanner: MemberScanner;
+  private keys: KeyTable;
+  private known: Known<Note>[] = [];
+  private byName = new Map<string, Known<Note>>();
+  private visit = 0;
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly reader: SlotReader,
+    private readonly noteOf: (key: string) => Note,
+  ) {
+    this.scanner = new MemberScanner(heap);
+    this.keys = new KeyTable(heap);
+  }
+
+  /** Fills `notes` and `records` from the object in a slot, and gives their number. */
+  read(slot: number): number {
+    if (this.known.length > MOST_KEYS) this.startAfresh();
+    const { scanner, keys, known, notes, records } = this;
+    const total = scanner.all(slot);
+    const visit = ++this.visit;
+    let count = 0;
+    for (let i = 0, record = scanner.records; i < total; i++, record += scanner.recordBytes) {
+      const id = keys.internSlot(0, record + RECORD_KEY, this.reader);
+      const key = id < known.length ? known[id] : this.learn(id);
+      if (key.visit !== visit) {
+        key.visit = visit;
+        key.place = count++;
+        notes[key.place] = key.note;
+      }
+      records[key.place] = record;
+    }
+    return count;
+  }
+
+  /** Whether the object last read has this key. */
+  has(key: string): boolean {
+    return this.byName.get(key)?.visit === this.visit;
+  }
+
+  private learn(id: number): Known<Note> {
+    const name: string = JSON.parse(this.keys.text(id));
+    const known = { note: this.noteOf(name), visit: 0, place: 0 };
+    this.known.push(known);
+    this.byName.set(name, known);
+    return known;
+  }
+
+  private startAfresh(): void {
+    this.keys.release();
+    this.keys = new KeyTable(this.heap);
+    this.known = [];
+    this.byName = new Map();
+  }
+}

@@ -1,0 +1,70 @@
+import type { Heap } from './heap.js';
+import {
+  CURSOR_BYTES,
+  CURSOR_CAPACITY,
+  CURSOR_RECORD_BYTES,
+  CURSOR_RECORDS,
+  CURSOR_ROOT,
+  RECORD_HEADER_BYTES,
+  SLOT_BYTES,
+} from './layout.js';
+
+interface Node {
+  readonly address: number;
+  readonly slotOffset: number;
+  readonly children: Map<string, Node>;
+}
+
+/** The paths of keys that a scan looks for, and the records that it fills with them. */
+export class PathTree {
+  /** The kernel's settings and progress for scans of this tree. */
+  readonly cursor: number;
+  recordBytes = RECORD_HEADER_BYTES;
+  records = 0;
+  capacity = 0;
+  private readonly root: Node;
+
+  constructor(readonly heap: Heap) {
+    this.root = { address: heap.kernel.newRoot(), slotOffset: 0, children: new Map() };
+    this.cursor = heap.kernel.allocateZeroed(CURSOR_BYTES);
+    this.set(CURSOR_ROOT, this.root.address);
+  }
+
+  /** Where, in each record, the slot of the value under these keys lies. */
+  offsetOf(keys: readonly string[]): number {
+    let node = this.root;
+    for (const key of keys) node = node.children.get(key) ?? this.addChild(node, key);
+    return node.slotOffset;
+  }
+
+  private addChild(parent: Node, key: string): Node {
+    if (this.records !== 0) throw new TypeError('paths must be wanted before the first scan');
+    const { kernel } = this.heap;
+    const spelling = Buffer.from(JSON.stringify(key));
+    const text = this.heap.store(spelling);
+    const slotOffset = this.recordBytes;
+    const child = { address: kernel.addChild(parent.address, text, spelling.length, slotOffset), slotOffset, children: new Map() };
+    kernel.release(text);
+    this.recordBytes += SLOT_BYTES;
+    parent.children.set(key, child);
+    return child;
+  }
+
+  /** Makes room for a batch of records, dropping the last batch. */
+  allocateRecords(capacity: number): void {
+    this.heap.kernel.release(this.records);
+    this.records = this.heap.kernel.allocate(capacity * this.recordBytes);
+    this.capacity = capacity;
+    this.set(CURSOR_RECORDS, this.records);
+    this.set(CURSOR_RECORD_BYTES, this.recordBytes);
+    this.set(CURSOR_CAPACITY, capacity);
+  }
+
+  get(cursorField: number): number {
+    return this.heap.words[(this.cursor + cursorField) >> 2];
+  }
+
+  set(cursorField: number, value: number): void {
+    this.heap.words[(this.cursor + cursorField) >> 2] = value;
+  }
+}
