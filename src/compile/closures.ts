@@ -69,7 +69,11 @@ export function closureOf<Event>(expr: Expr, scope: Scope<Event>): Evaluate<Even
   }
 }
 
-function applying<Event>(run: Implementation, exprs: readonly Expr[], compile: (expr: Expr) => Evaluate<Event>): Evaluate<Event> {
+function applying<Event>(
+  run: Implementation,
+  exprs: readonly Expr[],
+  compile: (expr: Expr) => Evaluate<Event>,
+): Evaluate<Event> {
   const args = exprs.map(compile);
   const [a, b, c] = args;
   const second = exprs[1];

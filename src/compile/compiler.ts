@@ -20,6 +20,16 @@ export type Action<Event> =
   | { readonly test: Expr }
   | { readonly note: string; readonly args: readonly Expr[]; run(event: Event, a: Value, b: Value): void };
 
+/** The actions that work out a stage's `computed` values. */
+export function computeActions<Event>(exprs: readonly Expr[], { computed }: Scope<Event>): Action<Event>[] {
+  return exprs.map((expr, i) => {
+    const run = (_: Event, value: Value) => {
+      computed[i] = value;
+    };
+    return { note: exprText(expr), args: [expr], run };
+  });
+}
+
 let functionsMade = 0;
 
 /** Makes one stage's functions, by generating code or, failing that, from closures. */
@@ -29,13 +39,23 @@ export class Compiler<Event> {
     private readonly backend: Backend,
   ) {}
 
+  get generates(): boolean {
+    return this.backend.generates;
+  }
+
   value(label: string, expr: Expr): Evaluate<Event> {
-    const write = (generator: Generator<Event>) => [...this.note(() => exprText(expr)), js`return ${generator.value(expr)};`];
+    const write = (generator: Generator<Event>) => [
+      ...this.note(() => exprText(expr)),
+      js`return ${generator.value(expr)};`,
+    ];
     return this.generated<Evaluate<Event>>(label, write) ?? closureOf(expr, this.scope);
   }
 
   test(label: string, expr: Expr): Test<Event> {
-    const write = (generator: Generator<Event>) => [...this.note(() => exprText(expr)), js`return ${generator.test(expr)};`];
+    const write = (generator: Generator<Event>) => [
+      ...this.note(() => exprText(expr)),
+      js`return ${generator.test(expr)};`,
+    ];
     return this.generated<Test<Event>>(label, write) ?? this.closureTest(expr);
   }
 
@@ -43,7 +63,8 @@ export class Compiler<Event> {
   actions(label: string, actions: readonly Action<Event>[]): Test<Event> {
     const write = (generator: Generator<Event>) => [
       ...actions.flatMap((action) => {
-        if ('test' in action) return [...this.note(() => exprText(action.test)), js`if (!${generator.test(action.test)}) return false;`];
+        if ('test' in action)
+          return [...this.note(() => exprText(action.test)), js`if (!${generator.test(action.test)}) return false;`];
         const args = [js`e`, ...action.args.map((arg) => generator.value(arg))];
         return [...this.note(() => action.note), js`${generator.pool(action.run)}(${joined(args, js`, `)});`];
       }),

@@ -13,7 +13,8 @@ function verdict(remainders: readonly Path[]): Exclusion {
 export function exclusionOfKey(paths: readonly Path[], key: string): Exclusion {
   return verdict(
     paths.flatMap(([step, ...rest]): Path[] => {
-      if (step.kind !== 'dotted') return step.kind === 'each' || (step.kind === 'key' && step.key === key) ? [rest] : [];
+      if (step.kind !== 'dotted')
+        return step.kind === 'each' || (step.kind === 'key' && step.key === key) ? [rest] : [];
       const used = keysFrom(step.parts, 0).indexOf(key) + 1;
       return used === 0 ? [] : [used === step.parts.length ? rest : [nameStep(step.parts.slice(used)), ...rest]];
     }),
@@ -23,7 +24,8 @@ export function exclusionOfKey(paths: readonly Path[], key: string): Exclusion {
 export function exclusionOfElement(paths: readonly Path[], index: number, length: number): Exclusion {
   return verdict(
     paths.flatMap(([step, ...rest]) => {
-      const matches = step.kind === 'each' || (step.kind === 'index' && (step.index === index || step.index === index - length));
+      const matches =
+        step.kind === 'each' || (step.kind === 'index' && (step.index === index || step.index === index - length));
       return matches ? [rest] : [];
     }),
   );

@@ -16,7 +16,13 @@ import type { Evaluate, Pool, Scope } from './scope.js';
 
 const MOST_INLINED_ITEMS = 4;
 
-const ARITHMETIC_CODE: Readonly<Record<ArithmeticOperator, Code>> = { '+': js`+`, '-': js`-`, '*': js`*`, '/': js`/`, '%': js`%` };
+const ARITHMETIC_CODE: Readonly<Record<ArithmeticOperator, Code>> = {
+  '+': js`+`,
+  '-': js`-`,
+  '*': js`*`,
+  '/': js`/`,
+  '%': js`%`,
+};
 const COMPARISON_CODE: ReadonlyMap<string, Code> = new Map(
   Object.entries({ '==': js`===`, '<': js`<`, '<=': js`<=`, '>': js`>`, '>=': js`>=` }),
 );
@@ -103,7 +109,8 @@ export class Generator<Event> {
     const [first] = expr.args;
     if (expr.name === 'has' && first.kind === 'field') return this.fieldEquals(first, undefined, expr);
     const set = membership(expr);
-    if (set?.subject.kind !== 'field' || set.items.length === 0 || set.items.length > MOST_INLINED_ITEMS) return undefined;
+    if (set?.subject.kind !== 'field' || set.items.length === 0 || set.items.length > MOST_INLINED_ITEMS)
+      return undefined;
     const field = set.subject;
     const tests = set.items.map((value) => {
       const equality = { ...expr, name: '==', args: [field, { kind: 'constant', value }] } as const;
@@ -121,10 +128,12 @@ export class Generator<Event> {
   private comparison(expr: Expr & { kind: 'call' }): Code | undefined {
     const operator = COMPARISON_CODE.get(expr.name);
     // Two strings that spell numbers compare as strings, so one side must be known to be a number.
-    if (!operator || !expr.args.every(isPlainDouble) || !expr.args.some((arg) => typeOf(arg) === 'number')) return undefined;
+    if (!operator || !expr.args.every(isPlainDouble) || !expr.args.some((arg) => typeOf(arg) === 'number'))
+      return undefined;
     const [left, right] = expr.args;
     return this.withTemporary(
-      (t) => js`((${t} = ${this.double(left)} - ${this.double(right)}) === ${t} ? ${t} ${operator} 0 : ${this.byClosure(expr)})`,
+      (t) =>
+        js`((${t} = ${this.double(left)} - ${this.double(right)}) === ${t} ? ${t} ${operator} 0 : ${this.byClosure(expr)})`,
     );
   }
 
@@ -135,7 +144,8 @@ export class Generator<Event> {
     return this.withTemporary((t) => {
       const [first, ...rest] = expr.operands.map((operand) => this.double(operand));
       const steps = rest.map(
-        (operand, i) => js`Math.abs(${t} ${ARITHMETIC_CODE[expr.operators[i]]}= ${operand}) <= ${Number.MAX_SAFE_INTEGER}`,
+        (operand, i) =>
+          js`Math.abs(${t} ${ARITHMETIC_CODE[expr.operators[i]]}= ${operand}) <= ${Number.MAX_SAFE_INTEGER}`,
       );
       return js`(${t} = ${first},\n    ${joined(steps, js`\n    && `)} ? ${t} : NaN)`;
     });
@@ -152,5 +162,7 @@ export class Generator<Event> {
 
 /** Whether trying doubles first is cheap, so that little is done twice when it fails. */
 function isPlainDouble(expr: Expr): boolean {
-  return expr.kind === 'field' || expr.kind === 'arithmetic' || (expr.kind === 'constant' && typeof expr.value === 'number');
+  return (
+    expr.kind === 'field' || expr.kind === 'arithmetic' || (expr.kind === 'constant' && typeof expr.value === 'number')
+  );
 }

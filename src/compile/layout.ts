@@ -43,7 +43,9 @@ export function layOut(columns: readonly Column[], keysOf: (column: number) => r
     }
     node.column ??= index;
   });
-  return order.map((entry) => (typeof entry === 'string' ? partOf(entry, root.children.get(entry)) : { kind: 'spread', spread: entry }));
+  return order.map((entry) =>
+    typeof entry === 'string' ? partOf(entry, root.children.get(entry)) : { kind: 'spread', spread: entry },
+  );
 }
 
 // A selected object holds whatever is selected inside it.

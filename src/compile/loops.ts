@@ -25,7 +25,10 @@ export function nestLoops<Event>(
   compile: (expr: Expr) => Evaluate<Event>,
 ): (event: Event) => boolean | null {
   const [{ over, variable }, ...inner] = loops;
-  const iterate = over.kind === 'field' ? scope.access.iterate(over, variable) : iterateValue(compile(over), scope.elements, variable);
+  const iterate =
+    over.kind === 'field'
+      ? scope.access.iterate(over, variable)
+      : iterateValue(compile(over), scope.elements, variable);
   const rest = inner.length === 0 ? undefined : nestLoops(inner, body, scope, compile);
   const visit: Test<Event> = rest ? (event) => rest(event) === true : body;
   return (event) => iterate(event, visit);

@@ -11,7 +11,10 @@ import { covers, layOut, type Part } from './layout.js';
 
 type Row = Record<string, Value>;
 
-export function compileObjectRow(columns: readonly Column[], compiler: Compiler<Value>): (event: JsonObject) => JsonObject {
+export function compileObjectRow(
+  columns: readonly Column[],
+  compiler: Compiler<Value>,
+): (event: JsonObject) => JsonObject {
   const [first] = columns;
   if (columns.length === 1 && first.kind === 'star' && first.except.length === 0) return (event) => event;
   const values: Value[] = columns.map(() => undefined);
@@ -32,7 +35,9 @@ export function compileObjectRow(columns: readonly Column[], compiler: Compiler<
 function layoutFinder(columns: readonly Column[], values: readonly Value[]): (event: JsonObject) => Part[] {
   const paths = columns.map((column): Path => (column.kind === 'path' ? column.value.path : []));
   const found = paths.map((path) => path.flatMap(keysOfStep));
-  const dotted = paths.flatMap((path, column) => (path.some((step) => step.kind === 'dotted') ? [{ column, read: follow(path) }] : []));
+  const dotted = paths.flatMap((path, column) =>
+    path.some((step) => step.kind === 'dotted') ? [{ column, read: follow(path) }] : [],
+  );
   const layoutOf = memoByKey((_: string) => layOut(columns, (column) => found[column]));
   let layout = layoutOf(JSON.stringify(found));
   return (event) => {
@@ -60,7 +65,8 @@ function build(parts: readonly Part[], event: JsonObject, values: readonly Value
     if (part.kind === 'spread') {
       const { spread } = part;
       for (const key of keysOf(event)) {
-        if (!covers(spread, key) || Object.hasOwn(row, key) || (spread.kind === 'prefix' && isNull(event[key]))) continue;
+        if (!covers(spread, key) || Object.hasOwn(row, key) || (spread.kind === 'prefix' && isNull(event[key])))
+          continue;
         const own = parts.find((other) => other.kind !== 'spread' && other.key === key);
         if (own && (own.kind !== 'column' || isNull(values[own.column]))) continue;
         put(row, key, spread.kind === 'star' ? without(event[key], exclusionOfKey(spread.except, key)) : event[key]);

@@ -36,10 +36,15 @@ export class FieldWatch {
     if (before === 0) return false;
     const { heap, reader, recordBytes } = this.access.scanner;
     this.watched = this.watched.filter(({ find }) => {
-      for (let record = first; record < end; record += recordBytes) if (heap.kindAt(find(record)) !== MISSING) return false;
+      for (let record = first; record < end; record += recordBytes)
+        if (heap.kindAt(find(record)) !== MISSING) return false;
       return true;
     });
-    for (let record = first; record < end && this.watched.length > 0 && this.sampleBytes < SAMPLE_BYTES; record += recordBytes) {
+    for (
+      let record = first;
+      record < end && this.watched.length > 0 && this.sampleBytes < SAMPLE_BYTES;
+      record += recordBytes
+    ) {
       this.sampleBytes += heap.lengthOf(record);
       if (heap.lengthOf(record) < SAMPLE_BYTES) this.sample.push(reader.text(record, 'utf8'));
     }
@@ -50,6 +55,8 @@ export class FieldWatch {
   widen(needles: readonly (readonly string[])[]): string[][] {
     const keys = this.watched.map(({ path }) => path.flatMap(keysOfStep).at(-1) ?? '');
     if (!keys.every(isSpeltPlainly)) return [];
-    return needles.map((anyOf) => [...anyOf, ...keys.map((key) => `${key}"`)]).filter((anyOf) => anyOf.length <= MAX_NEEDLES);
+    return needles
+      .map((anyOf) => [...anyOf, ...keys.map((key) => `${key}"`)])
+      .filter((anyOf) => anyOf.length <= MAX_NEEDLES);
   }
 }

@@ -1,4 +1,4 @@
-import type { Stage } from '../plan/stages.js';
+import { filterOf, type Stage } from '../plan/stages.js';
 import type { LineScanner } from '../scan/line-scanner.js';
 import type { Context } from './context.js';
 import type { Sink } from './outlet.js';
@@ -18,16 +18,25 @@ export interface Front {
   takePacked(): unknown;
 }
 
+/** The scan of the input that a lane's first stage reads. Lanes that share a scan share its `place` too. */
+export interface InputScan {
+  readonly scanner: LineScanner;
+  readonly place?: Front['place'];
+}
+
 /** A run of stages on one thread, each feeding the next. Only the last may be one that collects. */
 export class Lane implements Front {
-  readonly place = { position: 0 };
+  readonly place: Front['place'];
   readonly runs: StageRun[] = [];
   readonly first: StageRun;
   readonly last: StageRun;
 
-  constructor(stages: readonly Stage[], context: Context, sink: Sink, inputScanner?: LineScanner) {
+  constructor(stages: readonly Stage[], context: Context, sink: Sink, input?: InputScan) {
+    this.place = input?.place ?? { position: 0 };
     for (let i = stages.length - 1; i >= 0; i--) {
-      this.runs.unshift(new StageRun(stages[i], context, this.place, this.runs[0] ?? sink, i === 0 ? inputScanner : undefined));
+      this.runs.unshift(
+        new StageRun(stages[i], context, this.place, this.runs[0] ?? sink, i === 0 ? input?.scanner : undefined),
+      );
     }
     this.first = this.runs[0];
     this.last = this.runs[this.runs.length - 1];
@@ -35,6 +44,14 @@ export class Lane implements Front {
 
   events(first: number, end: number): void {
     this.first.events(first, end);
+  }
+
+  /** Runs one event of a shared scan through to the lane's end. Tells whether it passed the first filter. */
+  offer(record: number): boolean {
+    if (!this.first.admits(record)) return false;
+    this.first.work.accept(record);
+    this.flush();
+    return true;
   }
 
   get stopped(): boolean {
@@ -46,7 +63,7 @@ export class Lane implements Front {
   }
 
   get matches(): number {
-    return (this.runs.findLast((run) => 'where' in run.stage && run.stage.where) ?? this.first).matches;
+    return (this.runs.findLast((run) => filterOf(run.stage).where) ?? this.first).matches;
   }
 
   unseen(): number[][] {

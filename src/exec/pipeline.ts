@@ -1,10 +1,9 @@
 import { isCollecting, type Stage } from '../plan/stages.js';
 import { divide } from '../plan/threads.js';
-import type { LineScanner } from '../scan/line-scanner.js';
 import type { Context } from './context.js';
 import { AggregateWork } from './groups/aggregate-work.js';
 import { GroupCollector } from './groups/group-collector.js';
-import { type Front, Lane } from './lane.js';
+import { type Front, type InputScan, Lane } from './lane.js';
 import { Outlet, type Paced, runToEnd, type Sink } from './outlet.js';
 import type { Collector } from './site.js';
 import type { StageRun } from './stage-run.js';
@@ -18,6 +17,8 @@ export interface Back extends Sink {
   readonly front: Front;
   /** Whether the fronts' rows are the result as they stand. */
   readonly passesThrough: boolean;
+  /** Whether the fronts keep state of their own, which must be collected. */
+  readonly gathers: boolean;
   /** No further input could change the result. */
   readonly isDone: boolean;
   collectPacked(packed: unknown): void;
@@ -40,14 +41,15 @@ function untilCollecting(stages: readonly Stage[]): readonly Stage[] {
 }
 
 function collectorOf({ stage, work }: StageRun, context: Context, next: Sink): Collector | undefined {
-  if (stage.kind === 'aggregate' && work instanceof AggregateWork) return new GroupCollector(stage, work, context, next);
-  if (stage.kind === 'describe' && work instanceof DescribeWork) return new DescribeCollector(stage, work, context, next);
+  if (stage.kind === 'aggregate' && work instanceof AggregateWork)
+    return new GroupCollector(stage, work, context, next);
+  if (stage.kind === 'describe' && work instanceof DescribeWork)
+    return new DescribeCollector(stage, work, context, next);
   return stage.kind === 'select' && isCollecting(stage) ? new RowCollector(stage, context, next) : undefined;
 }
 
 /** How the first stage of a pipeline gets its events, if not from an earlier stage. */
-export interface Inlet {
-  readonly scanner: LineScanner;
+export interface Inlet extends InputScan {
   /** Takes the front's rows, to put them in order with other threads' before they come back through `write`. */
   readonly rows?: Sink;
   readonly isOnlyThread: boolean;
@@ -72,7 +74,7 @@ export class Pipeline implements Back {
     this.laterStages = stages.slice(own.length);
     this.rest = this.laterStages.length > 0 ? new Pipeline(this.laterStages, context, results) : undefined;
     this.next = this.rest?.asNextStage() ?? results;
-    this.front = new Lane(own, context, inlet?.rows ?? this, inlet?.scanner);
+    this.front = new Lane(own, context, inlet?.rows ?? this, inlet);
     this.collector = collectorOf(this.front.last, context, this.next);
   }
 
@@ -94,6 +96,10 @@ export class Pipeline implements Back {
     return !this.collector && !this.rest;
   }
 
+  get gathers(): boolean {
+    return this.front.last.work.takePacked !== undefined;
+  }
+
   get isDone(): boolean {
     return (this.collector?.isDone || this.rest?.isDone) ?? false;
   }
@@ -103,7 +109,10 @@ export class Pipeline implements Back {
   }
 
   get groupCollectors(): GroupCollector[] {
-    return [...(this.collector instanceof GroupCollector ? [this.collector] : []), ...(this.rest?.groupCollectors ?? [])];
+    return [
+      ...(this.collector instanceof GroupCollector ? [this.collector] : []),
+      ...(this.rest?.groupCollectors ?? []),
+    ];
   }
 
   write(start: number, end: number): void {
@@ -117,7 +126,11 @@ export class Pipeline implements Back {
   *advance(hasAll: boolean): Paced {
     const { collector, rest } = this;
     if (!this.inlet?.rows) this.front.flush();
-    if (collector instanceof GroupCollector && collector.closesEarly && (hasAll || (this.inlet?.isOnlyThread ?? true))) {
+    if (
+      collector instanceof GroupCollector &&
+      collector.closesEarly &&
+      (hasAll || (this.inlet?.isOnlyThread ?? true))
+    ) {
       collector.collect();
       yield* this.untilDone(collector.advance());
     }

@@ -1,6 +1,6 @@
 import type { Compiler } from '../compile/compiler.js';
 import type { Context } from './context.js';
-import type { Paced, Outlet } from './outlet.js';
+import type { Outlet, Paced } from './outlet.js';
 import type { SlotAccess } from './slot-access.js';
 
 /** What a stage's work is built from. */

@@ -5,7 +5,19 @@ import type { Value } from '../core/value.js';
 import type { Field, Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
 import { LETTER_F, LETTER_T } from '../scan/ascii.js';
-import { ASCII_STRING, CONTAINER, ESCAPED_STRING, KIND_BITS, KIND_MASK, MISSING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER, UTF8_STRING } from '../scan/layout.js';
+import {
+  ASCII_STRING,
+  CONTAINER,
+  ESCAPED_STRING,
+  KIND_BITS,
+  KIND_MASK,
+  MISSING,
+  NULL,
+  NUMBER,
+  OTHER_SCALAR,
+  SLOT_NUMBER,
+  UTF8_STRING,
+} from '../scan/layout.js';
 import type { LineScanner } from '../scan/line-scanner.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';
@@ -128,7 +140,8 @@ export class SlotAccess implements FieldAccess<number> {
     if (typeof constant === 'boolean') {
       return js`((${head()} & ${KIND_MASK}) === ${OTHER_SCALAR} && ${heap}.bytes[${start}] === ${constant ? LETTER_T : LETTER_F})`;
     }
-    if (typeof constant !== 'string' || constant.length > LONGEST_INLINED_STRING || !isSpeltPlainly(constant)) return undefined;
+    if (typeof constant !== 'string' || constant.length > LONGEST_INLINED_STRING || !isSpeltPlainly(constant))
+      return undefined;
     const bytes = Buffer.from(`"${constant}"`);
     const kind = bytes.length === constant.length + 2 ? ASCII_STRING : UTF8_STRING;
     const otherKind = js`(${heap}.words[v >> 2] & ${KIND_MASK})`;
@@ -146,6 +159,8 @@ export class SlotAccess implements FieldAccess<number> {
 function sameBytesCode(bytes: Buffer, heap: Code): Code {
   if (bytes.length < 4) return js`${heap}.bytes[v + 1] === ${bytes[1]}`;
   const offsets = Array.from({ length: Math.ceil(bytes.length / 4) }, (_, i) => Math.min(4 * i, bytes.length - 4));
-  const tests = offsets.map((offset) => js`${heap}.view.getInt32(v + ${offset}, true) === ${bytes.readInt32LE(offset)}`);
+  const tests = offsets.map(
+    (offset) => js`${heap}.view.getInt32(v + ${offset}, true) === ${bytes.readInt32LE(offset)}`,
+  );
   return joined(tests, js` && `);
 }

@@ -1,7 +1,8 @@
 import { Compiler } from '../compile/compiler.js';
+import { sampler } from '../compile/sampling.js';
 import { scopeOver, type Test } from '../compile/scope.js';
 import { RunError } from '../core/errors.js';
-import { type Filter, NO_FILTER, type Stage } from '../plan/stages.js';
+import { type Filter, filterOf, type Stage } from '../plan/stages.js';
 import { LineScanner, type LineVisitor } from '../scan/line-scanner.js';
 import type { Context, Source } from './context.js';
 import { FieldWatch } from './field-watch.js';
@@ -12,7 +13,6 @@ import { SlotAccess } from './slot-access.js';
 import { cellsWork } from './stages/cells.js';
 import { DescribeWork } from './stages/describe.js';
 import { JoinWork } from './stages/join.js';
-import { sampler } from './stages/sampling.js';
 import { selectWork } from './stages/select.js';
 import { unnestWork } from './stages/unnest.js';
 
@@ -45,7 +45,12 @@ export class StageRun implements Sink, LineVisitor {
   private readonly usesNeedles: boolean;
   private hasSeenEvent = false;
   /** For a stage that reads an earlier one's rows. */
-  private readonly rowsSource = { name: null, index: 0, offsetShift: 0, lineAt: (index: number) => this.linesRead + index + 1 };
+  private readonly rowsSource = {
+    name: null,
+    index: 0,
+    offsetShift: 0,
+    lineAt: (index: number) => this.linesRead + index + 1,
+  };
   private linesRead = 0;
   private bytesRead = 0;
 
@@ -63,9 +68,11 @@ export class StageRun implements Sink, LineVisitor {
     const compiler = new Compiler(scopeOver(access, context), context.backend);
     this.outlet = new Outlet(context.heap, next);
     const site: Site = { context, access, compiler, outlet: this.outlet, place };
-    this.filter = 'needles' in stage ? stage : NO_FILTER;
+    this.filter = filterOf(stage);
     const { sample, where, named, needles } = this.filter;
-    const isSampled = sample && sampler(sample, site, source);
+    const offset = (record: number) => context.heap.startOf(record) + source().offsetShift;
+    const isSampled =
+      sample && sampler(sample, compiler.scope, { seed: context.settings.seed, input: () => source().index, offset });
     const holds = where && compiler.test('where', where);
     this.passes = isSampled && holds ? (record) => isSampled(record) && holds(record) : (isSampled ?? holds);
     this.work = workOf(stage, site);
@@ -88,18 +95,16 @@ export class StageRun implements Sink, LineVisitor {
   events(first: number, end: number): void {
     const sawNewField = this.watch.look(first, end);
     // Needles wait for a first event, so that input with none is told from input with no match.
-    if (this.usesNeedles && (sawNewField || !this.hasSeenEvent)) this.scanner.needles.offer(this.watch.widen(this.filter.needles));
+    if (this.usesNeedles && (sawNewField || !this.hasSeenEvent))
+      this.scanner.needles.offer(this.watch.widen(this.filter.needles));
     this.hasSeenEvent = true;
     this.matches += acceptEach(first, end, this.scanner.recordBytes, this.passes, this.work.accept);
     this.work.afterBatch?.(end - this.scanner.recordBytes);
     if (this.outlet.isFull) this.flush();
   }
 
-  /** For one event of a scan that several queries share. Tells whether it passed. */
-  offer(record: number): boolean {
-    if (this.passes && !this.passes(record)) return false;
-    this.work.accept(record);
-    return true;
+  admits(record: number): boolean {
+    return this.passes?.(record) ?? true;
   }
 
   badLine(record: number): void {
@@ -112,7 +117,13 @@ export class StageRun implements Sink, LineVisitor {
   }
 }
 
-function acceptEach(first: number, end: number, step: number, passes: Test<number> | undefined, accept: Work['accept']): number {
+function acceptEach(
+  first: number,
+  end: number,
+  step: number,
+  passes: Test<number> | undefined,
+  accept: Work['accept'],
+): number {
   let matches = 0;
   for (let record = first; record < end; record += step) {
     if (passes !== undefined && !passes(record)) continue;

@@ -1,6 +1,6 @@
+import { sortedKeys, textOf } from '../core/json.js';
 import { type Numeric, spelledNumber, toNumber } from '../core/number.js';
 import { compareInstants, newInstant, readIsoTime } from '../core/time.js';
-import { sortedKeys, textOf } from '../core/json.js';
 import { isList, isNull, isObject, member, type Value } from '../core/value.js';
 
 const leftInstant = newInstant();
@@ -46,7 +46,8 @@ export function compareText(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
   for (let i = 0; i < shared; i++) {
     if (a.charCodeAt(i) === b.charCodeAt(i)) continue;
-    const from = i > 0 && isHighSurrogate(a.charCodeAt(i - 1)) && a.codePointAt(i - 1) !== b.codePointAt(i - 1) ? i - 1 : i;
+    const from =
+      i > 0 && isHighSurrogate(a.charCodeAt(i - 1)) && a.codePointAt(i - 1) !== b.codePointAt(i - 1) ? i - 1 : i;
     return (a.codePointAt(from) ?? 0) - (b.codePointAt(from) ?? 0);
   }
   return a.length - b.length;

@@ -1,5 +1,5 @@
 import { textOf } from '../core/json.js';
-import { narrowed, type Numeric, spelledNumber } from '../core/number.js';
+import { type Numeric, narrowed, spelledNumber } from '../core/number.js';
 import { compareInstants, newInstant, readTime } from '../core/time.js';
 import { isList, isNull, type Value } from '../core/value.js';
 import { equals, order } from './compare.js';
@@ -53,7 +53,8 @@ function timeComparison(operator: Ordering | '=='): Implementation {
 
 function equalTo(constant: Value): Implementation {
   if (isNull(constant)) return isNull;
-  const onlyItself = typeof constant === 'boolean' || (typeof constant === 'string' && spelledNumber(constant) === null);
+  const onlyItself =
+    typeof constant === 'boolean' || (typeof constant === 'string' && spelledNumber(constant) === null);
   return onlyItself ? (a) => a === constant : equals;
 }
 
@@ -105,7 +106,9 @@ function onText(holds: (text: string) => boolean): Implementation {
 }
 
 function textTest(against: (texts: string[]) => (text: string) => boolean): FunctionEntry {
-  return test(([, right]) => (right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a)));
+  return test(([, right]) =>
+    right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a),
+  );
 }
 
 function patternTest(anchoring: Anchoring): FunctionEntry {

@@ -57,8 +57,21 @@ export function arrangeEvents(filter: Filter, window: Window | undefined, rows: 
   const showsBounds = rows.columns.some((column) => column.kind === 'named' && column.name === 'window_start');
   if (!window || !(showsBounds || overlaps || isCollecting(plain))) return [plain];
 
-  const gathering = { aggregate: 'list', args: [{ kind: 'origin', name: 'bytes' } as const], loops: [], distinct: false, text: 'events' };
-  const windows: AggregateStage = { kind: 'aggregate', ...filter, window, keys: [], gatherings: [gathering], outputs: 'events' };
+  const gathering = {
+    aggregate: 'list',
+    args: [{ kind: 'origin', name: 'bytes' } as const],
+    loops: [],
+    distinct: false,
+    text: 'events',
+  };
+  const windows: AggregateStage = {
+    kind: 'aggregate',
+    ...filter,
+    window,
+    keys: [],
+    gatherings: [gathering],
+    outputs: 'events',
+  };
   const lags = rows.computed.filter((expr) => expr.kind === 'call' && expr.name === 'lag');
   if (lags.length === 0) return [windows, afterWindows(rows, window, true)];
 
@@ -70,5 +83,9 @@ export function arrangeEvents(filter: Filter, window: Window | undefined, rows: 
   const hide = (column: Column): Column =>
     column.kind === 'star' ? { ...column, except: [...column.except, ...keys.map((key) => keyPath(key))] } : column;
   const later = { ...rows, computed, columns: rows.columns.map(hide), distinct: rows.distinct?.map(hide) };
-  return [lagging, { ...windows, sample: undefined, where: undefined, ...NO_FILTER }, afterWindows(later, window, true)];
+  return [
+    lagging,
+    { ...windows, sample: undefined, where: undefined, ...NO_FILTER },
+    afterWindows(later, window, true),
+  ];
 }

@@ -36,7 +36,10 @@ export function isTextTime(expr: Expr): boolean {
 export function checkCondition(expr: Expr, span: Span): Expr {
   const type = typeOf(expr);
   if (type === 'boolean' || type === 'any' || type === 'null') return expr;
-  const hint = expr.kind === 'constant' && type === 'string' ? "to search every event's text, write raw() ==+ '...'" : 'compare it with something';
+  const hint =
+    expr.kind === 'constant' && type === 'string'
+      ? "to search every event's text, write raw() ==+ '...'"
+      : 'compare it with something';
   throw new QueryError(`a condition is needed here, but this is ${TYPE_NAMES[type]}`, span, hint);
 }
 

@@ -1,5 +1,5 @@
-import { textOf } from '../core/json.js';
 import type { Span } from '../core/errors.js';
+import { textOf } from '../core/json.js';
 import { flatName } from '../core/path.js';
 import { AGGREGATES } from '../functions/aggregates/index.js';
 import type { Expression } from '../syntax/tree.js';
@@ -17,6 +17,8 @@ export function defaultName(node: Expression, query: string): string {
   if (isPlainField(node)) return flatName(node.path);
   if (node.kind === 'literal') return textOf(node.value) ?? 'null';
   if (node.kind !== 'call' || !AGGREGATES.has(node.name)) return textAt(query, node.span);
-  const args = node.star ? '*' : node.args.map((arg) => (isPlainField(arg) ? flatName(arg.path) : textAt(query, arg.span))).join(', ');
+  const args = node.star
+    ? '*'
+    : node.args.map((arg) => (isPlainField(arg) ? flatName(arg.path) : textAt(query, arg.span))).join(', ');
   return `${node.name.toUpperCase()}(${node.distinct ? 'distinct ' : ''}${args})`;
 }

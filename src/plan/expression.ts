@@ -32,7 +32,11 @@ export type Expr =
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
   | { readonly kind: 'not'; readonly operand: Expr }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly Expr[] }
-  | { readonly kind: 'arithmetic'; readonly operands: readonly Expr[]; readonly operators: readonly ArithmeticOperator[] }
+  | {
+      readonly kind: 'arithmetic';
+      readonly operands: readonly Expr[];
+      readonly operators: readonly ArithmeticOperator[];
+    }
   | { readonly kind: 'case'; readonly branches: readonly Branch[]; readonly otherwise: Expr }
   /** `any` holds if the body does for some element; `list` gathers the body's values. */
   | { readonly kind: 'any' | 'list'; readonly loops: readonly Loop[]; readonly body: Expr };

@@ -6,7 +6,18 @@ import { keysOfStep, type Path } from '../core/path.js';
 import { aggregateOf } from '../functions/aggregates/index.js';
 import { checkArgumentCount } from './checks.js';
 import { defaultName } from './column-names.js';
-import { call, constant, type Expr, followedBy, hiddenKey, identityOf, isEventField, keyField, type Loop, mapParts } from './expression.js';
+import {
+  call,
+  constant,
+  type Expr,
+  followedBy,
+  hiddenKey,
+  identityOf,
+  isEventField,
+  keyField,
+  type Loop,
+  mapParts,
+} from './expression.js';
 import type { Call, Lowerer } from './lower.js';
 import { exprText } from './print.js';
 import type { PlannedSample } from './sample.js';
@@ -51,14 +62,23 @@ export class Grouping {
     return { kind: 'arithmetic', operands, operators: ['*', '/'] };
   }
 
-  private result(aggregate: string, args: Expr[], loops: Loop[], distinct: boolean, percent: number, text: string): Expr {
+  private result(
+    aggregate: string,
+    args: Expr[],
+    loops: Loop[],
+    distinct: boolean,
+    percent: number,
+    text: string,
+  ): Expr {
     const input = identityOf([args, loops, distinct]);
     const identity = `${aggregate} ${percent} ${input}`;
     const known = this.known.get(identity);
     if (known) return known;
     const { accumulator } = aggregateOf(aggregate);
     let gathering = this.gatherings.findIndex(
-      (other) => aggregateOf(other.aggregate).accumulator === accumulator && identityOf([other.args, other.loops, other.distinct]) === input,
+      (other) =>
+        aggregateOf(other.aggregate).accumulator === accumulator &&
+        identityOf([other.args, other.loops, other.distinct]) === input,
     );
     if (gathering < 0) gathering = this.gatherings.push({ aggregate, args, loops, distinct, text }) - 1;
     const field = this.output({ kind: 'aggregate', name: this.nameFor(text), aggregate, gathering, percent });
@@ -83,7 +103,9 @@ export class Grouping {
   }
 
   isKey(expr: Expr): boolean {
-    return this.outputs.some((output) => output.kind === 'key' && identityOf(keyField(output.name)) === identityOf(expr));
+    return this.outputs.some(
+      (output) => output.kind === 'key' && identityOf(keyField(output.name)) === identityOf(expr),
+    );
   }
 
   /** The same value, read from a group's row. `ungrouped` stands in for what is neither a key nor an aggregate. */
@@ -118,7 +140,12 @@ const WINDOW_ORIGINS = ['window_start', 'window_end', 'late'];
 function spellingOf(expr: Expr): string {
   const spelt = (part: Expr): Expr =>
     part.kind === 'field'
-      ? { ...part, path: part.path.flatMap((step): Path => (step.kind === 'dotted' ? keysOfStep(step).map((key) => ({ kind: 'key', key })) : [step])) }
+      ? {
+          ...part,
+          path: part.path.flatMap(
+            (step): Path => (step.kind === 'dotted' ? keysOfStep(step).map((key) => ({ kind: 'key', key })) : [step]),
+          ),
+        }
       : mapParts(part, spelt);
   return identityOf(spelt(expr));
 }
@@ -128,6 +155,7 @@ function trueOrNull(when: Expr): Expr {
 }
 
 function percentOf(expr: Expr, span: Span): number {
-  if (expr.kind === 'constant' && typeof expr.value === 'number' && expr.value >= 0 && expr.value <= 100) return expr.value;
+  if (expr.kind === 'constant' && typeof expr.value === 'number' && expr.value >= 0 && expr.value <= 100)
+    return expr.value;
   throw new QueryError('a percentile is a constant from 0 to 100', span, 'for example percentile(ms, 99.9)');
 }

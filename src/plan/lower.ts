@@ -106,7 +106,11 @@ export class Lowerer {
         return this.rewritten(typeOf(operand) === 'boolean' ? { kind: 'not', operand } : call('!', operand));
       }
       case 'negate':
-        return this.rewritten({ kind: 'arithmetic', operands: [constant(0), this.argument(node.operand, 'number')], operators: ['-'] });
+        return this.rewritten({
+          kind: 'arithmetic',
+          operands: [constant(0), this.argument(node.operand, 'number')],
+          operators: ['-'],
+        });
       case 'and':
       case 'or':
         return this.rewritten({ kind: node.kind, operands: node.operands.map((operand) => this.condition(operand)) });
@@ -115,13 +119,19 @@ export class Lowerer {
       case 'between':
         return this.looping('any', () => {
           const operand = this.part(node.operand);
-          const operands = [this.compared('>=', operand, this.part(node.low)), this.compared('<=', operand, this.part(node.high))];
+          const operands = [
+            this.compared('>=', operand, this.part(node.low)),
+            this.compared('<=', operand, this.part(node.high)),
+          ];
           return this.rewritten({ kind: 'and', operands });
         });
       case 'arithmetic':
         return this.arithmetic(node);
       case 'case': {
-        const branches = node.branches.map(({ when, result }) => ({ when: this.condition(when), result: this.part(result) }));
+        const branches = node.branches.map(({ when, result }) => ({
+          when: this.condition(when),
+          result: this.part(result),
+        }));
         return { kind: 'case', branches, otherwise: node.otherwise ? this.part(node.otherwise) : constant(null) };
       }
     }
@@ -139,7 +149,8 @@ export class Lowerer {
     const wildcard = path.findIndex((step) => step.kind === 'each');
     if (wildcard < 0) return start(path);
     let expr = start(path.slice(0, wildcard));
-    for (const step of path.slice(wildcard)) expr = step.kind === 'each' ? this.elementOf(expr) : followedBy(expr, [step]);
+    for (const step of path.slice(wildcard))
+      expr = step.kind === 'each' ? this.elementOf(expr) : followedBy(expr, [step]);
     return expr;
   }
 
@@ -153,7 +164,8 @@ export class Lowerer {
 
   private arithmetic(node: Expression & { kind: 'arithmetic' }): Expr {
     const operands = node.operands.map((operand) => this.part(operand));
-    const subtractsTimes = node.operators[0] === '-' && operands.slice(0, 2).every((operand) => typeOf(operand) !== 'number');
+    const subtractsTimes =
+      node.operators[0] === '-' && operands.slice(0, 2).every((operand) => typeOf(operand) !== 'number');
     operands.forEach((operand, i) => {
       if (!(i < 2 && subtractsTimes && isTextTime(operand))) checkNumber(operand, node.operands[i].span);
     });
@@ -200,9 +212,12 @@ export class Lowerer {
     }
     const standsAlone = (item: Expr) =>
       item.kind !== 'constant' || (operator === 'in' && (isIsoConstant(item) || typeOf(subject) === 'time'));
-    const operands = items.filter(standsAlone).map((item) => this.compared(operator === 'in' ? '==' : operator, subject, item));
+    const operands = items
+      .filter(standsAlone)
+      .map((item) => this.compared(operator === 'in' ? '==' : operator, subject, item));
     const values = items.flatMap((item) => (item.kind === 'constant' && !standsAlone(item) ? [item.value] : []));
-    if (values.length > 0 || operands.length === 0) operands.unshift(this.rewritten(call(operator, subject, constant(values))));
+    if (values.length > 0 || operands.length === 0)
+      operands.unshift(this.rewritten(call(operator, subject, constant(values))));
     return operands.length === 1 ? operands[0] : this.rewritten({ kind: 'or', operands });
   }
 
@@ -219,7 +234,10 @@ export class Lowerer {
       throw new QueryError(`unknown function '${name}'`, node.nameSpan, didYouMean(name, known));
     }
     if (node.star || node.distinct) {
-      throw new QueryError(`${node.star ? '*' : 'distinct'} belongs in an aggregate, and ${name}() is not one`, node.span);
+      throw new QueryError(
+        `${node.star ? '*' : 'distinct'} belongs in an aggregate, and ${name}() is not one`,
+        node.span,
+      );
     }
     if (origin) {
       checkArgumentCount(name, node.args.length, 0, 0, node.span);
@@ -239,11 +257,15 @@ export class Lowerer {
 
   private checkedCall(name: string, nodes: readonly Expression[]): Expr {
     const entry = entryOf(name);
-    const args = nodes.map((node, i) => this.argument(node, entry.parameters[Math.min(i, entry.parameters.length - 1)]));
+    const args = nodes.map((node, i) =>
+      this.argument(node, entry.parameters[Math.min(i, entry.parameters.length - 1)]),
+    );
     try {
       entry.bind(constantsOf(args), Date);
     } catch (error) {
-      throw error instanceof ArgumentError ? new QueryError(error.message, nodes[error.index]?.span, error.hint) : error;
+      throw error instanceof ArgumentError
+        ? new QueryError(error.message, nodes[error.index]?.span, error.hint)
+        : error;
     }
     return this.rewritten({ kind: 'call', name, args });
   }
@@ -266,6 +288,10 @@ export class Lowerer {
   private constantText(node: Expression, what: string): string {
     const expr = this.part(node);
     if (expr.kind === 'constant' && typeof expr.value === 'string') return expr.value;
-    throw new QueryError(`${what} must be known before reading`, node.span, "write it in quotes, as 'text', or pass a :parameter");
+    throw new QueryError(
+      `${what} must be known before reading`,
+      node.span,
+      "write it in quotes, as 'text', or pass a :parameter",
+    );
   }
 }

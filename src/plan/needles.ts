@@ -81,7 +81,9 @@ function allOrNone(needles: readonly (string | undefined)[]): AnyOf[] {
 /** A string that spells a number also equals that number, in any of its spellings. */
 function wholeString(value: Value): string | undefined {
   if (typeof value !== 'string' || spelledNumber(value) !== null) return undefined;
-  return isSpeltPlainly(value) && value.length <= MAX_NEEDLE_LENGTH ? `"${value}"` : longest(value.split(SPELT_OTHERWISE));
+  return isSpeltPlainly(value) && value.length <= MAX_NEEDLE_LENGTH
+    ? `"${value}"`
+    : longest(value.split(SPELT_OTHERWISE));
 }
 
 export function isSpeltPlainly(text: string): boolean {

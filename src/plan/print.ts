@@ -47,7 +47,8 @@ export function exprText(expr: Expr): string {
     case 'access':
       return operandText(expr.target) + suffixText(expr.path);
     case 'call':
-      if (!OPERATORS.has(expr.name) || expr.args.length !== 2) return `${expr.name}(${expr.args.map(exprText).join(', ')})`;
+      if (!OPERATORS.has(expr.name) || expr.args.length !== 2)
+        return `${expr.name}(${expr.args.map(exprText).join(', ')})`;
       return expr.args.map(operandText).join(` ${expr.name} `);
     case 'not':
       return `not ${operandText(expr.operand)}`;
@@ -55,7 +56,9 @@ export function exprText(expr: Expr): string {
     case 'or':
       return expr.operands.map(operandText).join(` ${expr.kind} `);
     case 'arithmetic':
-      return expr.operands.map((operand, i) => (i > 0 ? `${expr.operators[i - 1]} ` : '') + operandText(operand)).join(' ');
+      return expr.operands
+        .map((operand, i) => (i > 0 ? `${expr.operators[i - 1]} ` : '') + operandText(operand))
+        .join(' ');
     case 'case': {
       const branches = expr.branches.map(({ when, result }) => `when ${exprText(when)} then ${exprText(result)}`);
       return `case ${branches.join(' ')} else ${exprText(expr.otherwise)} end`;

@@ -99,7 +99,9 @@ class QueryPlanner {
 
   plan(): { stages: Stage[]; headings: Plan['headings'] } {
     const { query, grouping, select } = this;
-    const where = query.where && this.lowerer('where', { field: (path, span) => this.whereField(path, span) }).condition(query.where);
+    const where =
+      query.where &&
+      this.lowerer('where', { field: (path, span) => this.whereField(path, span) }).condition(query.where);
     const window = this.window();
     const anomalous = this.anomaly();
     const having = query.having && this.rowLowerer('having').condition(query.having);
@@ -114,7 +116,10 @@ class QueryPlanner {
     const final = (expr: Expr) => (isGrouped ? grouping.perGroup(expr, (part) => this.ungrouped(part)) : expr);
     const columns = withoutRepeats([
       ...this.bounds().map((name) => ({ column: namedColumn(name, { kind: 'origin', name }, true) })),
-      ...select.items.map((item) => ({ column: isGrouped ? this.groupColumn(item, final) : columnOf(item, this.reshaping.hiddenKeys), span: item.syntax.span })),
+      ...select.items.map((item) => ({
+        column: isGrouped ? this.groupColumn(item, final) : columnOf(item, this.reshaping.hiddenKeys),
+        span: item.syntax.span,
+      })),
       ...(anomalous ? [{ column: namedColumn('anomalous', anomalous) }] : []),
     ]);
     const rows: Rows = {
@@ -125,17 +130,28 @@ class QueryPlanner {
       orderBy: orderBy.map((key) => ({ ...key, value: final(key.value) })),
       limit: query.limit,
     };
-    const filter: Filter = { sample: this.sample?.sample, where, needles: where ? requiredNeedles(where) : [], named: uniqueFields(this.named) };
+    const filter: Filter = {
+      sample: this.sample?.sample,
+      where,
+      needles: where ? requiredNeedles(where) : [],
+      named: uniqueFields(this.named),
+    };
     const stages = isGrouped ? arrangeGroups(filter, window, grouping, rows) : arrangeEvents(filter, window, rows);
     return { stages: this.reshaping.before(stages), headings: headingsOf(columns, (value) => grouping.isKey(value)) };
   }
 
   private whereField(path: Path, span: Span): Expr {
     const name = path.length > 0 ? flatName(path.slice(0, 1)) : undefined;
-    const item = this.select.items.find(({ syntax }) => syntax.kind === 'column' && syntax.alias !== undefined && syntax.alias === name);
+    const item = this.select.items.find(
+      ({ syntax }) => syntax.kind === 'column' && syntax.alias !== undefined && syntax.alias === name,
+    );
     if (item?.syntax.kind === 'column' && !readsName(item.syntax.expression, name)) {
       const expression = textAt(this.shared.text, item.syntax.expression.span);
-      throw new QueryError(`'${name}' is an alias, and where runs before select`, span, `test it in having, or write ${expression} here`);
+      throw new QueryError(
+        `'${name}' is an alias, and where runs before select`,
+        span,
+        `test it in having, or write ${expression} here`,
+      );
     }
     return this.inputField(path, span);
   }
@@ -147,7 +163,9 @@ class QueryPlanner {
     if (!Number.isSafeInteger(sizeMs) || !Number.isSafeInteger(shiftMs)) {
       throw new QueryError("a window's size and shift are whole milliseconds", span);
     }
-    return on ? { kind: 'event', sizeMs, shiftMs, on: this.lowerer('window').value(on) } : { kind: 'arrival', sizeMs, shiftMs };
+    return on
+      ? { kind: 'event', sizeMs, shiftMs, on: this.lowerer('window').value(on) }
+      : { kind: 'arrival', sizeMs, shiftMs };
   }
 
   private anomaly(): Expr | undefined {
@@ -160,14 +178,20 @@ class QueryPlanner {
   }
 
   private groupKey(node: Expression): Expr {
-    const isOfEvents = (expr: Expr) => !partsOf(expr).some((part) => this.grouping.readsResult(part) || part.kind === 'computed');
+    const isOfEvents = (expr: Expr) =>
+      !partsOf(expr).some((part) => this.grouping.readsResult(part) || part.kind === 'computed');
     const field: Clause['field'] = (path, span) => {
       const column = this.select.resolve(path);
       return column && (isOfEvents(column) || !this.isOwnInput(path)) ? column : this.inputField(path, span);
     };
     const key = this.select.counted(node) ?? this.lowerer('group by', { field }).value(node);
     if (!isOfEvents(key)) throw new QueryError('an aggregate cannot stand in group by', node.span);
-    if (key.kind === 'list') throw new QueryError('[*] cannot stand in group by', node.span, 'unnest the list first: unnest tags as tag group by tag');
+    if (key.kind === 'list')
+      throw new QueryError(
+        '[*] cannot stand in group by',
+        node.span,
+        'unnest the list first: unnest tags as tag group by tag',
+      );
     if (key.kind === 'origin' && key.name.startsWith('window')) {
       throw new QueryError('rows are grouped by their window already', node.span, 'leave it out of group by');
     }
@@ -177,15 +201,26 @@ class QueryPlanner {
   /** Whether the alias that a path names is that of an expression which reads the same name. */
   private isOwnInput(path: Path): boolean {
     const name = flatName(path.slice(0, 1));
-    return this.select.items.some(({ syntax }) => syntax.kind === 'column' && syntax.alias === name && readsName(syntax.expression, name));
+    return this.select.items.some(
+      ({ syntax }) => syntax.kind === 'column' && syntax.alias === name && readsName(syntax.expression, name),
+    );
   }
 
   private groupColumn({ syntax, name, value }: Item, final: (expr: Expr) => Expr): Column {
-    if (this.lagSpan) throw new QueryError('lag() cannot stand in a query with aggregates', this.lagSpan, 'use it in an outer query: select lag(n) from (...)');
+    if (this.lagSpan)
+      throw new QueryError(
+        'lag() cannot stand in a query with aggregates',
+        this.lagSpan,
+        'use it in an outer query: select lag(n) from (...)',
+      );
     if (name !== undefined && value) return namedColumn(name, final(value), true);
     const keys = this.query.groupBy.map((node) => `${textAt(this.shared.text, node.span)}, `).join('');
     const span = syntax.span.end > syntax.span.start ? syntax.span : this.query.groupBy[0]?.span;
-    throw new QueryError('a query with groups or aggregates must name its columns', span, `for example: select ${keys}count(*)`);
+    throw new QueryError(
+      'a query with groups or aggregates must name its columns',
+      span,
+      `for example: select ${keys}count(*)`,
+    );
   }
 
   private ungrouped(part: Expr): Expr {
@@ -201,7 +236,8 @@ class QueryPlanner {
 
 function readsName(node: unknown, name: string | undefined): boolean {
   if (typeof node !== 'object' || node === null) return false;
-  const path: Path | undefined = 'kind' in node && node.kind === 'field' && 'path' in node && Array.isArray(node.path) ? node.path : undefined;
+  const path: Path | undefined =
+    'kind' in node && node.kind === 'field' && 'path' in node && Array.isArray(node.path) ? node.path : undefined;
   if (!path) return Object.values(node).some((part) => readsName(part, name));
   return path.length > 0 && (flatName(path.slice(0, 1)) === name || keysOfStep(path[0])[0] === name);
 }

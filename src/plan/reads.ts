@@ -54,7 +54,9 @@ export function uniqueFields(fields: readonly Field[]): Field[] {
 /** The fields that a stage reads. An empty path is the whole event. */
 export function fieldsOf(stage: Stage): Field[] {
   const isWhole = (part: Expr) => part.kind === 'origin' && (part.name === 'raw' || part.name === 'bytes');
-  return uniqueFields(partsOfStage(stage).flatMap((part) => (isEventField(part) ? [part] : isWhole(part) ? [EVENT] : [])));
+  return uniqueFields(
+    partsOfStage(stage).flatMap((part) => (isEventField(part) ? [part] : isWhole(part) ? [EVENT] : [])),
+  );
 }
 
 /** The top-level keys that a path may start with. */

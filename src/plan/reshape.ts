@@ -25,7 +25,8 @@ export class Reshaping {
   ) {
     this.joinKeys = query.joins.map(({ on }) => {
       checkPathSize(on.path, on.span);
-      if (on.path.some((step) => step.kind === 'each')) throw new QueryError('a join key cannot have [*]', on.span, 'unnest the list in a subquery');
+      if (on.path.some((step) => step.kind === 'each'))
+        throw new QueryError('a join key cannot have [*]', on.span, 'unnest the list in a subquery');
       return { kind: 'field', path: this.splitSource(on.path)?.rest ?? on.path };
     });
     const clause: Clause = { name: 'unnest', field: (path) => this.field(path), origin: (name) => this.origin(name) };
@@ -75,13 +76,19 @@ export class Reshaping {
       const { source, withinMs } = joins[i];
       const needed = fieldsOf(stages[0]);
       const ownFields = this.qualified.has(source.name) ? [namedColumn(hiddenKey(source.name), EVENT)] : [];
-      const right: Column[] = [...carry(needed.filter((field) => !leadingKeys(field.path).some(isHiddenKey))), ...ownFields];
+      const right: Column[] = [
+        ...carry(needed.filter((field) => !leadingKeys(field.path).some(isHiddenKey))),
+        ...ownFields,
+      ];
       stages.unshift({ kind: 'join', source: source.name, on: this.joinKeys[i], withinMs, left: carry(needed), right });
     }
     if (this.saved.size === 0) return stages;
     const saved = [...this.saved].map(([key, value]) => namedColumn(key, value));
     const needed = fieldsOf(stages[0]);
     const isWhole = needed.some((field) => field.path.length === 0);
-    return [selectStage({ columns: [...(isWhole ? WHOLE_EVENT : carry(needed, [...this.saved.keys()])), ...saved] }), ...stages];
+    return [
+      selectStage({ columns: [...(isWhole ? WHOLE_EVENT : carry(needed, [...this.saved.keys()])), ...saved] }),
+      ...stages,
+    ];
   }
 }

@@ -31,7 +31,9 @@ function foldConstants(expr: Expr): Expr | undefined {
       const decisive = expr.kind === 'or';
       const open = expr.operands.filter((operand) => operand.kind !== 'constant');
       if (open.length === expr.operands.length) return undefined;
-      const decided = expr.operands.some((operand) => operand.kind === 'constant' && (operand.value === true) === decisive);
+      const decided = expr.operands.some(
+        (operand) => operand.kind === 'constant' && (operand.value === true) === decisive,
+      );
       return decided || open.length === 0 ? constant(decided === decisive) : junction(expr.kind, open);
     }
     default:
@@ -52,7 +54,9 @@ function flatten(expr: Expr): Expr | undefined {
   if (expr.kind === 'not') return expr.operand.kind === 'not' ? junction('and', [expr.operand.operand]) : undefined;
   if (expr.kind !== 'and' && expr.kind !== 'or') return undefined;
   if (!expr.operands.some((operand) => operand.kind === expr.kind)) return undefined;
-  const operands = expr.operands.flatMap((part) => (part.kind === expr.kind && 'operands' in part ? part.operands : [part]));
+  const operands = expr.operands.flatMap((part) =>
+    part.kind === expr.kind && 'operands' in part ? part.operands : [part],
+  );
   return { ...expr, operands };
 }
 
@@ -103,13 +107,23 @@ function equalitiesToSet(expr: Expr): Expr | undefined {
 function patternToSubstrings(expr: Expr): Expr | undefined {
   if (expr.kind !== 'call' || (expr.name !== '==~' && expr.name !== '=~')) return undefined;
   const [subject, pattern] = expr.args;
-  const form = pattern.kind === 'constant' && literalForm(String(pattern.value), expr.name === '==~' ? 'whole' : 'anywhere');
+  const form =
+    pattern.kind === 'constant' && literalForm(String(pattern.value), expr.name === '==~' ? 'whole' : 'anywhere');
   if (!form || !literalTest(form)) return undefined;
   if (form.kind === 'pieces') return call('pieces', subject, constant([form.prefix, ...form.middle, form.suffix]));
   return call(form.kind === 'oneOf' ? '==*' : '==+', subject, constant(form.texts));
 }
 
-const CALL_COSTS: Readonly<Record<string, number>> = { '==': 1, '<': 2, '<=': 2, '>': 2, '>=': 2, in: 3, has: 1, '!': 1 };
+const CALL_COSTS: Readonly<Record<string, number>> = {
+  '==': 1,
+  '<': 2,
+  '<=': 2,
+  '>': 2,
+  '>=': 2,
+  in: 3,
+  has: 1,
+  '!': 1,
+};
 const USUAL_CALL_COST = 8;
 const PATTERN_COST = 30;
 const LOOP_COST = 50;
@@ -122,7 +136,10 @@ function ownCost(expr: Expr): number {
 
 function cheapConditionsFirst(expr: Expr): Expr | undefined {
   if (expr.kind !== 'and' && expr.kind !== 'or') return undefined;
-  const costed = expr.operands.map((operand) => ({ operand, cost: partsOf(operand).reduce((sum, part) => sum + ownCost(part), 0) }));
+  const costed = expr.operands.map((operand) => ({
+    operand,
+    cost: partsOf(operand).reduce((sum, part) => sum + ownCost(part), 0),
+  }));
   const operands = costed.sort((a, b) => a.cost - b.cost).map(({ operand }) => operand);
   return operands.some((operand, i) => operand !== expr.operands[i]) ? { ...expr, operands } : undefined;
 }

@@ -25,7 +25,8 @@ export class SelectList {
       const name = item.alias ?? defaultName(item.expression, query);
       const value = lower(item.expression);
       // An unaliased field is found under its own path, and a literal's name would hide a field.
-      const isNamed = item.alias !== undefined || (!isPlainField(item.expression) && item.expression.kind !== 'literal');
+      const isNamed =
+        item.alias !== undefined || (!isPlainField(item.expression) && item.expression.kind !== 'literal');
       if (isNamed && !this.byName.has(name)) this.byName.set(name, value);
       return { syntax: item, name, value };
     });
@@ -51,12 +52,22 @@ export class SelectList {
     if (typeof node.value === 'string') {
       const column = this.byName.get(node.value);
       if (column) return column;
-      throw new QueryError('this is a string, so it is the same for every row', node.span, 'name a field without quotes, or in backticks');
+      throw new QueryError(
+        'this is a string, so it is the same for every row',
+        node.span,
+        'name a field without quotes, or in backticks',
+      );
     }
     if (typeof node.value !== 'number') return undefined;
-    const value = this.items.slice(0, node.value).every((item) => item.value) ? this.items[node.value - 1]?.value : undefined;
+    const value = this.items.slice(0, node.value).every((item) => item.value)
+      ? this.items[node.value - 1]?.value
+      : undefined;
     if (value) return value;
-    throw new QueryError(`there is no column ${node.value} to count to`, node.span, 'columns count from 1, and * has no number');
+    throw new QueryError(
+      `there is no column ${node.value} to count to`,
+      node.span,
+      'columns count from 1, and * has no number',
+    );
   }
 }
 
@@ -80,10 +91,14 @@ export function withoutRepeats(columns: readonly { column: Column; span?: Span }
     const places = placesOf(column);
     const identity = identityOf(column.kind === 'path' || column.kind === 'named' ? column.value : column);
     if (places.length === 0 ? byPlace.has(identity) : byPlace.get(places[0]) === identity) return [];
-    const isClash = column.kind === 'named' ? byPlace.has(places[0]) || parents.has(places[0]) : places.some((place) => named.has(place));
+    const isClash =
+      column.kind === 'named'
+        ? byPlace.has(places[0]) || parents.has(places[0])
+        : places.some((place) => named.has(place));
     const parent = column.kind === 'path' ? identityOf([keysOfStep(column.value.path[0])[0]]) : '';
     if (isClash || named.has(parent)) {
-      const name = column.kind === 'named' ? column.name : column.kind === 'path' ? keysOfStep(column.value.path[0])[0] : '';
+      const name =
+        column.kind === 'named' ? column.name : column.kind === 'path' ? keysOfStep(column.value.path[0])[0] : '';
       throw new QueryError(`two different columns are named '${name}'`, span, 'give one of them another name with as');
     }
     for (const place of places.length === 0 ? [identity] : places) byPlace.set(place, identity);
@@ -104,7 +119,8 @@ function placesOf(column: Column): string[] {
 export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr) => boolean): Heading[] | undefined {
   const headings: Heading[] = [];
   for (const column of columns) {
-    if (column.kind === 'named') headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
+    if (column.kind === 'named')
+      headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
     else if (column.kind === 'path') {
       const path = column.value.path.flatMap((step) => (step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step]));
       headings.push({ name: flatName(path), path: pathInRow(path, columns), isGroupKey: false });
@@ -116,7 +132,13 @@ export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr)
 /** An index becomes a key in the row, unless the list itself is selected too. */
 function pathInRow(path: Path, columns: readonly Column[]): Path {
   const spelt = (steps: Path) => identityOf(steps.flatMap(keysOfStep));
-  const selected = new Set(columns.flatMap((column) => (column.kind === 'path' && column.value.path.length < path.length ? [spelt(column.value.path)] : [])));
+  const selected = new Set(
+    columns.flatMap((column) =>
+      column.kind === 'path' && column.value.path.length < path.length ? [spelt(column.value.path)] : [],
+    ),
+  );
   const whole = path.findIndex((_, length) => selected.has(spelt(path.slice(0, length))));
-  return path.flatMap((step, i) => (step.kind === 'index' && (whole < 0 || i < whole) ? keyPath(String(step.index)) : [step]));
+  return path.flatMap((step, i) =>
+    step.kind === 'index' && (whole < 0 || i < whole) ? keyPath(String(step.index)) : [step],
+  );
 }

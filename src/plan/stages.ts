@@ -141,6 +141,12 @@ export interface Plan {
 export const NO_FILTER: Filter = { needles: [], named: [] };
 export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];
 
+export function filterOf(stage: Stage): Filter {
+  if (stage.kind === 'select' || stage.kind === 'aggregate') return stage;
+  const read = stage.kind === 'join' ? stage.on : stage.kind === 'unnest' ? stage.list : undefined;
+  return read?.kind === 'field' ? { ...NO_FILTER, named: [read] } : NO_FILTER;
+}
+
 export function selectStage(parts: Partial<SelectStage>): SelectStage {
   return { kind: 'select', ...NO_FILTER, computed: [], columns: WHOLE_EVENT, orderBy: [], perWindow: false, ...parts };
 }

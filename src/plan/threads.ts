@@ -36,6 +36,8 @@ export function divide(stages: readonly Stage[]): Division {
 
 /** Whether the result so far can be worked out again and again while the input runs. */
 export function canPreview(stages: readonly Stage[]): boolean {
-  const hasNoMemory = stages.every((stage, i) => !reasonForOrder(stage, i === 0) && !(stage.kind === 'aggregate' && stage.window));
+  const hasNoMemory = stages.every(
+    (stage, i) => !reasonForOrder(stage, i === 0) && !(stage.kind === 'aggregate' && stage.window),
+  );
   return hasNoMemory && stages.find(isCollecting)?.kind === 'aggregate';
 }

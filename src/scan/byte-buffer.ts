@@ -39,7 +39,9 @@ export class ByteBuffer {
   /** Makes room for `size` more bytes, and gives their address. */
   reserve(size: number): number {
     const { end } = this;
-    return end + size <= this.heap.words[(this.address + BUFFER_LIMIT) >> 2] ? end : this.heap.kernel.reserve(this.address, size);
+    return end + size <= this.heap.words[(this.address + BUFFER_LIMIT) >> 2]
+      ? end
+      : this.heap.kernel.reserve(this.address, size);
   }
 
   appendByte(byte: number): void {

@@ -11,7 +11,11 @@ export function readLine(text: string): Reading {
   try {
     const value = parseJson(text);
     if (isObject(value)) return { event: value };
-    const kind = isList(value) ? 'a list' : value === null ? 'null' : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
+    const kind = isList(value)
+      ? 'a list'
+      : value === null
+        ? 'null'
+        : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
     return { cause: `${kind}, not an object` };
   } catch (error) {
     return { cause: causeOf(text, error instanceof Error ? error.message : String(error)) };
@@ -32,7 +36,8 @@ function causeOf(text: string, message: string): string {
   if (/\\x[\da-f]{2}/i.test(text) && /escape/i.test(message)) {
     return String.raw`\x is not a JSON escape; in nginx, set escape=json on the log_format`;
   }
-  if (/end of JSON|Unterminated/.test(message) || position >= text.trimEnd().length) return 'cut off before the object ends';
+  if (/end of JSON|Unterminated/.test(message) || position >= text.trimEnd().length)
+    return 'cut off before the object ends';
   const place = Number.isNaN(position) ? '' : ` at column ${position + 1}`;
   if (/after JSON/.test(message)) return `text follows the object${place}`;
   // V8 quotes the line in some messages, and a line's text does not belong in a warning.

@@ -75,13 +75,18 @@ export class Heap {
     return block;
   }
 
-  // `fill` is a plain memcpy, where `set` and `copy` move shared memory a byte at a time unless it is aligned.
   copyIn(bytes: Uint8Array, to: number): void {
-    if (bytes.length > 0) this.bytes.fill(bytes, to, to + bytes.length);
+    copyBytes(bytes, this.bytes, to);
   }
 
-  copyOut(start: number, end: number, into: Buffer = Buffer.allocUnsafeSlow(end - start), at = 0): Buffer {
-    if (end > start) into.fill(this.bytes.subarray(start, end), at, at + end - start);
-    return into;
+  copyOut(start: number, end: number): Buffer {
+    const copy = Buffer.allocUnsafeSlow(end - start);
+    copyBytes(this.bytes.subarray(start, end), copy, 0);
+    return copy;
   }
+}
+
+// `fill` is a plain memcpy, where `set` and `copy` move shared memory a byte at a time unless it is aligned.
+export function copyBytes(from: Uint8Array, into: Buffer, at: number): void {
+  if (from.length > 0) into.fill(from, at, at + from.length);
 }

@@ -97,7 +97,11 @@ export class UnpackedKeys extends Keys {
     for (const bytes of packed) {
       const block = heap.store(bytes);
       this.blocks.push(block);
-      for (let entry = block; entry < block + bytes.length; entry += KEY_TEXT + ((this.lengthAt(entry + KEY_TEXT) + 7) & ~7)) {
+      for (
+        let entry = block;
+        entry < block + bytes.length;
+        entry += KEY_TEXT + ((this.lengthAt(entry + KEY_TEXT) + 7) & ~7)
+      ) {
         this.entries[id++] = entry;
       }
     }

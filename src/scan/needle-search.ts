@@ -1,4 +1,13 @@
-import { CURSOR_NEEDLE_COUNT, CURSOR_NEEDLES, NEEDLE_BYTES, NEEDLE_FIRST_PROBE, NEEDLE_LENGTH, NEEDLE_NEXT_HIT, NEEDLE_SECOND_PROBE, NEEDLE_TEXT } from './layout.js';
+import {
+  CURSOR_NEEDLE_COUNT,
+  CURSOR_NEEDLES,
+  NEEDLE_BYTES,
+  NEEDLE_FIRST_PROBE,
+  NEEDLE_LENGTH,
+  NEEDLE_NEXT_HIT,
+  NEEDLE_SECOND_PROBE,
+  NEEDLE_TEXT,
+} from './layout.js';
 import type { PathTree } from './path-tree.js';
 
 const SAMPLE_BYTES = 32 * 1024;
@@ -25,9 +34,11 @@ export class NeedleSearch {
   }
 
   beforeScan(start: number, end: number): void {
-    if (this.count === 0 && this.choices.length > 0 && this.scansToWait-- <= 0) this.choose(start, Math.min(end, start + SAMPLE_BYTES));
+    if (this.count === 0 && this.choices.length > 0 && this.scansToWait-- <= 0)
+      this.choose(start, Math.min(end, start + SAMPLE_BYTES));
     const { tree } = this;
-    for (let i = 0; i < this.count; i++) tree.heap.words[(this.blocks[0] + i * NEEDLE_BYTES + NEEDLE_NEXT_HIT) >> 2] = 0;
+    for (let i = 0; i < this.count; i++)
+      tree.heap.words[(this.blocks[0] + i * NEEDLE_BYTES + NEEDLE_NEXT_HIT) >> 2] = 0;
     tree.set(CURSOR_NEEDLE_COUNT, this.count);
   }
 
@@ -60,7 +71,10 @@ export class NeedleSearch {
     const frequencies = new Int32Array(256);
     for (let i = 0; i < sample.length; i += 3) frequencies[sample.charCodeAt(i)]++;
     const table = heap.kernel.allocate(best.needles.length * NEEDLE_BYTES);
-    this.blocks = [table, ...best.needles.map((needle, i) => this.describe(needle, table + i * NEEDLE_BYTES, frequencies))];
+    this.blocks = [
+      table,
+      ...best.needles.map((needle, i) => this.describe(needle, table + i * NEEDLE_BYTES, frequencies)),
+    ];
     this.count = best.needles.length;
     this.gain = best.gain;
     this.tree.set(CURSOR_NEEDLES, table);

@@ -1,7 +1,7 @@
+import type { Heap } from './heap.js';
 import { KeyTable } from './key-table.js';
 import { RECORD_KEY } from './layout.js';
 import { MemberScanner } from './member-scanner.js';
-import type { Heap } from './heap.js';
 import type { SlotReader } from './slot-reader.js';
 
 /** Beyond this many different keys the notes start afresh, so that keys which never repeat cost no memory. */

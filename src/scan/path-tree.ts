@@ -43,7 +43,11 @@ export class PathTree {
     const spelling = Buffer.from(JSON.stringify(key));
     const text = this.heap.store(spelling);
     const slotOffset = this.recordBytes;
-    const child = { address: kernel.addChild(parent.address, text, spelling.length, slotOffset), slotOffset, children: new Map() };
+    const child = {
+      address: kernel.addChild(parent.address, text, spelling.length, slotOffset),
+      slotOffset,
+      children: new Map(),
+    };
     kernel.release(text);
     this.recordBytes += SLOT_BYTES;
     parent.children.set(key, child);

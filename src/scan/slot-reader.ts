@@ -78,6 +78,8 @@ export class SlotReader {
     }
     scratch.truncate(0);
     const isWellFormed = heap.kernel.appendUnescaped(scratch.address, slot);
-    return isWellFormed ? heap.bytes.utf8Slice(scratch.start, scratch.end) : JSON.parse(heap.bytes.utf8Slice(start, end));
+    return isWellFormed
+      ? heap.bytes.utf8Slice(scratch.start, scratch.end)
+      : JSON.parse(heap.bytes.utf8Slice(start, end));
   }
 }

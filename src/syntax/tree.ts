@@ -64,8 +64,7 @@ export type SelectItem = { readonly span: Span } & (
 );
 
 export type From =
-  | { readonly kind: 'sources'; readonly sources: readonly Name[] }
-  | { readonly kind: 'query'; readonly query: Query };
+  { readonly kind: 'sources'; readonly sources: readonly Name[] } | { readonly kind: 'query'; readonly query: Query };
 
 export interface Join {
   readonly source: Name;

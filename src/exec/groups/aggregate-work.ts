@@ -90,7 +90,9 @@ export class AggregateWork implements Work {
     if (keys.length === 1 && only.kind === 'field') {
       const find = site.access.locate(only);
       const { reader } = site.access.scanner;
-      return [{ note, args: [], run: (record) => this.enter(this.table.keys.internSlot(this.pane, find(record), reader)) }];
+      return [
+        { note, args: [], run: (record) => this.enter(this.table.keys.internSlot(this.pane, find(record), reader)) },
+      ];
     }
     if (keys.length <= 1) {
       let lastKey: Value;
@@ -120,7 +122,11 @@ export class AggregateWork implements Work {
       place.position += POSITION_STEP;
       return false;
     };
-    return { note: gathering.text, args: [], run: nestLoops(gathering.loops, visit, compiler.scope, (over) => compiler.value('loop', over)) };
+    return {
+      note: gathering.text,
+      args: [],
+      run: nestLoops(gathering.loops, visit, compiler.scope, (over) => compiler.value('loop', over)),
+    };
   }
 
   private addAction({ aggregate, args, text }: Gathering, index: number): Action<number> {
@@ -143,7 +149,12 @@ export class AggregateWork implements Work {
         const slot = find(record);
         const values = this.table.distinct[index];
         if (heap.kindAt(slot) <= NULL) return;
-        values?.note(this.table.states[index], this.group, values.keys.internSlot(this.group, slot, reader), place.position);
+        values?.note(
+          this.table.states[index],
+          this.group,
+          values.keys.internSlot(this.group, slot, reader),
+          place.position,
+        );
       };
       return { note, args: [], run };
     }

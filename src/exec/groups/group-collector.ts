@@ -105,7 +105,12 @@ export class GroupCollector implements Collector {
     if (!all && due.length + late.length > 0) this.forgetClosedPanes(schedule);
   }
 
-  private *writeWindows(table: GroupTable, windows: Iterable<number>, { geometry }: WindowSchedule, isLate: boolean): Paced {
+  private *writeWindows(
+    table: GroupTable,
+    windows: Iterable<number>,
+    { geometry }: WindowSchedule,
+    isLate: boolean,
+  ): Paced {
     const index = new PaneIndex(table);
     const origin = this.stage.window?.kind === 'arrival' ? this.context.settings.startedAt : 0;
     const hasBounds = this.stage.window?.kind !== 'count';
@@ -130,7 +135,11 @@ export class GroupCollector implements Collector {
     const { geometry } = schedule;
     for (const [pane, groups] of panesOf(this.table)) {
       let isNeeded = pane === NO_TIME;
-      for (let window = geometry.lastWindowOver(pane); !isNeeded && window >= geometry.firstWindowOver(pane); window--) {
+      for (
+        let window = geometry.lastWindowOver(pane);
+        !isNeeded && window >= geometry.firstWindowOver(pane);
+        window--
+      ) {
         isNeeded = schedule.isOpen(window);
       }
       if (isNeeded) for (const group of groups) kept.merge(pane, this.table, group);
@@ -156,7 +165,7 @@ export class GroupCollector implements Collector {
     }
   }
 
-  /** Merges saved groups, all of one state, as if their events came after all those so far. */
+  /** Merges saved groups of one state, as if their events came after all those so far. */
   loadGroups(saved: Iterable<Value>): void {
     const table = this.table.emptyTwin();
     const key = new ByteBuffer(this.context.heap);

@@ -32,7 +32,9 @@ export class GroupRows {
     if (outputs === 'events') {
       for (const group of groups) yield* writeEvents(table, group, out);
     } else {
-      const results = outputs.map((output) => (output.kind === 'key' ? output.key : table.resultOf(output.aggregate, output.gathering, output.percent)));
+      const results = outputs.map((output) =>
+        output.kind === 'key' ? output.key : table.resultOf(output.aggregate, output.gathering, output.percent),
+      );
       const ordered = sortedBy(groups, table.firstSeen);
       for (let done = 0; done < ordered.length; ) {
         while (done < ordered.length && !out.isFull) this.writeRow(table, ordered[done++], results, out);
@@ -44,11 +46,17 @@ export class GroupRows {
     out.flush();
   }
 
-  private writeRow(table: GroupTable, group: number, results: readonly (number | ReturnType<GroupTable['resultOf']>)[], out: Outlet): void {
+  private writeRow(
+    table: GroupTable,
+    group: number,
+    results: readonly (number | ReturnType<GroupTable['resultOf']>)[],
+    out: Outlet,
+  ): void {
     const { keyStarts, labels } = this;
     const start = table.keys.start(group);
     keyStarts[0] = start;
-    for (let part = 1; part < keyStarts.length - 1; part++) keyStarts[part] = this.heap.kernel.lineEnd(keyStarts[part - 1]) + 1;
+    for (let part = 1; part < keyStarts.length - 1; part++)
+      keyStarts[part] = this.heap.kernel.lineEnd(keyStarts[part - 1]) + 1;
     keyStarts[keyStarts.length - 1] = start + table.keys.lengthAt(start) + 1;
     out.appendByte(OPEN_OBJECT);
     for (let i = 0; i < results.length; i++) {

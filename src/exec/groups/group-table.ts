@@ -30,7 +30,9 @@ export interface PackedGroups {
 }
 
 export function unpack(heap: Heap, packed: PackedGroups): Groups {
-  const distinct = packed.distinct.map((values) => values && { ...values, keys: new UnpackedKeys(heap, values.keys, values.count) });
+  const distinct = packed.distinct.map(
+    (values) => values && { ...values, keys: new UnpackedKeys(heap, values.keys, values.count) },
+  );
   return { ...packed, keys: new UnpackedKeys(heap, packed.keys, packed.count), distinct };
 }
 
@@ -115,7 +117,9 @@ export class GroupTable implements Groups {
   }
 
   save(group: number): Value[] {
-    return this.states.map((state, i) => this.distinct[i]?.valuesOf(state, group) ?? this.accumulators[i].save(state, group));
+    return this.states.map(
+      (state, i) => this.distinct[i]?.valuesOf(state, group) ?? this.accumulators[i].save(state, group),
+    );
   }
 
   /** Fills a new group from what `save` gave. `nextPosition` gives a later one at each call. */
@@ -123,12 +127,16 @@ export class GroupTable implements Groups {
     this.states.forEach((state, i) => {
       const distinct = this.distinct[i];
       if (!distinct) this.accumulators[i].load(state, group, saved[i], nextPosition());
-      else for (const value of elementsOf(saved[i])) distinct.note(state, group, distinct.keys.internValue(group, value), nextPosition());
+      else
+        for (const value of elementsOf(saved[i]))
+          distinct.note(state, group, distinct.keys.internValue(group, value), nextPosition());
     });
   }
 
   pack(): PackedGroups {
-    const distinct = this.distinct.map((values) => values && { count: values.count, keys: values.keys.pack(), positions: values.positions });
+    const distinct = this.distinct.map(
+      (values) => values && { count: values.count, keys: values.keys.pack(), positions: values.positions },
+    );
     return { count: this.count, keys: this.keys.pack(), firstSeen: this.firstSeen, states: this.states, distinct };
   }
 }

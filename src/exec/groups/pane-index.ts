@@ -1,4 +1,4 @@
-import { type GroupTable, type Groups, release } from './group-table.js';
+import { type Groups, type GroupTable, release } from './group-table.js';
 
 /** Wide windows merge blocks of this many panes, blocks of such blocks, and so on, each made only once. */
 const BLOCK = 16;

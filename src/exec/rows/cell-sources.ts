@@ -43,7 +43,11 @@ export function slotFinder(expr: Expr, site: Site): Locate | undefined {
   return listFinder(expr, expr.body, site);
 }
 
-function listFinder({ loops }: Expr & { kind: 'any' | 'list' }, body: Field, { access, compiler, context }: Site): Locate {
+function listFinder(
+  { loops }: Expr & { kind: 'any' | 'list' },
+  body: Field,
+  { access, compiler, context }: Site,
+): Locate {
   const { heap } = context;
   const list = new ByteBuffer(heap);
   const slot = heap.kernel.allocate(SLOT_BYTES);

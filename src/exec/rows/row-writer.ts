@@ -87,7 +87,8 @@ export class RowWriter {
 
   private writerForFound(): WriteMembers {
     const signature = JSON.stringify(this.found);
-    const writer = this.writers.get(signature) ?? this.partsWriter(layOut(this.columns, (column) => this.found[column]));
+    const writer =
+      this.writers.get(signature) ?? this.partsWriter(layOut(this.columns, (column) => this.found[column]));
     this.writers.set(signature, writer);
     return writer;
   }
@@ -131,7 +132,8 @@ export class RowWriter {
     const leastKind = keepsNull ? NULL : NULL + 1;
     return (_, out) => {
       if (cell.slot !== COMPUTED) {
-        if (heap.kindAt(cell.slot) >= leastKind) heap.kernel.appendMember(out.address, label.address, label.length, cell.slot);
+        if (heap.kindAt(cell.slot) >= leastKind)
+          heap.kernel.appendMember(out.address, label.address, label.length, cell.slot);
       } else if (keepsNull || !isWrittenAsNull(cell.value)) {
         label.write(out);
         out.appendJson(cell.value);

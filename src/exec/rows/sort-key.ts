@@ -64,7 +64,8 @@ function appendDouble(number: number, out: ByteBuffer): void {
 
 /** The nearest double, then how far a big integer lies from it. */
 function appendNumber(number: number | bigint, out: ByteBuffer): void {
-  const nearest = typeof number === 'number' ? number : Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
+  const nearest =
+    typeof number === 'number' ? number : Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
   appendDouble(nearest, out);
   if (typeof number === 'number' || number === BigInt(nearest)) {
     out.appendByte(EXACTLY);

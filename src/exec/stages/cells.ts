@@ -12,7 +12,8 @@ export function cellsWork(stage: CellsStage, { context: { heap }, access, outlet
   const format = FORMATS[stage.format];
   const separator = stage.format === 'csv' ? COMMA : TAB;
   const forTerminal = Number(stage.forTerminal);
-  const writeCell = (slot: number, isLast: boolean) => heap.kernel.appendCell(out.address, slot, format, forTerminal, isLast ? LF : separator);
+  const writeCell = (slot: number, isLast: boolean) =>
+    heap.kernel.appendCell(out.address, slot, format, forTerminal, isLast ? LF : separator);
 
   if (!stage.columns) {
     const members = new ObjectReader(heap, access.scanner.reader, () => undefined);
@@ -26,7 +27,8 @@ export function cellsWork(stage: CellsStage, { context: { heap }, access, outlet
   }
 
   const inside = new MemberScanner(heap);
-  const hasOwnColumns = (slot: number) => stage.flattens && inside.bracketOf(slot) === OPEN_OBJECT && inside.hasAny(slot);
+  const hasOwnColumns = (slot: number) =>
+    stage.flattens && inside.bracketOf(slot) === OPEN_OBJECT && inside.hasAny(slot);
   const firstPresent = (finders: Locate[]) => (record: number) => {
     for (const find of finders) {
       const slot = find(record);
@@ -34,7 +36,9 @@ export function cellsWork(stage: CellsStage, { context: { heap }, access, outlet
     }
     return 0;
   };
-  const columns = stage.columns.map((paths) => firstPresent(paths.map((path) => access.locate({ kind: 'field', path }))));
+  const columns = stage.columns.map((paths) =>
+    firstPresent(paths.map((path) => access.locate({ kind: 'field', path }))),
+  );
   const last = columns.length - 1;
   return {
     accept(record) {

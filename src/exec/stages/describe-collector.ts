@@ -43,7 +43,9 @@ export class DescribeCollector implements Collector {
   *advance(): Paced {}
 
   *finish(): Paced {
-    const fields = [...this.fields.values()].filter((facts) => facts.events > 0).sort((a, b) => a.firstSeen - b.firstSeen);
+    const fields = [...this.fields.values()]
+      .filter((facts) => facts.events > 0)
+      .sort((a, b) => a.firstSeen - b.firstSeen);
     for (const facts of this.stage.leavesOnly ? fields : parentsFirst(fields)) {
       const leaf = () => ({ keys: facts.path.flatMap(keysOfStep), meetsNamesake: facts.meetsNamesake });
       this.outlet.appendJson(this.stage.leavesOnly ? leaf() : describeRow(facts, this.events));
@@ -66,6 +68,7 @@ function parentsFirst(fields: readonly FieldFacts[]): FieldFacts[] {
     const parent = identityOf(facts.path.slice(0, -1));
     inside.set(parent, [...(inside.get(parent) ?? []), facts]);
   }
-  const under = (parent: string): FieldFacts[] => (inside.get(parent) ?? []).flatMap((facts) => [facts, ...under(identityOf(facts.path))]);
+  const under = (parent: string): FieldFacts[] =>
+    (inside.get(parent) ?? []).flatMap((facts) => [facts, ...under(identityOf(facts.path))]);
   return under(identityOf([]));
 }

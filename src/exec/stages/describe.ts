@@ -114,7 +114,8 @@ export class DescribeWork implements Work {
       this.visitMembers(node, slot);
       return;
     }
-    if (node.namesakes.length > 1 && node.namesakes.some((other) => other.lastEvent === this.events)) node.facts.meetsNamesake = true;
+    if (node.namesakes.length > 1 && node.namesakes.some((other) => other.lastEvent === this.events))
+      node.facts.meetsNamesake = true;
     this.meet(node);
   }
 
@@ -149,7 +150,8 @@ export class DescribeWork implements Work {
 
   private noteScalar(node: FieldNode, slot: number, type: number): void {
     const { facts } = node;
-    if (type === NUMBER || (type === STRING && facts.spelledNumbers === facts.types[STRING] - 1)) this.noteNumber(facts, slot, type);
+    if (type === NUMBER || (type === STRING && facts.spelledNumbers === facts.types[STRING] - 1))
+      this.noteNumber(facts, slot, type);
     if (type === STRING && node.mayHoldTimes) this.noteTime(node, String(this.reader.value(slot)));
     if (node.valueCounts.length > MOST_VALUES) return;
     if (this.heap.lengthOf(slot) > LONGEST_VALUE) {

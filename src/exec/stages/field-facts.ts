@@ -76,7 +76,8 @@ export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
 
 function rangeOf(facts: FieldFacts): Value[] {
   const [strings, numbers] = facts.types;
-  if (strings > 0 && numbers === 0 && facts.times === strings) return facts.timeRange.map((ms) => formatInstant(Number(ms)));
+  if (strings > 0 && numbers === 0 && facts.times === strings)
+    return facts.timeRange.map((ms) => formatInstant(Number(ms)));
   const range: Range = [...facts.numberRange];
   if (facts.spelledNumbers === strings) widen(range, facts.spelledRange);
   return range[0] <= range[1] ? range : [];
@@ -86,7 +87,9 @@ export function describeRow(facts: FieldFacts, events: number): JsonObject {
   const [min, max] = rangeOf(facts);
   const isCounted = facts.values.size <= MOST_VALUES && !facts.hasUncounted;
   const commonest = [...facts.values].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, VALUES_SHOWN);
-  const types = TYPES.filter((_, i) => facts.types[i] > 0).sort((a, b) => facts.types[TYPES.indexOf(b)] - facts.types[TYPES.indexOf(a)]);
+  const types = TYPES.filter((_, i) => facts.types[i] > 0).sort(
+    (a, b) => facts.types[TYPES.indexOf(b)] - facts.types[TYPES.indexOf(a)],
+  );
   const share = (100 * facts.events) / events;
   return {
     field: writePath(facts.path),
@@ -96,6 +99,7 @@ export function describeRow(facts: FieldFacts, events: number): JsonObject {
     distinct: isCounted && commonest.length > 0 ? facts.values.size : undefined,
     min,
     max,
-    values: commonest.length > 0 && (isCounted || min === undefined) ? commonest.map(([text]) => parseJson(text)) : undefined,
+    values:
+      commonest.length > 0 && (isCounted || min === undefined) ? commonest.map(([text]) => parseJson(text)) : undefined,
   };
 }

@@ -38,7 +38,9 @@ export class JoinIndex<Item> {
   /** The items under this very key. */
   same(key: Value): readonly Item[] | undefined {
     if (typeof key === 'string') return this.texts.get(key);
-    return typeof key === 'number' || typeof key === 'bigint' ? this.numbers.get(numberKey(key)) : this.others.get(canonicalJson(key));
+    return typeof key === 'number' || typeof key === 'bigint'
+      ? this.numbers.get(numberKey(key))
+      : this.others.get(canonicalJson(key));
   }
 
   /** The items under equal keys of the other type: strings for a number, numbers for a string. */

@@ -103,9 +103,15 @@ export class JoinWork implements Work {
     this.rightScanner = new LineScanner(heap);
     const access = new SlotAccess(this.rightScanner, context, () => context.source);
     this.left = new Side(stage, stage.left, site);
-    this.right = new Side(stage, stage.right, { ...site, access, compiler: new Compiler(scopeOver(access, context), context.backend) });
+    this.right = new Side(stage, stage.right, {
+      ...site,
+      access,
+      compiler: new Compiler(scopeOver(access, context), context.backend),
+    });
     const keyReader = () => new ObjectReader(heap, site.access.scanner.reader, (key) => key);
-    this.members = stage.left.some((column) => column.kind === 'star') ? { left: keyReader(), right: keyReader() } : undefined;
+    this.members = stage.left.some((column) => column.kind === 'star')
+      ? { left: keyReader(), right: keyReader() }
+      : undefined;
     const lookup = context.settings.lookups.get(stage.source);
     this.isLookup = lookup !== undefined;
     this.rightIsOpen = !lookup;
@@ -144,7 +150,9 @@ export class JoinWork implements Work {
     if (isRepeat && this.isLookup) return;
     const held = right.hold(record, key, this.site.context.time);
     if (left.count === 0) return;
-    const waiting = [...(left.index.same(key) ?? []), ...(left.index.alike(key) ?? [])].sort((a, b) => a.order - b.order);
+    const waiting = [...(left.index.same(key) ?? []), ...(left.index.alike(key) ?? [])].sort(
+      (a, b) => a.order - b.order,
+    );
     for (const event of waiting) {
       this.write(event.slot, held.slot);
       left.drop(event);

@@ -1,6 +1,5 @@
-import type { Action } from '../../compile/compiler.js';
+import { type Action, computeActions } from '../../compile/compiler.js';
 import { canonicalJson, parseJson } from '../../core/json.js';
-import type { Value } from '../../core/value.js';
 import { exprText } from '../../plan/print.js';
 import type { Column, SelectStage } from '../../plan/stages.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
@@ -17,18 +16,16 @@ export function isKeyed(stage: SelectStage): boolean {
 }
 
 export function selectWork(stage: SelectStage, site: Site): Work {
-  const { computed } = site.compiler.scope;
-  const before = stage.computed.map((expr, i): Action<number> => {
-    const run = (_: number, value: Value) => {
-      computed[i] = value;
-    };
-    return { note: exprText(expr), args: [expr], run };
-  });
+  const before = computeActions(stage.computed, site.compiler.scope);
   if (stage.having) before.push({ test: stage.having });
   return isKeyed(stage) ? new KeyedSelect(stage, site, before) : plainSelect(stage, site, before);
 }
 
-function plainSelect({ columns, limit = Infinity, perWindow }: SelectStage, site: Site, before: Action<number>[]): Work {
+function plainSelect(
+  { columns, limit = Infinity, perWindow }: SelectStage,
+  site: Site,
+  before: Action<number>[],
+): Work {
   const writer = new RowWriter(columns, site);
   const { outlet } = site;
   let written = 0;
@@ -36,7 +33,11 @@ function plainSelect({ columns, limit = Infinity, perWindow }: SelectStage, site
     if (written++ < limit) writer.writeLine(record, outlet);
   };
   return {
-    accept: site.compiler.actions('select', [...before, ...writer.actions, { note: 'write the row', args: [], run: write }]),
+    accept: site.compiler.actions('select', [
+      ...before,
+      ...writer.actions,
+      { note: 'write the row', args: [], run: write },
+    ]),
     isDone: () => written >= limit && !perWindow,
     reset() {
       written = 0;
@@ -89,7 +90,8 @@ class KeyedSelect implements Work {
       const text = out.length;
       heap.view.setInt32(out.start + row + ROW_DISTINCT_LENGTH, order - row - ROW_HEADER_BYTES, true);
       heap.view.setInt32(out.start + row + ROW_ORDER_LENGTH, text - order, true);
-      if (this.bar.length > 0 && heap.kernel.compareRows(out.start + row, this.bar.start) >= 0) return out.truncate(row);
+      if (this.bar.length > 0 && heap.kernel.compareRows(out.start + row, this.bar.start) >= 0)
+        return out.truncate(row);
       writeText(record);
       heap.view.setInt32(out.start + row + ROW_TEXT_LENGTH, out.length - text, true);
       this.rows++;

@@ -20,7 +20,11 @@ const countOf = (state: State, group: number) => state.cells[group];
 const average: AggregateEntry = { parameters: ['number'], accumulator: SUM, finish: averageOf };
 
 function percentile(percent: number): AggregateEntry {
-  return { parameters: ['number'], accumulator: NUMBERS, finish: (state, group) => percentileOf(state, group, percent) };
+  return {
+    parameters: ['number'],
+    accumulator: NUMBERS,
+    finish: (state, group) => percentileOf(state, group, percent),
+  };
 }
 
 export const AGGREGATES: ReadonlyMap<string, AggregateEntry> = new Map<string, AggregateEntry>([

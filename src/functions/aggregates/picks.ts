@@ -26,7 +26,8 @@ function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator 
     if (by === 'key' && isNull(key)) return;
     const held = state.cells[group * CELLS] - 1;
     if (held >= 0) {
-      const sign = by === 'position' ? position - held : compareValues(by === 'key' ? key : value, part(state, group, ranked));
+      const sign =
+        by === 'position' ? position - held : compareValues(by === 'key' ? key : value, part(state, group, ranked));
       if (sign * direction < 0 || (sign === 0 && position >= held)) return;
     }
     state.cells[group * CELLS] = position + 1;

@@ -97,7 +97,9 @@ export function averageOf(state: State, group: number): Numeric | null {
   const count = state.cells[group * SUM_CELLS];
   const sum = sumOf(state, group);
   if (count === 0 || sum === null) return null;
-  return typeof sum === 'bigint' && sum % BigInt(count) === 0n ? narrowed(sum / BigInt(count)) : finiteOrNull(Number(sum) / count);
+  return typeof sum === 'bigint' && sum % BigInt(count) === 0n
+    ? narrowed(sum / BigInt(count))
+    : finiteOrNull(Number(sum) / count);
 }
 
 const total = new Float64Array(2);
@@ -158,5 +160,7 @@ export function sampleDeviationOf(state: State, group: number): number | null {
   addProduct(total, 0, -2 * sum, sumLost);
   addProduct(total, 0, -sumLost, sumLost);
   const spread = total[0] + total[1];
-  return spread <= NOISE * count * squares && Number.isFinite(spread) ? 0 : finiteOrNull(Math.sqrt(spread / (count * (count - 1))));
+  return spread <= NOISE * count * squares && Number.isFinite(spread)
+    ? 0
+    : finiteOrNull(Math.sqrt(spread / (count * (count - 1))));
 }

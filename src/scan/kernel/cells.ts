@@ -23,7 +23,8 @@ export function appendCell(buffer: usize, slot: usize, format: i32, forTerminal:
       memory.copy(start + 1, start, end++ - start);
       store<u8>(start, APOSTROPHE);
     }
-    if (needsEscaping(start, end, format)) end = format === CELL_CSV ? quoteForCsv(start, end) : escapeForTsv(start, end);
+    if (needsEscaping(start, end, format))
+      end = format === CELL_CSV ? quoteForCsv(start, end) : escapeForTsv(start, end);
   }
   store<u8>(end, after);
   setEnd(buffer, end + 1);

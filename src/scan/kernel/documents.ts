@@ -3,7 +3,7 @@
 import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../ascii';
 import { reserve, setEnd } from './buffer';
 import { byteAt, lanesEqual } from './bytes';
-import { Cursor } from './cursor';
+import type { Cursor } from './cursor';
 import { allowLineEnds, failedAt, skipSpace, walk } from './walk';
 
 /** The end of the value at `p`, which may span lines, or minus the place of its first fault. */
@@ -37,7 +37,8 @@ export function copyDocuments(address: usize, buffer: usize): i32 {
 // Valid JSON has control bytes only as white space.
 function copyAsLine(buffer: usize, from: usize, length: usize): void {
   const to = reserve(buffer, length + 1);
-  for (let i: usize = 0; i < length; i += 16) v128.store(to + i, i8x16.max_u(v128.load(from + i), i8x16.splat(i8(SPACE))));
+  for (let i: usize = 0; i < length; i += 16)
+    v128.store(to + i, i8x16.max_u(v128.load(from + i), i8x16.splat(i8(SPACE))));
   store<u8>(to + length, LF);
   setEnd(buffer, to + length + 1);
 }

@@ -1,4 +1,13 @@
-export { append, appendInteger, appendLabel, appendLine, appendMember, appendValue, reserve, setCompact } from './buffer';
+export {
+  append,
+  appendInteger,
+  appendLabel,
+  appendLine,
+  appendMember,
+  appendValue,
+  reserve,
+  setCompact,
+} from './buffer';
 export { lineEnd } from './bytes';
 export { appendIfCanonical, internSlot, spelledDouble } from './canonical';
 export { appendCell, appendUnescaped } from './cells';

@@ -3,7 +3,7 @@
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../ascii';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
 import { byteAt, isLineEnd, lineEnd } from './bytes';
-import { Cursor, clearRecord } from './cursor';
+import { type Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
 import { skipSpace, walk } from './walk';
 
@@ -30,7 +30,8 @@ export function scanLines(address: usize): i32 {
     if (!isLineEnd(byteAt(start))) {
       clearRecord(record, recordBytes);
       stop = byteAt(start) === OPEN_OBJECT ? walk(start, cursor.root, record) : 0;
-      if (!stop || byteAt(stop) !== LF || stop - p > cursor.maxLine) stop = unusualLineEnd(cursor, p, start, stop, record);
+      if (!stop || byteAt(stop) !== LF || stop - p > cursor.maxLine)
+        stop = unusualLineEnd(cursor, p, start, stop, record);
       store<i32>(record, cursor.lines, RECORD_LINE_INDEX);
       store<u32>(record, p, RECORD_LINE_START);
       store<u32>(record, start, RECORD_PREFIX_START);

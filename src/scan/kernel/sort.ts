@@ -74,7 +74,8 @@ function sortItems(items: usize, count: usize, depth: usize, spare: usize, count
       if ((to - from) * 2 > count) {
         largest = items + from * ITEM_BYTES;
         largestCount = to - from;
-      } else if (to - from > 1) sortItems(items + from * ITEM_BYTES, to - from, depth + 1, spare, counts + COUNTS_BYTES);
+      } else if (to - from > 1)
+        sortItems(items + from * ITEM_BYTES, to - from, depth + 1, spare, counts + COUNTS_BYTES);
       from = to;
     }
     items = largest;

@@ -76,7 +76,10 @@ function hexDigit(c: i32): i32 {
 /** Negative unless four hex digits stand here. */
 function hexUnit(p: usize): i32 {
   return (
-    (hexDigit(byteAt(p)) << 12) | (hexDigit(byteAt(p + 1)) << 8) | (hexDigit(byteAt(p + 2)) << 4) | hexDigit(byteAt(p + 3))
+    (hexDigit(byteAt(p)) << 12) |
+    (hexDigit(byteAt(p + 1)) << 8) |
+    (hexDigit(byteAt(p + 2)) << 4) |
+    hexDigit(byteAt(p + 3))
   );
 }
 

@@ -4,11 +4,23 @@
 // lead is cached with its slot and a link to the lead that followed it last time. A right guess costs one SIMD
 // comparison. A cached lead is checked against the bytes and its context at every use, so a stale link is only slow.
 
-import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, LETTER_F, MINUS, OPEN_LIST, OPEN_OBJECT, QUOTE, SPACE, TAB } from '../ascii';
+import {
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  LETTER_F,
+  MINUS,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  QUOTE,
+  SPACE,
+  TAB,
+} from '../ascii';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
 import { byteAt, isDigit, isLineEnd } from './bytes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
-import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
+import { childOf, childOfEscaped, clearBelow, type PathNode } from './paths';
 import { fillSlot } from './slots';
 import { plainTextEnd, unusualKind, unusualStringEnd } from './strings';
 

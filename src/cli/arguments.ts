@@ -1,0 +1,175 @@
+import { Command, CommanderError, Option } from 'commander';
+import { UsageError } from '../core/errors.js';
+import { parseJson } from '../core/json.js';
+import { parseDuration } from '../core/time.js';
+import type { Value } from '../core/value.js';
+import { LARGEST_MAX_LINE } from '../engine/options.js';
+import type { InputSpec } from '../input/open.js';
+import type { Shard } from '../input/shard.js';
+import type { Parameters } from '../plan/lower.js';
+import { type FORMATS, OPTIONS, type SHELLS } from './option-table.js';
+
+export type Format = (typeof FORMATS)[number];
+
+/** The options as commander gives them. */
+interface Flags {
+  readonly output?: Format;
+  readonly color?: 'auto' | 'always' | 'never';
+  readonly completions?: (typeof SHELLS)[number];
+  readonly queryFile?: string;
+  readonly badLines?: string;
+  readonly dumpCode?: string;
+  readonly queries?: string;
+  readonly codegen: boolean;
+  readonly follow?: boolean;
+  readonly exitStatus?: boolean;
+  readonly strict?: boolean;
+  readonly anyPrefix?: boolean;
+  readonly quiet?: boolean;
+  readonly describe?: boolean;
+  readonly stats?: boolean;
+  readonly explain?: boolean;
+  readonly explainCode?: boolean;
+  readonly requireCodegen?: boolean;
+  readonly tag?: boolean;
+  readonly emitState?: boolean;
+  readonly merge?: boolean;
+  readonly version?: boolean;
+  readonly help?: boolean;
+}
+
+type Unread = Partial<
+  Record<'threads' | 'seed' | 'lateness' | 'maxLine' | 'shard', string> & Record<'arg' | 'argjson' | 'source', string[]>
+>;
+
+export interface Arguments extends Flags {
+  readonly operands: readonly string[];
+  readonly params: Parameters;
+  readonly sources: ReadonlyMap<string, InputSpec>;
+  readonly threads?: number;
+  readonly seed?: number;
+  readonly latenessMs?: number;
+  readonly maxLine?: number;
+  readonly shard?: Shard;
+}
+
+const MOST_THREADS = 256;
+
+const CONFLICTS: Readonly<Record<string, string[]>> = {
+  describe: ['queryFile', 'queries', 'emitState', 'merge', 'explain', 'explainCode'],
+  queries: ['queryFile', 'emitState', 'merge'],
+  'emit-state': ['follow', 'output'],
+  merge: ['follow', 'shard'],
+  shard: ['follow'],
+  'require-codegen': ['codegen'],
+};
+
+export function specOf(path: string): InputSpec {
+  return path === '-' ? { kind: 'stdin' } : { kind: 'file', path };
+}
+
+function parser(): Command {
+  const command = new Command('mql')
+    .argument('[operands...]')
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ outputError() {} });
+  for (const { name, short, value, choices, repeats } of OPTIONS) {
+    const option = new Option(`${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`).conflicts(
+      CONFLICTS[name] ?? [],
+    );
+    if (choices) option.choices(choices);
+    if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
+    command.addOption(option);
+  }
+  return command;
+}
+
+export function parseArguments(argv: readonly string[]): Arguments {
+  const command = parser();
+  try {
+    // A query may start with a comment or a minus sign, and no option's name has a space.
+    command.parse(
+      argv.map((word) => (/^-[^=\s]*\s/.test(word) ? ` ${word}` : word)),
+      { from: 'user' },
+    );
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    const [message, suggestion] = error.message.replace(/^error: /, '').split('\n');
+    throw new UsageError(message, suggestion?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'mql --help lists the options');
+  }
+  const {
+    threads,
+    seed,
+    lateness,
+    maxLine,
+    shard,
+    arg = [],
+    argjson = [],
+    source = [],
+    ...flags
+  } = command.opts<Flags & Unread>();
+  if (flags.tag && flags.queries === undefined) throw new UsageError('--tag needs --queries');
+  const params = [
+    ...pairs('--arg', arg),
+    ...pairs('--argjson', argjson).map(([name, text]) => [name, jsonOf(name, text)] as const),
+  ];
+  const sources = new Map(pairs('--source', source).map(([name, path]) => [name, specOf(path)]));
+  if (sources.size < source.length)
+    throw new UsageError(
+      'two --source options have the same name',
+      'give each its own, and read them all with: from a, b',
+    );
+  return {
+    ...flags,
+    operands: command.args,
+    params: Object.fromEntries(params),
+    sources,
+    threads: threads === undefined ? undefined : wholeNumber('--threads', threads, 1, MOST_THREADS),
+    seed:
+      seed === undefined ? undefined : wholeNumber('--seed', seed, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    latenessMs: lateness === undefined ? undefined : durationOf(lateness),
+    maxLine: maxLine === undefined ? undefined : sizeOf(maxLine),
+    shard: shard === undefined ? undefined : shardOf(shard),
+  };
+}
+
+function pairs(option: string, texts: readonly string[]): (readonly [string, string])[] {
+  return texts.map((text) => {
+    const equals = text.indexOf('=');
+    if (equals < 1) throw new UsageError(`${option} takes NAME=VALUE, not '${text}'`);
+    return [text.slice(0, equals), text.slice(equals + 1)];
+  });
+}
+
+function jsonOf(name: string, text: string): Value {
+  try {
+    return parseJson(text);
+  } catch {
+    throw new UsageError(`--argjson ${name} is not JSON`, `for plain text, use --arg ${name}=...`);
+  }
+}
+
+function wholeNumber(option: string, text: string, least: number, most: number): number {
+  if (/^-?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new UsageError(`${option} takes a whole number${least < 0 ? '' : ` from ${least} to ${most}`}, not '${text}'`);
+}
+
+function durationOf(text: string): number {
+  const ms = /^\d+(\.\d+)?$/.test(text) ? 1000 * Number(text) : parseDuration(text);
+  if (ms === null) throw new UsageError(`--lateness takes a time such as 500ms, 10s or 1m, not '${text}'`);
+  return ms;
+}
+
+function sizeOf(text: string): number {
+  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$/i.exec(text) ?? [];
+  const bytes = Math.floor(Number(number) * 1024 ** (unit === '' ? 0 : 'kmg'.indexOf(unit.toLowerCase()) + 1));
+  if (bytes >= 1) return Math.min(bytes, LARGEST_MAX_LINE);
+  throw new UsageError(`--max-line takes a size such as 64KiB or 300MiB, not '${text}'`);
+}
+
+function shardOf(text: string): Shard {
+  const [index, count] = (/^(\d{1,9})\/(\d{1,9})$/.exec(text) ?? []).slice(1).map(Number);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new UsageError(`--shard takes I/N, with I from 1 to N, not '${text}'`);
+}

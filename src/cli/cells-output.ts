@@ -1,0 +1,102 @@
+// csv, tsv and raw. The cells are written by a last stage of the plan, so that workers share the work.
+
+import { RunError } from '../core/errors.js';
+import { keyPath, type Path } from '../core/path.js';
+import type { RunOptions } from '../engine/options.js';
+import { Run } from '../engine/run.js';
+import type { InputSpec } from '../input/open.js';
+import { TemporaryFile } from '../output/files.js';
+import { cellsPresenter, type Presenter } from '../output/presenter.js';
+import { linesOf } from '../output/standard.js';
+import type { CellsStage, Heading, Stage } from '../plan/stages.js';
+
+type Form = Pick<CellsStage, 'format' | 'forTerminal'>;
+
+interface CellColumn {
+  readonly name: string;
+  readonly paths: Path[];
+}
+
+/** A spreadsheet has no more columns than this. */
+const MOST_COLUMNS = 16_384;
+const SLOW_PIPE_MS = 3000;
+
+function cellsStage(form: Form, columns: readonly CellColumn[] | undefined, flattens: boolean): CellsStage {
+  return { kind: 'cells', ...form, flattens, columns: columns?.map((column) => column.paths) };
+}
+
+async function* outputOf(stage: Stage, input: InputSpec, options: RunOptions): AsyncGenerator<Uint8Array> {
+  const run = new Run({ kind: 'query', stages: [stage] }, [input], options);
+  yield* run.output();
+  if (run.ledger.failures.length > 0) throw new RunError(run.ledger.failures[0]);
+}
+
+/** The names as a row of cells, quoted and guarded like any other. */
+async function headerOf(form: Form, columns: readonly CellColumn[]): Promise<Uint8Array> {
+  if (form.format === 'raw' || columns.length === 0) return new Uint8Array();
+  const row = `${JSON.stringify({ ...columns.map((column) => column.name) })}\n`;
+  const chunks: Buffer[] = [];
+  for await (const chunk of outputOf(
+    cellsStage(form, undefined, false),
+    { kind: 'stream', bytes: [row], isLive: false },
+    { threads: 1 },
+  )) {
+    chunks.push(Buffer.from(chunk));
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function namedCells(
+  form: Form,
+  headings: readonly Heading[] | undefined,
+): Promise<{ stage: Stage; presenter: Presenter }> {
+  const columns = headings?.map(({ name, path }) => ({ name, paths: [path] }));
+  return {
+    stage: cellsStage(form, columns, false),
+    presenter: cellsPresenter(form.forTerminal, await headerOf(form, columns ?? [])),
+  };
+}
+
+/** Fields with one dotted name share a column, unless some event has both. */
+function columnsOf(leaves: readonly { keys: string[]; meetsNamesake: boolean }[]): CellColumn[] {
+  const clashing = new Set(leaves.filter((leaf) => leaf.meetsNamesake).map((leaf) => leaf.keys.join('.')));
+  const columns = new Map<string, CellColumn>();
+  for (const { keys } of leaves) {
+    const dotted = keys.join('.');
+    let name = dotted;
+    for (let copy = 2; clashing.has(dotted) && columns.has(name); copy++) name = `${dotted} (${copy})`;
+    columns.set(name, { name, paths: [...(columns.get(name)?.paths ?? []), keyPath(...keys)] });
+  }
+  if (columns.size <= MOST_COLUMNS) return [...columns.values()];
+  throw new RunError(
+    `the events have ${columns.size} different fields, more than the ${MOST_COLUMNS} columns that can be written`,
+    'name the columns in select',
+  );
+}
+
+/** For rows whose columns are known only at the end. They wait in a temporary file, which is then read twice. */
+export function spooledCells(form: Form, options: RunOptions, note: (message: string) => void): Presenter {
+  const file = new TemporaryFile();
+  let noteAt = Date.now() + SLOW_PIPE_MS;
+  return {
+    write: (rows) => file.append(rows),
+    idle() {
+      if (Date.now() < noteAt) return;
+      noteAt = Infinity;
+      note(
+        `${form.format} waits for the end of the input to learn its columns; name them in select to get rows at once`,
+      );
+    },
+    async end() {
+      const rows: InputSpec = { kind: 'rows', descriptor: file.descriptor, size: file.length };
+      const leaves = [];
+      for await (const chunk of outputOf({ kind: 'describe', leavesOnly: true }, rows, options)) {
+        for (const line of linesOf(chunk)) leaves.push(JSON.parse(line));
+      }
+      const columns = columnsOf(leaves);
+      const presenter = cellsPresenter(form.forTerminal, await headerOf(form, columns));
+      for await (const chunk of outputOf(cellsStage(form, columns, true), rows, options)) presenter.write(chunk);
+      file.close();
+    },
+  };
+}

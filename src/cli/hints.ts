@@ -1,0 +1,93 @@
+// Guesses at why a query found less than its writer hoped. They are made only from what the run has noted anyway.
+
+import { nearest } from '../core/errors.js';
+import { parseJson } from '../core/json.js';
+import { flatName, type Path } from '../core/path.js';
+import { elementsOf, isList, isObject, keysOf, type Value } from '../core/value.js';
+import type { Run } from '../engine/run.js';
+import type { StageRun } from '../exec/stage-run.js';
+import { textsOf } from '../functions/operators.js';
+import { type Expr, type Field, identityOf, partsOf } from '../plan/expression.js';
+import { pathText } from '../plan/print.js';
+import { filterOf, type Plan } from '../plan/stages.js';
+import { parseQuery } from '../syntax/parse.js';
+import type { Expression } from '../syntax/tree.js';
+
+const MOST_PATHS = 5000;
+const MOST_DEPTH = 8;
+
+function addPaths(value: Value, path: Path, paths: Map<string, Path>): void {
+  if (path.length > 0) paths.set(flatName(path), path);
+  if (path.length >= MOST_DEPTH || paths.size >= MOST_PATHS) return;
+  if (isObject(value)) for (const key of keysOf(value)) addPaths(value[key], [...path, { kind: 'key', key }], paths);
+  else if (isList(value)) addPaths(elementsOf(value)[0], [...path, { kind: 'each' }], paths);
+}
+
+function nearestPath(name: string, sample: readonly string[]): Path | undefined {
+  const paths = new Map<string, Path>();
+  for (const event of sample) addPaths(parseJson(event), [], paths);
+  const names = [...paths.keys()];
+  const lastPart = `.${name.toLowerCase().split('.').at(-1)}`;
+  return paths.get(nearest(name, names) ?? names.find((known) => `.${known.toLowerCase()}`.endsWith(lastPart)) ?? '');
+}
+
+/** Whether the field stands where a value usually does: on the right of a comparison with another field. */
+function standsAsValue(field: Field, where: Expr | undefined): boolean {
+  const isThisField = (expr: Expr | undefined) => identityOf(expr ?? null) === identityOf(field);
+  return (
+    where !== undefined &&
+    partsOf(where).some(
+      (part) => part.kind === 'call' && part.args[0]?.kind !== 'constant' && isThisField(part.args[1]),
+    )
+  );
+}
+
+function fieldHint(field: Field, { watch, stage }: StageRun, soFar: string): string {
+  const name = flatName(field.path);
+  const start = `no event ${soFar}had the field ${pathText(field.path)}`;
+  const meant = nearestPath(name, watch.sample);
+  if (standsAsValue(field, filterOf(stage).where)) {
+    const other = meant ? `, or did you mean ${pathText(meant)}?` : '';
+    return `${start}; if it is text, quote it as '${name}' and put the whole query in double quotes, so that the shell keeps them${other}`;
+  }
+  return meant ? `${start}; did you mean ${pathText(meant)}?` : `${start}; --describe lists the fields`;
+}
+
+/** For each named field that no event has had, by a key that is the same at each call. */
+export function fieldHints({ main, ledger }: Run, isRunning: boolean): Map<string, string> {
+  const hints = new Map<string, string>();
+  for (const [i, run] of (main?.back.runs ?? []).entries()) {
+    if (run.watch.sample.length === 0) continue;
+    for (const index of ledger.unseen?.[i] ?? run.watch.unseen) {
+      const field = run.watch.fields[index];
+      hints.set(pathText(field.path), fieldHint(field, run, isRunning ? 'so far ' : ''));
+    }
+  }
+  return hints;
+}
+
+function wholeMatchesIn(node: unknown): Expression[] {
+  if (typeof node !== 'object' || node === null) return [];
+  const inner = Object.values(node).flatMap(wholeMatchesIn);
+  const expression = node as Expression;
+  return expression.kind === 'compare' && expression.operator === '==~' ? [expression.right, ...inner] : inner;
+}
+
+/** For a query that matched nothing. */
+export function wholeMatchHint(query: string): string | undefined {
+  if (!query.includes('==~')) return undefined;
+  const sources = wholeMatchesIn(parseQuery(query)).flatMap((node) =>
+    node.kind === 'regex' ? [node.source] : node.kind === 'literal' ? textsOf(node.value) : [],
+  );
+  const source = sources.find((pattern) => !/^(?:\(\?\w+\))?(?:\^|\.\*).*(?:\$|\.\*)$/s.test(pattern));
+  return source === undefined
+    ? undefined
+    : `nothing matched, and ==~ must match the whole text; =~ /${source}/ looks anywhere in it`;
+}
+
+export function arrivalWindowHint({ stages }: Plan, hasStream: boolean): string | undefined {
+  const isArrival = stages.some((stage) => stage.kind === 'aggregate' && stage.window?.kind === 'arrival');
+  return isArrival && !hasStream
+    ? "a file has no arrival times, so it is one window; use the events' own time with on, as in: window 60 on ts"
+    : undefined;
+}

@@ -1,0 +1,50 @@
+import { QueryError, UsageError } from '../core/errors.js';
+import type { CodeSettings } from '../engine/backend.js';
+import { withMemoryExplained } from '../engine/memory.js';
+import { ClosedPipe, writeError, writeOut } from '../output/standard.js';
+import { parseArguments } from './arguments.js';
+import { execute, Status } from './execute.js';
+import { codeText, planText } from './explaining.js';
+import { completions, helpText } from './manual.js';
+import { errorText } from './messages.js';
+import { Reporter } from './reporter.js';
+import { requestOf } from './request.js';
+
+export { manPage } from './manual.js';
+
+/** The build fills this in from package.json. */
+declare const MQL_VERSION: string;
+
+function print(text: string): number {
+  writeOut(text);
+  return Status.done;
+}
+
+function dispatch(argv: readonly string[]): number | Promise<number> {
+  const args = parseArguments(argv);
+  if (args.help) return print(helpText());
+  if (args.version) return print(`mql ${MQL_VERSION}\n`);
+  if (args.completions) return print(completions(args.completions));
+  const request = requestOf(args);
+  const reporter = new Reporter(args.quiet ?? false);
+  const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };
+  if (!args.explain && !args.explainCode) return execute(request, args, code, reporter);
+  const plan = args.explain ? planText(request, args, code, reporter.warn) : '';
+  return print(plan + (args.explainCode ? codeText(request, code, reporter.warn) : ''));
+}
+
+export async function statusOf(caught: unknown): Promise<number> {
+  const error = withMemoryExplained(caught);
+  if (error instanceof ClosedPipe) return Status.done;
+  writeError(await errorText(error));
+  return error instanceof QueryError || error instanceof UsageError ? Status.badUsage : Status.failed;
+}
+
+/** Runs the command, and gives its exit status. */
+export async function main(argv: readonly string[]): Promise<number> {
+  try {
+    return await dispatch(argv);
+  } catch (error) {
+    return statusOf(error);
+  }
+}

@@ -1,0 +1,75 @@
+// Each option is defined once, here. The parser, the help, the man page and the completions are made from this.
+
+export const FORMATS = ['ndjson', 'json', 'table', 'csv', 'tsv', 'raw', 'chart'] as const;
+export const SHELLS = ['bash', 'zsh', 'fish'] as const;
+
+export interface OptionEntry {
+  readonly name: string;
+  readonly short?: string;
+  /** What its value is called, if it takes one. FILE and DIR complete as paths. */
+  readonly value?: string;
+  readonly choices?: readonly string[];
+  readonly repeats?: boolean;
+  readonly summary: string;
+  /** Shown with its summary in the one-screen help; the others are only named there. */
+  readonly isCommon?: boolean;
+}
+
+export const OPTIONS: readonly OptionEntry[] = [
+  { name: 'output', short: 'o', value: 'FORMAT', choices: FORMATS, summary: FORMATS.join(', '), isCommon: true },
+  { name: 'follow', short: 'F', summary: 'keep reading as files grow, rotate or are truncated', isCommon: true },
+  { name: 'arg', value: 'NAME=TEXT', repeats: true, summary: 'give :NAME a text value', isCommon: true },
+  { name: 'argjson', value: 'NAME=JSON', repeats: true, summary: 'give :NAME a JSON value' },
+  { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file' },
+  { name: 'source', value: 'NAME=FILE', repeats: true, summary: 'name an input for from and join' },
+  {
+    name: 'color',
+    value: 'WHEN',
+    choices: ['auto', 'always', 'never'],
+    summary: 'auto, always or never; NO_COLOR and FORCE_COLOR count too',
+  },
+  { name: 'exit-status', short: 'e', summary: 'exit with 1 when no row came out' },
+  { name: 'strict', summary: 'check every line, and stop at the first bad one' },
+  { name: 'bad-lines', value: 'FILE', summary: 'check every line, and write the skipped ones there' },
+  { name: 'any-prefix', summary: 'read the object at the end of a line, whatever stands before it' },
+  { name: 'quiet', short: 'q', summary: 'no warnings, hints or progress' },
+  { name: 'describe', summary: "list the input's fields instead of running a query" },
+  { name: 'stats', summary: 'report lines, events, matches, bad lines, bytes, time and throughput' },
+  { name: 'explain', summary: 'print the plan and read nothing; with -o json, for programs' },
+  { name: 'explain-code', summary: 'print the generated JavaScript and read nothing' },
+  { name: 'dump-code', value: 'DIR', summary: 'save the generated JavaScript where a debugger or profiler finds it' },
+  { name: 'no-codegen', summary: 'run on closures instead of generated code' },
+  { name: 'require-codegen', summary: 'fail instead of falling back to closures' },
+  { name: 'threads', value: 'N', summary: 'use at most N threads; one for each core, up to 16, by default' },
+  { name: 'seed', value: 'N', summary: 'repeat a random sample' },
+  {
+    name: 'lateness',
+    value: 'TIME',
+    summary: "how long a stream's event-time window waits for stragglers; 10s by default",
+  },
+  { name: 'max-line', value: 'SIZE', summary: 'the longest line to read; 256MiB by default' },
+  { name: 'queries', value: 'FILE', summary: 'run many queries in one pass: lines of {"id":...,"query":...}' },
+  { name: 'tag', summary: 'with --queries, write each matching event once, with the ids' },
+  { name: 'shard', value: 'I/N', summary: 'read only the I-th of N parts of the files' },
+  { name: 'emit-state', summary: 'write a partial result, for --merge' },
+  { name: 'merge', summary: 'read partial results instead of events' },
+  { name: 'completions', value: 'SHELL', choices: SHELLS, summary: 'print completions for bash, zsh or fish' },
+  { name: 'version', short: 'V', summary: 'print the version' },
+  { name: 'help', short: 'h', summary: 'print a short guide' },
+];
+
+export const USAGE = 'mql [options] QUERY [FILE...]';
+export const SUMMARY = 'query JSON logs and event streams with SQL';
+
+export const EXAMPLES: readonly (readonly [command: string, meaning: string])[] = [
+  ['mql --describe app.log', 'see what fields there are'],
+  [`mql "level == 'error' and msg =~ /timeout/" app.log`, 'filter, keeping whole events'],
+  ['kubectl logs -f api | mql "select path, status where status >= 500"', 'pick fields from a live stream'],
+  ['mql "select app, count(*), p99(ms) group by app" access.log.gz', 'count and measure by group'],
+  ['mql "select path, ms order by ms desc limit 10" access.log', 'find the slowest'],
+  [`mql -o chart "select count(*) window 1m on ts where ts > ago('1h')" app.log`, 'chart the last hour'],
+];
+
+export function flagsOf({ name, short, value }: OptionEntry): string {
+  return `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`;
+}

@@ -1,0 +1,51 @@
+import type { Ledger } from '../engine/ledger.js';
+import { isTerminal, STDERR, writeError } from '../output/standard.js';
+import type { Progress } from '../output/terminal/progress.js';
+import { formatBytes, formatDuration } from '../output/terminal/units.js';
+import { message } from './messages.js';
+
+/** Everything that goes to standard error while a query runs. */
+export class Reporter {
+  /** Takes whatever else is being redrawn off the screen. */
+  clearScreen: (() => void) | undefined;
+  private progressLine: Progress | undefined;
+  private readonly hinted = new Set<string>();
+
+  constructor(private readonly isQuiet: boolean) {}
+
+  async enableProgress(): Promise<void> {
+    if (this.isQuiet || !isTerminal(STDERR)) return;
+    this.progressLine = new (await import('../output/terminal/progress.js')).Progress(process.stderr);
+  }
+
+  progress(doneBytes: number, totalBytes: number | undefined): void {
+    this.progressLine?.update(doneBytes, totalBytes);
+  }
+
+  clearProgress(): void {
+    this.progressLine?.clear();
+  }
+
+  readonly say = (text: string): void => {
+    this.clearProgress();
+    this.clearScreen?.();
+    writeError(message(text));
+  };
+
+  readonly warn = (text: string): void => {
+    if (!this.isQuiet) this.say(text);
+  };
+
+  /** Each hint is given once. */
+  hint(text: string | undefined, key = text): void {
+    if (key === undefined || this.hinted.has(key)) return;
+    this.hinted.add(key);
+    this.warn(`hint: ${text}`);
+  }
+
+  stats({ lines, events, matches, badLines, bytes }: Ledger, elapsedMs: number): void {
+    const rate = formatBytes((1000 * bytes) / Math.max(elapsedMs, 1));
+    const counts = `${lines} lines, ${events} events, ${matches} matches, ${badLines} bad lines, ${bytes} bytes`;
+    this.say(`${counts} in ${formatDuration(elapsedMs)}, ${rate}/s`);
+  }
+}

@@ -1,0 +1,157 @@
+// Nominates the queries that an event may match, by lookups whose cost follows the event and not the number of
+// queries. A query hangs at the end of a branch with a step for each of its anchors.
+
+import { textOf } from '../../core/json.js';
+import { toNumber } from '../../core/number.js';
+import type { Value } from '../../core/value.js';
+import { type Alternatives, type Anchor, finite } from '../../plan/anchors.js';
+import { identityOf } from '../../plan/expression.js';
+import type { Evaluate, FieldAccess } from '../scope.js';
+import { RangeIndex } from './ranges.js';
+import { SubstringIndex } from './substrings.js';
+
+const MOST_STEPS = 3;
+/** A further step is left out if it would split a query's branch into more than this many. */
+const MOST_BRANCHES = 32;
+
+/** A field, read at most once an event. */
+interface Subject<Event> {
+  readonly read: Evaluate<Event>;
+  value: Value;
+  visit: number;
+}
+
+class Node<Event> {
+  queries: number[] | undefined;
+  probes: Probe<Event>[] | undefined;
+  visit = 0;
+}
+
+/** The ways on from a node by one field's value. */
+class Probe<Event> {
+  texts: Map<string, Node<Event>> | undefined;
+  numbers: Map<number, Node<Event>> | undefined;
+  ranges: RangeIndex<Node<Event>> | undefined;
+  substrings: SubstringIndex<Node<Event>> | undefined;
+
+  constructor(readonly subject: Subject<Event>) {}
+
+  nodesFor(anchor: Anchor): Node<Event>[] {
+    const make = () => new Node<Event>();
+    const under = <Key>(map: Map<Key, Node<Event>>, key: Key) => {
+      const node = map.get(key) ?? make();
+      map.set(key, node);
+      return node;
+    };
+    switch (anchor.kind) {
+      case 'equals':
+        if (anchor.texts.length > 0) this.texts ??= new Map();
+        if (anchor.numbers.length > 0) this.numbers ??= new Map();
+        return [
+          ...anchor.texts.map((text) => under(this.texts ?? new Map(), text)),
+          ...anchor.numbers.map((number) => under(this.numbers ?? new Map(), number)),
+        ];
+      case 'contains': {
+        const substrings = this.substrings ?? new SubstringIndex();
+        this.substrings = substrings;
+        return anchor.texts.map((text) => substrings.itemFor(text, make));
+      }
+      case 'range':
+        this.ranges ??= new RangeIndex();
+        return [this.ranges.itemFor(anchor.low, anchor.high, make)];
+    }
+  }
+}
+
+function branchesOf(anchor: Anchor): number {
+  return anchor.kind === 'range' ? 1 : anchor.texts.length + (anchor.kind === 'equals' ? anchor.numbers.length : 0);
+}
+
+export class QueryIndex<Event> {
+  private readonly root = new Node<Event>();
+  private readonly subjects = new Map<string, Subject<Event>>();
+  private readonly lastNominated: number[] = [];
+  private readonly pending: Node<Event>[] = [];
+  private pendingCount = 0;
+  private visit = 0;
+  /** The numbers of the queries that `nominate` last found, in ascending order. */
+  readonly nominated: number[] = [];
+
+  constructor(private readonly access: FieldAccess<Event>) {}
+
+  /** Queries are numbered from 0, in the order added. */
+  add(alternatives: Alternatives): void {
+    const query = this.lastNominated.push(0) - 1;
+    for (const anchors of alternatives) {
+      let nodes = [this.root];
+      for (const [step, anchor] of anchors.slice(0, MOST_STEPS).entries()) {
+        if (step > 0 && nodes.length * branchesOf(anchor) > MOST_BRANCHES) break;
+        nodes = nodes.flatMap((node) => this.probeOf(node, anchor).nodesFor(anchor));
+      }
+      for (const node of nodes) {
+        node.queries ??= [];
+        node.queries.push(query);
+      }
+    }
+  }
+
+  private probeOf(node: Node<Event>, { path }: Anchor): Probe<Event> {
+    const identity = identityOf(path);
+    const subject = this.subjects.get(identity) ?? {
+      read: this.access.read({ kind: 'field', path }),
+      value: null,
+      visit: 0,
+    };
+    this.subjects.set(identity, subject);
+    node.probes ??= [];
+    const known = node.probes.find((probe) => probe.subject === subject);
+    return known ?? node.probes[node.probes.push(new Probe(subject)) - 1];
+  }
+
+  /** Fills the start of `nominated`, and gives how many there are. */
+  nominate(event: Event): number {
+    const { nominated, lastNominated } = this;
+    const visit = ++this.visit;
+    let count = 0;
+    let isSorted = true;
+    this.reach(this.root);
+    while (this.pendingCount > 0) {
+      const { queries, probes } = this.pending[--this.pendingCount];
+      if (probes) for (let i = 0; i < probes.length; i++) this.follow(probes[i], event);
+      for (let i = 0; queries && i < queries.length; i++) {
+        const query = queries[i];
+        if (lastNominated[query] === visit) continue;
+        lastNominated[query] = visit;
+        isSorted &&= count === 0 || nominated[count - 1] < query;
+        nominated[count++] = query;
+      }
+    }
+    if (!isSorted) {
+      nominated.length = count;
+      nominated.sort((a, b) => a - b);
+    }
+    return count;
+  }
+
+  private readonly reach = (node: Node<Event> | undefined): void => {
+    if (node === undefined || node.visit === this.visit) return;
+    node.visit = this.visit;
+    this.pending[this.pendingCount++] = node;
+  };
+
+  private follow({ subject, texts, numbers, ranges, substrings }: Probe<Event>, event: Event): void {
+    if (subject.visit !== this.visit) {
+      subject.visit = this.visit;
+      subject.value = subject.read(event);
+    }
+    const { value } = subject;
+    if (value === undefined || value === null) return;
+    if (texts && (typeof value === 'string' || typeof value === 'boolean')) this.reach(texts.get(String(value)));
+    const number = numbers || ranges ? toNumber(value) : null;
+    if (number !== null) {
+      this.reach(numbers?.get(finite(number)));
+      ranges?.search(finite(number), this.reach);
+    }
+    substrings?.search(textOf(value) ?? '', this.reach);
+  }
+}

@@ -1,0 +1,53 @@
+import { stickyHash, stickyText } from '../functions/sticky.js';
+import type { Sample } from '../plan/stages.js';
+import type { Scope, Test } from './scope.js';
+
+/** What a random sample hashes: where an event stands, so that the choice does not hang on which thread reads it. */
+export interface Dice<Event> {
+  readonly seed: number;
+  input(): number;
+  offset(event: Event): number;
+}
+
+export function randomSeed(): number {
+  return Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+}
+
+function mixed(hash: number, word: number): number {
+  let bits = Math.imul(hash ^ word, 0x9e3779b1);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return bits ^ (bits >>> 16);
+}
+
+export function sampler<Event>(sample: Sample, { access, environment }: Scope<Event>, dice: Dice<Event>): Test<Event> {
+  switch (sample.kind) {
+    case 'random': {
+      const { seed } = dice;
+      const start = mixed(mixed(1, seed | 0), Math.floor(seed / 2 ** 32));
+      const bound = (sample.threshold / sample.factor) * 2 ** 32;
+      return (event) => {
+        const offset = dice.offset(event);
+        return mixed(mixed(start + dice.input(), Math.floor(offset / 2 ** 32)), offset | 0) >>> 0 < bound;
+      };
+    }
+    case 'sticky': {
+      const { threshold, factor, salt } = sample;
+      if (threshold >= factor) return () => true;
+      const keys = sample.keys.map((key) => access.read(key));
+      return (event) => {
+        let text = '';
+        for (const key of keys) text += stickyText(key(event));
+        return text !== '' && Math.abs(stickyHash(text + salt)) % factor < threshold;
+      };
+    }
+    case 'rate': {
+      let secondEnds = -Infinity;
+      let passed = 0;
+      return () => {
+        if (environment.now() >= secondEnds) [secondEnds, passed] = [environment.now() + 1000, 0];
+        return ++passed <= sample.perSecond;
+      };
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { createHash, type Hash } from 'node:crypto';
+import { MqlError, RunError } from '../../core/errors.js';
+import { fileChunks } from '../../input/chunks.js';
+import { type InputSpec, nameOf, openInput, statsOf } from '../../input/open.js';
+import { causeText } from '../../input/system-error.js';
+import { Heap } from '../../scan/heap.js';
+import { CoverageBook } from './coverage.js';
+import { type End, type Header, STATE_VERSION } from './format.js';
+
+/** Takes entries as they are read, with one character for each byte. They count only once `read` has returned. */
+export type TakeEntries = (lines: readonly string[]) => void;
+
+/** Reads states, and refuses any that would make the merged result wrong. */
+export class StateReader {
+  readonly coverage = new CoverageBook();
+  events = 0;
+  badLines = 0;
+  private open: { readonly hash: Hash; count: number } | undefined;
+  private states = 0;
+
+  constructor(
+    private readonly expected: Pick<Header, 'fingerprint' | 'holds'>,
+    private readonly takeEntries: TakeEntries,
+  ) {}
+
+  async read(specs: readonly InputSpec[]): Promise<void> {
+    const heap = new Heap();
+    for (const spec of specs) {
+      const name = nameOf(spec);
+      const before = this.states;
+      try {
+        for await (const lines of linesOf(spec, heap)) this.take(lines, name);
+      } catch (error) {
+        throw error instanceof MqlError && error.message.startsWith(name)
+          ? error
+          : new RunError(`${name}: ${causeText(error)}`);
+      }
+      if (this.open) throw cutOff(name);
+      if (this.states === before)
+        throw new RunError(`${name}: holds no state`, 'the run that should have written it may have failed');
+    }
+  }
+
+  private take(lines: readonly string[], name: string): void {
+    let entries: string[] = [];
+    const flush = () => {
+      if (entries.length > 0) this.open?.hash.update(`${entries.join('\n')}\n`, 'latin1');
+      if (this.open) this.open.count += entries.length;
+      this.takeEntries(entries);
+      entries = [];
+    };
+    for (const line of lines) {
+      if (this.open && line[0] === '[') {
+        if (!line.endsWith(']')) throw cutOff(name);
+        entries.push(line);
+        continue;
+      }
+      flush();
+      const mark = parseMark(line);
+      if (!this.open) this.begin(mark, line, name);
+      else if (mark.end) this.end(this.open.hash, this.open.count, mark, name);
+      else throw cutOff(name);
+    }
+    flush();
+  }
+
+  private begin(header: Partial<Header>, line: string, name: string): void {
+    const { mql_state: version, fingerprint, query, holds, shards = [] } = header;
+    if (typeof version !== 'number')
+      throw new RunError(`${name}: is not a state, or is cut off`, '--merge reads what --emit-state writes');
+    if (version > STATE_VERSION)
+      throw new RunError(
+        `${name}: is a state of version ${version}, newer than this mql reads (${STATE_VERSION})`,
+        'upgrade mql',
+      );
+    if (fingerprint !== this.expected.fingerprint || holds !== this.expected.holds) {
+      throw new RunError(`${name}: is the state of another query, or of other parameters`, `it was made by: ${query}`);
+    }
+    for (const coverage of shards) this.coverage.add(coverage, name);
+    this.open = { hash: createHash('sha256').update(`${line}\n`, 'latin1'), count: 0 };
+  }
+
+  private end(hash: Hash, count: number, end: Partial<End>, name: string): void {
+    if (end.entries !== count || end.sha256 !== hash.digest('hex'))
+      throw new RunError(`${name}: the state is damaged: its checksum does not match`);
+    this.events += end.events ?? 0;
+    this.badLines += end.bad_lines ?? 0;
+    this.open = undefined;
+    this.states++;
+  }
+}
+
+function cutOff(name: string): RunError {
+  return new RunError(`${name}: a state is cut off`, 'the run that wrote it failed or was stopped; run it again');
+}
+
+function parseMark(line: string): Partial<Header & End> {
+  try {
+    return JSON.parse(Buffer.from(line, 'latin1').toString()) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+async function* linesOf(spec: InputSpec, heap: Heap): AsyncGenerator<string[]> {
+  const opened = await openInput(spec, statsOf(spec), heap);
+  const chunks = opened.kind === 'chunks' ? opened.chunks : fileChunks(opened.descriptor, 0, opened.close);
+  const tidy = (lines: string[]) =>
+    lines.map((line) => line.replace(/^\xef\xbb\xbf/, '')).filter((line) => line !== '');
+  let rest = '';
+  try {
+    for (let chunk = await chunks.next(); chunk; chunk = await chunks.next()) {
+      const lines = chunk.toString('latin1').split(/[\r\n]/);
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      yield tidy(lines);
+    }
+    yield tidy([rest]);
+  } finally {
+    chunks.close();
+  }
+}

@@ -1,0 +1,100 @@
+// `--emit-state` and `--merge`: runs whose output, or input, is a state.
+
+import { RunError } from '../../core/errors.js';
+import { parseJson, toJson } from '../../core/json.js';
+import type { GroupCollector } from '../../exec/groups/group-collector.js';
+import type { InputSpec } from '../../input/open.js';
+import { TemporaryFile } from '../../output/files.js';
+import { linesOf } from '../../output/standard.js';
+import type { Parameters } from '../../plan/lower.js';
+import { splitPlan } from '../../plan/split.js';
+import type { Stage } from '../../plan/stages.js';
+import type { RunOptions } from '../options.js';
+import { Run } from '../run.js';
+import { coverageOf } from './coverage.js';
+import { fingerprintOf, StateWriter } from './format.js';
+import { StateReader, type TakeEntries } from './reader.js';
+
+const GROUPS_A_CHUNK = 1024;
+
+export interface StateRequest {
+  readonly query: string;
+  readonly params: Parameters;
+  readonly stages: readonly Stage[];
+  /** Stages that put the final rows in their output format. */
+  readonly formatting: readonly Stage[];
+  readonly emits: boolean;
+  readonly merges: boolean;
+}
+
+export interface StateRun {
+  readonly run: Run;
+  output(): AsyncGenerator<Uint8Array>;
+}
+
+export async function startStateRun(
+  request: StateRequest,
+  specs: readonly InputSpec[],
+  options: RunOptions,
+): Promise<StateRun> {
+  const { query, params, emits, merges } = request;
+  const { holds, emit, remerge, merge } = splitPlan(request.stages);
+  const identity = { fingerprint: fingerprintOf(query, params), holds };
+  const stages = !merges ? emit : emits ? remerge : [...merge, ...request.formatting];
+  const keepsGroups = emits && holds === 'groups';
+  const ownShards = options.shard ? [coverageOf(specs, options.shard)] : [];
+  let reader: StateReader | undefined;
+  const read = async (take: TakeEntries) => {
+    reader = new StateReader(identity, take);
+    await reader.read(specs);
+    if (emits) return;
+    reader.coverage.checkComplete();
+    if (reader.badLines > 0 && reader.events === 0)
+      throw new RunError(`the states were made from ${reader.badLines} bad lines and no event`);
+    if (reader.badLines > 0)
+      options.observer?.warn?.(`the states were made with at least ${reader.badLines} bad lines skipped`);
+  };
+
+  let inputs = merges ? [] : specs;
+  if (merges && holds === 'events') {
+    // No row may come out before every state is known to be whole.
+    const file = new TemporaryFile();
+    await read((lines) => file.append(Buffer.from(lines.map((line) => `${line.slice(1, -1)}\n`).join(''), 'latin1')));
+    inputs = [{ kind: 'rows', descriptor: file.descriptor, size: file.length }];
+  }
+  const loadGroups =
+    merges && holds === 'groups' ? (collector: GroupCollector) => read(groupLoader(collector)) : undefined;
+  const run = new Run({ kind: 'query', stages }, inputs, { ...options, keepsGroups, loadGroups });
+
+  async function* state(): AsyncGenerator<Uint8Array> {
+    const writer = new StateWriter();
+    const header = () => writer.header({ ...identity, query, shards: reader?.coverage.all ?? ownShards });
+    if (!keepsGroups) yield header();
+    for await (const rows of run.output()) yield writer.entries(linesOf(rows, 'latin1').map((row) => `[${row}]`));
+    const collector = keepsGroups ? run.main?.back.groupCollectors[0] : undefined;
+    if (collector) {
+      yield header();
+      for (const lines of savedLines(collector)) yield writer.entries(lines);
+    }
+    // A state without its end is refused by every merge.
+    if (run.ledger.failures.length > 0 || run.isInterrupted) return;
+    const counts = reader ?? run.ledger;
+    yield writer.end(counts.events, counts.badLines);
+  }
+  return { run, output: emits ? state : () => run.output() };
+}
+
+function* savedLines(collector: GroupCollector): Generator<string[]> {
+  let lines: string[] = [];
+  const asBytes = () => linesOf(Buffer.from(lines.map((line) => `${line}\n`).join('')), 'latin1');
+  for (const group of collector.savedGroups()) {
+    if (lines.push(toJson(group)) < GROUPS_A_CHUNK) continue;
+    yield asBytes();
+    lines = [];
+  }
+  yield asBytes();
+}
+
+function groupLoader(collector: GroupCollector): TakeEntries {
+  return (lines) => collector.loadGroups(lines.map((line) => parseJson(Buffer.from(line, 'latin1').toString())));
+}

@@ -1,0 +1,76 @@
+import { CR, LF } from '../scan/ascii.js';
+import { appendTo, bytesOf, type Envelope, type Envelopes } from './envelope.js';
+import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';
+import { type Damage, type Lines, tooLong } from './piece.js';
+
+export interface ChunkSettings {
+  readonly envelopes: Envelopes;
+  readonly chunkBytes: number;
+  readonly maxLine: number;
+}
+
+/** Gathers a stream's bytes into chunks of whole lines. */
+export class Chunker {
+  private envelope: Envelope;
+  /** How many of the envelope's bytes are whole lines. */
+  private whole = 0;
+  /** Of the envelope's first byte, in the stream. */
+  private offset = 0;
+  private isSkipping = false;
+  private endedOnReturn = false;
+
+  constructor(
+    private readonly settings: ChunkSettings,
+    private readonly give: (piece: Lines | Damage) => void,
+  ) {
+    this.envelope = settings.envelopes.take();
+  }
+
+  push(chunk: Buffer): void {
+    const bytes = this.withoutSkipped(chunk);
+    const lineEnd = afterLastLineEnd(bytes);
+    appendTo(this.envelope, bytes.subarray(0, lineEnd));
+    if (lineEnd > 0) this.whole = this.envelope.length;
+    if (this.whole >= this.settings.chunkBytes) this.flush();
+    appendTo(this.envelope, bytes.subarray(lineEnd));
+    if (this.envelope.length - this.whole <= this.settings.maxLine) return;
+    this.flush();
+    this.offset += this.envelope.length;
+    this.envelope = this.settings.envelopes.take();
+    this.isSkipping = true;
+    this.give({ kind: 'damage', cause: tooLong(this.settings.maxLine), lines: 1, isTooLong: true });
+  }
+
+  /** Leaves out the rest of a line that was too long, the LF of a CRLF that was cut in two, and holes. */
+  private withoutSkipped(chunk: Buffer): Buffer {
+    if (chunk.length === 0 || this.envelope.length > 0) return chunk;
+    let skipped = this.endedOnReturn && chunk[0] === LF ? 1 : 0;
+    if (this.isSkipping) {
+      skipped = afterFirstLineEnd(chunk);
+      this.isSkipping = skipped === 0;
+      skipped ||= chunk.length;
+    } else if (leadingNuls(chunk) === chunk.length) skipped = chunk.length;
+    this.endedOnReturn = skipped === chunk.length && chunk[skipped - 1] === CR;
+    this.offset += skipped;
+    return chunk.subarray(skipped);
+  }
+
+  /** Gives the whole lines so far. */
+  flush(): void {
+    const { envelope, whole, offset } = this;
+    if (whole === 0) return;
+    const bytes = bytesOf(envelope);
+    this.envelope = this.settings.envelopes.take();
+    appendTo(this.envelope, bytes.subarray(whole));
+    this.endedOnReturn = whole === bytes.length && bytes[whole - 1] === CR;
+    this.offset += whole;
+    this.whole = 0;
+    this.give({ kind: 'lines', envelope: { buffer: envelope.buffer, length: whole }, offset, wereDocuments: false });
+  }
+
+  end(): void {
+    this.whole = this.envelope.length;
+    this.flush();
+    this.settings.envelopes.giveBack(this.envelope);
+  }
+}

@@ -1,0 +1,110 @@
+import { readSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+
+/** A stream of bytes. Each chunk is good until the next is asked for. */
+export interface Chunks {
+  /** Undefined at the end. Gives what came before a failure, and then rejects. */
+  next(): Buffer | undefined | Promise<Buffer | undefined>;
+  close(): void;
+}
+
+const FILE_CHUNK_BYTES = 256 * 1024;
+
+/** Reads a regular file from `start`, or from wherever its descriptor stands. */
+export function fileChunks(descriptor: number, start: number | null, close: () => void): Chunks {
+  const buffer = Buffer.allocUnsafeSlow(FILE_CHUNK_BYTES);
+  let position = start;
+  return {
+    next() {
+      const count = readSync(descriptor, buffer, 0, buffer.length, position);
+      if (position !== null) position += count;
+      return count === 0 ? undefined : buffer.subarray(0, count);
+    },
+    close,
+  };
+}
+
+export function iterableChunks(iterable: AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>): Chunks {
+  const iterator = Symbol.asyncIterator in iterable ? iterable[Symbol.asyncIterator]() : iterable[Symbol.iterator]();
+  return {
+    async next() {
+      const { done, value } = await iterator.next();
+      if (done) return undefined;
+      if (typeof value === 'string') return Buffer.from(value);
+      if (!(value instanceof Uint8Array)) throw new TypeError('a byte stream must give bytes or strings');
+      return Buffer.from(value.buffer, value.byteOffset, value.length);
+    },
+    // A generator that is waiting for its own source cannot be waited for.
+    close: () => void Promise.resolve(iterator.return?.()).catch(() => {}),
+  };
+}
+
+/** The chunks, with one that was already taken put back. */
+export function withHead(head: Buffer, rest: Chunks): Chunks {
+  let first: Buffer | undefined = head;
+  return {
+    next() {
+      const chunk = first;
+      first = undefined;
+      return chunk ?? rest.next();
+    },
+    close: () => rest.close(),
+  };
+}
+
+/** Reads a Node stream ahead, up to a bound. Unlike the stream's own iterator, it keeps what came before an error. */
+export class ReadAhead implements Chunks {
+  private readonly queue: Buffer[] = [];
+  private bytes = 0;
+  private outcome: { error?: unknown } | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(
+    private readonly stream: Readable,
+    private readonly mostBytes: number,
+    private readonly onClose?: () => void,
+  ) {
+    stream.on('data', (chunk: Buffer) => {
+      this.queue.push(chunk);
+      this.bytes += chunk.length;
+      if (this.bytes >= mostBytes) stream.pause();
+      this.wake?.();
+    });
+    stream.on('error', (error) => this.end(error));
+  }
+
+  end(error?: unknown): void {
+    this.stream.removeAllListeners('data');
+    for (let chunk = this.stream.read(); chunk !== null; chunk = this.stream.read()) this.queue.push(chunk);
+    this.outcome ??= { error };
+    this.wake?.();
+  }
+
+  next(): Buffer | undefined | Promise<Buffer | undefined> {
+    const chunk = this.queue.shift();
+    if (chunk) {
+      this.bytes -= chunk.length;
+      if (this.bytes < this.mostBytes && !this.outcome) this.stream.resume();
+      return chunk;
+    }
+    if (this.outcome) return this.outcome.error ? Promise.reject(this.outcome.error) : undefined;
+    return new Promise((resolve) => {
+      this.wake = () => {
+        this.wake = undefined;
+        resolve(this.next());
+      };
+    });
+  }
+
+  close(): void {
+    this.stream.destroy();
+    this.onClose?.();
+    this.end();
+  }
+}
+
+export function streamChunks(stream: Readable, mostBytes: number): Chunks {
+  const chunks = new ReadAhead(stream, mostBytes);
+  stream.on('end', () => chunks.end());
+  return chunks;
+}

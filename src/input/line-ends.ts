@@ -1,0 +1,21 @@
+import { CR, LF } from '../scan/ascii.js';
+
+/** The offset just after the last LF or CR, or 0. */
+export function afterLastLineEnd(bytes: Buffer): number {
+  const feed = bytes.lastIndexOf(LF) + 1;
+  return feed + bytes.subarray(feed).lastIndexOf(CR) + 1;
+}
+
+/** The offset just after the first LF, CRLF or CR, or 0. */
+export function afterFirstLineEnd(bytes: Buffer): number {
+  const feed = bytes.indexOf(LF);
+  const carriage = (feed < 0 ? bytes : bytes.subarray(0, feed)).indexOf(CR);
+  return carriage >= 0 && carriage + 1 !== feed ? carriage + 1 : feed + 1;
+}
+
+/** A file that was truncated under its writer starts with a hole, which may be longer than any line. */
+export function leadingNuls(bytes: Buffer): number {
+  let count = 0;
+  while (count < bytes.length && bytes[count] === 0) count++;
+  return count;
+}

@@ -1,0 +1,74 @@
+import { CR, LF } from '../scan/ascii.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Heap } from '../scan/heap.js';
+import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';
+
+/** Read past a range's end in the hope of finishing its last line in the same call. */
+const OVERSHOOT = 2048;
+
+export type ReadAt = (into: Buffer, position: number) => number;
+
+export interface LinesTaker {
+  /** Whole lines in the kernel's memory, and the offset of the first in what is read. Gives false to stop. */
+  lines(start: number, end: number, offset: number): boolean;
+  tooLong(): boolean;
+}
+
+/**
+ * Reads the lines that start within a range of bytes into the kernel's memory, a cache-sized part at a time.
+ * This is the one rule by which threads and shards cut their input: a line belongs to the range that it starts in.
+ */
+export class RangeReader {
+  private readonly buffer: ByteBuffer;
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly partBytes: number,
+    private readonly maxLine: number,
+  ) {
+    this.buffer = new ByteBuffer(heap);
+  }
+
+  read(readAt: ReadAt, start: number, end: number, size: number, taker: LinesTaker): void {
+    const { heap, buffer } = this;
+    let position = Math.max(0, start - 1);
+    let isSkipping = start > 0;
+    buffer.truncate(0);
+    for (;;) {
+      const wanted = Math.min(this.partBytes, size - position, position < end ? end - position + OVERSHOOT : Infinity);
+      const searched = Math.max(0, buffer.length - 1);
+      const at = buffer.reserve(wanted + 2);
+      const count = readAt(heap.bytes.subarray(at, at + wanted), position);
+      buffer.end += count;
+      position += count;
+      const base = position - buffer.length;
+      const isLast = count === 0 || position >= size;
+      if (isLast && buffer.length > 0 && heap.bytes[buffer.end - 1] !== LF) buffer.appendByte(LF);
+      // A final CR may be half of a CRLF.
+      const bytes = buffer.view().subarray(0, buffer.length - Number(heap.bytes[buffer.end - 1] === CR));
+
+      let from = 0;
+      if (isSkipping) {
+        from = afterFirstLineEnd(bytes);
+        isSkipping = from === 0;
+        from ||= bytes.length;
+        if (base + from >= end) return;
+      }
+      const lastOwned = Math.max(from, searched, end - 1 - base);
+      const pastEnd = afterFirstLineEnd(bytes.subarray(lastOwned));
+      const unsearched = Math.max(from, searched);
+      const whole = afterLastLineEnd(bytes.subarray(unsearched));
+      const cut = pastEnd > 0 ? lastOwned + pastEnd : whole > 0 ? unsearched + whole : from;
+      if (cut > from && !taker.lines(buffer.start + from, buffer.start + cut, base + from)) return;
+      if (pastEnd > 0 || isLast) return;
+
+      let kept = bytes.length - cut > this.partBytes ? cut + leadingNuls(bytes.subarray(cut)) : cut;
+      if (bytes.length - kept > this.maxLine) {
+        if (!taker.tooLong()) return;
+        [kept, isSkipping] = [bytes.length, true];
+      }
+      if (kept > 0) heap.kernel.move(buffer.start, buffer.start + kept, buffer.length - kept);
+      buffer.end -= kept;
+    }
+  }
+}

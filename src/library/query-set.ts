@@ -1,0 +1,89 @@
+import { QueryIndex } from '../compile/index/query-index.js';
+import { ObjectAccess } from '../compile/object-access.js';
+import { QueryError } from '../core/errors.js';
+import type { JsonObject, Value } from '../core/value.js';
+import { type Alternatives, anchorsOfStage } from '../plan/anchors.js';
+import { asFilter } from '../plan/set.js';
+import type { Stage } from '../plan/stages.js';
+import { compileFilter, objectCompiler, planFor } from './compile.js';
+import type { CompileOptions } from './types.js';
+
+/** A query earns generated code by being nominated this often; for the others, making it would cost more than it saves. */
+const GENERATE_AFTER = 1000;
+
+interface Member {
+  readonly id: string;
+  readonly filter: Stage;
+  readonly anchors: Alternatives;
+  test: ((event: object) => boolean) | undefined;
+  nominations: number;
+  isRemoved: boolean;
+}
+
+/** Many queries, tested against an event at a cost that follows the event rather than their number. */
+export class QuerySet {
+  private readonly byId = new Map<string, Member>();
+  /** By their numbers in the index, removed ones included until it is rebuilt. */
+  private members: Member[] = [];
+  private index = new QueryIndex<Value>(new ObjectAccess());
+
+  constructor(private readonly options: CompileOptions = {}) {}
+
+  get size(): number {
+    return this.byId.size;
+  }
+
+  has(id: string): boolean {
+    return this.byId.has(id);
+  }
+
+  /** Throws a QueryError, and changes nothing, if the query is bad or the id is taken. */
+  add(id: string, query: string, options: Pick<CompileOptions, 'params'> = {}): this {
+    if (this.byId.has(id)) throw new QueryError(`the set already has a query with the id '${id}'`);
+    const filter = asFilter(planFor(query, { params: { ...this.options.params, ...options.params } }));
+    const member = { id, filter, anchors: anchorsOfStage(filter), test: undefined, nominations: 0, isRemoved: false };
+    this.byId.set(id, member);
+    this.file(member);
+    return this;
+  }
+
+  private file(member: Member): void {
+    this.members.push(member);
+    this.index.add(member.anchors);
+  }
+
+  /** Tells whether there was such a query. */
+  remove(id: string): boolean {
+    const member = this.byId.get(id);
+    if (!member) return false;
+    member.isRemoved = true;
+    this.byId.delete(id);
+    if (this.members.length > 2 * this.byId.size) {
+      this.members = [];
+      this.index = new QueryIndex(new ObjectAccess());
+      for (const kept of this.byId.values()) this.file(kept);
+    }
+    return true;
+  }
+
+  /** The ids of the queries whose `sample` and `where` accept the event, in the order that they were added. */
+  match(event: object): string[] {
+    const ids: string[] = [];
+    const { index, members } = this;
+    for (let i = 0, count = index.nominate(event as JsonObject); i < count; i++) {
+      const member = members[index.nominated[i]];
+      if (!member.isRemoved && this.testOf(member)(event)) ids.push(member.id);
+    }
+    return ids;
+  }
+
+  private testOf(member: Member): (event: object) => boolean {
+    // A sample keeps count of events, so its test is never replaced.
+    const isHot = ++member.nominations === GENERATE_AFTER && !('sample' in member.filter && member.filter.sample);
+    if (!member.test || isHot) {
+      const codegen = isHot ? this.options.codegen : false;
+      member.test = compileFilter(member.filter, objectCompiler({ ...this.options, codegen }), this.options.seed);
+    }
+    return member.test;
+  }
+}

@@ -1,0 +1,51 @@
+/** A row of a result. An integer beyond 2^53 is a bigint. */
+export type Row = Record<string, unknown>;
+
+export interface CompileOptions {
+  /** The values of `:name` parameters, which are never parsed as query text. */
+  readonly params?: Readonly<Record<string, unknown>>;
+  /** By default, code is generated where the runtime allows it. `false` runs closures; `required` throws instead. */
+  readonly codegen?: boolean | 'required';
+  /** Repeats a random sample. */
+  readonly seed?: number;
+  /** Told of skipped lines and values, and of a fall back to closures. The library itself prints nothing. */
+  readonly onWarning?: (message: string) => void;
+}
+
+export interface CompiledQuery {
+  /** Whether the event passes `sample` and `where`. */
+  readonly matches: (event: object) => boolean;
+  /** The event's row, whether or not it matches. `select *` gives the event itself. */
+  readonly project: (event: object) => Row;
+  explain(): string;
+}
+
+/** Chunks of JSON text, such as a Node readable stream gives. */
+export type ByteSource = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
+
+export interface QueryOptions extends CompileOptions {
+  /** Stops the query, which then throws the signal's reason. */
+  readonly signal?: AbortSignal;
+  /** The inputs that `from` and `join` name: file paths or streams of bytes. */
+  readonly sources?: Readonly<Record<string, string | ByteSource>>;
+  /** Counting the calling thread. By default, one for each core. */
+  readonly threads?: number;
+  /** Throws at the first bad line. */
+  readonly strict?: boolean;
+  readonly anyPrefix?: boolean;
+  /** In bytes. */
+  readonly maxLine?: number;
+  /** How long an event-time window over a stream waits for stragglers. */
+  readonly latenessMs?: number;
+  /** Keeps reading files as they grow, until `signal` aborts or iteration stops. */
+  readonly follow?: boolean;
+  /** Gives the time in epoch ms, for windows, joins and `now()`. */
+  readonly clock?: () => number;
+}
+
+/** A query's rows. Each iteration runs the query; leaving one early stops it and its threads. */
+export interface QueryResult extends AsyncIterable<Row> {
+  /** The rows as NDJSON, in chunks of whole lines: the fastest form, and the one that keeps spellings. */
+  bytes(): AsyncGenerator<Uint8Array>;
+  toArray(): Promise<Row[]>;
+}

@@ -1,0 +1,119 @@
+import { Chalk, type ChalkInstance } from 'chalk';
+import type { Decorate, Presenter } from '../presenter.js';
+import { linesOf, writeOut } from '../standard.js';
+import { type ChartOptions, renderChart } from './chart.js';
+import { colourJson } from './colour.js';
+import { LiveView } from './live.js';
+import { renderTable, StreamingTable } from './table.js';
+
+/** Rows from a stream wait this long for others to share their column widths. */
+const HOLD_MS = 700;
+/** A live table keeps this many rows; older ones are printed above it. A live chart forgets them. */
+const MOST_LIVE_ROWS = 20_000;
+/** The header and its rule. */
+const TABLE_HEAD_LINES = 2;
+
+export interface Screen {
+  readonly isTerminal: boolean;
+  readonly hasColour: boolean;
+  /** Whether the input arrives over time. */
+  readonly isLive: boolean;
+}
+
+function chalkFor({ hasColour }: Pick<Screen, 'hasColour'>): ChalkInstance {
+  return new Chalk({ level: hasColour ? 1 : 0 });
+}
+
+function widthOf({ isTerminal }: Screen): number | undefined {
+  return (isTerminal && process.stdout.columns) || undefined;
+}
+
+export function colouring(screen: Pick<Screen, 'hasColour'>): Decorate {
+  const chalk = chalkFor(screen);
+  return (line) => colourJson(line, chalk);
+}
+
+type Draw = (lines: readonly string[], size: { width?: number; height?: number }) => string;
+
+/** Gathers rows and draws them at the end; on a terminal, also in place while a stream runs. */
+function redrawing(screen: Screen, draw: Draw, live: { draw: Draw; overflow(lines: string[]): void }): Presenter {
+  const view = screen.isTerminal && screen.isLive ? new LiveView(process.stdout) : undefined;
+  const lines: string[] = [];
+  let shown: readonly string[] = lines;
+  let due = Date.now() + HOLD_MS / 2;
+  let isStale = false;
+  const idle = () => {
+    if (!view || !isStale || Date.now() < due) return;
+    if (lines.length > 2 * MOST_LIVE_ROWS) {
+      view.clear();
+      live.overflow(lines.splice(0, lines.length - MOST_LIVE_ROWS));
+    }
+    const started = Date.now();
+    view.show((size) => (shown === lines ? live.draw : draw)(shown, size));
+    isStale = false;
+    due = Date.now() + Math.max(100, 10 * (Date.now() - started));
+  };
+  return {
+    write(rows) {
+      for (const line of linesOf(rows)) lines.push(line);
+      [shown, isStale] = [lines, true];
+    },
+    preview:
+      view &&
+      ((rows) => {
+        [shown, isStale] = [linesOf(rows), true];
+        idle();
+      }),
+    idle,
+    clear() {
+      view?.clear();
+      isStale = shown.length > 0;
+    },
+    end() {
+      view?.close();
+      writeOut(draw(lines, { width: widthOf(screen) }));
+    },
+  };
+}
+
+export function tablePresenter(
+  screen: Screen,
+  columns: readonly string[] | undefined,
+  isAggregate: boolean,
+): Presenter {
+  const chalk = chalkFor(screen);
+  const draw: Draw = (lines, size) => renderTable(lines, { columns, chalk, ...size });
+  if (screen.isLive && !(isAggregate && screen.isTerminal))
+    return streamingTable(new StreamingTable({ columns, chalk, width: widthOf(screen) }), draw, screen);
+  return redrawing(screen, draw, {
+    draw: (lines, size) => draw(lines.slice(-Math.max(1, (size.height ?? Infinity) - TABLE_HEAD_LINES)), size),
+    overflow: (lines) => writeOut(draw(lines, { width: widthOf(screen) })),
+  });
+}
+
+/** One table if the stream ends soon, else rows as they come. */
+function streamingTable(table: StreamingTable, draw: Draw, screen: Screen): Presenter {
+  let held: string[] = [];
+  let heldSince = 0;
+  let isStreaming = false;
+  const idle = () => {
+    if (held.length === 0 || (!isStreaming && Date.now() - heldSince < HOLD_MS)) return;
+    writeOut(table.add(held));
+    [held, isStreaming] = [[], true];
+  };
+  return {
+    write(rows) {
+      heldSince ||= Date.now();
+      for (const line of linesOf(rows)) held.push(line);
+      if (isStreaming) idle();
+    },
+    idle,
+    end: () => (isStreaming ? idle() : writeOut(draw(held, { width: widthOf(screen) }))),
+  };
+}
+
+export function chartPresenter(screen: Screen, options: Pick<ChartOptions, 'keyColumns' | 'stepMs'>): Presenter {
+  const chalk = chalkFor(screen);
+  const draw: Draw = (lines, size) => renderChart(lines, { ...options, chalk, ...size });
+  return redrawing(screen, draw, { draw, overflow() {} });
+}

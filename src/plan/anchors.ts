@@ -1,0 +1,129 @@
+// What an index can look up to nominate a query: simple facts about fields that every match must have.
+
+import { toNumber } from '../core/number.js';
+import type { Path } from '../core/path.js';
+import type { Value } from '../core/value.js';
+import { isOrdering, textsOf } from '../functions/operators.js';
+import { requiredTexts } from '../functions/regex/index.js';
+import { type Expr, identityOf, isEventField } from './expression.js';
+import { pathText } from './print.js';
+import { membership } from './rules.js';
+import type { Stage } from './stages.js';
+
+export type Anchor = { readonly path: Path } & (
+  | { readonly kind: 'equals'; readonly texts: readonly string[]; readonly numbers: readonly number[] }
+  | { readonly kind: 'contains'; readonly texts: readonly string[] }
+  | { readonly kind: 'range'; readonly low: number; readonly high: number }
+);
+
+/** An event can match only if it has all the anchors of one alternative. An empty alternative is had by every event. */
+export type Alternatives = readonly (readonly Anchor[])[];
+
+const ANY_EVENT: Alternatives = [[]];
+const MOST_COMBINATIONS = 16;
+const KIND_ORDER = ['equals', 'contains', 'range'];
+
+export function anchorsOfStage(stage: Stage): Alternatives {
+  // An RPS sample counts the events that fail `where` too.
+  if (!('where' in stage) || !stage.where || stage.sample?.kind === 'rate') return ANY_EVENT;
+  return anchorsOf(stage.where).map(arranged);
+}
+
+function anchorsOf(condition: Expr): Alternatives {
+  if (condition.kind === 'or') {
+    const alternatives = condition.operands.flatMap(anchorsOf);
+    return alternatives.some((anchors) => anchors.length === 0) ? ANY_EVENT : alternatives;
+  }
+  if (condition.kind === 'and') {
+    return condition.operands.map(anchorsOf).reduce((a, b) => {
+      if (a.length > 1 && b.length > 1 && a.length * b.length > MOST_COMBINATIONS) return a;
+      return a.flatMap((left) => b.map((right) => [...left, ...right].slice(0, MOST_COMBINATIONS)));
+    });
+  }
+  return condition.kind === 'call' ? [anchorsOfTest(condition)] : ANY_EVENT;
+}
+
+function anchorsOfTest(test: Expr & { kind: 'call' }): Anchor[] {
+  const [subject, right] = test.args;
+  if (!subject || !isEventField(subject) || right?.kind !== 'constant') return [];
+  const { path } = subject;
+  const items = membership(test)?.items;
+  if (items) return items.every(isIndexable) ? [equalsAnchor(path, items)] : [];
+  if (isOrdering(test.name)) {
+    if (typeof right.value !== 'number' && typeof right.value !== 'bigint') return [];
+    const [bound, most] = [finite(right.value), Number.MAX_VALUE];
+    return [
+      test.name.startsWith('>')
+        ? { kind: 'range', path, low: bound, high: most }
+        : { kind: 'range', path, low: -most, high: bound },
+    ];
+  }
+  const contains = (texts: readonly string[]): Anchor[] =>
+    texts.includes('') ? [] : [{ kind: 'contains', path, texts }];
+  switch (test.name) {
+    case '==+':
+    case '==*':
+    case 'starts_with':
+    case 'ends_with':
+      return contains(textsOf(right.value));
+    case 'contains':
+      return typeof right.value === 'string' &&
+        toNumber(right.value) === null &&
+        !/["\\\p{Cc}\p{Cs}]/u.test(right.value)
+        ? contains([right.value])
+        : [];
+    case 'pieces':
+      return textsOf(right.value).flatMap((piece) => contains([piece]));
+    case '==~':
+    case '=~':
+      return requiredTexts(String(right.value)).flatMap(contains);
+    default:
+      return [];
+  }
+}
+
+function isIndexable(value: Value): boolean {
+  return value !== undefined && typeof value !== 'object';
+}
+
+/** The double that an index files a number under. Different big integers may share one. */
+export function finite(number: number | bigint): number {
+  return Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
+}
+
+function equalsAnchor(path: Path, items: readonly Value[]): Anchor {
+  const texts = items.filter((item) => typeof item === 'string' || typeof item === 'boolean').map(String);
+  const numbers = items.map(toNumber).flatMap((number) => (number === null ? [] : [finite(number)]));
+  return { kind: 'equals', path, texts, numbers };
+}
+
+/** Ranges of one field are joined, and the most telling anchors come first, in an order that queries share. */
+function arranged(anchors: readonly Anchor[]): Anchor[] {
+  const ranges = new Map<string, Anchor & { kind: 'range' }>();
+  for (const anchor of anchors) {
+    if (anchor.kind !== 'range') continue;
+    const { low, high } = ranges.get(identityOf(anchor.path)) ?? anchor;
+    ranges.set(identityOf(anchor.path), {
+      ...anchor,
+      low: Math.max(low, anchor.low),
+      high: Math.min(high, anchor.high),
+    });
+  }
+  const shortest = (anchor: Anchor) =>
+    anchor.kind === 'contains' ? anchor.texts.reduce((least, text) => Math.min(least, text.length), Infinity) : 0;
+  return [...anchors.filter((anchor) => anchor.kind !== 'range'), ...ranges.values()].sort(
+    (a, b) =>
+      KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) ||
+      shortest(b) - shortest(a) ||
+      (identityOf(a.path) < identityOf(b.path) ? -1 : 1),
+  );
+}
+
+export function anchorsText(alternatives: Alternatives): string | undefined {
+  if (alternatives.some((anchors) => anchors.length === 0)) return undefined;
+  const words = { equals: 'value', contains: 'substring', range: 'range' };
+  const texts = alternatives.map((anchors) =>
+    anchors.map(({ kind, path }) => `${words[kind]} of ${pathText(path)}`).join(', then '),
+  );
+  return [...new Set(texts)].join('; or ');
+}
