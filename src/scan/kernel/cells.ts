@@ -64,11 +64,11 @@ function looksLikeFormula(start: usize, end: usize): bool {
 
 function needsEscaping(p: usize, end: usize, format: i32): bool {
   const separator = format === CELL_CSV ? COMMA : TAB;
-  const escape = format === CELL_CSV ? QUOTE : BACKSLASH;
+  const special = format === CELL_CSV ? QUOTE : BACKSLASH;
   for (; p < end; p += 16) {
     const block = v128.load(p);
     const lineEnds = v128.or(lanesEqual(block, LF), lanesEqual(block, CR));
-    const lane = firstLane(v128.or(lineEnds, v128.or(lanesEqual(block, separator), lanesEqual(block, escape))));
+    const lane = firstLane(v128.or(lineEnds, v128.or(lanesEqual(block, separator), lanesEqual(block, special))));
     if (lane < 16) return p + lane < end;
   }
   return false;

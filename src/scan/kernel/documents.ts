@@ -3,7 +3,7 @@
 import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../ascii';
 import { reserve, setEnd } from './buffer';
 import { byteAt, lanesEqual } from './bytes';
-import type { Cursor } from './cursor';
+import { Cursor } from './cursor';
 import { allowLineEnds, failedAt, skipSpace, walk } from './walk';
 
 /** The end of the value at `p`, which may span lines, or minus the place of its first fault. */

@@ -3,7 +3,7 @@
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../ascii';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
 import { byteAt, isLineEnd, lineEnd } from './bytes';
-import { type Cursor, clearRecord } from './cursor';
+import { Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
 import { skipSpace, walk } from './walk';
 

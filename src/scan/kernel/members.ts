@@ -1,7 +1,7 @@
 import { CLOSE_OBJECT } from '../ascii';
 import { RECORD_KEY } from '../layout';
 import { byteAt } from './bytes';
-import { type Cursor, clearRecord } from './cursor';
+import { Cursor, clearRecord } from './cursor';
 import { skipSpace, stringEnd, walk } from './walk';
 
 /**

@@ -10,7 +10,7 @@ import {
   NEEDLE_TEXT,
 } from '../layout';
 import { byteAt, firstLane, isLineEnd, lanesEqual, sameBytes } from './bytes';
-import type { Cursor } from './cursor';
+import { Cursor } from './cursor';
 
 // @inline
 function pairLanes(first: usize, second: usize, firstByte: v128, secondByte: v128): v128 {

@@ -20,7 +20,7 @@ import {
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
 import { byteAt, isDigit, isLineEnd } from './bytes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
-import { childOf, childOfEscaped, clearBelow, type PathNode } from './paths';
+import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
 import { fillSlot } from './slots';
 import { plainTextEnd, unusualKind, unusualStringEnd } from './strings';
 
