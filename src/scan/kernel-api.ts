@@ -7,6 +7,7 @@ export interface Kernel {
 
   newRoot(): number;
   addChild(parent: number, key: number, length: number, slotOffset: number): number;
+  markStops(start: number, end: number, bits: number): number;
   scanLines(cursor: number): number;
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): void;

@@ -34,7 +34,7 @@ export const RECORD_PREFIX_START = 20;
 export const RECORD_LINE_END = 24;
 
 /** A cursor holds one scan's settings and progress. */
-export const CURSOR_BYTES = 64;
+export const CURSOR_BYTES = 80;
 export const CURSOR_AT = 0;
 export const CURSOR_END = 4;
 export const CURSOR_ROOT = 8;
@@ -51,6 +51,14 @@ export const CURSOR_MAX_LINE = 44;
 export const CURSOR_ANY_PREFIX = 48;
 /** Up to here, a line of several objects is known to be whole. */
 export const CURSOR_CHECKED_UNTIL = 52;
+/** The base of the text's stop bits, or 0 to scan without shapes. */
+export const CURSOR_STOPS = 56;
+export const CURSOR_FIRST_STEP = 60;
+export const CURSOR_FREE_STEP = 64;
+export const CURSOR_STEPS_END = 68;
+export const CURSOR_SHAPE_MISSES = 72;
+
+export const SHAPE_STEP_BYTES = 48;
 
 export const NEEDLE_BYTES = 20;
 export const NEEDLE_TEXT = 0;
@@ -86,4 +94,4 @@ export const CELL_TSV = 2;
 
 export const MAX_DEPTH = 1000;
 /** SIMD reads and writes run past the end of their data by less than this. */
-export const PADDING = 128;
+export const PADDING = 192;

@@ -1,3 +1,4 @@
+import { ShapeCache } from './shape-cache.js';
 import { CR, LF } from './ascii.js';
 import { readLine } from './general-reader.js';
 import type { Heap } from './heap.js';
@@ -36,6 +37,7 @@ export interface LineVisitor {
 export class LineScanner extends PathTree {
   readonly reader: SlotReader;
   readonly needles = new NeedleSearch(this);
+  private readonly shapes = new ShapeCache(this);
   private anyPrefix = false;
   private lastPrefix = '';
 
@@ -70,12 +72,14 @@ export class LineScanner extends PathTree {
     this.set(CURSOR_SKIPPED, 0);
     this.set(CURSOR_CHECKED_UNTIL, 0);
     this.needles.beforeScan(start, end);
+    this.shapes.beforeScan(start, end, this.needles.skipsMostLines);
     while (this.get(CURSOR_AT) < end && !visitor.stopped) {
       const last = this.records + this.heap.kernel.scanLines(this.cursor) * this.recordBytes;
       if (this.get(CURSOR_IRREGULAR) > 0) this.visitAroundBadLines(last, visitor);
       else if (last > this.records) visitor.events(this.records, last);
     }
     this.needles.afterScan(this.lines, this.skipped);
+    this.shapes.afterScan(this.lines - this.skipped);
   }
 
   private visitAroundBadLines(end: number, visitor: LineVisitor): void {

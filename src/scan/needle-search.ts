@@ -13,6 +13,7 @@ import type { PathTree } from './path-tree.js';
 const SAMPLE_BYTES = 32 * 1024;
 /** A pass for one needle, or for the line ends, costs about this share of a full scan. */
 const PASS_COST = 0.12;
+const NEARLY_ALL = 0.85;
 /** After a choice has not paid, this many scans go without; then the needles are tried again. */
 const SCANS_BETWEEN_TRIALS = 200;
 
@@ -31,6 +32,10 @@ export class NeedleSearch {
     this.choices = choices;
     this.drop();
     this.scansToWait = 0;
+  }
+
+  get skipsMostLines(): boolean {
+    return this.count > 0 && this.gain + costOf(this.count) > NEARLY_ALL;
   }
 
   beforeScan(start: number, end: number): void {

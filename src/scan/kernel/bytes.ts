@@ -74,3 +74,17 @@ export function copyBlocks(to: usize, from: usize, length: usize): void {
     i += 16;
   } while (i < length);
 }
+
+const LANE_NUMBERS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+
+/** The first `count` bytes at `p`, up to 127, padded with zeros. */
+// @inline
+export function leadingLanes(p: usize, count: usize): v128 {
+  return v128.and(v128.load(p), i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(count))));
+}
+
+/** Compares with text from `leadingLanes`: the minimum with a zero hides whatever stands under the padding. */
+// @inline
+export function differsFromPadded(p: usize, expected: v128): bool {
+  return v128.any_true(i8x16.min_u(v128.xor(v128.load(p), expected), expected));
+}

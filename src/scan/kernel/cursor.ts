@@ -15,6 +15,11 @@ export class Cursor {
   maxLine: usize;
   anyPrefix: i32;
   checkedUntil: usize;
+  stops: usize;
+  firstStep: usize;
+  freeStep: usize;
+  stepsEnd: usize;
+  shapeMisses: i32;
 }
 
 // @inline

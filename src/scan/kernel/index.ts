@@ -18,3 +18,4 @@ export { allocate, allocateZeroed, move, release } from './memory';
 export { addChild, newRoot } from './paths';
 export { appendRows, compareRows, sortRows } from './sort';
 export { firstBlock, internKey, keyCount, keyEntry, newTable, releaseTable } from './table';
+export { markStops } from './stops';

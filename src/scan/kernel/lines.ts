@@ -1,5 +1,6 @@
 // Turns lines into records. The text must end with a line end.
 
+import { followShape, learnShape } from './shapes';
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../ascii';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
 import { byteAt, isLineEnd, lineEnd } from './bytes';
@@ -29,7 +30,7 @@ export function scanLines(address: usize): i32 {
     let stop = start;
     if (!isLineEnd(byteAt(start))) {
       clearRecord(record, recordBytes);
-      stop = byteAt(start) === OPEN_OBJECT ? walk(start, cursor.root, record) : 0;
+      stop = byteAt(start) === OPEN_OBJECT ? scanObject(cursor, start, record) : 0;
       if (!stop || byteAt(stop) !== LF || stop - p > cursor.maxLine)
         stop = unusualLineEnd(cursor, p, start, stop, record);
       store<i32>(record, cursor.lines, RECORD_LINE_INDEX);
@@ -49,6 +50,21 @@ export function scanLines(address: usize): i32 {
   }
   cursor.at = p;
   return count;
+}
+
+// @inline
+function scanObject(cursor: Cursor, start: usize, record: usize): usize {
+  if (!cursor.stops) return walk(start, cursor.root, record);
+  const end = cursor.firstStep ? followShape(cursor.firstStep, cursor.stops, start, record) : 0;
+  return end ? end : walkAndLearn(cursor, start, record);
+}
+
+function walkAndLearn(cursor: Cursor, start: usize, record: usize): usize {
+  cursor.shapeMisses++;
+  clearRecord(record, cursor.recordBytes);
+  const end = walk(start, cursor.root, record);
+  if (end && cursor.freeStep < cursor.stepsEnd) learnShape(cursor, start);
+  return end;
 }
 
 /** Skips what may stand before any line's object. */
@@ -93,7 +109,7 @@ function findLastObject(cursor: Cursor, p: usize, end: usize, record: usize): bo
   while (++p < end && tries) {
     if (byteAt(p) !== OPEN_OBJECT) continue;
     clearRecord(record, cursor.recordBytes);
-    const objectEnd = walk(p, cursor.root, record);
+    const objectEnd = scanObject(cursor, p, record);
     if (objectEnd && skipSpace(objectEnd) === end) return true;
     if (objectEnd) p = objectEnd - 1;
     tries--;

@@ -12,6 +12,10 @@ import {
 import { byteAt, firstLane, isLineEnd, lanesEqual, sameBytes } from './bytes';
 import { Cursor } from './cursor';
 
+const SHORTEST_RUN: usize = 512;
+/** A lane counts up to 255 line ends. */
+const LONGEST_RUN: usize = 255 * 16;
+
 // @inline
 function pairLanes(first: usize, second: usize, firstByte: v128, secondByte: v128): v128 {
   return v128.and(i8x16.eq(v128.load(first), firstByte), i8x16.eq(v128.load(second), secondByte));
@@ -76,11 +80,55 @@ function plainLineEnd(p: usize): usize {
   }
 }
 
+/** The lanes that are an LF between `}` and `{`. */
+// @inline
+function seamLanes(p: usize): v128 {
+  const braces = v128.and(lanesEqual(v128.load(p - 1), CLOSE_OBJECT), lanesEqual(v128.load(p + 1), OPEN_OBJECT));
+  return v128.and(lanesEqual(v128.load(p), LF), braces);
+}
+
+/** The lanes that take a closer look: a control byte that is not a seam, or an escape that could spell a needle. */
+// @inline
+function oddLanes(p: usize, seams: v128): v128 {
+  const block = v128.load(p);
+  const next = v128.load(p + 1);
+  const escapes = v128.and(lanesEqual(block, BACKSLASH), v128.or(lanesEqual(next, LETTER_U), lanesEqual(next, SLASH)));
+  return v128.or(v128.xor(i8x16.le_u(block, i8x16.splat(i8(CR))), seams), escapes);
+}
+
+/** How many lines the last `skipPlainRun` passed. */
+let runLines = 0;
+
+/** Passes a long run of plain lines without a branch for each, and gives the start of the line that it stopped in. */
+function skipPlainRun(start: usize, limit: usize): usize {
+  let counts = i8x16.splat(0);
+  let p = start;
+  for (const end = min(limit, start + LONGEST_RUN); p + 32 <= end; p += 32) {
+    const low = seamLanes(p);
+    const high = seamLanes(p + 16);
+    if (v128.any_true(v128.or(oddLanes(p, low), oddLanes(p + 16, high)))) break;
+    counts = i8x16.sub(counts, i8x16.add(low, high));
+  }
+  const sums = i32x4.extadd_pairwise_i16x8_u(i16x8.extadd_pairwise_i8x16_u(counts));
+  const halves = i64x2.extract_lane(sums, 0) + i64x2.extract_lane(sums, 1);
+  runLines = i32(halves) + i32(halves >> 32);
+  if (runLines === 0) return start;
+  while (!v128.any_true(lanesEqual(v128.load(p - 16), LF))) p -= 16;
+  return p + 16 - usize(clz(i8x16.bitmask(lanesEqual(v128.load(p - 16), LF))));
+}
+
 /** The next line that must be read: one that may hold a needle, or that is not `{...}` and so may be bad. */
 export function skipUnmatchable(cursor: Cursor, p: usize): usize {
   const hit = nextHit(cursor, p);
   let skipped = 0;
+  let isRunWorthTrying = cursor.maxLine > LONGEST_RUN;
   while (p < hit && byteAt(p) === OPEN_OBJECT) {
+    if (isRunWorthTrying && hit - p > SHORTEST_RUN) {
+      p = skipPlainRun(p, hit);
+      skipped += runLines;
+      isRunWorthTrying = runLines > 1;
+      if (runLines) continue;
+    }
     const end = plainLineEnd(p);
     if (!end || end > hit || byteAt(end - 1) !== CLOSE_OBJECT || end - p > cursor.maxLine) break;
     p = end + 1 + usize(byteAt(end) === CR && byteAt(end + 1) === LF);

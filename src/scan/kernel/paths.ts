@@ -12,6 +12,8 @@ export class PathNode {
   nextSibling: usize;
   /** One bit for each child's key, to turn most other keys away without hashing them. */
   childBits: u64;
+  /** The last line whose shape was learnt with this key in it. */
+  lastLearnt: i32;
 }
 
 let childNumbers: usize = 0;

@@ -22,13 +22,16 @@ function quoteBelowSpace(block: v128): v128 {
   return v128.xor(block, i8x16.splat(2));
 }
 
+// @inline
+export function plainTextStops(block: v128): v128 {
+  return v128.or(i8x16.lt_s(quoteBelowSpace(block), i8x16.splat(i8(SPACE + 1))), lanesEqual(block, BACKSLASH));
+}
+
 /** The first quote, backslash, control byte or non-ASCII byte. */
 // @inline
 export function plainTextEnd(p: usize): usize {
   while (true) {
-    const block = v128.load(p);
-    const stops = v128.or(i8x16.lt_s(quoteBelowSpace(block), i8x16.splat(i8(SPACE + 1))), lanesEqual(block, BACKSLASH));
-    const lane = firstLane(stops);
+    const lane = firstLane(plainTextStops(v128.load(p)));
     p += lane;
     if (lane < 16) return p;
   }

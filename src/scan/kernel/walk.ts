@@ -18,7 +18,7 @@ import {
   TAB,
 } from '../ascii';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
-import { byteAt, isDigit, isLineEnd } from './bytes';
+import { byteAt, differsFromPadded, isDigit, isLineEnd, leadingLanes } from './bytes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
 import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
 import { fillSlot } from './slots';
@@ -53,7 +53,6 @@ const leadCache: usize = memory.data(LEAD_BYTES << LEAD_CACHE_BITS, 16);
 /** Stands for a lead that is too long to cache. Its context matches nothing. */
 const uncachedLead: usize = memory.data(LEAD_BYTES, 16);
 
-const LANE_NUMBERS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 const TRUE_WORD = 0x65757274;
 const ALSE_WORD = 0x65736c61;
 const NULL_WORD = 0x6c6c756e;
@@ -88,6 +87,12 @@ function fail(p: usize): usize {
 // @inline
 export function walk(p: usize, root: usize, record: usize): usize {
   return valueEnd(p, record, root, leadCache + leadIndex(root, 0) * LEAD_BYTES, record, 0);
+}
+
+/** Walks a value inside an object, for a caller that has read its key. */
+// @inline
+export function walkInside(p: usize, slot: usize, branch: usize, record: usize, depth: i32): usize {
+  return valueEnd(p, slot, branch, leadCache + leadIndex(branch, load<u64>(p - 8)) * LEAD_BYTES, record, depth);
 }
 
 // @inline
@@ -183,11 +188,9 @@ function objectEnd(p: usize, node: usize, parentLead: usize, record: usize, dept
   }
 }
 
-// A lead's text is padded with zeros, and the minimum with a zero hides whatever stands there.
 // @inline
 function blockDiffers(lead: Lead, p: usize, offset: usize): bool {
-  const expected = v128.load(changetype<usize>(lead) + offset, LEAD_TEXT);
-  return v128.any_true(i8x16.min_u(v128.xor(v128.load(p + offset), expected), expected));
+  return differsFromPadded(p + offset, v128.load(changetype<usize>(lead) + offset, LEAD_TEXT));
 }
 
 // @inline
@@ -250,7 +253,6 @@ function cacheText(lead: Lead, context: usize, start: usize, length: usize): voi
   lead.context = context;
   lead.length = length;
   for (let offset: usize = 0; offset < length; offset += 16) {
-    const inside = i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(length - offset)));
-    v128.store(changetype<usize>(lead) + offset, v128.and(v128.load(start + offset), inside), LEAD_TEXT);
+    v128.store(changetype<usize>(lead) + offset, leadingLanes(start + offset, length - offset), LEAD_TEXT);
   }
 }

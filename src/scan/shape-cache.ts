@@ -1,0 +1,50 @@
+import { ByteBuffer } from './byte-buffer.js';
+import { CURSOR_FIRST_STEP, CURSOR_FREE_STEP, CURSOR_SHAPE_MISSES, CURSOR_STEPS_END, CURSOR_STOPS, SHAPE_STEP_BYTES } from './layout.js';
+import type { PathTree } from './path-tree.js';
+
+const MOST_STEPS = 4096;
+const LINES_A_TRIAL = 2000;
+/** A line of no known shape is read twice in part, so shapes stop paying at about this share of such lines. */
+const MOST_MISSES = 0.3;
+const SCANS_BETWEEN_TRIALS = 400;
+
+/** Turns the kernel's learning of line shapes on while it pays, as it does not for keys in ever new orders. */
+export class ShapeCache {
+  private steps = 0;
+  private stopBits: ByteBuffer | undefined;
+  /** Input that takes only one scan is done before shapes could pay. */
+  private scansToWait = 1;
+  private lines = 0;
+
+  constructor(private readonly tree: PathTree) {}
+
+  beforeScan(start: number, end: number, skipsMostLines: boolean): void {
+    const { tree } = this;
+    tree.set(CURSOR_STOPS, 0);
+    if (this.scansToWait-- > 0 || skipsMostLines) return;
+    if (!this.stopBits) this.forgetShapes();
+    this.stopBits ??= new ByteBuffer(tree.heap);
+    tree.set(CURSOR_STOPS, tree.heap.kernel.markStops(start, end, this.stopBits.reserve((end - start) >> 3)));
+  }
+
+  afterScan(lines: number): void {
+    const { tree } = this;
+    if (tree.get(CURSOR_STOPS) === 0) return;
+    this.lines += lines;
+    if (this.lines < LINES_A_TRIAL) return;
+    if (tree.get(CURSOR_SHAPE_MISSES) > MOST_MISSES * this.lines) {
+      this.scansToWait = SCANS_BETWEEN_TRIALS;
+      this.forgetShapes();
+    }
+    this.lines = 0;
+    tree.set(CURSOR_SHAPE_MISSES, 0);
+  }
+
+  private forgetShapes(): void {
+    const { tree } = this;
+    this.steps ||= tree.heap.kernel.allocate(MOST_STEPS * SHAPE_STEP_BYTES);
+    tree.set(CURSOR_FIRST_STEP, 0);
+    tree.set(CURSOR_FREE_STEP, this.steps);
+    tree.set(CURSOR_STEPS_END, this.steps + MOST_STEPS * SHAPE_STEP_BYTES);
+  }
+}
