@@ -1,8 +1,9 @@
 import { CRI_LINE } from '../scan/prefix.js';
 import { appendTo, bytesOf } from './envelope.js';
+import { afterFiller } from './filler.js';
 import type { Lines } from './piece.js';
 
-const PIECE_MARK = Buffer.from('P ');
+const PIECE_MARK = Buffer.from(' P');
 
 /** Joins the pieces that a container runtime cuts long lines into. Each piece leaves a blank line, to keep numbering. */
 export class CriJoiner {
@@ -19,9 +20,10 @@ export class CriJoiner {
     appendTo(envelope, Buffer.from(joined, 'latin1'));
   }
 
-  private take(line: string): string {
+  private take(text: string): string {
+    const line = text.slice(afterFiller(text, 0));
     const found = CRI_LINE.exec(line);
-    if (!found) return line;
+    if (!found) return text;
     const [prefix, stream, tag] = found;
     const before = this.unfinished.get(stream) ?? prefix.replace(/ P ?$/, ' F ');
     const whole = before.length > this.maxLine ? before : before + line.slice(prefix.length);
@@ -38,7 +40,7 @@ export class CriJoiner {
 
 function hasPiece(bytes: Buffer): boolean {
   for (let at = bytes.indexOf(PIECE_MARK); at >= 0; at = bytes.indexOf(PIECE_MARK, at + 1)) {
-    if (/std(?:out|err) $/.test(bytes.toString('latin1', Math.max(0, at - 7), at))) return true;
+    if (/std(?:out|err)$/.test(bytes.toString('latin1', Math.max(0, at - 6), at))) return true;
   }
   return false;
 }

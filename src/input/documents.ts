@@ -1,33 +1,30 @@
-// Rewrites multi-line input as one record a line, in flat memory, and finds its way back after damage.
+// Rewrites multi-line input as one record a line, in flat memory, and reports what it has to leave out.
 
-import {
-  BACKSLASH,
-  CLOSE_LIST,
-  CLOSE_OBJECT,
-  COMMA,
-  CR,
-  LF,
-  OPEN_LIST,
-  OPEN_OBJECT,
-  QUOTE,
-  RECORD_SEPARATOR,
-  SPACE,
-  TAB,
-} from '../scan/ascii.js';
+import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../scan/ascii.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
-import { readLine } from '../scan/general-reader.js';
 import type { Heap } from '../scan/heap.js';
 import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY } from '../scan/layout.js';
 import type { ChunkSettings } from './chunker.js';
 import { appendTo } from './envelope.js';
 import { type Damage, type Lines, tooLong } from './piece.js';
+import {
+  bracketsEnd,
+  causeOf,
+  findResume,
+  isCutAt,
+  LOOKBACK,
+  lastLineEnd,
+  lineEndAt,
+  type Margin,
+  marginAt,
+  resumePattern,
+  withComma,
+} from './recovery.js';
 
-const BOM = [0xef, 0xbb, 0xbf];
-const MANY = 1024;
-/** Enough to hold the start of a record's line, which may be cut across two reads. */
-const LOOKBACK = 256;
-const CUT_TOKEN = /^(?:"(?:[^"\\\r\n]|\\.)*\\?|[\w.+-]*)$/;
-const CAUSE_BYTES = 64 * 1024;
+const BETWEEN_RECORDS = [SPACE, LF, COMMA, CR, TAB, 0, RECORD_SEPARATOR];
+const RECORDS_A_CALL = 1024;
+
+type Fault = Pick<Damage, 'cause' | 'line' | 'isTooLong'>;
 
 export class DocumentSplitter {
   private readonly text: ByteBuffer;
@@ -42,9 +39,11 @@ export class DocumentSplitter {
   private retryAt = 0;
   private isInArray = false;
   private hasStarted = false;
-  private indent: number | undefined;
-  /** While damage is being passed over: the report, until it is given. */
-  private skipping: { damage?: Omit<Damage, 'kind' | 'lines'> } | undefined;
+  /** That of the first record in the array, or outside any. */
+  private margin: Margin | undefined;
+  private isFirstRecord = true;
+  /** While damage is being passed over: what ends it, and its report until that is given. */
+  private skipping: { readonly resume: RegExp; fault?: Fault } | undefined;
 
   constructor(
     private readonly heap: Heap,
@@ -54,7 +53,6 @@ export class DocumentSplitter {
     this.text = new ByteBuffer(heap);
     this.out = new ByteBuffer(heap);
     this.cursor = heap.kernel.allocateZeroed(CURSOR_BYTES);
-    heap.words[(this.cursor + CURSOR_CAPACITY) >> 2] = settings.tracksLines ? 1 : MANY;
   }
 
   push(bytes: Buffer): void {
@@ -95,7 +93,7 @@ export class DocumentSplitter {
     heap.bytes.fill(0, end, end + 16);
     // A final CR may be half of a CRLF, which must not count as two lines.
     const bytes = text.view().subarray(0, text.length - Number(!isLast && heap.bytes[end - 1] === CR));
-    while (this.at < bytes.length && (this.skipping ? this.skipDamage(bytes, isLast) : this.step(bytes, isLast)));
+    while (this.at < bytes.length && this.step(bytes, isLast));
     const used = Math.max(0, this.at - LOOKBACK);
     heap.kernel.move(text.start, text.start + used, text.length - used);
     text.end -= used;
@@ -109,150 +107,103 @@ export class DocumentSplitter {
     return true;
   }
 
-  /** Takes one token or a run of records. False if that needs more input. */
+  /** Takes one token, a run of records or some damage. False if that needs more input. */
   private step(bytes: Buffer, isLast: boolean): boolean {
-    const start = afterFiller(bytes, this.at);
+    if (this.skipping) return this.skipDamage(this.skipping, bytes, isLast);
+    const start = afterSeparators(bytes, this.at);
     if (start > this.at) return this.moveTo(start);
     const first = bytes[start];
-    if (first === OPEN_OBJECT) return this.takeRecords(bytes, isLast);
-    if (first === CLOSE_LIST && this.isInArray) {
-      this.isInArray = false;
-      return this.moveTo(start + 1);
-    }
+    if (first === OPEN_OBJECT) return this.takeRecords(bytes) || this.passOver(bytes, isLast);
+    if (first === CLOSE_LIST && this.isInArray) return this.takeBracket();
     if (first === OPEN_LIST && !this.isInArray) {
-      const inside = afterFiller(bytes, start + 1);
+      const inside = afterSeparators(bytes, start + 1);
       if (inside === bytes.length && !isLast) return false;
-      const isOwnValue = !this.hasStarted && /^["[\dtfn-]/.test(bytes.toString('latin1', inside, inside + 1));
-      this.isInArray =
-        inside === bytes.length || bytes[inside] === OPEN_OBJECT || bytes[inside] === CLOSE_LIST || isOwnValue;
-      if (this.isInArray) return this.moveTo(start + 1);
+      // Once records have been seen, a bracket that holds none at its start is more likely a stray line's.
+      const opensArray = this.hasStarted ? /^[{\]]?$/ : /^[{\]"[\dtfn-]?$/;
+      if (opensArray.test(bytes.toString('latin1', inside, inside + 1))) return this.takeBracket();
     }
     return this.passOver(bytes, isLast);
   }
 
-  private takeRecords(bytes: Buffer, isLast: boolean): boolean {
-    const { heap, text, out } = this;
-    heap.words[(this.cursor + CURSOR_AT) >> 2] = text.start + this.at;
-    const count = heap.kernel.copyDocuments(this.cursor, out.address);
-    if (count === 0) return this.passOver(bytes, isLast);
-    this.hasStarted = true;
-    this.indent = indentAt(bytes, this.at) ?? this.indent;
-    if (this.settings.tracksLines) this.lineNumbers.push(this.line);
-    return this.moveTo(heap.words[(this.cursor + CURSOR_AT) >> 2] - text.start);
+  private takeBracket(): true {
+    this.isInArray = !this.isInArray;
+    this.isFirstRecord = true;
+    this.margin = undefined;
+    return this.moveTo(this.at + 1);
   }
 
-  /** Deals with what is not a whole object: waits for more, or skips it. */
+  private takeRecords(bytes: Buffer): boolean {
+    const { heap, text, out, cursor } = this;
+    const { tracksLines, maxLine } = this.settings;
+    if (this.isFirstRecord) this.margin = marginAt(bytes, this.at);
+    this.isFirstRecord = false;
+    const mayBeTooLong = bytes.length - this.at > maxLine;
+    if (mayBeTooLong && this.valueHere().stop - this.at > maxLine) return false;
+    heap.words[(cursor + CURSOR_CAPACITY) >> 2] = tracksLines || mayBeTooLong ? 1 : RECORDS_A_CALL;
+    heap.words[(cursor + CURSOR_AT) >> 2] = text.start + this.at;
+    if (heap.kernel.copyDocuments(cursor, out.address) === 0) return false;
+    this.hasStarted = true;
+    if (tracksLines) this.lineNumbers.push(this.line);
+    return this.moveTo(heap.words[(cursor + CURSOR_AT) >> 2] - text.start);
+  }
+
+  /** A value stops at its end, or at its first fault. */
+  private valueHere(): { isValid: boolean; stop: number } {
+    const result = this.heap.kernel.documentEnd(this.text.start + this.at);
+    return { isValid: result > 0, stop: Math.abs(result) - this.text.start };
+  }
+
+  /** Deals with what is not a whole object: waits for more, or starts to skip it. */
   private passOver(bytes: Buffer, isLast: boolean): boolean {
     const { at, line } = this;
-    const result = this.heap.kernel.documentEnd(this.text.start + at);
-    const stop = Math.abs(result) - this.text.start;
-    const isTooLong = bytes.length - at > this.settings.maxLine;
-    const isCut = result > 0 ? stop >= bytes.length : isCutAt(bytes, stop);
-    if (isCut && !isLast && !isTooLong) return false;
-    const indent = indentAt(bytes, at);
+    const { maxLine } = this.settings;
+    const { isValid, stop } = this.valueHere();
+    const isObject = bytes[at] === OPEN_OBJECT;
+    const mayWait = !isLast && bytes.length - at <= maxLine;
+    const isCut = !(isValid && isObject) && isCutAt(bytes, stop);
+    if (isCut && mayWait) return false;
     // Among records that share a line, only their brackets show where the next one starts.
-    const sharesLine = indent === undefined && bytes[at] === OPEN_OBJECT;
-    const end = result > 0 && this.isInArray ? stop : sharesLine ? bracketsEnd(bytes, at) : undefined;
-    if (end === bytes.length && !isLast && !isTooLong) return false;
-    const cause =
-      isCut && isTooLong
-        ? tooLong(this.settings.maxLine)
-        : causeOf(bytes.subarray(at, result > 0 ? stop : stop + LOOKBACK));
-    const damage = { cause, line, isTooLong: isCut && isTooLong };
-    if (bytes[at] === OPEN_OBJECT) this.indent = indent ?? this.indent;
-    if (end !== undefined && end < bytes.length) return this.report(bytes, end, damage);
-    this.skipping = { damage };
+    const valueEnd = isValid && (isObject || this.isInArray) ? stop : isObject ? bracketsEnd(bytes, at) : undefined;
+    const end = valueEnd === undefined ? undefined : withComma(bytes, valueEnd);
+    if (end === bytes.length && mayWait) return false;
+    const margin = isObject ? marginAt(bytes, at) : undefined;
+    const isTooLong = (isCut ? bytes.length : stop) - at > maxLine;
+    const cause = isTooLong ? tooLong(maxLine) : causeOf(bytes.subarray(at, isValid ? stop : stop + LOOKBACK));
+    const fault = { cause, line, isTooLong };
+    if (end !== undefined && end < bytes.length && (isValid || margin?.lead !== ''))
+      this.leaveOut(bytes, end, true, fault);
+    else this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray), fault };
     return true;
   }
 
-  private skipDamage(bytes: Buffer, isLast: boolean): boolean {
-    const damage = this.skipping?.damage;
-    const indent = this.indent ?? (this.isInArray ? '*' : 0);
-    const recordStart = new RegExp(
-      `[\\r\\n][ \\t]${indent === '*' ? '*' : `{${indent}}`}(?:\\},? ?)?(?=\\{)|[\\r\\n](?=\\{|\\[\\s*\\{)`,
-    );
-    const window = bytes.toString('latin1', this.at, this.at + CAUSE_BYTES);
-    const found = recordStart.exec(window);
-    const reachesEnd = this.at + window.length === bytes.length;
-    const end = found
-      ? this.at + found.index + found[0].length
-      : this.at + window.length - (isLast && reachesEnd ? 0 : LOOKBACK);
-    if (end <= this.at) return false;
-    this.skipping = found ? undefined : {};
+  private skipDamage({ resume, fault }: { resume: RegExp; fault?: Fault }, bytes: Buffer, isLast: boolean): boolean {
+    const { at, isEnd } = findResume(resume, bytes, this.at, isLast);
+    const end = isEnd ? lastLineEnd(bytes, this.at, at) : at;
+    if (!isEnd && end <= this.at) return false;
+    this.leaveOut(bytes, end, isEnd, fault);
+    this.skipping = isEnd ? undefined : { resume };
     // The damage may hold the array's end, and if it does not, it has told of the cut already.
-    if ((isLast && reachesEnd && !found) || (found && bytes[end] === OPEN_LIST)) this.isInArray = false;
-    return this.report(bytes, end, damage ?? {});
+    if (isEnd && (at === bytes.length || bytes[at] === OPEN_LIST)) this.isInArray = false;
+    return true;
   }
 
-  private report(bytes: Buffer, end: number, damage: Omit<Damage, 'kind' | 'lines'>): true {
-    const skipped = Buffer.from(bytes.subarray(this.at - (damage.cause ? (indentAt(bytes, this.at) ?? 0) : 0), end));
-    const before = this.line;
+  /** Long damage is given in parts, of which only the first has the `fault`. */
+  private leaveOut(bytes: Buffer, end: number, isEnd: boolean, fault: Fault | undefined): void {
+    const margin = fault && marginAt(bytes, this.at);
+    const skipped = bytes.subarray(this.at - (margin?.lead === '' ? margin.indent : 0), end);
+    const copy = Buffer.concat(isEnd ? [skipped, lineEndAt(bytes, end)] : [skipped]);
+    const firstLine = this.line;
     this.giveRecords();
     this.moveTo(end);
-    const isEnded = !this.skipping;
-    const text = isEnded
-      ? Buffer.from(
-          `${skipped.toString('latin1').replace(/[\r\n]?[ \t]*$/, (tail) => (tail[0] === '\r' ? '\r' : ''))}\n`,
-          'latin1',
-        )
-      : skipped;
-    this.give({ kind: 'damage', ...damage, lines: Math.max(damage.cause ? 1 : 0, this.line - before), bytes: text });
-    return true;
+    this.give({ kind: 'damage', ...fault, lines: this.line - firstLine + (fault ? 1 : 0), bytes: copy });
   }
 }
 
-function afterFiller(bytes: Buffer, from: number): number {
+function afterSeparators(bytes: Buffer, from: number): number {
   let at = from;
-  for (; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === BOM[0] && bytes[at + 1] === BOM[1] && bytes[at + 2] === BOM[2]) at += 2;
-    else if (
-      byte !== SPACE &&
-      byte !== LF &&
-      byte !== COMMA &&
-      byte !== CR &&
-      byte !== TAB &&
-      byte !== 0 &&
-      byte !== RECORD_SEPARATOR
-    )
-      break;
+  for (;;) {
+    if (BETWEEN_RECORDS.includes(bytes[at])) at++;
+    else if (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
+    else return at;
   }
-  return at;
-}
-
-/** How far in the text at `at` stands, if it starts its line. */
-function indentAt(bytes: Buffer, at: number): number | undefined {
-  let start = at;
-  while (start > 0 && (bytes[start - 1] === SPACE || bytes[start - 1] === TAB)) start--;
-  return start > 0 && (bytes[start - 1] === LF || bytes[start - 1] === CR) ? at - start : undefined;
-}
-
-/** Whether the token at a fault only lacks its end. */
-function isCutAt(bytes: Buffer, fault: number): boolean {
-  if (bytes.length - fault < CAUSE_BYTES)
-    return CUT_TOKEN.test(bytes.toString('latin1', fault)) || bytes[fault] === BOM[0];
-  return bytes[fault] === QUOTE && bracketsEnd(bytes, fault) === bytes.length;
-}
-
-/** The end of a value by its quotes and brackets alone; the text's end if it goes on, undefined if its line ends first. */
-function bracketsEnd(bytes: Buffer, start: number): number | undefined {
-  let depth = 0;
-  let isInString = false;
-  for (let at = start; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === LF || byte === CR) return undefined;
-    if (byte === QUOTE) isInString = !isInString;
-    else if (isInString) at += Number(byte === BACKSLASH);
-    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) depth++;
-    else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) depth--;
-    if (depth === 0 && !isInString) return at + 1;
-  }
-  return bytes.length;
-}
-
-function causeOf(bytes: Buffer): string {
-  const reading = readLine(bytes.toString());
-  return 'cause' in reading
-    ? reading.cause.replace(/ at column \d+/, '').replace(/^text stands before.*/, 'not JSON')
-    : 'not valid JSON';
 }

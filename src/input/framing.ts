@@ -1,137 +1,126 @@
 // Tells from an input's start how its events are laid out. It looks for the first line that settles the matter,
-// so a banner or a damaged first line does not mislead it.
+// so a banner or a damaged first line does not mislead it, and it waits rather than let a read's end sway it.
 
 import type { Heap } from '../scan/heap.js';
-import { CRI_LINE } from '../scan/prefix.js';
+import { CRI_LINE, isKnownPrefix } from '../scan/prefix.js';
+import { afterFiller } from './filler.js';
 
 /** `documents` are the records of an array, or objects that span lines or share one. */
 export type Framing = 'lines' | 'documents' | 'cri';
 
+/** Whether bytes may follow the head: soon, after a silence, or never. */
+type More = 'soon' | 'later' | 'never';
+
+/** What a line shows: a framing, a hint of documents that later lines may overrule, nothing, or too little yet. */
+type Evidence = Framing | 'hint' | 'nothing' | 'unfinished';
+
 /** With this much unsettled, the likelier framing is taken. */
 export const LONGEST_HEAD = 1024 * 1024;
 const MOST_TEXT_LINES = 16;
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: NULs and record separators may stand before an object
-const FILLER = /(?:[ \t\0\x1e]|\xef\xbb\xbf)*/y;
-const SPACE = /[ \t\r\n]*/y;
+const NOT_SPACE = /[^ \t\r\n]/g;
 const LINE_END = /[\r\n]/g;
 
-function skip(pattern: RegExp, text: string, from: number): number {
-  pattern.lastIndex = from;
-  return pattern.test(text) ? pattern.lastIndex : from;
-}
-
-/** What a line shows: a framing, a hint of documents that later lines may overrule, nothing, or too little yet. */
-type Evidence = Framing | 'hint' | 'nothing' | 'more';
-
-class Head {
-  readonly text: string;
-  private readonly address: number;
-
-  constructor(
-    private readonly heap: Heap,
-    bytes: Buffer,
-  ) {
-    this.text = bytes.toString('latin1');
-    this.address = heap.store(bytes);
-    heap.bytes.fill(0, this.address + bytes.length, this.address + bytes.length + 16);
-  }
-
-  lineEnd(from: number): number {
-    LINE_END.lastIndex = from;
-    return LINE_END.exec(this.text)?.index ?? this.text.length;
-  }
-
-  /** The end of the value that starts here, or minus the place of its fault. */
-  private valueEnd(start: number): number {
-    const end = this.heap.kernel.documentEnd(this.address + start);
-    return end > 0 ? end - this.address : Math.min(-1, end + this.address);
-  }
-
-  /** Whether only the text's end, and no fault before it, may have stopped the value. */
-  private mayGoOn(fault: number): boolean {
-    return this.lineEnd(fault) === this.text.length;
-  }
-
-  objectLine(start: number, isWhole: boolean): Evidence {
-    const { text } = this;
-    const lineEnd = this.lineEnd(start);
-    let objects = 0;
-    let at = start;
-    for (; at < lineEnd && text[at] === '{'; objects++) {
-      const end = this.valueEnd(at);
-      if (end > lineEnd) return 'documents';
-      if (end > 0) at = skip(FILLER, text, end);
-      else if (objects > 0 && lineEnd === text.length) return objects > 1 ? 'documents' : 'more';
-      else if (!isWhole && this.mayGoOn(-end)) return 'more';
-      else return skip(FILLER, text, at + 1) === lineEnd ? 'hint' : 'nothing';
-    }
-    if (at < lineEnd) return 'nothing';
-    if (lineEnd === text.length && !isWhole) return objects > 1 ? 'documents' : 'more';
-    // A pretty-printer writes an empty object on one line too.
-    return text.startsWith('{}', start) && skip(SPACE, text, at) < text.length ? 'nothing' : 'lines';
-  }
-
-  listLine(start: number, isWhole: boolean): Evidence {
-    const { text } = this;
-    const lineEnd = this.lineEnd(start);
-    const inside = skip(SPACE, text, start + 1);
-    const end = this.valueEnd(start);
-    if (end > 0 && end <= lineEnd) {
-      const holdsObjects = text[inside] === ']' || text.slice(start, end).includes('{');
-      return holdsObjects && ['[', '\r', '\n', undefined].includes(text[skip(FILLER, text, end)]) ? 'hint' : 'nothing';
-    }
-    if (inside === text.length) return isWhole ? 'hint' : 'more';
-    if (text[inside] !== '{') return end > 0 || inside > lineEnd ? 'hint' : 'nothing';
-    return inside > lineEnd || lineEnd === text.length || end > 0 || -end > lineEnd ? 'documents' : 'hint';
-  }
-
-  release(): void {
-    this.heap.kernel.release(this.address);
-  }
-}
-
-/** `more` says whether bytes may follow: soon, after a silence, or never. Undefined if it takes more to tell. */
-export function chooseFraming(heap: Heap, bytes: Buffer, more: 'soon' | 'later' | 'never'): Framing | undefined {
-  const head = new Head(heap, bytes);
-  const framing = framingOf(head, more);
-  head.release();
+/** Undefined if it takes more to tell. */
+export function chooseFraming(heap: Heap, bytes: Buffer, more: More): Framing | undefined {
+  const address = heap.store(bytes);
+  heap.bytes.fill(0, address + bytes.length, address + bytes.length + 16);
+  const valueAt = (start: number) => {
+    const result = heap.kernel.documentEnd(address + start);
+    return { isValid: result > 0, stop: Math.abs(result) - address };
+  };
+  const framing = new Head(bytes.toString('latin1'), more, valueAt).framing();
+  heap.kernel.release(address);
   return framing;
 }
 
-function framingOf(head: Head, more: 'soon' | 'later' | 'never'): Framing | undefined {
-  const { text } = head;
-  const mustChoose = more === 'never' || text.length >= LONGEST_HEAD;
-  let hints = 0;
-  let textLines = 0;
-  let isFirst = true;
-  for (let line = 0; line < text.length; line = head.lineEnd(line) + 1) {
-    const start = skip(FILLER, text, line);
-    const end = head.lineEnd(start);
-    if (start === end) continue;
-    // After a line that settled nothing, an indented one may be the inside of a damaged record.
-    const isIndented = text[start - 1] === ' ' || text[start - 1] === '\t';
-    const evidence =
-      text[start] === '{'
-        ? head.objectLine(start, more === 'never')
-        : text[start] === '['
-          ? head.listLine(start, more === 'never')
-          : 'nothing';
-    if (evidence === 'more') return mustChoose ? (hints > 0 || end < text.length ? 'documents' : 'lines') : undefined;
-    const wasFirst = isFirst;
-    isFirst = false;
-    if (isIndented && !wasFirst && (hints > 0 || evidence !== 'lines')) continue;
-    if (evidence === 'hint') hints++;
-    else if (evidence !== 'nothing') return evidence;
-    else if (CRI_LINE.test(text.slice(start, start + 64))) return 'cri';
-    else if (end < text.length && hints === 0 && !isIndented && endsWithObject(head, start, end)) return 'lines';
-    else if (end < text.length && hints === 0 && !isIndented && ++textLines > MOST_TEXT_LINES) return 'lines';
-  }
-  const isArrayAtRest = more === 'later' && hints > 0 && /\]\s*$/.test(text.slice(-16));
-  return mustChoose || isArrayAtRest ? (hints > 0 ? 'documents' : 'lines') : undefined;
-}
+class Head {
+  constructor(
+    private readonly text: string,
+    private readonly more: More,
+    /** A value stops at its end, or at its first fault. */
+    private readonly valueAt: (start: number) => { isValid: boolean; stop: number },
+  ) {}
 
-function endsWithObject(head: Head, start: number, end: number): boolean {
-  const brace = head.text.slice(start, end).indexOf('{');
-  return brace > 0 && head.objectLine(start + brace, true) === 'lines';
+  framing(): Framing | undefined {
+    const { text, more } = this;
+    const mustChoose = more === 'never' || text.length >= LONGEST_HEAD;
+    let hasHint = false;
+    let textLines = 0;
+    let isFirst = true;
+    for (let line = 0, end = 0; line < text.length; line = end + 1) {
+      const start = afterFiller(text, line);
+      end = this.find(LINE_END, start);
+      if (start === end) continue;
+      const isWhole = end < text.length;
+      if (!isWhole && more === 'soon' && !mustChoose) return undefined;
+      const evidence = this.evidenceOf(start, end);
+      if (evidence === 'unfinished') return mustChoose ? (hasHint || isWhole ? 'documents' : 'lines') : undefined;
+      // After a line that settled nothing, an indented one may be the inside of a damaged record.
+      const isInside = !isFirst && /[ \t]/.test(text[start - 1]) && (hasHint || evidence !== 'lines');
+      isFirst = false;
+      if (isInside) continue;
+      if (evidence === 'hint') hasHint = true;
+      else if (evidence !== 'nothing') return evidence;
+      else if (isWhole && !hasHint && ++textLines > MOST_TEXT_LINES) return 'lines';
+    }
+    const isArrayAtRest = more === 'later' && hasHint && /\]\s*$/.test(text.slice(-16));
+    return mustChoose || isArrayAtRest ? (hasHint ? 'documents' : 'lines') : undefined;
+  }
+
+  private find(pattern: RegExp, from: number): number {
+    pattern.lastIndex = from;
+    return pattern.exec(this.text)?.index ?? this.text.length;
+  }
+
+  private evidenceOf(start: number, end: number): Evidence {
+    if (this.text[start] === '{') return this.objectLine(start, end);
+    const evidence = this.prefixedLine(start, end);
+    return evidence === 'nothing' && this.text[start] === '[' ? this.listLine(start, end) : evidence;
+  }
+
+  private objectLine(start: number, end: number): Evidence {
+    const { text, more } = this;
+    const mayGoOn = (at: number) => more !== 'never' && this.find(LINE_END, at) === text.length;
+    let objects = 0;
+    let at = start;
+    for (; at < end && text[at] === '{'; objects++) {
+      const { isValid, stop } = this.valueAt(at);
+      if (isValid && stop > end) return 'documents';
+      if (!isValid && objects < 2 && mayGoOn(stop)) return 'unfinished';
+      if (!isValid) break;
+      at = afterFiller(text, stop);
+    }
+    if (mayGoOn(end)) return objects > 1 ? 'documents' : 'unfinished';
+    if (at < end) {
+      const opensRecord = text[at] === '{' && (objects > 0 || afterFiller(text, at + 1) === end);
+      return opensRecord || objects > 1 ? 'hint' : 'nothing';
+    }
+    if (!text.startsWith('{}', start)) return 'lines';
+    // A pretty-printer writes an empty object on one line too.
+    return more === 'later' && this.find(NOT_SPACE, end) === text.length ? 'lines' : 'nothing';
+  }
+
+  private listLine(start: number, end: number): Evidence {
+    const { text } = this;
+    const inside = this.find(NOT_SPACE, start + 1);
+    const { isValid, stop } = this.valueAt(start);
+    if (isValid && stop <= end) {
+      const holdsObjects = text[inside] === ']' || text.slice(start, stop).includes('{');
+      const after = afterFiller(text, stop);
+      return holdsObjects && (after === end || text[after] === '[') ? 'hint' : 'nothing';
+    }
+    if (inside === text.length) return this.more === 'never' ? 'hint' : 'unfinished';
+    if (text[inside] !== '{') return stop > end ? 'hint' : 'nothing';
+    return stop > end || end === text.length ? 'documents' : 'hint';
+  }
+
+  private prefixedLine(start: number, end: number): Evidence {
+    const line = this.text.slice(start, end);
+    if (CRI_LINE.test(line)) return 'cri';
+    const brace = line.indexOf('{');
+    // Unknown text may be what is left of a cut line, so it counts only where a row would otherwise have to wait.
+    const mayBePrefix =
+      brace > 0 && (isKnownPrefix(line.slice(0, brace)) || (this.more === 'later' && line[0] !== '['));
+    return mayBePrefix && this.objectLine(start + brace, end) === 'lines' ? 'lines' : 'nothing';
+  }
 }

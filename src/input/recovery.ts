@@ -1,0 +1,93 @@
+// Finds where damage in multi-line input ends. Each answer is the same however the input was cut into reads.
+
+import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../scan/ascii.js';
+import { readLine } from '../scan/general-reader.js';
+
+/** Enough to hold the start of a record's line, which may be cut across two reads. */
+export const LOOKBACK = 256;
+const WINDOW_BYTES = 16 * 1024;
+/** What may stand before a record that is the first to start on its line. */
+const LEAD = /(?:^|[\r\n])(?:\xef\xbb\xbf)?([ \t]*)(\[ ?|\},? ?|, ?)?$/;
+
+/** Where a record starts: its line's indentation, and what stands between that and its brace, as in `[{` or `}, {`. */
+export interface Margin {
+  readonly indent: number;
+  readonly lead: string;
+}
+
+/** Undefined for a record that stands in the middle of a line. */
+export function marginAt(bytes: Buffer, at: number): Margin | undefined {
+  const found = LEAD.exec(
+    at < LOOKBACK ? bytes.toString('latin1', 0, at) : `.${bytes.toString('latin1', at - LOOKBACK, at)}`,
+  );
+  return found ? { indent: found[1].length, lead: found[2] ?? '' } : undefined;
+}
+
+/** Matches up to where reading can resume: a record at this margin, or a record or an array's bracket at the far left. */
+export function resumePattern(margin: Margin | undefined, isInArray: boolean): RegExp {
+  const indent = margin ? `{${margin.indent}}` : isInArray ? '*' : '{0}';
+  const underBracket = margin?.lead.startsWith('[') ? `| {${margin.lead.length}}` : '';
+  const record = String.raw`[ \t]${indent}(?:\},? ?|, ?${underBracket})?(?=\{)`;
+  return new RegExp(String.raw`[\r\n](?:${record}|(?=\{|\[\s{0,99}\{${isInArray ? '|\\]' : ''}))`);
+}
+
+/** Where reading can resume or, if that is not in sight, how far the damage surely goes. */
+export function findResume(
+  pattern: RegExp,
+  bytes: Buffer,
+  from: number,
+  isLast: boolean,
+): { at: number; isEnd: boolean } {
+  const window = bytes.toString('latin1', from, from + WINDOW_BYTES);
+  const windowEnd = from + window.length;
+  const found = pattern.exec(window);
+  if (found) return { at: from + found.index + found[0].length, isEnd: true };
+  const isEnd = isLast && windowEnd === bytes.length;
+  return { at: isEnd ? windowEnd : windowEnd - LOOKBACK, isEnd };
+}
+
+/** Whether the token at a fault may only lack its end. */
+export function isCutAt(bytes: Buffer, fault: number): boolean {
+  if (bytes[fault] === QUOTE) return bracketsEnd(bytes, fault) === bytes.length;
+  return /^(?:[\w.+-]*|\xef\xbb?)$/.test(bytes.toString('latin1', fault, fault + WINDOW_BYTES));
+}
+
+/** The end of a value by its quotes and brackets alone; the text's end if it goes on, undefined if its line ends first. */
+export function bracketsEnd(bytes: Buffer, start: number): number | undefined {
+  let depth = 0;
+  let isInString = false;
+  let isEscaped = false;
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === LF || byte === CR) return undefined;
+    if (isEscaped) isEscaped = false;
+    else if (byte === QUOTE) isInString = !isInString;
+    else if (isInString) isEscaped = byte === BACKSLASH;
+    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) depth++;
+    else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) depth--;
+    if (depth === 0 && !isInString) return at + 1;
+  }
+  return bytes.length;
+}
+
+/** The end of a value that ends at `end`, with its comma if its line ends there. The text's end if that is not known yet. */
+export function withComma(bytes: Buffer, end: number): number {
+  return end + (/^[ \t,]*(?=[\r\n]|$)/.exec(bytes.toString('latin1', end, end + LOOKBACK))?.[0].length ?? 0);
+}
+
+/** Where the last line of damage ends, before the blank lines and the indentation that lead to `resume`. */
+export function lastLineEnd(bytes: Buffer, from: number, resume: number): number {
+  const tail = bytes.toString('latin1', Math.max(from, resume - LOOKBACK), resume);
+  return resume - (/[\r\n][\r\n \t]*(?:, ?)?$/.exec(tail)?.[0].length ?? 0);
+}
+
+/** The line end that stands at `at`, or an LF if none does. */
+export function lineEndAt(bytes: Buffer, at: number): Buffer {
+  return Buffer.from(/^\r\n?/.exec(bytes.toString('latin1', at, at + 2))?.[0] ?? '\n');
+}
+
+export function causeOf(record: Buffer): string {
+  const reading = readLine(record.toString());
+  if ('event' in reading) return 'not valid JSON';
+  return reading.cause.replace(/ at column \d+/, '').replace(/^text stands before.*/, 'not JSON');
+}

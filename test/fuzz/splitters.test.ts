@@ -1,0 +1,108 @@
+import { rmSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { asFile, run } from '../support/run.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
+
+const TEXT = ['plain', 'é🔥', '"', '\\', '{', '}', '[{', '},{', ']', '\n{', ' stdout P '];
+const DAMAGE = [...'"\\{}[],: x\0', '', 'oops'];
+const TIME = '2027-01-03T10:00:00.123456789Z';
+
+function event(dice: Dice, id: number) {
+  const text = () => dice.many(dice.below(dice.oneIn(10) ? 80 : 4), () => dice.pick(TEXT)).join('');
+  return {
+    id,
+    text: text(),
+    ...(dice.oneIn(2) && { inner: { list: dice.many(dice.below(3), () => ({ n: -1.5e-7 })) } }),
+  };
+}
+
+const compact = (value) => JSON.stringify(value);
+const pretty = (value) => JSON.stringify(value, null, 2);
+
+function criPieces(dice: Dice, text: string): string {
+  const cut = dice.oneIn(2) ? Math.max(0, text.indexOf('"', dice.below(text.length))) : 0;
+  return cut
+    ? `${TIME} stdout P ${text.slice(0, cut)}\n${criPieces(dice, text.slice(cut))}`
+    : `${TIME} stdout F ${text}`;
+}
+
+interface Layout {
+  record(value, dice: Dice): string;
+  join(records: string[]): string;
+  /** Whether every undamaged record must come out, whatever befalls the others. */
+  readonly losesNothing?: boolean;
+}
+
+const onLines = (records: string[]) => records.join('\n');
+const LAYOUTS: Record<string, Layout> = {
+  lines: { record: compact, join: onLines, losesNothing: true },
+  prefixed: { record: (value) => `web-1  | ${compact(value)}`, join: onLines, losesNothing: true },
+  cri: { record: (value, dice) => criPieces(dice, compact(value)), join: onLines },
+  pretty: { record: pretty, join: onLines },
+  concatenated: { record: compact, join: (records) => records.join('') },
+  array: { record: compact, join: (records) => `[${records.join(',')}]` },
+  arrayOfLines: { record: compact, join: (records) => `[\n${records.join(',\n')}\n]` },
+  prettyArray: {
+    record: (value) => pretty(value).replace(/^/gm, '  '),
+    join: (records) => `[\n${records.join(',\n')}\n]`,
+  },
+};
+
+function damaged(dice: Dice, record: string): string {
+  const at = dice.below(record.length);
+  return record.slice(0, at) + (dice.oneIn(3) ? '' : dice.pick(DAMAGE) + record.slice(at + dice.below(3)));
+}
+
+function saved(dice: Dice, text: string): Buffer {
+  const whole = dice.pick(['', '', '\ufeff', '\n']) + text + dice.pick(['', '\n', '\n\n']);
+  return Buffer.from(whole.replaceAll('\n', dice.pick(['\n', '\n', '\r\n', '\r'])));
+}
+
+function cutStream(dice: Dice, bytes: Buffer) {
+  const most = dice.pick([1, 7, 90, 1000]);
+  const chunks = [];
+  for (let at = 0; at < bytes.length; at += chunks.at(-1).length)
+    chunks.push(bytes.subarray(at, at + 1 + dice.below(most)));
+  return { kind: 'stream', bytes: chunks, isLive: false };
+}
+
+/** Reads the bytes whole, as a cut file and as a cut stream, and gives the reading that all three must share. */
+async function readEveryWay(dice: Dice, bytes: Buffer) {
+  const query = dice.pick(['select *', 'select *, line() as n']);
+  const read = async (input, tuning) => {
+    const { rows, ledger, warnings } = await run(query, input, { tuning });
+    const places = warnings.map((warning) => /:(\d+): /.exec(warning)?.[1]);
+    return { rows, badLines: ledger.badLines, places };
+  };
+  const tuning = { rangeBytes: 20 + dice.below(500), chunkBytes: 1 + dice.below(500), partBytes: 8 + dice.below(300) };
+  const file = asFile(bytes);
+  const whole = await read({ kind: 'stream', bytes: [bytes], isLive: false }, {});
+  const shown = JSON.stringify(bytes.toString());
+  expect(await read(file, tuning), shown).toEqual(whole);
+  expect(await read(cutStream(dice, bytes), tuning), shown).toEqual(whole);
+  rmSync(file.path);
+  return { ...whole, events: whole.rows.map(({ n, ...rest }) => rest), shown };
+}
+
+it('whole input gives its events, however it is laid out and cut', { timeout: TIMEOUT }, () =>
+  fuzz(60, 0.3, async (dice) => {
+    const layout = dice.pick(Object.values(LAYOUTS));
+    const events = dice.many(1 + dice.below(12), (id) => event(dice, id));
+    const read = await readEveryWay(dice, saved(dice, layout.join(events.map((value) => layout.record(value, dice)))));
+    expect([read.events, read.badLines], read.shown).toEqual([events, 0]);
+  }),
+);
+
+it('damaged input reads the same however it is cut, and loses no whole line', { timeout: TIMEOUT }, () =>
+  fuzz(140, 0.7, async (dice) => {
+    const layout = dice.pick(Object.values(LAYOUTS));
+    const events = dice.many(1 + dice.below(12), (id) => event(dice, id));
+    const whole = events.filter(() => !dice.oneIn(4));
+    const records = events.map((value) => {
+      const record = layout.record(value, dice);
+      return whole.includes(value) ? record : damaged(dice, record);
+    });
+    const read = await readEveryWay(dice, saved(dice, layout.join(records)));
+    if (layout.losesNothing) expect(read.events, read.shown).toEqual(expect.arrayContaining(whole));
+  }),
+);
