@@ -20,6 +20,8 @@ const leanCommander = {
 
 const common = {
   bundle: true,
+  // Bundling turns constants into variables, which V8 cannot fold; this writes their values in.
+  minifySyntax: true,
   platform: 'node',
   target: 'node20',
   plugins: [leanOhm, leanCommander],

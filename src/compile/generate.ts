@@ -6,6 +6,7 @@
 import { follow } from '../core/follow.js';
 import { toNumber } from '../core/number.js';
 import type { Value } from '../core/value.js';
+import { entryOf } from '../functions/table.js';
 import { type Expr, type Field, typeOf } from '../plan/expression.js';
 import { membership } from '../plan/rules.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
@@ -101,8 +102,15 @@ export class Generator<Event> {
   }
 
   private call(expr: Expr & { kind: 'call' }): Code {
-    const args = expr.args.map((arg) => this.value(arg));
-    return js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
+    const { access } = this.scope;
+    const [first] = expr.args;
+    const field = first?.kind === 'field' ? first : undefined;
+    const readsTime = field && entryOf(expr.name).readsTime;
+    const args = expr.args.map((arg, i) =>
+      i === 0 && readsTime ? access.timeCode(field, this.pool) : this.value(arg),
+    );
+    const code = js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
+    return (field && expr.name === 'length' && access.lengthCode?.(field, this.pool, () => code)) || code;
   }
 
   private equality(expr: Expr & { kind: 'call' }): Code | undefined {

@@ -37,6 +37,10 @@ export class ObjectAccess implements FieldAccess<Value> {
     return (field.variable === undefined && inlinePath(field.path)) || js`${pool(this.read(field))}(e)`;
   }
 
+  timeCode(field: Field, pool: Pool): Code {
+    return this.valueCode(field, pool);
+  }
+
   doubleCode(field: Field, pool: Pool): Code {
     return js`(typeof (v = ${this.valueCode(field, pool)}) === "number" ? v : ${pool(asDouble)}(v))`;
   }

@@ -22,6 +22,10 @@ export interface FieldAccess<Event> {
   valueCode(field: Field, pool: Pool): Code;
   /** The field as a double, or NaN if it is anything that needs more care. */
   doubleCode(field: Field, pool: Pool): Code;
+  /** The first argument of a function that reads it as a time. */
+  timeCode(field: Field, pool: Pool): Code;
+  /** `length(field)`, if there is a quick way. */
+  lengthCode?(field: Field, pool: Pool, otherwise: () => Code): Code;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
 }

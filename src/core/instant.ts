@@ -2,11 +2,11 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
 import { memoByInteger } from './memo.js';
 
 /** A point in time. Readers fill one that the caller owns, so that reading a time allocates nothing. */
-export interface Instant {
+export class Instant {
   /** Whole epoch milliseconds, rounded down. */
-  ms: number;
+  ms = 0;
   /** 0 to 999,999 nanoseconds beyond `ms`. */
-  nanos: number;
+  nanos = 0;
 }
 
 export const NANOS_PER_MS = 1_000_000;
@@ -20,7 +20,7 @@ const LETTER_T = 0x54;
 const LETTER_Z = 0x5a;
 
 export function newInstant(): Instant {
-  return { ms: 0, nanos: 0 };
+  return new Instant();
 }
 
 /** Whether epoch milliseconds lie in the years 0000 to 9999. NaN does not. */

@@ -4,7 +4,7 @@ import { isList, isNull, isObject, type JsonObject, keysOf, objectOf, type Value
 export const MAX_NESTING = 1000;
 
 const BACKSLASH = 0x5c;
-const MAY_LOSE_MEANING = /\d{16}|NaN|Infinity|"(?:\d|\\u003\d){1,10}"\s*:/;
+const NON_FINITE = /NaN|Infinity/;
 const TOKEN = /["[\]{}]|true|false|null|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
 const LONG_NUMBER = /^-?[1-9]\d{15,}(?:\.\d+)?$/;
 const STRING_TAG = 's';
@@ -15,9 +15,32 @@ const NUMBER_TAG = 'n';
  * Throws a SyntaxError for bad or too deeply nested text.
  */
 export function parseJson(text: string): Value {
-  if (text.length > 2 * MAX_NESTING) checkNesting(text);
-  if (!MAY_LOSE_MEANING.test(text)) return JSON.parse(text);
+  try {
+    const value = JSON.parse(text);
+    if (!mayHaveLostMeaning(value, 1)) return value;
+  } catch (error) {
+    if (!NON_FINITE.test(text)) throw error;
+  }
+  checkNesting(text);
   return untag(JSON.parse(replaceTokens(text, tag)));
+}
+
+/** Whether it has a number that may have been rounded or a key that may have been moved, or is nested too deep. */
+function mayHaveLostMeaning(value: Value, depth: number): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value !== 'object' || value === null) return false;
+  if (depth > MAX_NESTING) return true;
+  if (isList(value)) {
+    for (let i = 0; i < value.length; i++) if (mayHaveLostMeaning(value[i], depth + 1)) return true;
+    return false;
+  }
+  for (const key in value) if (startsWithDigit(key) || mayHaveLostMeaning(value[key], depth + 1)) return true;
+  return false;
+}
+
+function startsWithDigit(key: string): boolean {
+  const first = key.charCodeAt(0);
+  return first >= 0x30 && first <= 0x39;
 }
 
 /** The same JSON text with `null` for each `NaN` and `Infinity`. */

@@ -1,6 +1,6 @@
 import { DAY_MS, epochDay, HOUR_MS, MINUTE_MS, monthAt, SECOND_MS } from './calendar.js';
 import { readEpochNumber, readEpochText } from './epoch.js';
-import { type Instant, setInstant } from './instant.js';
+import { Instant, setInstant } from './instant.js';
 import type { Value } from './value.js';
 
 export { parseDuration } from './duration.js';
@@ -18,6 +18,8 @@ const LOWER_T = 0x74;
 const LOWER_Z = 0x7a;
 const LOWER_CASE_BIT = 0x20;
 
+const LAST_ASCII = 0x7f;
+const LONGEST_TIME = 128;
 const ISO_DATE_LENGTH = 'yyyy-MM-dd'.length;
 const LOG_DATE_LENGTH = 'dd/MMM/yyyy'.length;
 const HOUR_MINUTE_LENGTH = 'HH:mm'.length;
@@ -25,8 +27,13 @@ const HOUR_MINUTE_LENGTH = 'HH:mm'.length;
 const NOT_DIGITS = -100_000;
 const NANOS_BY_DIGITS = [1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
 
-/** Reads any time of the years 0000 to 9999: ISO 8601, the access-log form, an epoch or a Date. */
-export function readTime(value: Value, into: Instant): boolean {
+/** Reads any time of the years 0000 to 9999: ISO 8601, the access-log form, an epoch, a Date or an instant. */
+export function readTime(value: Value | Instant, into: Instant): boolean {
+  if (value instanceof Instant) {
+    into.ms = value.ms;
+    into.nanos = value.nanos;
+    return true;
+  }
   if (typeof value === 'string') return readTextTime(value, into) || readEpochText(value, into);
   if (typeof value === 'number') return readEpochNumber(value, into);
   if (typeof value === 'bigint') return readEpochText(String(value), into);
@@ -41,38 +48,68 @@ export function readTextTime(text: string, into: Instant): boolean {
 /** Reads a date, alone or with a time of day. No offset means UTC. */
 export function readIsoTime(text: string, into: Instant): boolean {
   if (text.length < ISO_DATE_LENGTH || text.charCodeAt(4) !== MINUS || text.charCodeAt(7) !== MINUS) return false;
-  const day = epochDay(twoDigits(text, 0) * 100 + twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8));
-  if (text.length === ISO_DATE_LENGTH) return setInstant(into, day * DAY_MS, 0);
-  const separator = text.charCodeAt(ISO_DATE_LENGTH);
+  return copyToScratch(text) && readIsoBytes(scratch, 0, text.length, into);
+}
+
+// Times are read from bytes, so that one in the input needs no string. A string's characters are each read once.
+const scratch = Buffer.alloc(LONGEST_TIME);
+
+function copyToScratch(text: string): boolean {
+  if (text.length > LONGEST_TIME) return false;
+  let bits = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    scratch[i] = code;
+    bits |= code;
+  }
+  return bits <= LAST_ASCII;
+}
+
+// A log's times mostly share their day.
+let lastDate = -1;
+let lastDay = 0;
+
+export function readIsoBytes(bytes: Uint8Array, start: number, end: number, into: Instant): boolean {
+  if (end - start < ISO_DATE_LENGTH || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return false;
+  const year = twoDigits(bytes, start) * 100 + twoDigits(bytes, start + 2);
+  const month = twoDigits(bytes, start + 5);
+  const dayOfMonth = twoDigits(bytes, start + 8);
+  if ((year | month | dayOfMonth) < 0) return false;
+  const date = (year * 100 + month) * 100 + dayOfMonth;
+  if (date !== lastDate) {
+    lastDay = epochDay(year, month, dayOfMonth);
+    lastDate = date;
+  }
+  if (end - start === ISO_DATE_LENGTH) return setInstant(into, lastDay * DAY_MS, 0);
+  const separator = bytes[start + ISO_DATE_LENGTH];
   if (separator !== SPACE && (separator | LOWER_CASE_BIT) !== LOWER_T) return false;
-  return readClock(text, ISO_DATE_LENGTH + 1, day, into);
+  return readClock(bytes, start + ISO_DATE_LENGTH + 1, end, lastDay, into);
 }
 
 /** `20/Apr/2027:02:44:47 +0000` */
 function readAccessLogTime(text: string, into: Instant): boolean {
   if (text.length <= LOG_DATE_LENGTH || text.charCodeAt(2) !== SLASH || text.charCodeAt(6) !== SLASH) return false;
-  if (text.charCodeAt(LOG_DATE_LENGTH) !== COLON) return false;
-  const day = epochDay(twoDigits(text, 7) * 100 + twoDigits(text, 9), monthAt(text, 3), twoDigits(text, 0));
-  return readClock(text, LOG_DATE_LENGTH + 1, day, into);
+  if (text.charCodeAt(LOG_DATE_LENGTH) !== COLON || !copyToScratch(text)) return false;
+  const day = epochDay(twoDigits(scratch, 7) * 100 + twoDigits(scratch, 9), monthAt(text, 3), twoDigits(scratch, 0));
+  return readClock(scratch, LOG_DATE_LENGTH + 1, text.length, day, into);
 }
 
 /** Reads `HH:mm[:ss[.fraction]][offset]` up to the end of the text. A NaN day or offset fails in `setInstant`. */
-function readClock(text: string, start: number, day: number, into: Instant): boolean {
-  const length = text.length;
+function readClock(bytes: Uint8Array, start: number, end: number, day: number, into: Instant): boolean {
   let at = start + HOUR_MINUTE_LENGTH;
-  if (at > length || text.charCodeAt(start + 2) !== COLON) return false;
-  const hour = twoDigits(text, start);
-  const minute = twoDigits(text, start + 3);
+  if (at > end || bytes[start + 2] !== COLON) return false;
+  const hour = twoDigits(bytes, start);
+  const minute = twoDigits(bytes, start + 3);
   let second = 0;
   let nanos = 0;
-  if (at + 2 < length && text.charCodeAt(at) === COLON) {
-    second = twoDigits(text, at + 1);
+  if (at + 2 < end && bytes[at] === COLON) {
+    second = twoDigits(bytes, at + 1);
     at += 3;
-    const mark = at < length ? text.charCodeAt(at) : 0;
+    const mark = at < end ? bytes[at] : 0;
     if (mark === DOT || mark === COMMA) {
       const first = ++at;
-      for (; at < length; at++) {
-        const digit = text.charCodeAt(at) - ZERO;
+      for (; at < end; at++) {
+        const digit = bytes[at] - ZERO;
         if (digit >>> 0 > 9) break;
         if (at - first < 9) nanos = nanos * 10 + digit;
       }
@@ -83,29 +120,29 @@ function readClock(text: string, start: number, day: number, into: Instant): boo
   // Second 60 is a leap second, which counts as the first of the next minute.
   if (hour >>> 0 > 23 || minute >>> 0 > 59 || second >>> 0 > 60) return false;
   const time = hour * HOUR_MS + minute * MINUTE_MS + second * SECOND_MS;
-  return setInstant(into, day * DAY_MS + time - offsetMs(text, at), nanos);
+  return setInstant(into, day * DAY_MS + time - offsetMs(bytes, at, end), nanos);
 }
 
 /** The offset that ends the text: nothing, `Z`, `+09`, `+0900` or `+09:00`, a sign perhaps after a space. Else NaN. */
-function offsetMs(text: string, start: number): number {
-  if (start === text.length) return 0;
-  const first = text.charCodeAt(start);
-  if (start + 1 === text.length) return (first | LOWER_CASE_BIT) === LOWER_Z ? 0 : Number.NaN;
+function offsetMs(bytes: Uint8Array, start: number, end: number): number {
+  if (start === end) return 0;
+  const first = bytes[start];
+  if (start + 1 === end) return (first | LOWER_CASE_BIT) === LOWER_Z ? 0 : Number.NaN;
   const at = first === SPACE ? start + 1 : start;
-  const sign = text.charCodeAt(at);
-  const length = text.length - at;
-  const isShaped = length === 3 || length === 5 || (length === 6 && text.charCodeAt(at + 3) === COLON);
+  const sign = bytes[at];
+  const length = end - at;
+  const isShaped = length === 3 || length === 5 || (length === 6 && bytes[at + 3] === COLON);
   if (!isShaped || (sign !== PLUS && sign !== MINUS)) return Number.NaN;
-  const hours = twoDigits(text, at + 1);
-  const minutes = length === 3 ? 0 : twoDigits(text, text.length - 2);
+  const hours = twoDigits(bytes, at + 1);
+  const minutes = length === 3 ? 0 : twoDigits(bytes, end - 2);
   if (hours >>> 0 > 23 || minutes >>> 0 > 59) return Number.NaN;
   const offset = hours * HOUR_MS + minutes * MINUTE_MS;
   return sign === PLUS ? offset : 0 - offset;
 }
 
 /** The number that two digits spell, or a negative one. */
-function twoDigits(text: string, at: number): number {
-  const tens = text.charCodeAt(at) - ZERO;
-  const ones = text.charCodeAt(at + 1) - ZERO;
+function twoDigits(bytes: Uint8Array, at: number): number {
+  const tens = bytes[at] - ZERO;
+  const ones = bytes[at + 1] - ZERO;
   return tens >>> 0 > 9 || ones >>> 0 > 9 ? NOT_DIGITS : tens * 10 + ones;
 }

@@ -50,6 +50,7 @@ export class Lane implements Front {
   offer(record: number): boolean {
     if (!this.first.admits(record)) return false;
     this.first.work.accept(record);
+    this.first.work.endBatch?.();
     this.flush();
     return true;
   }

@@ -16,6 +16,8 @@ export interface Site {
 /** The half of a stage that runs on each thread, for each event that passed its filter. */
 export interface Work {
   readonly accept: (record: number) => void;
+  /** The records that it was given are about to be overwritten. */
+  endBatch?(): void;
   /** Shown the last event of each batch, whether or not it passed. */
   afterBatch?(record: number): void;
   /** Called before its rows are handed on. */

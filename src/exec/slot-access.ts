@@ -131,6 +131,14 @@ export class SlotAccess implements FieldAccess<number> {
     return this.numberOr(this.toDouble, field, pool);
   }
 
+  timeCode(field: Field, pool: Pool): Code {
+    return js`${pool(this.scanner.reader)}.time(${this.slotCode(field, pool)})`;
+  }
+
+  lengthCode(field: Field, pool: Pool, otherwise: () => Code): Code {
+    return js`(${pool(this.scanner.reader)}.plainLength(${this.slotCode(field, pool)}) ?? ${otherwise()})`;
+  }
+
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined {
     const heap = pool(this.scanner.heap);
     const head = () => this.headCode(field, pool);

@@ -99,6 +99,7 @@ export class StageRun implements Sink, LineVisitor {
       this.scanner.needles.offer(this.watch.widen(this.filter.needles));
     this.hasSeenEvent = true;
     this.matches += acceptEach(first, end, this.scanner.recordBytes, this.passes, this.work.accept);
+    this.work.endBatch?.();
     this.work.afterBatch?.(end - this.scanner.recordBytes);
     if (this.outlet.isFull) this.flush();
   }

@@ -128,7 +128,9 @@ const ORDERINGS = ['<', '<=', '>', '>='] as const;
 export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, FunctionEntry>([
   ['==', test(([, right]) => (right ? equalTo(right.value) : equals))],
   ...ORDERINGS.map((operator) => [operator, test(() => ordering(operator))] as const),
-  ...[...ORDERINGS, '==' as const].map((operator) => [timed(operator), test(() => timeComparison(operator))] as const),
+  ...[...ORDERINGS, '==' as const].map(
+    (operator) => [timed(operator), { ...test(() => timeComparison(operator)), readsTime: true }] as const,
+  ),
   ['in', test(([, list]) => (list && isList(list.value) ? inSet(list.value) : isAmong))],
   ['==+', textTest(containsAny)],
   ['==*', textTest((texts) => (texts.length === 0 ? () => false : oneOf(texts)))],

@@ -27,6 +27,8 @@ export interface FunctionEntry {
   /** The last parameter may repeat. */
   readonly variadic?: boolean;
   readonly returns: StaticType;
+  /** Its first argument is only ever given to `readTime`, so an instant may stand in for it. */
+  readonly readsTime?: boolean;
   /** It reads the clock, so it is never folded into a constant. */
   readonly volatile?: boolean;
   /**

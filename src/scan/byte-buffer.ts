@@ -1,11 +1,12 @@
 import { canonicalJson, toJson } from '../core/json.js';
-import type { Value } from '../core/value.js';
-import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from './ascii.js';
+import { isList, type Value } from '../core/value.js';
+import { BACKSLASH, CLOSE_LIST, COMMA, LAST_ASCII, OPEN_LIST, QUOTE, SPACE } from './ascii.js';
 import type { Heap } from './heap.js';
 import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from './layout.js';
 
 /** Up to this length, copying characters one by one beats a call into Node. */
-const SHORT_TEXT = 24;
+const SHORT_TEXT = 16;
+const LONGEST_QUOTED = 1 << 16;
 
 /** Growing bytes in the kernel's memory. Growth moves them, so keep offsets rather than addresses. */
 export class ByteBuffer {
@@ -61,7 +62,7 @@ export class ByteBuffer {
   }
 
   appendText(text: string): void {
-    if (text.length > SHORT_TEXT || !this.appendPlain(text, false)) {
+    if (text.length > 2 * SHORT_TEXT || !this.appendPlain(text, false)) {
       const room = text.length < 1 << 20 ? 3 * text.length : Buffer.byteLength(text);
       const end = this.reserve(room);
       this.end = end + this.heap.bytes.utf8Write(text, end, room);
@@ -69,7 +70,17 @@ export class ByteBuffer {
   }
 
   appendJson(value: Value): void {
-    if (!this.appendSimple(value)) this.appendText(toJson(value));
+    if (this.appendSimple(value)) return;
+    if (!isList(value)) {
+      this.appendText(toJson(value));
+      return;
+    }
+    this.appendByte(OPEN_LIST);
+    for (let i = 0; i < value.length; i++) {
+      if (i > 0) this.appendByte(COMMA);
+      this.appendJson(value[i]);
+    }
+    this.appendByte(CLOSE_LIST);
   }
 
   /** The one spelling that all equal values share. */
@@ -78,10 +89,22 @@ export class ByteBuffer {
   }
 
   private appendSimple(value: Value): boolean {
-    if (typeof value === 'string') return value.length <= 4 * SHORT_TEXT && this.appendPlain(value, true);
-    if (typeof value !== 'number' || !Number.isSafeInteger(value)) return false;
-    this.heap.kernel.appendInteger(this.address, value);
-    return true;
+    if (typeof value === 'number') return this.heap.kernel.appendShortNumber(this.address, value) !== 0;
+    if (typeof value !== 'string') return false;
+    return (
+      (value.length <= SHORT_TEXT && this.appendPlain(value, true)) ||
+      (value.length <= LONGEST_QUOTED && this.appendQuoted(value))
+    );
+  }
+
+  // The string's units are put past the room for its JSON, for the kernel to encode from there.
+  private appendQuoted(text: string): boolean {
+    const room = 3 * text.length + 32;
+    const to = this.reserve(room + 2 * text.length);
+    const units = (to + room) & ~1;
+    const end = this.heap.kernel.quoteUnits(to, units, units + this.heap.bytes.ucs2Write(text, units, 2 * text.length));
+    if (end !== 0) this.end = end;
+    return end !== 0;
   }
 
   /** Writes nothing, and gives false, unless the text is ASCII and, if it is to be quoted, needs no escape. */

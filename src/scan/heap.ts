@@ -26,6 +26,8 @@ export function outOfMemory(): RunError {
 export interface Bytes extends Buffer {
   latin1Slice(start: number, end: number): string;
   utf8Slice(start: number, end: number): string;
+  ucs2Slice(start: number, end: number): string;
+  ucs2Write(text: string, start: number, length: number): number;
   utf8Write(text: string, start: number, length: number): number;
 }
 

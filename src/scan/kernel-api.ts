@@ -9,6 +9,7 @@ export interface Kernel {
   addChild(parent: number, key: number, length: number, slotOffset: number): number;
   markStops(start: number, end: number, bits: number): number;
   scanLines(cursor: number): number;
+  countElements(start: number): number;
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): void;
   lineEnd(from: number): number;
@@ -24,7 +25,10 @@ export interface Kernel {
   appendLine(buffer: number, slot: number): void;
   appendLabel(buffer: number, label: number, length: number): void;
   appendMember(buffer: number, label: number, length: number, slot: number): void;
-  appendInteger(buffer: number, value: number): void;
+  appendMembers(buffer: number, program: number, end: number, record: number, prefix: number, suffix: number): void;
+  appendShortNumber(buffer: number, value: number): number;
+  widen(to: number, start: number, end: number): number;
+  quoteUnits(to: number, start: number, end: number): number;
   appendIfCanonical(buffer: number, slot: number): number;
   appendUnescaped(buffer: number, slot: number): number;
   appendCell(buffer: number, slot: number, format: number, forTerminal: number, after: number): void;
@@ -33,6 +37,11 @@ export interface Kernel {
   releaseTable(table: number): void;
   internKey(table: number, tag: number, text: number, length: number): number;
   internSlot(table: number, tag: number, slot: number): number;
+  openKey(buffer: number, tag: number): number;
+  closeKey(buffer: number, offset: number): void;
+  queueKey(buffer: number, tag: number, text: number, length: number): void;
+  queueSlot(buffer: number, tag: number, slot: number): number;
+  internQueued(table: number, start: number, end: number, ids: number): void;
   keyCount(table: number): number;
   keyEntry(table: number, id: number): number;
   firstBlock(table: number): number;

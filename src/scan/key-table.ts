@@ -32,24 +32,24 @@ export abstract class Keys {
 
 /** Numbers keys from 0, in order of first appearance. */
 export class KeyTable extends Keys {
-  private readonly table: number;
+  readonly address: number;
   private scratch: ByteBuffer | undefined;
 
   constructor(heap: Heap) {
     super(heap);
-    this.table = heap.kernel.newTable();
+    this.address = heap.kernel.newTable();
   }
 
   get count(): number {
-    return this.heap.kernel.keyCount(this.table);
+    return this.heap.kernel.keyCount(this.address);
   }
 
   protected entry(id: number): number {
-    return this.heap.kernel.keyEntry(this.table, id);
+    return this.heap.kernel.keyEntry(this.address, id);
   }
 
   intern(tag: number, start: number, length: number): number {
-    return this.heap.kernel.internKey(this.table, tag, start, length);
+    return this.heap.kernel.internKey(this.address, tag, start, length);
   }
 
   internFrom(tag: number, keys: Keys, id: number): number {
@@ -58,7 +58,7 @@ export class KeyTable extends Keys {
   }
 
   internSlot(tag: number, slot: number, reader: SlotReader): number {
-    const id = this.heap.kernel.internSlot(this.table, tag, slot);
+    const id = this.heap.kernel.internSlot(this.address, tag, slot);
     return id >= 0 ? id : this.internValue(tag, reader.value(slot));
   }
 
@@ -73,14 +73,14 @@ export class KeyTable extends Keys {
   pack(): Uint8Array[] {
     const { heap } = this;
     const blocks: Uint8Array[] = [];
-    for (let block = heap.kernel.firstBlock(this.table); block !== 0; block = heap.words[(block + BLOCK_NEXT) >> 2]) {
+    for (let block = heap.kernel.firstBlock(this.address); block !== 0; block = heap.words[(block + BLOCK_NEXT) >> 2]) {
       blocks.push(heap.copyOut(block + BLOCK_ENTRIES, heap.words[(block + BLOCK_END) >> 2]));
     }
     return blocks;
   }
 
   release(): void {
-    this.heap.kernel.releaseTable(this.table);
+    this.heap.kernel.releaseTable(this.address);
     this.scratch?.release();
   }
 }

@@ -88,6 +88,13 @@ export const ROW_ORDER_LENGTH = 4;
 export const ROW_TEXT_LENGTH = 8;
 export const ROW_HEADER_BYTES = 12;
 
+/** An instruction for writing a row's members is five words, the first of them one of these. */
+export const MEMBER_BYTES = 20;
+export const MEMBER_IN_RECORD = 0;
+export const MEMBER_IN_CELL = 1;
+export const MEMBER_OPEN = 2;
+export const MEMBER_CLOSE = 3;
+
 export const CELL_RAW = 0;
 export const CELL_CSV = 1;
 export const CELL_TSV = 2;

@@ -1,4 +1,3 @@
-import { ShapeCache } from './shape-cache.js';
 import { CR, LF } from './ascii.js';
 import { readLine } from './general-reader.js';
 import type { Heap } from './heap.js';
@@ -20,6 +19,7 @@ import {
 import { NeedleSearch } from './needle-search.js';
 import { PathTree } from './path-tree.js';
 import { isKnownPrefix, withoutColour } from './prefix.js';
+import { ShapeCache } from './shape-cache.js';
 import { SlotReader } from './slot-reader.js';
 
 /** A batch of records should stay in the first-level cache. */
@@ -71,8 +71,8 @@ export class LineScanner extends PathTree {
     this.set(CURSOR_LINES, 0);
     this.set(CURSOR_SKIPPED, 0);
     this.set(CURSOR_CHECKED_UNTIL, 0);
-    this.needles.beforeScan(start, end);
-    this.shapes.beforeScan(start, end, this.needles.skipsMostLines);
+    this.needles.beforeScan(start, end, this.shapes.pays);
+    this.shapes.beforeScan(start, end, this.needles.isOn);
     while (this.get(CURSOR_AT) < end && !visitor.stopped) {
       const last = this.records + this.heap.kernel.scanLines(this.cursor) * this.recordBytes;
       if (this.get(CURSOR_IRREGULAR) > 0) this.visitAroundBadLines(last, visitor);

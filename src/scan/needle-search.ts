@@ -11,11 +11,13 @@ import {
 import type { PathTree } from './path-tree.js';
 
 const SAMPLE_BYTES = 32 * 1024;
-/** A pass for one needle, or for the line ends, costs about this share of a full scan. */
-const PASS_COST = 0.12;
-const NEARLY_ALL = 0.85;
+// Costs for each line, with that of reading a line of no known shape as 1.
+const LINE_PASS_COST = 0.25;
+const NEEDLE_PASS_COST = 0.1;
+const SHAPED_LINE_COST = 0.6;
 /** After a choice has not paid, this many scans go without; then the needles are tried again. */
 const SCANS_BETWEEN_TRIALS = 200;
+const SCANS_BEFORE_SECOND_TRIAL = 8;
 
 /** Chooses which needles a scan searches for, if any. They pay for rare strings and cost for common ones. */
 export class NeedleSearch {
@@ -23,7 +25,10 @@ export class NeedleSearch {
   private blocks: number[] = [];
   private count = 0;
   private scansToWait = 0;
+  private trials = 0;
   private gain = 0;
+  /** Of reading a line without needles. */
+  private fullCost = 1;
 
   constructor(private readonly tree: PathTree) {}
 
@@ -34,11 +39,12 @@ export class NeedleSearch {
     this.scansToWait = 0;
   }
 
-  get skipsMostLines(): boolean {
-    return this.count > 0 && this.gain + costOf(this.count) > NEARLY_ALL;
+  get isOn(): boolean {
+    return this.count > 0;
   }
 
-  beforeScan(start: number, end: number): void {
+  beforeScan(start: number, end: number, hasShapes: boolean): void {
+    this.fullCost = hasShapes ? SHAPED_LINE_COST : 1;
     if (this.count === 0 && this.choices.length > 0 && this.scansToWait-- <= 0)
       this.choose(start, Math.min(end, start + SAMPLE_BYTES));
     const { tree } = this;
@@ -49,26 +55,32 @@ export class NeedleSearch {
 
   afterScan(lines: number, skipped: number): void {
     if (this.count === 0 || lines === 0) return;
-    this.gain = (this.gain + skipped / lines - costOf(this.count)) / 2;
+    this.gain = (this.gain + this.gainOf(this.count, skipped / lines)) / 2;
     if (this.gain < 0) this.drop();
+  }
+
+  private gainOf(needles: number, shareSkipped: number): number {
+    return this.fullCost - (LINE_PASS_COST + needles * NEEDLE_PASS_COST + 1 - shareSkipped);
   }
 
   private drop(): void {
     for (const block of this.blocks) this.tree.heap.kernel.release(block);
     this.blocks = [];
     this.count = 0;
-    this.scansToWait = SCANS_BETWEEN_TRIALS;
+    // By the second trial it is known whether the lines have shapes.
+    this.scansToWait = this.trials < 2 ? SCANS_BEFORE_SECOND_TRIAL : SCANS_BETWEEN_TRIALS;
     this.tree.set(CURSOR_NEEDLE_COUNT, 0);
   }
 
   private choose(start: number, end: number): void {
     const { heap } = this.tree;
+    this.trials++;
     const sample = heap.bytes.latin1Slice(start, end);
     const lines = sample.split('\n');
     const candidates = this.choices.map((choice) => {
       const needles = choice.map((needle) => Buffer.from(needle).toString('latin1'));
       const skipped = lines.filter((line) => !needles.some((needle) => line.includes(needle))).length;
-      return { needles, gain: skipped / lines.length - costOf(needles.length) };
+      return { needles, gain: this.gainOf(needles.length, skipped / lines.length) };
     });
     const best = candidates.reduce((a, b) => (b.gain > a.gain ? b : a));
     this.drop();
@@ -96,8 +108,4 @@ export class NeedleSearch {
     heap.words[(at + NEEDLE_SECOND_PROBE) >> 2] = next;
     return text;
   }
-}
-
-function costOf(needles: number): number {
-  return (needles + 2) * PASS_COST;
 }

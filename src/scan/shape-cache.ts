@@ -1,5 +1,12 @@
 import { ByteBuffer } from './byte-buffer.js';
-import { CURSOR_FIRST_STEP, CURSOR_FREE_STEP, CURSOR_SHAPE_MISSES, CURSOR_STEPS_END, CURSOR_STOPS, SHAPE_STEP_BYTES } from './layout.js';
+import {
+  CURSOR_FIRST_STEP,
+  CURSOR_FREE_STEP,
+  CURSOR_SHAPE_MISSES,
+  CURSOR_STEPS_END,
+  CURSOR_STOPS,
+  SHAPE_STEP_BYTES,
+} from './layout.js';
 import type { PathTree } from './path-tree.js';
 
 const MOST_STEPS = 4096;
@@ -10,6 +17,8 @@ const SCANS_BETWEEN_TRIALS = 400;
 
 /** Turns the kernel's learning of line shapes on while it pays, as it does not for keys in ever new orders. */
 export class ShapeCache {
+  /** As far as the last trial showed. */
+  pays = true;
   private steps = 0;
   private stopBits: ByteBuffer | undefined;
   /** Input that takes only one scan is done before shapes could pay. */
@@ -18,10 +27,10 @@ export class ShapeCache {
 
   constructor(private readonly tree: PathTree) {}
 
-  beforeScan(start: number, end: number, skipsMostLines: boolean): void {
+  beforeScan(start: number, end: number, hasNeedles: boolean): void {
     const { tree } = this;
     tree.set(CURSOR_STOPS, 0);
-    if (this.scansToWait-- > 0 || skipsMostLines) return;
+    if (this.scansToWait-- > 0 || hasNeedles) return;
     if (!this.stopBits) this.forgetShapes();
     this.stopBits ??= new ByteBuffer(tree.heap);
     tree.set(CURSOR_STOPS, tree.heap.kernel.markStops(start, end, this.stopBits.reserve((end - start) >> 3)));
@@ -32,7 +41,8 @@ export class ShapeCache {
     if (tree.get(CURSOR_STOPS) === 0) return;
     this.lines += lines;
     if (this.lines < LINES_A_TRIAL) return;
-    if (tree.get(CURSOR_SHAPE_MISSES) > MOST_MISSES * this.lines) {
+    this.pays = tree.get(CURSOR_SHAPE_MISSES) <= MOST_MISSES * this.lines;
+    if (!this.pays) {
       this.scansToWait = SCANS_BETWEEN_TRIALS;
       this.forgetShapes();
     }

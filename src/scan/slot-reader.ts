@@ -1,7 +1,8 @@
 import { parseJson } from '../core/json.js';
 import { parseNumber } from '../core/number.js';
+import { type Instant, newInstant, readIsoBytes } from '../core/time.js';
 import type { Value } from '../core/value.js';
-import { LETTER_F, LETTER_T } from './ascii.js';
+import { LETTER_F, LETTER_T, OPEN_LIST } from './ascii.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
 import { ASCII_STRING, CONTAINER, MISSING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER, UTF8_STRING } from './layout.js';
@@ -16,6 +17,8 @@ export class SlotReader {
   private windowStart = 0;
   private windowEnd = 0;
   private readonly scratch: ByteBuffer;
+  private readonly instant = newInstant();
+  private units = 0;
 
   constructor(private readonly heap: Heap) {
     this.scratch = new ByteBuffer(heap);
@@ -48,7 +51,8 @@ export class SlotReader {
   text(slot: number, encoding: 'utf8' | 'latin1'): string {
     this.scratch.truncate(0);
     this.heap.kernel.appendValue(this.scratch.address, slot);
-    return this.heap.bytes.toString(encoding, this.scratch.start, this.scratch.end);
+    const { start, end } = this.scratch;
+    return encoding === 'utf8' ? this.utf8(start, end) : this.heap.bytes.latin1Slice(start, end);
   }
 
   latin1(start: number, end: number): string {
@@ -65,21 +69,50 @@ export class SlotReader {
     return this.window.substring(0, end - start);
   }
 
+  private utf8(start: number, end: number): string {
+    const { heap } = this;
+    if (end - start > WINDOW_BYTES) return heap.bytes.utf8Slice(start, end);
+    this.units ||= heap.kernel.allocate(2 * WINDOW_BYTES);
+    const unitsEnd = heap.kernel.widen(this.units, start, end);
+    if (unitsEnd === 0) return heap.bytes.utf8Slice(start, end);
+    return unitsEnd - this.units === 2 * (end - start)
+      ? heap.bytes.latin1Slice(start, end)
+      : heap.bytes.ucs2Slice(this.units, unitsEnd);
+  }
+
+  /** The value or, if it is an ISO time, its instant, which lasts until the next call. No string is made for that. */
+  time(slot: number): Value | Instant {
+    const { heap, instant } = this;
+    const start = heap.startOf(slot);
+    const isTime =
+      heap.kindAt(slot) === ASCII_STRING &&
+      readIsoBytes(heap.bytes, start + 1, start + heap.lengthOf(slot) - 1, instant);
+    return isTime ? instant : this.value(slot);
+  }
+
+  /** What `length()` gives, where that takes no decoding. */
+  plainLength(slot: number): number | undefined {
+    const { heap } = this;
+    const kind = heap.kindAt(slot);
+    if (kind === ASCII_STRING) return heap.lengthOf(slot) - 2;
+    return kind === CONTAINER && heap.bytes[heap.startOf(slot)] === OPEN_LIST
+      ? heap.kernel.countElements(heap.startOf(slot))
+      : undefined;
+  }
+
   private rarerValue(slot: number, kind: number): Value {
     if (kind === NULL) return null;
     const { heap, scratch } = this;
     const start = heap.startOf(slot);
     const end = start + heap.lengthOf(slot);
-    if (kind === UTF8_STRING) return heap.bytes.utf8Slice(start + 1, end - 1);
-    if (kind === CONTAINER) return parseJson(heap.bytes.utf8Slice(start, end));
+    if (kind === UTF8_STRING) return this.utf8(start + 1, end - 1);
+    if (kind === CONTAINER) return parseJson(this.utf8(start, end));
     if (kind === OTHER_SCALAR) {
       const first = heap.bytes[start];
       return first === LETTER_T ? true : first === LETTER_F ? false : parseNumber(this.latin1(start, end));
     }
     scratch.truncate(0);
     const isWellFormed = heap.kernel.appendUnescaped(scratch.address, slot);
-    return isWellFormed
-      ? heap.bytes.utf8Slice(scratch.start, scratch.end)
-      : JSON.parse(heap.bytes.utf8Slice(start, end));
+    return isWellFormed ? this.utf8(scratch.start, scratch.end) : JSON.parse(heap.bytes.utf8Slice(start, end));
   }
 }

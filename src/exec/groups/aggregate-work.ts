@@ -1,19 +1,20 @@
 import type { Action } from '../../compile/compiler.js';
 import { nestLoops } from '../../compile/loops.js';
-import { newInstant, readTime } from '../../core/time.js';
 import { isNull, type Value } from '../../core/value.js';
 import { aggregateOf } from '../../functions/aggregates/index.js';
 import { numberOrSkip } from '../../functions/aggregates/state.js';
-import type { Expr } from '../../plan/expression.js';
+import { call, type Expr } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
 import type { AggregateStage, Gathering, Window } from '../../plan/stages.js';
-import { ByteBuffer } from '../../scan/byte-buffer.js';
+import { KeyQueue } from '../../scan/key-queue.js';
 import { NULL } from '../../scan/layout.js';
 import { appendKeyPart } from '../rows/key-writer.js';
 import type { Site, Work } from '../site.js';
 import { GroupTable, type PackedGroups, release } from './group-table.js';
 import { NO_TIME, PaneGeometry } from './panes.js';
 import { POSITION_STEP } from './positions.js';
+
+const BATCH = 256;
 
 /** What one thread has gathered since it was last asked. */
 export interface Gathered<Groups> {
@@ -22,33 +23,58 @@ export interface Gathered<Groups> {
   readonly progress: number;
 }
 
-/** Adds each event to its group. */
+/** Adds each event to its group. The keys of a batch of events are looked up together, and then their values added. */
 export class AggregateWork implements Work {
   readonly accept: (record: number) => void;
   afterBatch: ((record: number) => void) | undefined;
+  private readonly gather: (record: number) => void;
+  private readonly queue: KeyQueue;
   private table: GroupTable;
   private pane = 0;
   private group = -1;
-  /** The pane that `group` was found in, for finding it again without a lookup. */
-  private groupPane = Number.NaN;
-
+  /** The pane of the last key queued, while its group can be used again without a lookup. */
+  private lastPane = Number.NaN;
+  /** The records of the events that wait for their groups; negative for one that is in the group of the one before. */
+  private readonly waiting = new Int32Array(BATCH);
+  private waitingCount = 0;
   private readonly progress = Float64Array.of(-Infinity);
 
   constructor(
     stage: AggregateStage,
     private readonly site: Site,
   ) {
-    this.table = new GroupTable(site.context.heap, stage.gatherings);
-    const { place } = site;
-    const advance = () => {
-      place.position += POSITION_STEP;
-    };
-    this.accept = site.compiler.actions('aggregate', [
-      { note: 'count the event', args: [], run: advance },
+    const { compiler, context } = site;
+    this.table = new GroupTable(context.heap, stage.gatherings);
+    this.queue = new KeyQueue(context.heap);
+    this.accept = compiler.actions('group by', [
       ...(stage.window ? [this.paneAction(stage.window)] : []),
       ...this.groupActions(stage.keys),
-      ...stage.gatherings.map((gathering, i) => this.gatherAction(gathering, i)),
     ]);
+    this.gather = compiler.actions(
+      'aggregate',
+      stage.gatherings.map((gathering, i) => this.gatherAction(gathering, i)),
+    );
+  }
+
+  private wait(record: number): void {
+    this.waiting[this.waitingCount++] = record;
+    if (this.waitingCount === BATCH) this.endBatch();
+  }
+
+  endBatch(): void {
+    const { table, queue, waiting, waitingCount } = this;
+    if (waitingCount === 0) return;
+    const { place } = this.site;
+    const { count } = queue;
+    let id = queue.internInto(table.keys);
+    const { words } = table.heap;
+    table.prefetch(id, count);
+    for (let i = 0; i < waitingCount; i++) {
+      place.position += POSITION_STEP;
+      if (waiting[i] > 0) this.group = table.meet(words[id++], place.position);
+      this.gather(Math.abs(waiting[i]));
+    }
+    this.waitingCount = 0;
   }
 
   private paneAction(window: Window): Action<number> {
@@ -56,16 +82,16 @@ export class AggregateWork implements Work {
     const { progress } = this;
     const { context, compiler } = this.site;
     const { startedAt } = context.settings;
-    const instant = newInstant();
-    const paneOfTime = (time: Value) => {
-      if (!readTime(time, instant)) return NO_TIME;
-      if (instant.ms > progress[0]) progress[0] = instant.ms;
-      return Math.floor(instant.ms / paneSize);
+    const paneOfTime = (ms: Value) => {
+      if (typeof ms !== 'number') return NO_TIME;
+      if (ms > progress[0]) progress[0] = ms;
+      return Math.floor(ms / paneSize);
     };
+    const time = window.kind === 'event' ? [call('epoch_ms', window.on)] : [];
     if (window.kind === 'count') progress[0] = 0;
     if (window.kind === 'event' && context.settings.hasStream) {
       // Events that fail `where` still show that time has moved on.
-      const timeOf = compiler.value('window', window.on);
+      const timeOf = compiler.value('window', time[0]);
       this.afterBatch = (record) => paneOfTime(timeOf(record));
     }
     const paneOf = {
@@ -73,43 +99,48 @@ export class AggregateWork implements Work {
       count: () => Math.floor(progress[0]++ / paneSize),
       arrival: () => (context.settings.hasStream ? Math.floor((context.time - startedAt) / paneSize) : 0),
     }[window.kind];
-    const run = (_: number, time: Value) => {
-      this.pane = paneOf(time);
+    const run = (_: number, ms: Value) => {
+      this.pane = paneOf(ms);
     };
-    return { note: 'find the pane', args: window.kind === 'event' ? [window.on] : [], run };
-  }
-
-  private enter(group: number): void {
-    this.group = this.table.meet(group, this.site.place.position);
+    return { note: 'find the pane', args: time, run };
   }
 
   private groupActions(keys: readonly Expr[]): Action<number>[] {
-    const { site } = this;
+    const { site, queue } = this;
     const [only] = keys;
     const note = `find the group ${keys.map(exprText).join(', ')}`;
     if (keys.length === 1 && only.kind === 'field') {
       const find = site.access.locate(only);
       const { reader } = site.access.scanner;
-      return [
-        { note, args: [], run: (record) => this.enter(this.table.keys.internSlot(this.pane, find(record), reader)) },
-      ];
+      const run = (record: number) => {
+        queue.addSlot(this.pane, find(record), reader);
+        this.wait(record);
+      };
+      return [{ note, args: [], run }];
     }
     if (keys.length <= 1) {
       let lastKey: Value;
-      const run = (_: number, key: Value) => {
-        if (this.pane === this.groupPane && key === lastKey) return;
-        this.groupPane = this.pane;
-        lastKey = key;
-        this.enter(this.table.keys.internValue(this.pane, key));
+      const run = (record: number, key: Value) => {
+        const isSame = this.pane === this.lastPane && key === lastKey;
+        if (!isSame) {
+          this.lastPane = this.pane;
+          lastKey = key;
+          queue.addValue(this.pane, key);
+        }
+        this.wait(isSame ? -record : record);
       };
       return [{ note, args: keys, run }];
     }
-    const key = new ByteBuffer(site.context.heap);
-    const run = () => {
-      this.enter(this.table.keys.intern(this.pane, key.start, key.length - 1));
-      key.truncate(0);
+    const close = (record: number) => {
+      queue.close();
+      this.wait(record);
     };
-    return [...keys.map((part) => appendKeyPart(part, key, site)), { note, args: [], run }];
+    const parts = keys.map((part) => appendKeyPart(part, queue.buffer, site));
+    return [
+      { note, args: [], run: () => queue.open(this.pane) },
+      ...parts,
+      { note: 'end the key', args: [], run: close },
+    ];
   }
 
   private gatherAction(gathering: Gathering, index: number): Action<number> {
@@ -139,7 +170,7 @@ export class AggregateWork implements Work {
   }
 
   private distinctAction({ aggregate, args, text: note }: Gathering, index: number): Action<number> {
-    const { place, access } = this.site;
+    const { access } = this.site;
     const [arg] = args;
     const isNumeric = aggregateOf(aggregate).parameters[0] === 'number';
     if (arg.kind === 'field' && !isNumeric) {
@@ -147,30 +178,26 @@ export class AggregateWork implements Work {
       const { heap, reader } = access.scanner;
       const run = (record: number) => {
         const slot = find(record);
-        const values = this.table.distinct[index];
-        if (heap.kindAt(slot) <= NULL) return;
-        values?.note(
-          this.table.states[index],
-          this.group,
-          values.keys.internSlot(this.group, slot, reader),
-          place.position,
-        );
+        if (heap.kindAt(slot) > NULL) this.distinctQueue(index)?.addSlot(this.group, slot, reader);
       };
       return { note, args: [], run };
     }
     const run = (_: number, given: Value) => {
-      const state = this.table.states[index];
-      const values = this.table.distinct[index];
-      const value = isNumeric && !isNull(given) ? numberOrSkip(state, given) : given;
-      if (!isNull(value)) values?.note(state, this.group, values.keys.internValue(this.group, value), place.position);
+      const value = isNumeric && !isNull(given) ? numberOrSkip(this.table.states[index], given) : given;
+      if (!isNull(value)) this.distinctQueue(index)?.addValue(this.group, value);
     };
     return { note, args, run };
   }
 
+  private distinctQueue(index: number): KeyQueue | undefined {
+    return this.table.distinct[index]?.queueFor(this.table.states[index], this.group, this.site.place.position);
+  }
+
   take(): Gathered<GroupTable> {
     const groups = this.table;
+    for (const [i, values] of groups.distinct.entries()) values?.settle(groups.states[i]);
     this.table = groups.emptyTwin();
-    this.groupPane = Number.NaN;
+    this.lastPane = Number.NaN;
     return { groups, progress: this.progress[0] };
   }
 

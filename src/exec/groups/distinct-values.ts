@@ -3,8 +3,12 @@ import type { Value } from '../../core/value.js';
 import { gather, lengthOf, push } from '../../functions/aggregates/number-lists.js';
 import type { State } from '../../functions/aggregates/state.js';
 import type { Heap } from '../../scan/heap.js';
+import { KeyQueue } from '../../scan/key-queue.js';
 import { type Keys, KeyTable } from '../../scan/key-table.js';
 import { doubled, sortedBy } from './positions.js';
+
+const BATCH = 256;
+const FEW = 64;
 
 /** The values of `distinct` inside an aggregate, each tagged with its group. A group's state lists their numbers. */
 export interface DistinctView {
@@ -18,8 +22,41 @@ export class DistinctValues implements DistinctView {
   positions: Float64Array = new Float64Array(16);
   count = 0;
 
-  constructor(heap: Heap) {
+  /** Values that are yet to be interned, and the group and position of each. */
+  private waiting:
+    | { readonly queue: KeyQueue; readonly groups: Int32Array; readonly positions: Float64Array }
+    | undefined;
+
+  constructor(private readonly heap: Heap) {
     this.keys = new KeyTable(heap);
+  }
+
+  /** The queue to add one value of a group to, tagged with that group. It counts once `settle` has been called. */
+  queueFor(state: State, group: number, position: number): KeyQueue {
+    this.waiting ??= {
+      queue: new KeyQueue(this.heap),
+      groups: new Int32Array(BATCH),
+      positions: new Float64Array(BATCH),
+    };
+    const { queue, groups, positions } = this.waiting;
+    if (queue.count === BATCH) this.settle(state);
+    groups[queue.count] = group;
+    positions[queue.count] = position;
+    return queue;
+  }
+
+  settle(state: State): void {
+    if (!this.waiting?.queue.count) return;
+    const { queue, groups, positions } = this.waiting;
+    const { count } = queue;
+    const ids = queue.internInto(this.keys);
+    const { words } = this.heap;
+    for (let i = 0; i < count; i++) this.note(state, groups[i], words[ids + i], positions[i]);
+  }
+
+  release(): void {
+    this.keys.release();
+    this.waiting?.queue.release();
   }
 
   /** Notes that the value just interned as `id` stands at a position. */
@@ -35,9 +72,13 @@ export class DistinctValues implements DistinctView {
 
   merge(state: State, group: number, from: DistinctView, fromState: State, fromGroup: number): void {
     const ids = gather(fromState, fromGroup);
-    for (let i = 0, length = lengthOf(fromState, fromGroup); i < length; i++) {
-      this.note(state, group, this.keys.internFrom(group, from.keys, ids[i]), from.positions[ids[i]]);
+    const length = lengthOf(fromState, fromGroup);
+    for (let i = 0; i < length; i++) {
+      const id = ids[i] | 0;
+      if (length < FEW) this.note(state, group, this.keys.internFrom(group, from.keys, id), from.positions[id]);
+      else this.queueFor(state, group, from.positions[id]).addFrom(group, from.keys, id);
     }
+    this.settle(state);
   }
 
   /** A group's values in order of first appearance. */

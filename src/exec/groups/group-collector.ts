@@ -160,7 +160,8 @@ export class GroupCollector implements Collector {
     const { table } = this;
     for (const group of sortedBy(allGroups(table), table.firstSeen)) {
       const pane = table.keys.tag(group);
-      const keys = this.stage.keys.length === 0 ? [] : table.keys.text(group).split('\n').map(parseJson);
+      const keys =
+        this.stage.keys.length === 0 ? [] : table.keys.text(group).split('\n', this.stage.keys.length).map(parseJson);
       yield [pane === NO_TIME ? null : pane, keys, table.save(group)];
     }
   }
@@ -177,7 +178,11 @@ export class GroupCollector implements Collector {
         key.appendCanonical(part);
         key.appendByte(LF);
       }
-      const group = table.keys.intern(pane === null ? NO_TIME : Number(pane), key.start, key.length - 1);
+      const group = table.keys.intern(
+        pane === null ? NO_TIME : Number(pane),
+        key.start,
+        key.length - Number(this.stage.keys.length <= 1),
+      );
       table.load(table.meet(group, nextPosition()), elementsOf(states), nextPosition);
     }
     key.release();

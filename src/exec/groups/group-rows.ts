@@ -57,7 +57,7 @@ export class GroupRows {
     keyStarts[0] = start;
     for (let part = 1; part < keyStarts.length - 1; part++)
       keyStarts[part] = this.heap.kernel.lineEnd(keyStarts[part - 1]) + 1;
-    keyStarts[keyStarts.length - 1] = start + table.keys.lengthAt(start) + 1;
+    keyStarts[keyStarts.length - 1] = start + table.keys.lengthAt(start) + Number(keyStarts.length <= 2);
     out.appendByte(OPEN_OBJECT);
     for (let i = 0; i < results.length; i++) {
       const result = results[i];

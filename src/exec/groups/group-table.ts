@@ -5,13 +5,18 @@ import { type Accumulator, makeRoom, type State, startState } from '../../functi
 import { COUNT } from '../../functions/aggregates/sums.js';
 import type { Gathering } from '../../plan/stages.js';
 import type { Heap } from '../../scan/heap.js';
+import { KeyQueue } from '../../scan/key-queue.js';
 import { type Keys, KeyTable, UnpackedKeys } from '../../scan/key-table.js';
 import { DistinctValues, type DistinctView } from './distinct-values.js';
 import { doubled } from './positions.js';
 
 const FIRST_CAPACITY = 4;
+const MERGE_BATCH = 256;
+const LARGEST_CACHED_TABLE = 4096;
+/** Keeps the reads of `prefetch` from being optimised away. */
+const prefetched = new Float64Array(1);
 
-/** Groups that can be read and merged from. A key is its parts' canonical JSON, tagged with its pane. */
+/** Groups that can be read and merged from. A key is canonical JSON (each with an LF, if several), tagged with its pane. */
 export interface Groups {
   readonly count: number;
   readonly keys: Keys;
@@ -38,7 +43,7 @@ export function unpack(heap: Heap, packed: PackedGroups): Groups {
 
 export function release(groups: Groups): void {
   groups.keys.release();
-  for (const values of groups.distinct) values?.keys.release();
+  for (const values of groups.distinct) (values instanceof DistinctValues ? values : values?.keys)?.release();
 }
 
 /** The running state of every aggregate for every group. Threads, windows and saved states all merge through it. */
@@ -84,8 +89,12 @@ export class GroupTable implements Groups {
 
   /** Merges one group into the one with its key and this tag, and gives that. */
   merge(tag: number, from: Groups, fromGroup: number): number {
+    return this.mergeInto(this.keys.internFrom(tag, from.keys, fromGroup), from, fromGroup);
+  }
+
+  private mergeInto(group: number, from: Groups, fromGroup: number): number {
     const position = from.firstSeen[fromGroup];
-    const group = this.meet(this.keys.internFrom(tag, from.keys, fromGroup), position);
+    this.meet(group, position);
     if (position < this.firstSeen[group]) this.firstSeen[group] = position;
     for (let i = 0; i < this.states.length; i++) {
       const theirs = from.distinct[i];
@@ -96,7 +105,28 @@ export class GroupTable implements Groups {
   }
 
   mergeAll(from: Groups): void {
-    for (let group = 0; group < from.count; group++) this.merge(from.keys.tag(group), from, group);
+    if (from.count === 0) return;
+    const queue = new KeyQueue(this.heap);
+    for (let first = 0; first < from.count; first += MERGE_BATCH) {
+      const count = Math.min(MERGE_BATCH, from.count - first);
+      for (let group = first; group < first + count; group++) queue.addFrom(from.keys.tag(group), from.keys, group);
+      const ids = queue.internInto(this.keys);
+      this.prefetch(ids, count);
+      for (let i = 0; i < count; i++) this.mergeInto(this.heap.words[ids + i], from, first + i);
+    }
+    queue.release();
+  }
+
+  /** Reads the cells of the groups whose numbers stand at `ids` in `heap.words`, so that all their waits overlap. */
+  prefetch(ids: number, count: number): void {
+    if (this.count < LARGEST_CACHED_TABLE) return;
+    const { words } = this.heap;
+    let sum = 0;
+    for (const { cells } of this.states) {
+      const width = (cells.length / this.firstSeen.length) | 0;
+      for (let i = ids; i < ids + count; i++) if (words[i] < this.count) sum += cells[words[i] * width];
+    }
+    prefetched[0] = sum;
   }
 
   /** An aggregate's result for one group. */

@@ -3,37 +3,53 @@
 import type { Action } from '../../compile/compiler.js';
 import { nestLoops } from '../../compile/loops.js';
 import { isNull, type Value } from '../../core/value.js';
-import type { Expr, Field } from '../../plan/expression.js';
+import { type Expr, type Field, isEventField } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
 import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
-import { CONTAINER, KIND_BITS, MISSING, SLOT_BYTES } from '../../scan/layout.js';
-import type { Locate } from '../../scan/locate.js';
+import type { Heap } from '../../scan/heap.js';
+import { CONTAINER, KIND_BITS, MISSING, NULL, SLOT_BYTES } from '../../scan/layout.js';
+import { fixedOffset, type Locate } from '../../scan/locate.js';
 import type { Site } from '../site.js';
 
-/** One column of the row at hand: a slot or, if `slot` is COMPUTED, a value. */
+/** Where the kernel finds one column of the row at hand: at a fixed offset in the record, or through a pointer. */
 export class Cell {
-  slot = 0;
-  value: Value = null;
+  /** The address of a word that holds a slot's address. */
+  readonly pointer: number = 0;
+
+  constructor(
+    private readonly heap: Heap,
+    readonly offset?: number,
+  ) {
+    if (offset === undefined) this.pointer = heap.kernel.allocateZeroed(4);
+  }
+
+  pointAt(slot: number): void {
+    this.heap.words[this.pointer >> 2] = slot;
+  }
 }
 
-export const COMPUTED = -1;
-
-/** The action that fills a cell for each event. */
-export function fillCell(cell: Cell, expr: Expr, site: Site): Action<number> {
+/** A column's cell and, unless the scan itself fills it, the action that does. */
+export function cellFor(expr: Expr, site: Site): { cell: Cell; fill?: Action<number> } {
+  const { heap } = site.context;
+  const cell = new Cell(heap, isEventField(expr) ? fixedOffset(site.access.scanner, expr.path) : undefined);
+  if (cell.offset !== undefined) return { cell };
   const note = exprText(expr);
   const find = slotFinder(expr, site);
-  if (find) {
-    const run = (record: number) => {
-      cell.slot = find(record);
-    };
-    return { note, args: [], run };
-  }
-  cell.slot = COMPUTED;
+  if (find) return { cell, fill: { note, args: [], run: (record) => cell.pointAt(find(record)) } };
+  const text = new ByteBuffer(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  cell.pointAt(slot);
   const run = (_: number, value: Value) => {
-    cell.value = value;
+    if (isWrittenAsNull(value)) {
+      heap.words[slot >> 2] = NULL;
+      return;
+    }
+    text.truncate(0);
+    text.appendJson(value);
+    pointSlotAt(slot, text);
   };
-  return { note, args: [expr], run };
+  return { cell, fill: { note, args: [expr], run } };
 }
 
 /** Finds an expression's value as a slot, if it is made only of the input's own values. */
@@ -70,13 +86,13 @@ function listFinder(
   };
 }
 
-/** Makes a slot for the list or object that a buffer holds. */
+/** Makes a slot for the JSON that a buffer holds. It reads as a list or object; any other value can only be copied. */
 export function pointSlotAt(slot: number, buffer: ByteBuffer): void {
   buffer.heap.words[slot >> 2] = (buffer.length << KIND_BITS) | CONTAINER;
   buffer.heap.words[(slot >> 2) + 1] = buffer.start;
 }
 
 /** Whether a computed value is written as null. */
-export function isWrittenAsNull(value: Value): boolean {
+function isWrittenAsNull(value: Value): boolean {
   return isNull(value) || (typeof value === 'number' && !Number.isFinite(value));
 }

@@ -20,7 +20,8 @@ export function appendKeyPart(expr: Expr, out: ByteBuffer, { access }: Site): Ac
   const { heap, reader } = access.scanner;
   const run = (record: number) => {
     const slot = find(record);
-    if (!heap.kernel.appendIfCanonical(out.address, slot)) out.appendCanonical(reader.value(slot));
+    if (heap.kernel.appendIfCanonical(out.address, slot)) return;
+    out.appendCanonical(reader.value(slot));
     out.appendByte(LF);
   };
   return { note, args: [], run };

@@ -4,7 +4,7 @@ import { covers, layOut, type Part, type Spread } from '../../compile/layout.js'
 import { memoByKey } from '../../core/memo.js';
 import { keysOfStep } from '../../core/path.js';
 import type { Field } from '../../plan/expression.js';
-import { columnText } from '../../plan/print.js';
+import { exprText } from '../../plan/print.js';
 import type { Column } from '../../plan/stages.js';
 import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../scan/ascii.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
@@ -12,25 +12,31 @@ import type { Heap } from '../../scan/heap.js';
 import { MISSING, NULL } from '../../scan/layout.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { Site } from '../site.js';
-import { Cell, COMPUTED, fillCell, isWrittenAsNull } from './cell-sources.js';
+import { Cell, cellFor } from './cell-sources.js';
 import { appendKeyOf, copyKept, ExcludingWriter } from './excluding-writer.js';
 import { Label } from './label.js';
+import { type Member, MemberProgram } from './member-program.js';
 
 /** Writes some members of the open object. */
 type WriteMembers = (record: number, out: ByteBuffer) => void;
+
+/** Writes all members of a row, between a first byte and up to two last ones. */
+type WriteRow = Pick<MemberProgram, 'write'>;
+
+const LINE_END = CLOSE_OBJECT | (LF << 8);
 
 /** Writes an event's columns as one JSON object. */
 export class RowWriter {
   /** To be run on each event before it is written. */
   readonly actions: Action<number>[] = [];
   private readonly heap: Heap;
-  private readonly cells: Cell[];
+  private readonly cells: Cell[] = [];
   private readonly isWholeEvent: boolean;
   /** The keys that each path column was last found under. */
   private readonly found: (readonly string[])[];
-  private readonly writers = new Map<string, WriteMembers>();
+  private readonly writers = new Map<string, WriteRow>();
   private readonly labelOf = memoByKey((key: string) => new Label(this.heap, key));
-  private writeMembers: WriteMembers;
+  private row: WriteRow;
 
   constructor(
     private readonly columns: readonly Column[],
@@ -39,41 +45,37 @@ export class RowWriter {
     this.heap = site.context.heap;
     const [first] = columns;
     this.isWholeEvent = columns.length === 1 && first.kind === 'star' && first.except.length === 0;
-    this.cells = columns.map(() => new Cell());
     this.found = columns.map((column) => (column.kind === 'path' ? column.value.path.flatMap(keysOfStep) : []));
     columns.forEach((column, i) => {
       const isDotted = column.kind === 'path' && column.value.path.some((step) => step.kind === 'dotted');
-      if (isDotted) this.actions.push({ note: columnText(column), args: [], run: this.dottedFiller(column.value, i) });
-      else if ('value' in column) this.actions.push(fillCell(this.cells[i], column.value, site));
+      if (!('value' in column)) return;
+      const { cell, fill } = isDotted ? this.dottedCell(column.value, i) : cellFor(column.value, site);
+      this.cells[i] = cell;
+      if (fill) this.actions.push(fill);
     });
-    this.writeMembers = this.writerForFound();
+    this.row = this.writerForFound();
   }
 
   writeLine(record: number, out: ByteBuffer): void {
-    if (this.isWholeEvent) {
-      this.heap.kernel.appendLine(out.address, record);
-    } else {
-      this.writeObject(record, out);
-      out.appendByte(LF);
-    }
+    if (this.isWholeEvent) this.heap.kernel.appendLine(out.address, record);
+    else this.row.write(record, out, OPEN_OBJECT, LINE_END);
   }
 
   writeObject(record: number, out: ByteBuffer): void {
-    out.appendByte(OPEN_OBJECT);
-    this.writeMembers(record, out);
-    out.appendByte(CLOSE_OBJECT);
+    this.row.write(record, out, OPEN_OBJECT, CLOSE_OBJECT);
   }
 
   // A dotted name keeps the form that it was found in, so the layout changes whenever that does.
-  private dottedFiller(field: Field, column: number): (record: number) => void {
+  private dottedCell(field: Field, column: number): ReturnType<typeof cellFor> {
     const find = this.site.access.locate(field);
     const { scanner } = this.site.access;
-    const cell = this.cells[column];
+    const cell = new Cell(this.heap);
     let lastOffset = -1;
-    return (record) => {
-      cell.slot = find(record);
-      const offset = cell.slot - record;
-      if (offset === lastOffset || this.heap.kindAt(cell.slot) === MISSING) return;
+    const run = (record: number) => {
+      const slot = find(record);
+      const offset = slot - record;
+      cell.pointAt(slot);
+      if (offset === lastOffset || this.heap.kindAt(slot) === MISSING) return;
       // Within the record, each form has a slot of its own.
       lastOffset = offset > 0 && offset < scanner.recordBytes ? offset : -1;
       const keys: string[] = [];
@@ -81,11 +83,12 @@ export class RowWriter {
       const before = this.found[column];
       if (keys.length === before.length && keys.every((key, i) => key === before[i])) return;
       this.found[column] = keys;
-      this.writeMembers = this.writerForFound();
+      this.row = this.writerForFound();
     };
+    return { cell, fill: { note: exprText(field), args: [], run } };
   }
 
-  private writerForFound(): WriteMembers {
+  private writerForFound(): WriteRow {
     const signature = JSON.stringify(this.found);
     const writer =
       this.writers.get(signature) ?? this.partsWriter(layOut(this.columns, (column) => this.found[column]));
@@ -93,52 +96,46 @@ export class RowWriter {
     return writer;
   }
 
-  private partsWriter(parts: readonly Part[]): WriteMembers {
+  private partsWriter(parts: readonly Part[]): WriteRow {
+    const spreadAt = parts.findIndex((part) => part.kind === 'spread');
+    const leading = this.programOf(spreadAt < 0 ? parts : parts.slice(0, spreadAt));
+    if (spreadAt < 0) return leading;
     const inPlace = new Set<Part>();
-    const writers = parts.map((part, i): WriteMembers => {
-      if (part.kind === 'spread') return this.spreadWriter(part.spread, parts, i, inPlace);
-      const write = this.partWriter(part);
-      if (!parts.slice(0, i).some((earlier) => earlier.kind === 'spread')) return write;
+    const later = parts.slice(spreadAt).map((part, i): WriteMembers => {
+      if (part.kind === 'spread') return this.spreadWriter(part.spread, parts, spreadAt + i, inPlace);
+      const program = this.programOf([part]);
       return (record, out) => {
-        if (inPlace.size === 0 || !inPlace.delete(part)) write(record, out);
+        if (inPlace.size === 0 || !inPlace.delete(part)) program.write(record, out, 0, 0);
       };
     });
-    if (writers.length === 1) return writers[0];
-    return (record, out) => {
-      for (let i = 0; i < writers.length; i++) writers[i](record, out);
+    const nothing = this.programOf([]);
+    return {
+      write(record, out, prefix, suffix) {
+        leading.write(record, out, prefix, 0);
+        for (const writeMembers of later) writeMembers(record, out);
+        nothing.write(record, out, 0, suffix);
+      },
     };
   }
 
-  private partWriter(part: Part & { kind: 'column' | 'object' }): WriteMembers {
-    const label = this.labelOf(part.key);
-    if (part.kind === 'column') return this.columnWriter(label, part.column);
-    const writeInside = this.partsWriter(part.parts);
-    return (record, out) => {
-      const before = out.length;
-      label.write(out);
-      out.appendByte(OPEN_OBJECT);
-      const opened = out.length;
-      writeInside(record, out);
-      if (out.length === opened) out.truncate(before);
-      else out.appendByte(CLOSE_OBJECT);
-    };
+  private programOf(parts: readonly Part[]): MemberProgram {
+    return new MemberProgram(this.heap, this.membersOf(parts));
   }
 
-  private columnWriter(label: Label, index: number): WriteMembers {
-    const { heap } = this;
-    const cell = this.cells[index];
-    const column = this.columns[index];
-    const keepsNull = column.kind === 'named' && column.keepsNull;
-    const leastKind = keepsNull ? NULL : NULL + 1;
-    return (_, out) => {
-      if (cell.slot !== COMPUTED) {
-        if (heap.kindAt(cell.slot) >= leastKind)
-          heap.kernel.appendMember(out.address, label.address, label.length, cell.slot);
-      } else if (keepsNull || !isWrittenAsNull(cell.value)) {
-        label.write(out);
-        out.appendJson(cell.value);
-      }
-    };
+  private membersOf(parts: readonly Part[]): Member[] {
+    return parts.flatMap((part): Member[] => {
+      if (part.kind === 'spread') return [];
+      const label = this.labelOf(part.key);
+      if (part.kind === 'object') return [{ label, members: this.membersOf(part.parts) }];
+      const column = this.columns[part.column];
+      return [
+        {
+          label,
+          cell: this.cells[part.column],
+          leastKind: column.kind === 'named' && column.keepsNull ? NULL : NULL + 1,
+        },
+      ];
+    });
   }
 
   /** `*` or a prefix. A later column takes the place of the member with its name, and joins `inPlace`. */
@@ -153,10 +150,10 @@ export class RowWriter {
       if (!covers(spread, key) || parts.slice(0, place).some(isEarlier)) return 'drop';
       const later = parts.find((part) => part.kind !== 'spread' && part.key === key);
       if (!later || later.kind === 'spread') return excluding.writerFor(exclusionOfKey(except, key));
-      const write = this.partWriter(later);
+      const program = this.programOf([later]);
       return (record: number, out: ByteBuffer) => {
         inPlace.add(later);
-        write(record, out);
+        program.write(record, out, 0, 0);
       };
     });
     const writeEach: WriteMembers = (record, out) => {

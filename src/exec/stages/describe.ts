@@ -1,5 +1,5 @@
+import { Instant } from '../../core/instant.js';
 import type { Path, Step } from '../../core/path.js';
-import { newInstant, readIsoTime } from '../../core/time.js';
 import { detached } from '../../core/value.js';
 import type { DescribeStage } from '../../plan/stages.js';
 import { LETTER_F, LETTER_T, OPEN_LIST, OPEN_OBJECT } from '../../scan/ascii.js';
@@ -20,7 +20,6 @@ const MOST_DEPTH = 32;
 const LONGEST_VALUE = 120;
 
 const [STRING, NUMBER, BOOLEAN, OBJECT, LIST, NULL_TYPE] = TYPES.map((_, i) => i);
-const instant = newInstant();
 
 class FieldNode {
   readonly children = new Map<string, FieldNode>();
@@ -152,7 +151,7 @@ export class DescribeWork implements Work {
     const { facts } = node;
     if (type === NUMBER || (type === STRING && facts.spelledNumbers === facts.types[STRING] - 1))
       this.noteNumber(facts, slot, type);
-    if (type === STRING && node.mayHoldTimes) this.noteTime(node, String(this.reader.value(slot)));
+    if (type === STRING && node.mayHoldTimes) this.noteTime(node, slot);
     if (node.valueCounts.length > MOST_VALUES) return;
     if (this.heap.lengthOf(slot) > LONGEST_VALUE) {
       facts.hasUncounted = true;
@@ -173,10 +172,11 @@ export class DescribeWork implements Work {
     if (number > range[1]) range[1] = number;
   }
 
-  private noteTime(node: FieldNode, text: string): void {
+  private noteTime(node: FieldNode, slot: number): void {
     const { facts } = node;
-    node.mayHoldTimes = readIsoTime(text, instant);
-    if (!node.mayHoldTimes) return;
+    const instant = this.reader.time(slot);
+    node.mayHoldTimes = instant instanceof Instant;
+    if (!(instant instanceof Instant)) return;
     facts.times++;
     if (instant.ms < facts.timeRange[0]) facts.timeRange[0] = instant.ms;
     if (instant.ms > facts.timeRange[1]) facts.timeRange[1] = instant.ms;

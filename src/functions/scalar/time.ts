@@ -19,11 +19,17 @@ export const TIME_FUNCTIONS = {
   tick: { parameters: [], returns: 'number', volatile: true, bind: (_, environment) => () => environment.now() },
   now: { parameters: [], returns: 'time', volatile: true, bind: bindNow },
   ago: { parameters: ['any'], returns: 'time', volatile: true, bind: bindAgo },
-  timestamp: { parameters: ['any'], returns: 'time', bind: () => timestamp },
-  epoch_ms: { parameters: ['any'], returns: 'number', bind: () => epochMs },
-  bucket: { parameters: ['any', 'any', 'any'], required: 2, returns: 'time', bind: bindBucket },
+  timestamp: { readsTime: true, parameters: ['any'], returns: 'time', bind: () => timestamp },
+  epoch_ms: { readsTime: true, parameters: ['any'], returns: 'number', bind: () => epochMs },
+  bucket: { readsTime: true, parameters: ['any', 'any', 'any'], required: 2, returns: 'time', bind: bindBucket },
   parse_time: { parameters: ['any', 'any', 'any'], required: 2, returns: 'time', bind: bindParseTime },
-  format_time: { parameters: ['any', 'any', 'any'], required: 2, returns: 'string', bind: bindFormatTime },
+  format_time: {
+    readsTime: true,
+    parameters: ['any', 'any', 'any'],
+    required: 2,
+    returns: 'string',
+    bind: bindFormatTime,
+  },
 } satisfies Record<string, FunctionEntry>;
 
 const instant = newInstant();

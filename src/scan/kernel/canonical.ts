@@ -1,13 +1,13 @@
 // Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
 
-import { BACKSLASH, DOT, LETTER_U, MINUS, SLASH, ZERO } from '../ascii';
+import { BACKSLASH, DOT, LETTER_U, LF, MINUS, SLASH, ZERO } from '../ascii';
 import { ASCII_STRING, ESCAPED_STRING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
-import { appendValue } from './buffer';
+import { appendByte, appendValue } from './buffer';
 import { byteAt, isDigit } from './bytes';
 import { numberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
 import { unescapedTextEnd } from './strings';
-import { internKey } from './table';
+import { internKey, queueKey } from './table';
 
 /** Up to this many digits, a decimal is the shortest spelling of its double. */
 const SURE_DIGITS: usize = 15;
@@ -53,10 +53,19 @@ export function internSlot(table: usize, tag: f64, slot: usize): i32 {
   return internKey(table, tag, start, length);
 }
 
-/** Writes the value unless it needs respelling. */
+/** Queues the slot's value as a key, unless it needs respelling. */
+export function queueSlot(buffer: usize, tag: f64, slot: usize): bool {
+  const isNull = slotKind(slot) <= NULL;
+  if (!isNull && slotKind(slot) !== ASCII_STRING && !isCanonical(slot)) return false;
+  queueKey(buffer, tag, isNull ? NULL_TEXT : slotStart(slot), isNull ? 4 : slotLength(slot));
+  return true;
+}
+
+/** Writes the value and an LF, unless it needs respelling. */
 export function appendIfCanonical(buffer: usize, slot: usize): bool {
   if (slotKind(slot) > NULL && !isCanonical(slot)) return false;
   appendValue(buffer, slot);
+  appendByte(buffer, LF);
   return true;
 }
 

@@ -1,11 +1,11 @@
 // Turns lines into records. The text must end with a line end.
 
-import { followShape, learnShape } from './shapes';
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../ascii';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
 import { byteAt, isLineEnd, lineEnd } from './bytes';
 import { Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
+import { followShape, learnShape } from './shapes';
 import { skipSpace, walk } from './walk';
 
 const BYTE_ORDER_MARK = 0xbfbbef;
@@ -55,7 +55,7 @@ export function scanLines(address: usize): i32 {
 // @inline
 function scanObject(cursor: Cursor, start: usize, record: usize): usize {
   if (!cursor.stops) return walk(start, cursor.root, record);
-  const end = cursor.firstStep ? followShape(cursor.firstStep, cursor.stops, start, record) : 0;
+  const end = followShape(cursor.firstStep, cursor.stops, start, record);
   return end ? end : walkAndLearn(cursor, start, record);
 }
 

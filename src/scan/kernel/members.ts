@@ -1,7 +1,8 @@
-import { CLOSE_OBJECT } from '../ascii';
+import { CLOSE_LIST, CLOSE_OBJECT, QUOTE } from '../ascii';
 import { RECORD_KEY } from '../layout';
-import { byteAt } from './bytes';
+import { byteAt, isDigit } from './bytes';
 import { Cursor, clearRecord } from './cursor';
+import { unsignedNumberEnd } from './numbers';
 import { skipSpace, stringEnd, walk } from './walk';
 
 /**
@@ -20,7 +21,7 @@ export function scanMembers(address: usize): i32 {
     if (p === end) break;
     clearRecord(record, cursor.recordBytes);
     if (hasKeys) p = skipSpace(skipSpace(stringEnd(p, record + RECORD_KEY)) + 1);
-    p = skipSpace(walk(p, cursor.root, record));
+    p = skipSpace(elementEnd(p, cursor.root, record));
     record += cursor.recordBytes;
     count++;
   }
@@ -33,4 +34,20 @@ export function scanValue(address: usize, start: usize): void {
   const cursor = changetype<Cursor>(address);
   clearRecord(cursor.records, cursor.recordBytes);
   walk(start, cursor.root, cursor.records);
+}
+
+/** How many elements the valid list at `p` has. */
+export function countElements(p: usize): i32 {
+  let count = 0;
+  for (p = skipSpace(p + 1); byteAt(p) !== CLOSE_LIST; count++) {
+    p = skipSpace(elementEnd(p, 0, 0));
+    if (byteAt(p) !== CLOSE_LIST) p = skipSpace(p + 1);
+  }
+  return count;
+}
+
+// @inline
+function elementEnd(p: usize, root: usize, record: usize): usize {
+  const c = byteAt(p);
+  return isDigit(c) ? unsignedNumberEnd(p, record) : c === QUOTE ? stringEnd(p, record) : walk(p, root, record);
 }

@@ -13,16 +13,18 @@ import { nextStop } from './stops';
 import { unusualKind, unusualStringEnd } from './strings';
 import { skipSpace, stringEnd, walkInside } from './walk';
 
+/** Memory is zero at address 0, so a missing step reads as one of this kind. */
+const DEAD_END = 0;
 /** The text ends with a string's opening quote. Its closing quote starts the next step's text. */
-const STRING = 0;
+const STRING = 1;
 /** Any value follows. */
-const VALUE = 1;
+const VALUE = 2;
 /** The text goes on in the next step. */
-const TEXT = 2;
+const TEXT = 3;
 /** The text ends with a brace of a wanted object. */
-const OPEN = 3;
-const CLOSE = 4;
-const END = 5;
+const OPEN = 4;
+const CLOSE = 5;
+const END = 6;
 
 const TEXT_BYTES: usize = 16;
 const DEEPEST_LEARNT = 32;
@@ -47,7 +49,6 @@ export function followShape(first: usize, stops: usize, start: usize, record: us
   let step = changetype<Step>(first);
   while (true) {
     if (differsFromPadded(p, step.text)) {
-      if (!step.other) return 0;
       step = changetype<Step>(step.other);
       continue;
     }
@@ -78,8 +79,9 @@ export function followShape(first: usize, stops: usize, start: usize, record: us
       store<u32>(record + slotOffset, p - 1, SLOT_START);
     } else if (kind === CLOSE) {
       fillSlot(record + slotOffset, CONTAINER, slotStart(record + slotOffset), p);
+    } else if (kind === DEAD_END) {
+      return 0;
     }
-    if (!usize(nextAndSlot)) return 0;
     step = changetype<Step>(usize(nextAndSlot));
   }
 }
@@ -104,7 +106,8 @@ function learnObject(cursor: Cursor, open: usize, node: usize, depth: i32): usiz
     const keyEnd = stringEnd(p, keySlot);
     const length = keyEnd - p - 2;
     let child: usize = 0;
-    if (node) child = slotKind(keySlot) === ESCAPED_STRING ? childOfEscaped(node, p + 1, length) : childOf(node, p + 1, length);
+    if (node)
+      child = slotKind(keySlot) === ESCAPED_STRING ? childOfEscaped(node, p + 1, length) : childOf(node, p + 1, length);
     if (child) {
       // A repeated key must clear what its first use found, which only `walk` does.
       if (changetype<PathNode>(child).lastLearnt === lineNumber) link = 0;

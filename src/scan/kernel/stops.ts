@@ -4,30 +4,33 @@
 import { plainTextStops } from './strings';
 
 const STRIDE: usize = 128;
-const BIT_OF_LANE = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128);
 
+/**
+ * Joins each pair of neighbouring lanes, of `a` and then of `b`, taking the bits under `fromEven` from the first.
+ * Three rounds leave a byte for each eight lanes.
+ */
 // @inline
-function bitsAt(p: usize): v128 {
-  return v128.and(plainTextStops(v128.load(p)), BIT_OF_LANE);
+function joinPairs(a: v128, b: v128, fromEven: i8): v128 {
+  const even = i8x16.shuffle(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  const odd = i8x16.shuffle(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+  return v128.bitselect(even, odd, i8x16.splat(fromEven));
 }
 
-/** Joins each pair of neighbouring lanes, of `a` and then of `b`. Three rounds leave a byte for each eight. */
 // @inline
-function joinPairs(a: v128, b: v128): v128 {
-  const even = i8x16.shuffle(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-  return v128.or(even, i8x16.shuffle(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31));
+function bitsOfTwoBlocks(p: usize): v128 {
+  return joinPairs(plainTextStops(v128.load(p)), plainTextStops(v128.load(p + 16)), 0x55);
 }
 
 // @inline
 function bitsOfFourBlocks(p: usize): v128 {
-  return joinPairs(joinPairs(bitsAt(p), bitsAt(p + 16)), joinPairs(bitsAt(p + 32), bitsAt(p + 48)));
+  return joinPairs(bitsOfTwoBlocks(p), bitsOfTwoBlocks(p + 32), 0x33);
 }
 
 /** Writes the bits of some text to `bits`. Gives the base that `nextStop` takes. */
 export function markStops(start: usize, end: usize, bits: usize): usize {
   const base = bits - ((start & ~15) >> 3);
   for (let p = start & ~15; p < end; p += STRIDE) {
-    v128.store(base + (p >> 3), joinPairs(bitsOfFourBlocks(p), bitsOfFourBlocks(p + 64)));
+    v128.store(base + (p >> 3), joinPairs(bitsOfFourBlocks(p), bitsOfFourBlocks(p + 64), 0x0f));
   }
   return base;
 }

@@ -122,13 +122,23 @@ export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
   }
 }
 
-function writeUtf8(to: usize, code: i32): usize {
+// @inline
+export function writeUtf8(to: usize, code: i32): usize {
   if (code < 0x80) {
     store<u8>(to, code);
     return to + 1;
   }
-  const trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  store<u8>(to, (0xff80 >> trailing) | (code >> (6 * trailing)));
-  for (let i = 1; i <= trailing; i++) store<u8>(to + i, 0x80 | ((code >> (6 * (trailing - i))) & 0x3f));
-  return to + trailing + 1;
+  const last = 0x80 | (code & 0x3f);
+  const middle = 0x80 | ((code >> 6) & 0x3f);
+  if (code < 0x800) {
+    store<u16>(to, 0xc0 | (code >> 6) | (last << 8));
+    return to + 2;
+  }
+  if (code < 0x10000) {
+    store<u16>(to, 0xe0 | (code >> 12) | (middle << 8));
+    store<u8>(to + 2, last);
+    return to + 3;
+  }
+  store<u32>(to, 0xf0 | (code >> 18) | ((0x80 | ((code >> 12) & 0x3f)) << 8) | (middle << 16) | (last << 24));
+  return to + 4;
 }

@@ -1,10 +1,12 @@
 // A hash table that numbers keys from 0 in order of first appearance. A key is a run of bytes and a numeric tag.
 
-import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
+import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, BUFFER_START, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
+import { reserve, setEnd } from './buffer';
 import { copyBlocks, lowBytes, sameBytes } from './bytes';
 import { allocate, allocateZeroed, enlarge, release } from './memory';
 
 const FIRST_CAPACITY: u32 = 16;
+const LARGEST_CACHED_TABLE: u32 = 4096;
 const FIRST_BLOCK_BYTES: usize = 512;
 const LARGEST_BLOCK_BYTES: usize = 1 << 20;
 const MIXER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
@@ -98,13 +100,73 @@ export function findKey(table: usize, tag: f64, p: usize, length: usize): i32 {
 
 /** The key's number, which is new if the key is. */
 export function internKey(address: usize, tag: f64, p: usize, length: usize): i32 {
-  const table = changetype<Table>(address);
-  const hash = hashKey(tag, p, length);
+  return internHashed(changetype<Table>(address), hashKey(tag, p, length), tag, p, length);
+}
+
+// @inline
+function internHashed(table: Table, hash: u32, tag: f64, p: usize, length: usize): i32 {
   const bucket = bucketOf(table, hash, tag, p, length);
   const entry = load<u32>(bucket);
   return entry ? load<i32>(entry, KEY_ID) : addKey(table, bucket, hash, tag, p, length);
 }
 
+/** Keeps the loads below from being optimised away. */
+export let touched: u32 = 0;
+
+/**
+ * Interns entries that lie one after another, and writes their numbers to `ids`. Their buckets are read first, then
+ * the entries that those point to, so that the processor waits for many at once.
+ */
+export function internQueued(address: usize, first: usize, end: usize, ids: usize): void {
+  const table = changetype<Table>(address);
+  let count: usize = 0;
+  for (let entry = first; entry < end; entry += entryBytes(load<u32>(entry, KEY_LENGTH))) {
+    store<u32>(
+      ids + (count++ << 2),
+      hashKey(load<f64>(entry, KEY_TAG), entry + KEY_TEXT, load<u32>(entry, KEY_LENGTH)),
+    );
+  }
+  if (table.count > LARGEST_CACHED_TABLE) {
+    let sum: u32 = 0;
+    for (let i: usize = 0; i < count; i++)
+      sum += load<u32>(table.buckets + ((load<u32>(ids + (i << 2)) & table.mask) << 3));
+    for (let i: usize = 0; i < count; i++) {
+      sum += load<u32>(load<u32>(table.buckets + ((load<u32>(ids + (i << 2)) & table.mask) << 3)), KEY_TEXT);
+    }
+    touched = sum;
+  }
+  for (let entry = first; entry < end; ids += 4) {
+    const length = load<u32>(entry, KEY_LENGTH);
+    store<i32>(ids, internHashed(table, load<u32>(ids), load<f64>(entry, KEY_TAG), entry + KEY_TEXT, length));
+    entry += entryBytes(length);
+  }
+}
+
+/** Starts an entry in a buffer, for its key to be appended. Gives its offset there. */
+export function openKey(buffer: usize, tag: f64): usize {
+  const entry = reserve(buffer, KEY_TEXT);
+  store<f64>(entry, tag, KEY_TAG);
+  setEnd(buffer, entry + KEY_TEXT);
+  return entry - load<u32>(buffer, BUFFER_START);
+}
+
+export function closeKey(buffer: usize, offset: usize): void {
+  const end = reserve(buffer, 8);
+  const entry = load<u32>(buffer, BUFFER_START) + offset;
+  store<u32>(entry, end - entry - KEY_TEXT, KEY_LENGTH);
+  setEnd(buffer, entry + entryBytes(end - entry - KEY_TEXT));
+}
+
+// @inline
+export function queueKey(buffer: usize, tag: f64, p: usize, length: usize): void {
+  const entry = reserve(buffer, entryBytes(length));
+  store<u32>(entry, length, KEY_LENGTH);
+  store<f64>(entry, tag, KEY_TAG);
+  copyBlocks(entry + KEY_TEXT, p, length);
+  setEnd(buffer, entry + entryBytes(length));
+}
+
+// @inline
 function entryBytes(length: usize): usize {
   return KEY_TEXT + ((length + 7) & ~7);
 }

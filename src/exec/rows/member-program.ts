@@ -1,0 +1,43 @@
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import { MEMBER_BYTES, MEMBER_CLOSE, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../../scan/layout.js';
+import type { Cell } from './cell-sources.js';
+import type { Label } from './label.js';
+
+export type Member =
+  | { readonly label: Label; readonly cell: Cell; readonly leastKind: number }
+  /** An object, which is left out if it would be empty. */
+  | { readonly label: Label; readonly members: readonly Member[] };
+
+function instructionsOf(member: Member): number[][] {
+  const { address, length } = member.label;
+  if ('cell' in member) {
+    const { offset, pointer } = member.cell;
+    return [
+      [offset === undefined ? MEMBER_IN_CELL : MEMBER_IN_RECORD, offset ?? pointer, address, length, member.leastKind],
+    ];
+  }
+  const inside = member.members.flatMap(instructionsOf);
+  return [[MEMBER_OPEN, 0, address, length, 0], ...inside, [MEMBER_CLOSE, (inside.length + 1) * MEMBER_BYTES, 0, 0, 0]];
+}
+
+/** Members that the kernel writes in one call. */
+export class MemberProgram {
+  private readonly start: number;
+  private readonly end: number;
+
+  constructor(
+    private readonly heap: Heap,
+    members: readonly Member[],
+  ) {
+    const words = members.flatMap(instructionsOf).flat();
+    this.start = heap.kernel.allocate(4 * words.length);
+    this.end = this.start + 4 * words.length;
+    heap.words.set(words, this.start >> 2);
+  }
+
+  /** `prefix` is a byte to write first, and `suffix` up to two to write last; 0 for none. */
+  write(record: number, out: ByteBuffer, prefix: number, suffix: number): void {
+    this.heap.kernel.appendMembers(out.address, this.start, this.end, record, prefix, suffix);
+  }
+}
