@@ -1,9 +1,12 @@
 // Builds the grammar and the kernel from source, then bundles the command, the worker and the library into dist/.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { build } from 'esbuild';
+import { buildDeclarations } from './declarations.js';
 import { buildGrammar, leanOhm } from './grammar.js';
 import { buildKernel } from './kernel.js';
+import { writeNotices } from './notices.js';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -26,31 +29,39 @@ const common = {
   target: 'node20',
   plugins: [leanOhm, leanCommander],
   logLevel: 'warning',
-};
-const commonJs = {
-  ...common,
+  metafile: true,
   format: 'cjs',
   define: { 'import.meta.url': '__filename', MQL_VERSION: JSON.stringify(version) },
 };
 
+/** `import` and `require` share one bundle, so that an error thrown by one is an instance of the other's class. */
+function writeModuleEntry() {
+  const names = Object.keys(createRequire(import.meta.url)('../dist/index.cjs')).join(', ');
+  const library = "createRequire(import.meta.url)('./index.cjs')";
+  writeFileSync(
+    'dist/index.js',
+    `import { createRequire } from 'node:module';\nexport const { ${names} } = ${library};\n`,
+  );
+}
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([buildGrammar(), buildKernel()]);
-await Promise.all([
+const bundles = await Promise.all([
   build({
-    ...commonJs,
+    ...common,
     entryPoints: ['src/cli/main.ts'],
     outfile: 'dist/cli.cjs',
     minifyWhitespace: true,
     banner: { js: '(function (module, require, __filename) {"use strict";' },
     footer: { js: '})' },
   }),
-  build({ ...commonJs, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs' }),
-  build({ ...common, format: 'esm', entryPoints: ['src/index.ts'], outfile: 'dist/index.js' }),
+  build({ ...common, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs' }),
+  build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' }),
 ]);
 execFileSync(process.execPath, ['scripts/warm-up.cjs'], {
   input: readFileSync('fixtures/access.ndjson'),
   stdio: ['pipe', 'ignore', 'inherit'],
 });
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'scripts/tsconfig.types.json'], {
-  stdio: 'inherit',
-});
+writeModuleEntry();
+writeNotices(bundles.map((bundle) => bundle.metafile));
+buildDeclarations();

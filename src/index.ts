@@ -1,7 +1,14 @@
 export { MqlError, QueryError, RunError, type Span, UsageError } from './core/errors.js';
 export { compile } from './library/compile.js';
-export { type Events, queryEvents } from './library/events.js';
-export { queryBytes, queryFiles } from './library/query.js';
+export { queryBytes, queryEvents, queryFiles } from './library/query.js';
 export { QuerySet } from './library/query-set.js';
 export { createTransform } from './library/transform.js';
-export type { ByteSource, CompiledQuery, CompileOptions, QueryOptions, QueryResult, Row } from './library/types.js';
+export type {
+  ByteSource,
+  CompiledQuery,
+  CompileOptions,
+  Events,
+  QueryOptions,
+  QueryResult,
+  Row,
+} from './library/types.js';

@@ -4,8 +4,8 @@ import { QueryError } from '../core/errors.js';
 import type { JsonObject, Value } from '../core/value.js';
 import { type Alternatives, anchorsOfStage } from '../plan/anchors.js';
 import { asFilter } from '../plan/set.js';
-import type { Stage } from '../plan/stages.js';
-import { compileFilter, objectCompiler, planFor } from './compile.js';
+import { filterOf, type Stage } from '../plan/stages.js';
+import { compileFilter, objectCompiler, planFor } from './object-query.js';
 import type { CompileOptions } from './types.js';
 
 /** A query earns generated code by being nominated this often; for the others, making it would cost more than it saves. */
@@ -15,6 +15,8 @@ interface Member {
   readonly id: string;
   readonly filter: Stage;
   readonly anchors: Alternatives;
+  /** How many events the set had seen when the query was added. */
+  readonly eventsBefore: number;
   test: ((event: object) => boolean) | undefined;
   nominations: number;
   isRemoved: boolean;
@@ -26,6 +28,7 @@ export class QuerySet {
   /** By their numbers in the index, removed ones included until it is rebuilt. */
   private members: Member[] = [];
   private index = new QueryIndex<Value>(new ObjectAccess());
+  private events = 0;
 
   constructor(private readonly options: CompileOptions = {}) {}
 
@@ -41,7 +44,16 @@ export class QuerySet {
   add(id: string, query: string, options: Pick<CompileOptions, 'params'> = {}): this {
     if (this.byId.has(id)) throw new QueryError(`the set already has a query with the id '${id}'`);
     const filter = asFilter(planFor(query, { params: { ...this.options.params, ...options.params } }));
-    const member = { id, filter, anchors: anchorsOfStage(filter), test: undefined, nominations: 0, isRemoved: false };
+    const anchors = anchorsOfStage(filter);
+    const member = {
+      id,
+      filter,
+      anchors,
+      eventsBefore: this.events,
+      test: undefined,
+      nominations: 0,
+      isRemoved: false,
+    };
     this.byId.set(id, member);
     this.file(member);
     return this;
@@ -74,16 +86,20 @@ export class QuerySet {
       const member = members[index.nominated[i]];
       if (!member.isRemoved && this.testOf(member)(event)) ids.push(member.id);
     }
+    this.events++;
     return ids;
   }
 
   private testOf(member: Member): (event: object) => boolean {
-    // A sample keeps count of events, so its test is never replaced.
-    const isHot = ++member.nominations === GENERATE_AFTER && !('sample' in member.filter && member.filter.sample);
-    if (!member.test || isHot) {
-      const codegen = isHot ? this.options.codegen : false;
-      member.test = compileFilter(member.filter, objectCompiler({ ...this.options, codegen }), this.options.seed);
-    }
+    // A sample may have a state, so its test is never replaced.
+    const isHot = ++member.nominations === GENERATE_AFTER && !filterOf(member.filter).sample;
+    if (!member.test || isHot) member.test = this.compile(member, isHot);
     return member.test;
+  }
+
+  private compile({ filter, eventsBefore }: Member, isHot: boolean): (event: object) => boolean {
+    const compiler = objectCompiler({ ...this.options, codegen: isHot ? this.options.codegen : false });
+    // Events that did not nominate the query count too, so that a seed picks the same ones as for the query alone.
+    return compileFilter(filter, compiler, this.options.seed, () => this.events - eventsBefore);
   }
 }

@@ -1,83 +1,28 @@
-import { RunError, UsageError } from '../core/errors.js';
-import { parseJson } from '../core/json.js';
-import { LARGEST_MAX_LINE } from '../engine/options.js';
-import { Run } from '../engine/run.js';
-import { inputsOf } from '../engine/sources.js';
-import type { InputSpec } from '../input/open.js';
-import { linesOf } from '../output/standard.js';
-import type { Plan } from '../plan/stages.js';
-import { copyBytes } from '../scan/heap.js';
-import { planFor } from './compile.js';
-import type { ByteSource, QueryOptions, QueryResult, Row } from './types.js';
+import { runOnEvents } from './events.js';
+import { planFor } from './object-query.js';
+import { checkOptions, isIterable, resultOf, runPlan, specOf } from './run-plan.js';
+import type { ByteSource, Events, QueryOptions, QueryResult } from './types.js';
 
-function specOf(source: string | ByteSource): InputSpec {
-  if (typeof source === 'string') return { kind: 'file', path: source };
-  return {
-    kind: 'stream',
-    bytes: source instanceof Uint8Array ? [source] : source,
-    isLive: Symbol.asyncIterator in source,
-  };
-}
-
-/** Runs a plan. Each chunk lasts until the next is asked for. */
-export async function* runPlan(
-  plan: Plan,
-  given: readonly InputSpec[],
-  options: QueryOptions,
-): AsyncGenerator<Uint8Array> {
-  const { threads, maxLine, onWarning, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen } = options;
-  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1))
-    throw new UsageError('threads must be a whole number from 1');
-  if (maxLine !== undefined && !(maxLine >= 1 && maxLine <= LARGEST_MAX_LINE))
-    throw new UsageError(`maxLine must be from 1 to ${LARGEST_MAX_LINE}`);
-  const sources = new Map(Object.entries(options.sources ?? {}).map(([name, source]) => [name, specOf(source)]));
-  const settings = { threads, maxLine, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen };
-  const run = new Run({ kind: 'query', stages: plan.stages }, inputsOf(plan, given, [], sources), {
-    ...settings,
-    sources,
-    together: plan.sources.length > 1,
-    observer: { warn: onWarning },
-  });
-  yield* run.output();
-  if (run.ledger.failures.length > 0) throw new RunError(run.ledger.failures.join('\n'));
-}
-
-export function resultOf(
-  chunks: () => AsyncIterable<Uint8Array>,
-  batches: () => AsyncIterable<Row[]> = () => parsed(chunks()),
-): QueryResult {
-  return {
-    async *[Symbol.asyncIterator]() {
-      for await (const batch of batches()) for (const row of batch) yield row;
-    },
-    async *bytes() {
-      for await (const chunk of chunks()) {
-        const copy = Buffer.allocUnsafe(chunk.length);
-        copyBytes(chunk, copy, 0);
-        yield copy;
-      }
-    },
-    async toArray() {
-      const rows: Row[] = [];
-      for await (const batch of batches()) for (const row of batch) rows.push(row);
-      return rows;
-    },
-  };
-}
-
-async function* parsed(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Row[]> {
-  // Every line that a run writes is an object.
-  for await (const chunk of chunks) yield linesOf(chunk).map((line) => parseJson(line) as Row);
+function queryInputs(query: string, inputs: readonly (string | ByteSource)[], options: QueryOptions): QueryResult {
+  checkOptions(options);
+  const plan = planFor(query, options);
+  const specs = inputs.map(specOf);
+  return resultOf(options, () => runPlan(plan, specs, options));
 }
 
 /** Runs a query over files, as the command does. A bad query throws at once. */
 export function queryFiles(query: string, paths: string | readonly string[], options: QueryOptions = {}): QueryResult {
-  const plan = planFor(query, options);
-  return resultOf(() => runPlan(plan, [paths].flat().map(specOf), options));
+  return queryInputs(query, [paths].flat(), options);
 }
 
-/** Runs a query over a stream of JSON text, which may be compressed. A bad query throws at once. */
-export function queryBytes(query: string, bytes: ByteSource, options: QueryOptions = {}): QueryResult {
-  const plan = planFor(query, options);
-  return resultOf(() => runPlan(plan, [specOf(typeof bytes === 'string' ? [bytes] : bytes)], options));
+/** Runs a query over JSON text, which may be compressed. A bad query throws at once. */
+export function queryBytes(query: string, bytes: string | ByteSource, options: QueryOptions = {}): QueryResult {
+  return queryInputs(query, [typeof bytes === 'string' ? [bytes] : bytes], options);
+}
+
+/** Runs any query over objects, which it never changes. A bad query throws at once. */
+export function queryEvents(query: string, events: Events, options: QueryOptions = {}): QueryResult {
+  if (!isIterable(events)) throw new TypeError('events must be an iterable or an async iterable of objects');
+  checkOptions(options);
+  return runOnEvents(planFor(query, options), events, options);
 }

@@ -1,22 +1,101 @@
+/// <reference types="node" preserve="true" />
 import { Duplex, Transform } from 'node:stream';
-import { planFor } from './compile.js';
-import { directRow, runOnEvents } from './events.js';
-import type { QueryOptions } from './types.js';
+import { Bell } from '../input/waiting.js';
+import type { Plan } from '../plan/stages.js';
+import { eventToRow, isDirect } from './conversions.js';
+import { runOnEvents } from './events.js';
+import { planFor } from './object-query.js';
+import { checkOptions } from './run-plan.js';
+import type { QueryOptions, Row } from './types.js';
+
+type Callback = (error?: Error | null) => void;
 
 /** An object stream that takes events and gives rows, to stand between `ndjson.parse()` and `ndjson.stringify()`. */
 export function createTransform(query: string, options: QueryOptions = {}): Duplex {
+  checkOptions(options);
   const plan = planFor(query, options);
-  const row = directRow(plan, options);
-  const { signal } = options;
-  if (row) return new Transform({ objectMode: true, signal, transform: (event, _, done) => done(null, row(event)) });
-  return Duplex.from(async function* (events: AsyncIterable<object>, stream: { signal: AbortSignal }) {
-    // A `limit` ends the query early; the events still to come are drained, so that their writer ends cleanly.
-    const iterator = events[Symbol.asyncIterator]();
-    const unending = { [Symbol.asyncIterator]: () => ({ next: () => iterator.next() }) };
-    yield* runOnEvents(plan, unending, {
-      ...options,
-      signal: signal ? AbortSignal.any([signal, stream.signal]) : stream.signal,
-    });
-    while (!(await iterator.next()).done);
-  } as (events: AsyncIterable<object>) => AsyncGenerator<object>);
+  return isDirect(plan, options) ? directTransform(plan, options) : new QueryStream(plan, options);
+}
+
+function directTransform(plan: Plan, options: QueryOptions): Transform {
+  const rowOf = eventToRow(plan, options);
+  return new Transform({
+    objectMode: true,
+    signal: options.signal,
+    transform(event, _, done) {
+      let row: Row | undefined;
+      try {
+        row = rowOf(event);
+      } catch (error) {
+        return done(error as Error);
+      }
+      done(null, row);
+    },
+  });
+}
+
+/** Runs a query that holds events back. A write is done once the query has taken its event. */
+class QueryStream extends Duplex {
+  private readonly stopping = new AbortController();
+  private readonly written = new Bell();
+  private readonly rows: AsyncIterator<Row>;
+  private offer: { readonly event: object; readonly done: Callback } | undefined;
+  private takesEvents = true;
+
+  constructor(plan: Plan, options: QueryOptions) {
+    super({ objectMode: true, signal: options.signal });
+    const result = runOnEvents(plan, this.events(), { ...options, signal: this.stopping.signal });
+    this.rows = result[Symbol.asyncIterator]();
+  }
+
+  private async *events(): AsyncGenerator<object> {
+    while (this.takesEvents) {
+      if (!this.offer) await this.written.wait();
+      const { offer } = this;
+      if (!offer) continue;
+      yield offer.event;
+      this.finishWrite();
+    }
+  }
+
+  private finishWrite(): void {
+    const { offer } = this;
+    this.offer = undefined;
+    offer?.done();
+  }
+
+  /** After a `limit`, further events are dropped, so that their writer ends cleanly. */
+  private endEvents(): void {
+    this.takesEvents = false;
+    this.written.ring();
+    this.finishWrite();
+  }
+
+  override _write(event: object, _: BufferEncoding, done: Callback): void {
+    this.offer = { event, done };
+    if (this.takesEvents) this.written.ring();
+    else this.finishWrite();
+  }
+
+  override _final(done: Callback): void {
+    this.endEvents();
+    done();
+  }
+
+  override _read(): void {
+    this.rows.next().then(
+      (next) => {
+        if (next.done) this.endEvents();
+        this.push(next.done ? null : next.value);
+      },
+      (error) => this.destroy(error),
+    );
+  }
+
+  override _destroy(error: Error | null, done: Callback): void {
+    // A signal that is already aborted destroys the stream before its fields are set.
+    this.stopping?.abort();
+    const finish = () => done(error);
+    Promise.resolve(this.rows?.return?.()).then(finish, finish);
+  }
 }

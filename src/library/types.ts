@@ -20,8 +20,11 @@ export interface CompiledQuery {
   explain(): string;
 }
 
-/** Chunks of JSON text, such as a Node readable stream gives. */
-export type ByteSource = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
+/** Objects whose values are JSON values. */
+export type Events = Iterable<object> | AsyncIterable<object>;
+
+/** JSON text, whole or in chunks such as a Node readable stream gives. */
+export type ByteSource = Uint8Array | AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
 export interface QueryOptions extends CompileOptions {
   /** Stops the query, which then throws the signal's reason. */

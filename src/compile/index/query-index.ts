@@ -17,6 +17,8 @@ const MOST_BRANCHES = 32;
 /** A field, read at most once an event. */
 interface Subject<Event> {
   readonly read: Evaluate<Event>;
+  /** Its probe at each node that has one. */
+  readonly probes: Map<Node<Event>, Probe<Event>>;
   value: Value;
   visit: number;
 }
@@ -97,15 +99,20 @@ export class QueryIndex<Event> {
 
   private probeOf(node: Node<Event>, { path }: Anchor): Probe<Event> {
     const identity = identityOf(path);
-    const subject = this.subjects.get(identity) ?? {
+    const subject: Subject<Event> = this.subjects.get(identity) ?? {
       read: this.access.read({ kind: 'field', path }),
+      probes: new Map(),
       value: null,
       visit: 0,
     };
     this.subjects.set(identity, subject);
+    const known = subject.probes.get(node);
+    if (known) return known;
+    const probe = new Probe(subject);
+    subject.probes.set(node, probe);
     node.probes ??= [];
-    const known = node.probes.find((probe) => probe.subject === subject);
-    return known ?? node.probes[node.probes.push(new Probe(subject)) - 1];
+    node.probes.push(probe);
+    return probe;
   }
 
   /** Fills the start of `nominated`, and gives how many there are. */

@@ -49,7 +49,9 @@ export class SubstringIndex<Item> {
     if (!this.masks.includes(mask | 0)) this.masks.push(mask | 0);
     this.filter ??= new Uint8Array(1 << FILTER_BITS);
     this.filter[filterSlot(best)] = 1;
-    this.byGram.set(best, [...(this.byGram.get(best) ?? []), entry]);
+    const sharing = this.byGram.get(best);
+    if (sharing) sharing.push(entry);
+    else this.byGram.set(best, [entry]);
   }
 
   /** May give an item more than once. */

@@ -1,0 +1,105 @@
+import { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Bell } from '../input/waiting.js';
+import type { Events } from './types.js';
+
+const BATCH_EVENTS = 1024;
+
+/** What an event becomes; undefined leaves it out. */
+export type Convert<Item> = (event: object) => Item | undefined;
+
+/** Reads and converts events in the background, at most one batch ahead of its taker. */
+class ReadAhead<Item> {
+  /** Rung when there is something to take, or nothing more will come. */
+  readonly changed = new Bell();
+  isOver = false;
+  failure: { error: unknown } | undefined;
+  /** How many were read since the last `take`, with those left out. */
+  eventsRead = 0;
+  private items: Item[] = [];
+  private readonly taken = new Bell();
+  private releaseSource: (() => unknown) | undefined;
+
+  constructor(
+    events: Events,
+    private readonly convert: Convert<Item>,
+  ) {
+    const reading = Symbol.asyncIterator in events ? this.readAsync(events) : this.readSync(events);
+    reading
+      .catch((error) => {
+        this.failure = { error };
+      })
+      .then(this.stop);
+  }
+
+  take(): Item[] {
+    const { items } = this;
+    this.items = [];
+    this.eventsRead = 0;
+    this.taken.ring();
+    return items;
+  }
+
+  readonly stop = (): void => {
+    this.isOver = true;
+    this.changed.ring();
+    this.taken.ring();
+    // Not awaited: a generator that is waiting for its next event closes only once that has come.
+    Promise.resolve()
+      .then(this.releaseSource)
+      .catch(() => {});
+    this.releaseSource = undefined;
+  };
+
+  private async readSync(events: Iterable<object>): Promise<void> {
+    for (const event of events) {
+      if (this.addAndIsFull(event)) await this.taken.wait();
+      if (this.isOver) return;
+    }
+  }
+
+  // Unlike `for await`, this can let go of a source that has fallen silent.
+  private async readAsync(events: AsyncIterable<object>): Promise<void> {
+    const iterator = events[Symbol.asyncIterator]();
+    this.releaseSource = () => (events instanceof Readable ? events.destroy() : iterator.return?.());
+    while (!this.isOver) {
+      const next = await iterator.next();
+      if (next.done) this.releaseSource = undefined;
+      if (next.done || this.isOver) return;
+      if (this.addAndIsFull(next.value)) await this.taken.wait();
+    }
+  }
+
+  private addAndIsFull(event: object): boolean {
+    const item = this.convert(event);
+    if (item !== undefined) this.items.push(item);
+    this.changed.ring();
+    return ++this.eventsRead >= BATCH_EVENTS;
+  }
+}
+
+/** Gives what has come so far, without waiting for a batch to fill. */
+export async function* batchesOf<Item>(
+  events: Events,
+  convert: Convert<Item>,
+  signal?: AbortSignal,
+): AsyncGenerator<Item[]> {
+  signal?.throwIfAborted();
+  const reader = new ReadAhead(events, convert);
+  signal?.addEventListener('abort', reader.stop);
+  try {
+    while (!reader.isOver || reader.eventsRead > 0) {
+      if (reader.eventsRead === 0) await reader.changed.wait();
+      // Lets the batch fill from a source that is ready, and lets timers and signals run.
+      await nextTurn();
+      signal?.throwIfAborted();
+      const batch = reader.take();
+      if (batch.length > 0) yield batch;
+    }
+    signal?.throwIfAborted();
+    if (reader.failure) throw reader.failure.error;
+  } finally {
+    signal?.removeEventListener('abort', reader.stop);
+    reader.stop();
+  }
+}
