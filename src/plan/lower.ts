@@ -37,9 +37,9 @@ export interface Lowering {
   variables: number;
 }
 
-const ORIGINS = ['raw', 'file', 'line', 'prefix'] as const;
+export const ORIGINS = ['raw', 'file', 'line', 'prefix'] as const;
 export type EventOrigin = (typeof ORIGINS)[number];
-const EVENT_FUNCTIONS = ['has', 'lag'];
+export const EVENT_FUNCTIONS = ['has', 'lag'];
 const MAX_ARGUMENTS = 1000;
 const TIMES_AS_NUMBERS = ['tick', 'epoch_ms'];
 

@@ -31,7 +31,9 @@ describe('the reference pages', () => {
 
   test('list exactly the functions and aggregates that the language has', () => {
     const listed = termsOf('docs/language.md').flatMap((term) => /^(\w+)\(.*\)$/.exec(term)?.[1] ?? []);
-    expect(new Set(listed)).toEqual(new Set([...FUNCTIONS.keys(), ...AGGREGATES.keys(), ...ORIGINS, ...EVENT_FUNCTIONS]));
+    expect(new Set(listed)).toEqual(
+      new Set([...FUNCTIONS.keys(), ...AGGREGATES.keys(), ...ORIGINS, ...EVENT_FUNCTIONS]),
+    );
   });
 
   const results = Array.from(textOf('docs/language.md').matchAll(/`([^`]+)` → `([^`]+)`/g), (found) => found.slice(1));
