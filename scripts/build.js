@@ -55,7 +55,7 @@ const bundles = await Promise.all([
     banner: { js: '(function (module, require, __filename) {"use strict";' },
     footer: { js: '})' },
   }),
-  build({ ...common, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs' }),
+  build({ ...common, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs', minifyWhitespace: true }),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' }),
 ]);
 execFileSync(process.execPath, ['scripts/warm-up.cjs'], {

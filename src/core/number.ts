@@ -4,12 +4,17 @@ export type Numeric = number | bigint;
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const WHOLE = /^(-?\d+)(?:\.0+)?$/;
+const INTEGER = /^-?[1-9]\d*$/;
+/** An integer of more characters is beyond 2^53. */
+const SURELY_BIG = 17;
+const LARGEST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 const MINUS = 0x2d;
 const ZERO = 0x30;
 const NINE = 0x39;
 
 /** The value of a well-formed JSON number, exact for integers of any size. */
 export function parseNumber(text: string): Numeric {
+  if (text.length > SURELY_BIG && INTEGER.test(text)) return BigInt(text);
   const number = Number(text);
   if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
   const whole = WHOLE.exec(text);
@@ -32,8 +37,7 @@ export function toNumber(value: Value): Numeric | null {
 
 /** Keeps the invariant that a `bigint` lies beyond 2^53. */
 export function narrowed(integer: bigint): Numeric {
-  const number = Number(integer);
-  return Number.isSafeInteger(number) ? number : integer;
+  return integer > LARGEST_SAFE || integer < -LARGEST_SAFE ? integer : Number(integer);
 }
 
 export function finiteOrNull(number: number): number | null {

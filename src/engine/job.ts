@@ -60,7 +60,10 @@ export interface TaskResult {
 
 export const MOST_REPORTED = 5;
 
-export type ToWorker = { readonly kind: 'task'; readonly task: Task } | { readonly kind: 'collect' };
+export type ToWorker =
+  /** Always first. */
+  | { readonly kind: 'job'; readonly job: Job; readonly kernel: WebAssembly.Module }
+  | { readonly kind: 'task'; readonly task: Task } | { readonly kind: 'collect' };
 
 export type FromWorker =
   | { readonly kind: 'ready' }

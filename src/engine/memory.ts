@@ -19,14 +19,13 @@ export function heapBytes(): number {
   return spaces.reduce((sum, space) => sum + (space.space_name.startsWith('new_') ? 0 : space.space_used_size), 0);
 }
 
-export function memoryLimit(): number {
-  return Math.min(os().totalmem(), process.constrainedMemory() || Infinity);
-}
+let memoryLimit: number | undefined;
 
 /** Every thread's state ends up in the main thread's heap, so their sum must fit there. */
 export function checkMemory(heapBytesOfAllThreads: number): void {
+  memoryLimit ??= Math.min(os().totalmem(), process.constrainedMemory() || Infinity);
   const heapLimit = v8().getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
-  if (heapBytesOfAllThreads > HEAP_SHARE * heapLimit || process.memoryUsage.rss() > MEMORY_SHARE * memoryLimit())
+  if (heapBytesOfAllThreads > HEAP_SHARE * heapLimit || process.memoryUsage.rss() > MEMORY_SHARE * memoryLimit)
     throw outOfMemory();
 }
 

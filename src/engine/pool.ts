@@ -19,6 +19,22 @@ interface Member {
   readonly awaited: ((answer: FromWorker) => void)[];
 }
 
+function startWorker(): Worker {
+  const path = createRequire(import.meta.url).resolve('#worker');
+  // Without the host program's flags: some, such as --input-type, would stop a worker from loading.
+  return new (threads().Worker)(path, { execArgv: [], stdout: true, stderr: true });
+}
+
+const early: Worker[] = [];
+
+/** Lets a worker load while the query is still being compiled. The next run that wants one takes it. */
+export function startWorkerEarly(): void {
+  const worker = startWorker();
+  const discard = () => early.splice(0);
+  worker.on('error', discard).on('exit', discard).unref();
+  early.push(worker);
+}
+
 /** The worker threads of one run. */
 export class Pool {
   failure: unknown;
@@ -40,14 +56,9 @@ export class Pool {
   }
 
   grow(job: Job): void {
-    const path = createRequire(import.meta.url).resolve('#worker');
-    // Without the host program's flags: some, such as --input-type, would stop a worker from loading.
-    const worker = new (threads().Worker)(path, {
-      workerData: { job, kernel: kernelModule() },
-      execArgv: [],
-      stdout: true,
-      stderr: true,
-    });
+    const worker = early.pop() ?? startWorker();
+    worker.ref();
+    worker.postMessage({ kind: 'job', job, kernel: kernelModule() } satisfies ToWorker);
     const member: Member = { worker, isReady: false, heapBytes: 0, awaited: [] };
     this.members.push(member);
     worker.on('message', (message: FromWorker) => {

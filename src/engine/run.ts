@@ -73,7 +73,7 @@ export class Run {
       const feeds = main.joins.flatMap((join) =>
         job.settings.lookups.has(join.stage.source) ? [] : [this.feed(join, joined.get(join.stage.source))],
       );
-      const items = this.items(schedule);
+      const items = this.items(schedule, scheduler.rangeBytes);
       yield* scheduler.run(feeds.length > 0 ? interleave([items, ...feeds]) : items);
       clearInterval(timer);
       main.context.time = this.clock();
@@ -183,7 +183,7 @@ export class Run {
     };
   }
 
-  private async *items({ main, envelopes, tuning, job }: Schedule): AsyncGenerator<Item> {
+  private async *items({ main, envelopes, tuning, job }: Schedule, rangeBytes: () => number): AsyncGenerator<Item> {
     const { program, options } = this;
     const tracksLines =
       program.kind === 'set'
@@ -192,6 +192,7 @@ export class Run {
     const atOnce = () => options.threads ?? defaultThreads();
     yield* this.inputs.pieces({
       ...tuning,
+      rangeBytes,
       heap: main.context.heap,
       envelopes,
       maxLine: job.scan.maxLine,

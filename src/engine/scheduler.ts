@@ -52,6 +52,7 @@ export class Scheduler {
   private failure: { error: unknown } | undefined;
   private hasEnded = false;
   private isCollecting = false;
+  private givesFewRows = false;
   private position = 0;
   private mainHeapBytes = 0;
 
@@ -91,6 +92,13 @@ export class Scheduler {
       }
     }
   }
+
+  /** Tasks that give few rows can be larger, which saves messages, until the end is near and threads must finish together. */
+  readonly rangeBytes = (): number => {
+    const { tuning, totalBytes = 0 } = this.schedule;
+    const share = Math.floor((totalBytes - this.position) / (4 * TASKS_A_WORKER * (this.pool.size + 1)));
+    return Math.min((this.givesFewRows ? 4 : 1) * tuning.rangeBytes, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
+  };
 
   private pull(items: AsyncIterator<Item>): void {
     this.next = undefined;
@@ -173,6 +181,7 @@ export class Scheduler {
   private *finishTask({ piece, time }: Task, bytes: number, result: TaskResult): Generator<Uint8Array> {
     const { main, ledger, envelopes, observer, totalBytes } = this.schedule;
     if (piece.kind === 'lines') envelopes.giveBack(piece.envelope);
+    this.givesFewRows = 16 * result.rows.length < bytes;
     yield* this.rowsOf(result, time);
     ledger.addResult(piece.input, bytes, result, main.back.isDone);
     if (result.heapBytes > 0) checkMemory(this.mainHeapBytes + this.pool.heapBytes);

@@ -12,7 +12,7 @@ import { MOST_REPORTED, type ScanSettings, type Task, type TaskResult } from './
 import { heapBytes } from './memory.js';
 
 /** The heap is measured after this much input, so a small run never pays for it. */
-const BYTES_BETWEEN_MEASURES = 1024 * 1024;
+const BYTES_BETWEEN_MEASURES = 4 * 1024 * 1024;
 
 function emptyResult(rows: Envelope): TaskResult {
   return {

@@ -1,6 +1,7 @@
 // The entry point of a worker thread.
 
-import { parentPort, workerData } from 'node:worker_threads';
+import type { Front } from '../exec/lane.js';
+import { parentPort } from 'node:worker_threads';
 import { MqlError } from '../core/errors.js';
 import { Context } from '../exec/context.js';
 import { frontOf } from '../exec/program.js';
@@ -11,8 +12,6 @@ import { backendFor } from './backend.js';
 import type { FromWorker, Job, ToWorker } from './job.js';
 import { withMemoryExplained } from './memory.js';
 import { TaskRows, TaskRunner } from './task-runner.js';
-
-const { job, kernel }: { job: Job; kernel: WebAssembly.Module } = workerData;
 
 /** The arrays' memory, which can be handed over instead of copied. */
 function buffersIn(value: unknown, found = new Set<ArrayBuffer>()): Set<ArrayBuffer> {
@@ -33,21 +32,29 @@ function answer(make: () => FromWorker): void {
   }
 }
 
-answer(() => {
-  kernelModule(kernel);
+function start(job: Job): { front: Front; runner: TaskRunner } {
   // The main thread has compiled the same code, and given any warning.
   const backend = backendFor(job.code, () => {});
   const context = new Context(new Heap(), backend, job.settings, () => new TemporaryFile());
   const scanner = new LineScanner(context.heap);
   const rows = new TaskRows(context);
   const front = frontOf(job.program, context, rows, scanner);
-  const runner = new TaskRunner(job.scan, context, scanner, rows, front);
-  parentPort?.on('message', (message: ToWorker) => {
-    answer(() =>
-      message.kind === 'task'
-        ? { kind: 'result', result: runner.run(message.task) }
-        : { kind: 'collected', packed: front.takePacked() },
-    );
-  });
-  return { kind: 'ready' };
-});
+  return { front, runner: new TaskRunner(job.scan, context, scanner, rows, front) };
+}
+
+let started: ReturnType<typeof start>;
+
+function handle(message: ToWorker): FromWorker {
+  switch (message.kind) {
+    case 'job':
+      kernelModule(message.kernel);
+      started = start(message.job);
+      return { kind: 'ready' };
+    case 'task':
+      return { kind: 'result', result: started.runner.run(message.task) };
+    case 'collect':
+      return { kind: 'collected', packed: started.front.takePacked() };
+  }
+}
+
+parentPort?.on('message', (message: ToWorker) => answer(() => handle(message)));

@@ -16,10 +16,12 @@ function operation(
     const a = toNumber(left);
     const b = toNumber(right);
     if (a === null || b === null) return null;
-    const result = onDoubles(Number(a), Number(b));
-    if (typeof a === 'number' && typeof b === 'number' && Math.abs(result) <= Number.MAX_SAFE_INTEGER) return result;
+    if (typeof a === 'number' && typeof b === 'number') {
+      const result = onDoubles(a, b);
+      if (Math.abs(result) <= Number.MAX_SAFE_INTEGER) return result;
+    }
     const exact = isExactInteger(a) && isExactInteger(b) ? onIntegers(BigInt(a), BigInt(b)) : undefined;
-    return exact === undefined ? finiteOrNull(result) : narrowed(exact);
+    return exact === undefined ? finiteOrNull(onDoubles(Number(a), Number(b))) : narrowed(exact);
   };
 }
 

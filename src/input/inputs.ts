@@ -9,7 +9,8 @@ import { causeText } from './system-error.js';
 import { interleave } from './waiting.js';
 
 export interface ReadSettings extends FrameSettings {
-  readonly rangeBytes: number;
+  /** The size of the next range. */
+  rangeBytes(): number;
   /** How many compressed files may be unpacked at a time. */
   atOnce(): number;
 }
@@ -89,8 +90,9 @@ export class Inputs {
       } else if (opened.kind === 'ranges') {
         const { descriptor, size } = opened;
         const { start, end } = range ?? { start: 0, end: size };
-        for (let from = start; from < end; from += settings.rangeBytes) {
-          yield { kind: 'range', input, descriptor, start: from, end: Math.min(end, from + settings.rangeBytes), size };
+        for (let from = start, to = start; from < end; from = to) {
+          to = Math.min(end, from + settings.rangeBytes());
+          yield { kind: 'range', input, descriptor, start: from, end: to, size };
         }
         yield { kind: 'close', input, close: () => this.release(opened) };
       } else {

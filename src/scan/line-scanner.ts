@@ -65,7 +65,7 @@ export class LineScanner extends PathTree {
   /** The bytes must end with a line end, and the byte after them must not be an LF. */
   scan(start: number, end: number, visitor: LineVisitor): void {
     if (this.capacity === 0) this.allocateRecords(Math.ceil(BATCH_BYTES / this.recordBytes));
-    this.reader.forget();
+    this.reader.startScan(start, end);
     this.set(CURSOR_AT, start);
     this.set(CURSOR_END, end);
     this.set(CURSOR_LINES, 0);

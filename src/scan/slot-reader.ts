@@ -19,22 +19,29 @@ export class SlotReader {
   private readonly scratch: ByteBuffer;
   private readonly instant = newInstant();
   private units = 0;
+  private scanStart = 0;
+  private scanEnd = 0;
+  private lastStart = 0;
+  private lastValue: Value;
 
   constructor(private readonly heap: Heap) {
     this.scratch = new ByteBuffer(heap);
   }
 
-  /** To be called whenever the bytes that slots point to have changed. */
-  forget(): void {
+  /** To be called with each new run of lines. Only their bytes are taken to stay as they are until the next. */
+  startScan(start: number, end: number): void {
+    this.scanStart = start;
+    this.scanEnd = end;
     this.windowStart = 0;
     this.windowEnd = 0;
+    this.lastStart = 0;
   }
 
   value(slot: number): Value {
     const { heap } = this;
     const kind = heap.kindAt(slot);
     if (kind === NUMBER) return heap.doubles[(slot + SLOT_NUMBER) >> 3];
-    if (kind !== ASCII_STRING) return kind === MISSING ? undefined : this.rarerValue(slot, kind);
+    if (kind !== ASCII_STRING) return kind === MISSING ? undefined : this.decoded(slot, kind);
     const start = heap.startOf(slot);
     return this.latin1(start + 1, start + heap.lengthOf(slot) - 1);
   }
@@ -62,9 +69,10 @@ export class SlotReader {
 
   private outsideWindow(start: number, end: number): string {
     const { bytes } = this.heap;
-    if (start < this.windowStart || end - start > WINDOW_BYTES / 4) return bytes.latin1Slice(start, end);
+    const isAhead = start >= Math.max(this.scanStart, this.windowStart) && end <= this.scanEnd;
+    if (!isAhead || end - start > WINDOW_BYTES / 4) return bytes.latin1Slice(start, end);
     this.windowStart = start;
-    this.windowEnd = Math.min(start + WINDOW_BYTES, bytes.length);
+    this.windowEnd = Math.min(start + WINDOW_BYTES, this.scanEnd);
     this.window = bytes.latin1Slice(start, this.windowEnd);
     return this.window.substring(0, end - start);
   }
@@ -98,6 +106,17 @@ export class SlotReader {
     return kind === CONTAINER && heap.bytes[heap.startOf(slot)] === OPEN_LIST
       ? heap.kernel.countElements(heap.startOf(slot))
       : undefined;
+  }
+
+  // A query often reads one field twice.
+  private decoded(slot: number, kind: number): Value {
+    const start = this.heap.startOf(slot);
+    if (start < this.scanStart || start >= this.scanEnd) return this.rarerValue(slot, kind);
+    if (start !== this.lastStart) {
+      this.lastValue = this.rarerValue(slot, kind);
+      this.lastStart = start;
+    }
+    return this.lastValue;
   }
 
   private rarerValue(slot: number, kind: number): Value {

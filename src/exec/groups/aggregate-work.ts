@@ -161,12 +161,24 @@ export class AggregateWork implements Work {
   }
 
   private addAction({ aggregate, args, text }: Gathering, index: number): Action<number> {
-    const { add } = aggregateOf(aggregate).accumulator;
-    const { place } = this.site;
+    const { accumulator, parameters } = aggregateOf(aggregate);
+    const { add } = accumulator;
+    const { place, access } = this.site;
     const run = (_: number, value: Value, key: Value) => {
       if (!isNull(value)) add(this.table.states[index], this.group, value, place.position, key);
     };
-    return { note: text, args, run };
+    const [arg] = args;
+    if (parameters[0] !== 'number' || arg.kind !== 'field') return { note: text, args, run };
+    // A string that spells a number is read as one straight from its bytes.
+    const find = access.locate(arg);
+    const { reader } = access.scanner;
+    const addNumber = (record: number) => {
+      const slot = find(record);
+      const double = reader.double(slot);
+      if (Number.isNaN(double)) run(record, reader.value(slot), null);
+      else add(this.table.states[index], this.group, double, 0, null);
+    };
+    return { note: text, args: [], run: addNumber };
   }
 
   private distinctAction({ aggregate, args, text: note }: Gathering, index: number): Action<number> {

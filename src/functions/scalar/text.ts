@@ -54,7 +54,8 @@ function countCodePoints(text: string): number {
 }
 
 function nextCodePoint(text: string, at: number): number {
-  return at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
+  const isPair = (text.charCodeAt(at) & 0xfc00) === 0xd800 && (text.codePointAt(at) ?? 0) > 0xffff;
+  return at + (isPair ? 2 : 1);
 }
 
 function skipCodePoints(text: string, start: number, count: number): number {
