@@ -1,8 +1,9 @@
 import { QueryError, UsageError } from '../core/errors.js';
 import type { CodeSettings } from '../engine/backend.js';
 import { withMemoryExplained } from '../engine/memory.js';
+import { prepareWorker } from '../engine/pool.js';
 import { ClosedPipe, writeError, writeOut } from '../output/standard.js';
-import { parseArguments } from './arguments.js';
+import { parseArguments, specOf } from './arguments.js';
 import { execute, Status } from './execute.js';
 import { codeText, planText } from './explaining.js';
 import { completions, helpText } from './manual.js';
@@ -25,6 +26,7 @@ function dispatch(argv: readonly string[]): number | Promise<number> {
   if (args.help) return print(helpText());
   if (args.version) return print(`mql ${MQL_VERSION}\n`);
   if (args.completions) return print(completions(args.completions));
+  if (!args.explain && !args.explainCode) prepareWorker(args.operands.slice(-1).map(specOf), args.threads);
   const request = requestOf(args);
   const reporter = new Reporter(args.quiet ?? false);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };

@@ -63,7 +63,8 @@ export const MOST_REPORTED = 5;
 export type ToWorker =
   /** Always first. */
   | { readonly kind: 'job'; readonly job: Job; readonly kernel: WebAssembly.Module }
-  | { readonly kind: 'task'; readonly task: Task } | { readonly kind: 'collect' };
+  | { readonly kind: 'task'; readonly task: Task }
+  | { readonly kind: 'collect' };
 
 export type FromWorker =
   | { readonly kind: 'ready' }

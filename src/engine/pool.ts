@@ -2,9 +2,11 @@ import { createRequire } from 'node:module';
 import type { Worker } from 'node:worker_threads';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
+import { type InputSpec, statsOf } from '../input/open.js';
 import { kernelModule } from '../scan/heap.js';
 import type { FromWorker, Job, Task, TaskResult, ToWorker } from './job.js';
 import { withMemoryExplained } from './memory.js';
+import { defaultThreads, TUNING } from './options.js';
 
 const threads = lazyModule<typeof import('node:worker_threads')>('node:worker_threads');
 
@@ -27,8 +29,10 @@ function startWorker(): Worker {
 
 const early: Worker[] = [];
 
-/** Lets a worker load while the query is still being compiled. The next run that wants one takes it. */
-export function startWorkerEarly(): void {
+/** If some input is large, lets a worker load while the query is still being compiled. The next run takes it. */
+export function prepareWorker(inputs: readonly InputSpec[], mostThreads: number | undefined): void {
+  const isLarge = inputs.some((spec) => (statsOf(spec)?.size ?? 0) >= TUNING.bytesPerWorker);
+  if (!isLarge || (mostThreads ?? defaultThreads()) === 1) return;
   const worker = startWorker();
   const discard = () => early.splice(0);
   worker.on('error', discard).on('exit', discard).unref();

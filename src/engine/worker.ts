@@ -1,9 +1,9 @@
 // The entry point of a worker thread.
 
-import type { Front } from '../exec/lane.js';
 import { parentPort } from 'node:worker_threads';
 import { MqlError } from '../core/errors.js';
 import { Context } from '../exec/context.js';
+import type { Front } from '../exec/lane.js';
 import { frontOf } from '../exec/program.js';
 import { TemporaryFile } from '../output/files.js';
 import { Heap, kernelModule } from '../scan/heap.js';
