@@ -64,6 +64,13 @@ const CONFLICTS: Readonly<Record<string, string[]>> = {
   'require-codegen': ['codegen'],
 };
 
+/** What to do instead of jq's commonest options. */
+const JQ_OPTIONS: readonly (readonly [RegExp, string])[] = [
+  [/'(?:-c?[rj]c?|--raw-output)'$/, 'for values without quotes, use -o raw'],
+  [/'(?:-c|--compact-output)'$/, 'each row is on one line already'],
+  [/'(?:-s|--slurp)'$/, 'for one array, use -o json; aggregates such as count(*) need no option'],
+];
+
 export function specOf(path: string): InputSpec {
   return path === '-' ? { kind: 'stdin' } : { kind: 'file', path };
 }
@@ -96,7 +103,11 @@ export function parseArguments(argv: readonly string[]): Arguments {
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     const [message, suggestion] = error.message.replace(/^error: /, '').split('\n');
-    throw new UsageError(message, suggestion?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'mql --help lists the options');
+    const instead = JQ_OPTIONS.find(([flag]) => error.code === 'commander.unknownOption' && flag.test(message))?.[1];
+    throw new UsageError(
+      message,
+      instead ?? suggestion?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'mql --help lists the options',
+    );
   }
   const {
     threads,
@@ -110,6 +121,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
     ...flags
   } = command.opts<Flags & Unread>();
   if (flags.tag && flags.queries === undefined) throw new UsageError('--tag needs --queries');
+  if (flags.describe && flags.output === 'chart') throw new UsageError('--describe cannot be charted', 'use -o table');
   const params = [
     ...pairs('--arg', arg),
     ...pairs('--argjson', argjson).map(([name, text]) => [name, jsonOf(name, text)] as const),

@@ -1,21 +1,19 @@
 // Runs a request to its end, and gives the exit status.
 
-import { openSync, statSync } from 'node:fs';
 import { RunError, UsageError } from '../core/errors.js';
 import type { CodeSettings } from '../engine/backend.js';
 import type { RunObserver, RunOptions } from '../engine/options.js';
 import { Run } from '../engine/run.js';
 import { packSet } from '../exec/sets/packed-set.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
-import { causeText } from '../input/system-error.js';
-import { writeAll } from '../output/files.js';
 import { ClosedPipe, isTerminal, STDIN } from '../output/standard.js';
 import { checkSplittable } from '../plan/split.js';
 import { isCollecting, type Stage } from '../plan/stages.js';
 import type { Arguments } from './arguments.js';
+import { badLineWriter } from './bad-lines.js';
 import { arrivalWindowHint, fieldHints, wholeMatchHint } from './hints.js';
 import { EXAMPLES } from './option-table.js';
-import { presentationOf } from './presentation.js';
+import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
 import type { Request } from './request.js';
 
@@ -23,29 +21,83 @@ export const Status = { done: 0, noRows: 1, badUsage: 2, failed: 3, interrupted:
 
 const STREAM_HINTS_MS = 3000;
 
-function badLineWriter(path: string, inputs: readonly InputSpec[]): (bytes: Uint8Array) => void {
-  const explained = <T>(action: () => T): T => {
-    try {
-      return action();
-    } catch (error) {
-      throw new RunError(`cannot write ${path}: ${causeText(error)}`);
-    }
-  };
-  const existing = explained(() => statSync(path, { throwIfNoEntry: false }));
-  if (
-    existing?.isFile() &&
-    inputs.map(statsOf).some((stats) => stats?.ino === existing.ino && stats.dev === existing.dev)
-  ) {
-    throw new UsageError(`--bad-lines would overwrite the input ${path}`);
-  }
-  const descriptor = explained(() => openSync(path, 'w'));
-  return (bytes) => explained(() => writeAll(descriptor, bytes));
+/** What the parts of one execution share. */
+interface Execution extends Presentation {
+  readonly request: Request;
+  readonly args: Arguments;
+  readonly reporter: Reporter;
+  readonly hasStream: boolean;
 }
 
-async function start(request: Request, args: Arguments, formatting: readonly Stage[], options: RunOptions) {
+interface Started {
+  readonly run: Run;
+  output(): AsyncIterable<Uint8Array>;
+}
+
+export async function execute(
+  request: Request,
+  args: Arguments,
+  code: CodeSettings,
+  reporter: Reporter,
+): Promise<number> {
+  refuseKeyboardInput(request, args);
+  const allInputs = [...request.inputs, ...args.sources.values()];
+  const hasStream = !args.merge && (args.follow || allInputs.some((spec) => isLive(spec, statsOf(spec))));
+  const presentation = await presentationOf(args, request.kind === 'query' ? request.plan : undefined, hasStream, {
+    options: { threads: args.threads, ...code },
+    note: reporter.warn,
+  });
+  const execution = { ...presentation, request, args, reporter, hasStream };
+  if (!hasStream) await reporter.enableProgress();
+
+  const startedAt = Date.now();
+  const observer = observerOf(execution, allInputs, () => started.run);
+  const started: Started = await start(execution, { ...code, ...optionsOf(execution), observer });
+  const hasRows = await present(execution, started);
+  giveHints(execution, started.run, false);
+  if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
+  return conclude(execution, started.run, hasRows);
+}
+
+function refuseKeyboardInput({ inputs }: Request, { operands, sources }: Arguments): void {
+  const isOwnChoice = operands.includes('-') || [...sources.values()].some((spec) => spec.kind === 'stdin');
+  if (inputs.some((spec) => spec.kind === 'stdin') && !isOwnChoice && isTerminal(STDIN)) {
+    throw new UsageError('no input: name a file, or pipe events in', `for example: ${EXAMPLES[2][0]}`);
+  }
+}
+
+function optionsOf({ request, args }: Execution): RunOptions {
+  const { threads, strict, anyPrefix, maxLine, seed, latenessMs, follow, shard, sources, stats: exactCounts } = args;
+  const together = request.kind === 'query' && request.plan.sources.length > 1;
+  return { threads, strict, anyPrefix, maxLine, seed, latenessMs, follow, shard, sources, together, exactCounts };
+}
+
+function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () => Run): RunObserver {
+  const { args, reporter, presenter, hasStream } = execution;
+  let hintsAt = hasStream ? Date.now() + STREAM_HINTS_MS : Infinity;
+  return {
+    warn: reporter.warn,
+    fail: (text) => run().isInterrupted || reporter.say(text),
+    badLine: args.badLines === undefined ? undefined : badLineWriter(args.badLines, inputs),
+    preview: presenter.preview,
+    progress(doneBytes, totalBytes) {
+      reporter.progress(doneBytes, totalBytes);
+      presenter.idle?.();
+      if (Date.now() < hintsAt || run().ledger.events === 0) return;
+      hintsAt = Infinity;
+      giveHints(execution, run(), true);
+    },
+  };
+}
+
+function queriesOf(request: Request): readonly { readonly stages: readonly Stage[] }[] {
+  return request.kind === 'set' ? request.set.members : [request.plan];
+}
+
+async function start({ request, args, stages: formatting }: Execution, options: RunOptions): Promise<Started> {
   if (args.shard) {
     (await import('../engine/state/coverage.js')).checkShardable(request.inputs);
-    for (const { stages } of request.kind === 'set' ? request.set.members : [request.plan]) checkSplittable(stages);
+    for (const { stages } of queriesOf(request)) checkSplittable(stages);
   }
   if (request.kind === 'query' && (args.emitState || args.merge)) {
     const { startStateRun } = await import('../engine/state/state-run.js');
@@ -64,72 +116,17 @@ async function start(request: Request, args: Arguments, formatting: readonly Sta
   return { run, output: () => run.output() };
 }
 
-export async function execute(
-  request: Request,
-  args: Arguments,
-  code: CodeSettings,
-  reporter: Reporter,
-): Promise<number> {
-  const { inputs } = request;
-  const plan = request.kind === 'query' ? request.plan : undefined;
-  const isOwnChoice = args.operands.includes('-') || [...args.sources.values()].some((spec) => spec.kind === 'stdin');
-  if (inputs.some((spec) => spec.kind === 'stdin') && !isOwnChoice && isTerminal(STDIN)) {
-    throw new UsageError('no input: name a file, or pipe events in', `for example: ${EXAMPLES[2][0]}`);
-  }
-  const allInputs = [...inputs, ...args.sources.values()];
-  const hasStream = !args.merge && (args.follow || allInputs.some((spec) => isLive(spec, statsOf(spec))));
-  const { threads, strict, anyPrefix, maxLine, seed, latenessMs, follow, shard, sources } = args;
-  const { presenter, stages, waitsForEnd } = await presentationOf(args, plan, hasStream, {
-    options: { threads, ...code },
-    note: reporter.warn,
-  });
-  reporter.clearScreen = presenter.clear;
-  if (!hasStream) await reporter.enableProgress();
+function holdsBack(stage: Stage): boolean {
+  return stage.kind === 'select' ? stage.orderBy.length > 0 : isCollecting(stage);
+}
 
-  const startedAt = Date.now();
-  let hintsAt = hasStream && !args.quiet ? startedAt + STREAM_HINTS_MS : Infinity;
-  const giveHints = (isRunning: boolean) => {
-    const hints = args.quiet || args.merge || shard ? new Map() : fieldHints(run, isRunning);
-    for (const [field, hint] of hints) reporter.hint(hint, field);
-    const isFruitless = hints.size === 0 && run.ledger.matches === 0 && run.ledger.events > 0 && !shard;
-    if (isFruitless && request.kind === 'query') reporter.hint(wholeMatchHint(request.text));
-  };
-  const observer: RunObserver = {
-    warn: reporter.warn,
-    fail: (text) => run.isInterrupted || reporter.say(text),
-    badLine: args.badLines === undefined ? undefined : badLineWriter(args.badLines, allInputs),
-    preview: presenter.preview,
-    progress(doneBytes, totalBytes) {
-      reporter.progress(doneBytes, totalBytes);
-      presenter.idle?.();
-      if (Date.now() < hintsAt || run.ledger.events === 0) return;
-      hintsAt = Infinity;
-      giveHints(true);
-    },
-  };
-  const together = (plan?.sources.length ?? 0) > 1;
-  const options = {
-    ...code,
-    threads,
-    strict,
-    anyPrefix,
-    maxLine,
-    seed,
-    latenessMs,
-    follow,
-    shard,
-    sources,
-    together,
-    observer,
-    exactCounts: args.stats,
-  };
-  const { run, output } = await start(request, args, stages, options);
-
+/** Shows the result, and tells whether it had any row. */
+async function present(execution: Execution, { run, output }: Started): Promise<boolean> {
+  const { request, args, reporter, presenter, waitsForEnd, hasStream } = execution;
   // With nothing held back, Ctrl-C keeps its usual effect, which also ends a write that is blocked.
-  const holdsRows =
-    waitsForEnd ||
-    (request.kind === 'set' ? request.set.members : [request.plan]).some((query) => query.stages.some(holdsBack));
+  const holdsRows = waitsForEnd || queriesOf(request).some((query) => query.stages.some(holdsBack));
   if (holdsRows) process.once('SIGINT', () => run.interrupt());
+  reporter.clearScreen = presenter.clear;
   let hasRows = false;
   try {
     for await (const chunk of output()) {
@@ -140,7 +137,9 @@ export async function execute(
   } catch (error) {
     reporter.clearProgress();
     presenter.clear?.();
-    if (hasRows && !(error instanceof ClosedPipe)) await presenter.end();
+    // Whoever reads `-o json` gets an array, even if the input failed before the first row.
+    const isOwed = hasRows || (args.output === 'json' && error instanceof RunError);
+    if (isOwed && !(error instanceof ClosedPipe)) await presenter.end();
     throw error;
   }
   // Ctrl-C also ends the program that feeds this one, and its end of input may be noticed before the signal.
@@ -149,18 +148,25 @@ export async function execute(
   reporter.clearProgress();
   await presenter.end();
   reporter.clearScreen = undefined;
+  return hasRows;
+}
 
-  if (plan) reporter.hint(arrivalWindowHint(plan, hasStream));
-  giveHints(false);
-  if (args.stats) reporter.stats(run.ledger, Date.now() - startedAt);
+function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, isRunning: boolean): void {
+  if (args.quiet || args.merge) return;
+  if (request.kind === 'query') reporter.hint(arrivalWindowHint(request.plan, hasStream));
+  // A field may be in another shard.
+  if (args.shard) return;
+  const hints = fieldHints(run, isRunning);
+  for (const [field, hint] of hints) reporter.hint(hint, field);
+  const isFruitless = hints.size === 0 && run.ledger.matches === 0 && run.ledger.events > 0;
+  if (isFruitless && request.kind === 'query') reporter.hint(wholeMatchHint(request.text));
+}
+
+function conclude({ args, reporter }: Execution, run: Run, hasRows: boolean): number {
   if (run.isInterrupted) {
     reporter.say('interrupted: the result is partial');
     return Status.interrupted;
   }
   if (run.ledger.failures.length > 0) return Status.failed;
   return args.exitStatus && !hasRows ? Status.noRows : Status.done;
-}
-
-function holdsBack(stage: Stage): boolean {
-  return stage.kind === 'select' ? stage.orderBy.length > 0 : isCollecting(stage);
 }

@@ -15,6 +15,7 @@ import type { Expression } from '../syntax/tree.js';
 
 const MOST_PATHS = 5000;
 const MOST_DEPTH = 8;
+const WANTS_TEXT = /^(?:==|contains$|starts_with$|ends_with$)/;
 
 function addPaths(value: Value, path: Path, paths: Map<string, Path>): void {
   if (path.length > 0) paths.set(flatName(path), path);
@@ -31,22 +32,19 @@ function nearestPath(name: string, sample: readonly string[]): Path | undefined 
   return paths.get(nearest(name, names) ?? names.find((known) => `.${known.toLowerCase()}`.endsWith(lastPart)) ?? '');
 }
 
-/** Whether the field stands where a value usually does: on the right of a comparison with another field. */
-function standsAsValue(field: Field, where: Expr | undefined): boolean {
+/** Whether the field stands where text usually does: on the right of a comparison with another field. */
+function standsAsText(field: Field, where: Expr | undefined): boolean {
   const isThisField = (expr: Expr | undefined) => identityOf(expr ?? null) === identityOf(field);
-  return (
-    where !== undefined &&
-    partsOf(where).some(
-      (part) => part.kind === 'call' && part.args[0]?.kind !== 'constant' && isThisField(part.args[1]),
-    )
-  );
+  const compares = (part: Expr) =>
+    part.kind === 'call' && WANTS_TEXT.test(part.name) && part.args[0].kind !== 'constant' && isThisField(part.args[1]);
+  return where !== undefined && partsOf(where).some(compares);
 }
 
-function fieldHint(field: Field, { watch, stage }: StageRun, soFar: string): string {
+function fieldHint(field: Field, { watch, stage }: StageRun, hasReadAll: boolean): string {
   const name = flatName(field.path);
-  const start = `no event ${soFar}had the field ${pathText(field.path)}`;
+  const start = `no event ${hasReadAll ? '' : 'so far '}had the field ${pathText(field.path)}`;
   const meant = nearestPath(name, watch.sample);
-  if (standsAsValue(field, filterOf(stage).where)) {
+  if (standsAsText(field, filterOf(stage).where)) {
     const other = meant ? `, or did you mean ${pathText(meant)}?` : '';
     return `${start}; if it is text, quote it as '${name}' and put the whole query in double quotes, so that the shell keeps them${other}`;
   }
@@ -54,29 +52,29 @@ function fieldHint(field: Field, { watch, stage }: StageRun, soFar: string): str
 }
 
 /** For each named field that no event has had, by a key that is the same at each call. */
-export function fieldHints({ main, ledger }: Run, isRunning: boolean): Map<string, string> {
+export function fieldHints({ main, ledger, isInterrupted }: Run, isRunning: boolean): Map<string, string> {
+  const hasReadAll = !isRunning && !isInterrupted && !main?.back.isDone;
   const hints = new Map<string, string>();
   for (const [i, run] of (main?.back.runs ?? []).entries()) {
     if (run.watch.sample.length === 0) continue;
     for (const index of ledger.unseen?.[i] ?? run.watch.unseen) {
       const field = run.watch.fields[index];
-      hints.set(pathText(field.path), fieldHint(field, run, isRunning ? 'so far ' : ''));
+      hints.set(pathText(field.path), fieldHint(field, run, hasReadAll));
     }
   }
   return hints;
 }
 
-function wholeMatchesIn(node: unknown): Expression[] {
-  if (typeof node !== 'object' || node === null) return [];
-  const inner = Object.values(node).flatMap(wholeMatchesIn);
-  const expression = node as Expression;
-  return expression.kind === 'compare' && expression.operator === '==~' ? [expression.right, ...inner] : inner;
+/** Only the patterns whose wider match would let more events through. */
+function wholeMatchesIn(condition: Expression | undefined): Expression[] {
+  if (condition?.kind === 'and' || condition?.kind === 'or') return condition.operands.flatMap(wholeMatchesIn);
+  return condition?.kind === 'compare' && condition.operator === '==~' ? [condition.right] : [];
 }
 
 /** For a query that matched nothing. */
 export function wholeMatchHint(query: string): string | undefined {
   if (!query.includes('==~')) return undefined;
-  const sources = wholeMatchesIn(parseQuery(query)).flatMap((node) =>
+  const sources = wholeMatchesIn(parseQuery(query).where).flatMap((node) =>
     node.kind === 'regex' ? [node.source] : node.kind === 'literal' ? textsOf(node.value) : [],
   );
   const source = sources.find((pattern) => !/^(?:\(\?\w+\))?(?:\^|\.\*).*(?:\$|\.\*)$/s.test(pattern));

@@ -7,6 +7,9 @@ const FLAGS_WIDTH = 22;
 
 const CLAUSES = 'select, where, group by, having, order by, limit, window, unnest, sample, join';
 
+// Backticks quote a name too, but between double quotes a shell would run them.
+const QUOTING = "Put the query in double quotes, text in 'single quotes', odd names as e['a b'].";
+
 function wrapped(words: readonly string[]): string[] {
   const lines = [' '];
   for (const word of words) {
@@ -26,7 +29,7 @@ export function helpText(): string {
     '',
     ...EXAMPLES.map(([command]) => `  ${command}`),
     '',
-    "Put the query in double quotes, text in 'single quotes', odd names in `ticks`.",
+    QUOTING,
     'No FILE, or -, is standard input.',
     '',
     ...common.map((option) => `  ${flagsOf(option).padEnd(FLAGS_WIDTH)}${option.summary}`),
@@ -51,6 +54,8 @@ export function manPage(version: string): string {
     roff(
       `mql reads one JSON object a line, arrays of objects or pretty-printed objects, plain or compressed with gzip or zstd, from each FILE or from standard input. A QUERY is a condition, or any of the clauses ${CLAUSES}.`,
     ),
+    '.PP',
+    roff(QUOTING),
     '.PP',
     'Rows go to standard output: as NDJSON to a pipe, and as coloured NDJSON or a table to a terminal. Bad lines are skipped and reported on standard error.',
     '.SH OPTIONS',

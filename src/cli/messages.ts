@@ -20,7 +20,7 @@ function caretLines(query: string, span: Span, widthOf: (text: string) => number
 export async function errorText(error: unknown): Promise<string> {
   if (!(error instanceof MqlError)) return message(`internal error: ${error instanceof Error ? error.message : error}`);
   const { query, span } = error instanceof QueryError ? error : { query: undefined, span: undefined };
-  if (query === undefined || !span) return message(error.message, error.hint);
+  if (!query?.trim() || !span) return message(error.message, error.hint);
   const { default: widthOf } = await import('fast-string-width');
   const place = query.trim().includes('\n') ? ` (line ${query.slice(0, span.start).split('\n').length})` : '';
   return message(error.message + place, ...caretLines(query, span, widthOf), error.hint);

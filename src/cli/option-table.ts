@@ -59,7 +59,7 @@ export const OPTIONS: readonly OptionEntry[] = [
 ];
 
 export const USAGE = 'mql [options] QUERY [FILE...]';
-export const SUMMARY = 'query JSON logs and event streams with SQL';
+export const SUMMARY = 'query JSON logs and streams with SQL';
 
 export const EXAMPLES: readonly (readonly [command: string, meaning: string])[] = [
   ['mql --describe app.log', 'see what fields there are'],

@@ -70,6 +70,8 @@ export async function presentationOf(
       };
     }
     case 'table':
+      if (args.describe && toTerminal)
+        return { presenter: (await terminal()).fieldListPresenter(screen), stages: [], waitsForEnd: true };
       return {
         presenter: (await terminal()).tablePresenter(screen, names, isSummary(plan)),
         stages: [],

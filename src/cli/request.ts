@@ -1,10 +1,12 @@
 // From the command's arguments to what is to be run, and on what.
 
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { MqlError, QueryError, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
+import { keyPath } from '../core/path.js';
 import { member, type Value } from '../core/value.js';
 import { inputsOf } from '../engine/sources.js';
+import { DESCRIBE_COLUMNS } from '../exec/stages/field-facts.js';
 import type { InputSpec } from '../input/open.js';
 import { causeText } from '../input/system-error.js';
 import { STDIN } from '../output/standard.js';
@@ -19,7 +21,6 @@ export type Request = { readonly inputs: readonly InputSpec[] } & (
   | { readonly kind: 'set'; readonly set: SetPlan }
 );
 
-const DESCRIBE: Plan = { sources: [], stages: [{ kind: 'describe', leavesOnly: false }], rules: [] };
 const STANDARD_INPUT = [specOf('-')];
 
 export function requestOf(args: Arguments): Request {
@@ -34,9 +35,30 @@ export function requestOf(args: Arguments): Request {
   const isQueryAnOperand = !args.describe && args.queryFile === undefined;
   const files = operands.slice(isQueryAnOperand ? 1 : 0).map(specOf);
   const text = isQueryAnOperand ? queryOperand(operands) : args.queryFile === undefined ? '' : readText(args.queryFile);
-  const plan = args.describe ? DESCRIBE : planQuery(text, { params, arrivalBounds: args.output === 'chart' });
+  const plan = args.describe
+    ? describePlan(operands)
+    : planQuery(text, { params, arrivalBounds: args.output === 'chart' });
   const ownFiles = files.length > 0 ? files : STANDARD_INPUT;
   return { kind: 'query', text, plan, inputs: args.merge ? ownFiles : inputsOf(plan, files, STANDARD_INPUT, sources) };
+}
+
+function describePlan([first, ...rest]: readonly string[]): Plan {
+  if (first !== undefined && /[ =<>]/.test(first) && !first.includes('/') && !existsSync(first)) {
+    throw new UsageError(
+      `--describe takes no query, and there is no file '${first}'`,
+      `to describe a query's rows: ${['mql', shellWord(first), ...rest.map(shellWord)].join(' ')} | mql --describe`,
+    );
+  }
+  const headings = DESCRIBE_COLUMNS.map((name) => ({ name, path: keyPath(name), isGroupKey: false }));
+  return { sources: [], stages: [{ kind: 'describe', leavesOnly: false }], rules: [], headings };
+}
+
+/** As it must be typed for a shell to pass it on unchanged. */
+function shellWord(text: string): string {
+  if (/^[\w./-]+$/.test(text)) return text;
+  // An interactive shell expands `!` even between double quotes, unless `=` or a space follows it.
+  if (/![^= ]/.test(text)) return `'${text.replaceAll("'", "'\\''")}'`;
+  return `"${text.replace(/["$`\\]/g, '\\$&')}"`;
 }
 
 function isFile(path: string): boolean {
@@ -54,16 +76,18 @@ function queryOperand([query, ...rest]: readonly string[]): string {
   if (isFile(query) && (/[./]/.test(query) || rest.some((operand) => /\s/.test(operand)))) {
     throw new UsageError(
       `'${query}' is a file, but the query comes first`,
-      `try mql "select *" ${query}, or mql --describe ${query}; -f reads a query from a file`,
+      `try mql "select *" ${shellWord(query)}, or mql --describe ${shellWord(query)}; -f reads a query from a file`,
     );
   }
   const isUnquoted =
-    /^(?:select|where)$/i.test(query) || rest.some((operand) => /^(?:==?|!=|where)$/.test(operand) && !isFile(operand));
-  if (isUnquoted && rest.length > 0)
-    throw new UsageError(
-      'the query came as several arguments',
-      `put it in double quotes: mql "${[query, ...rest].join(' ')}"`,
-    );
+    /^(?:select|where)$/i.test(query) ||
+    rest.some((operand) => /^(?:==?|!=|=~|where|and|in|like)$/.test(operand) && !existsSync(operand));
+  if (isUnquoted && rest.length > 0) {
+    const words = [query, ...rest];
+    const end = Math.max(1, words.findLastIndex((word) => !isFile(word)) + 1);
+    const command = [words.slice(0, end).join(' '), ...words.slice(end)].map(shellWord).join(' ');
+    throw new UsageError('the query came as several arguments', `put it in double quotes: mql ${command}`);
+  }
   return query;
 }
 

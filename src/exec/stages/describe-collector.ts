@@ -1,4 +1,4 @@
-import { keysOfStep } from '../../core/path.js';
+import { keysOfStep, type Path } from '../../core/path.js';
 import { identityOf } from '../../plan/expression.js';
 import type { DescribeStage } from '../../plan/stages.js';
 import { LF } from '../../scan/ascii.js';
@@ -6,7 +6,7 @@ import type { Context } from '../context.js';
 import { Outlet, type Paced, type Sink } from '../outlet.js';
 import type { Collector } from '../site.js';
 import type { DescribeWork, Description } from './describe.js';
-import { describeRow, type FieldFacts, mergeFacts } from './field-facts.js';
+import { describeRow, type FieldFacts, MOST_FIELDS, MOST_KEYS, mergeFacts, newFacts } from './field-facts.js';
 
 export class DescribeCollector implements Collector {
   readonly isDone = false;
@@ -45,8 +45,8 @@ export class DescribeCollector implements Collector {
   *finish(): Paced {
     const fields = [...this.fields.values()]
       .filter((facts) => facts.events > 0)
-      .sort((a, b) => a.firstSeen - b.firstSeen);
-    for (const facts of this.stage.leavesOnly ? fields : parentsFirst(fields)) {
+      .sort((a, b) => a.firstSeen - b.firstSeen || a.path.length - b.path.length);
+    for (const facts of this.stage.leavesOnly ? fields : parentsFirst(withinBounds(fields, this.events))) {
       const leaf = () => ({ keys: facts.path.flatMap(keysOfStep), meetsNamesake: facts.meetsNamesake });
       this.outlet.appendJson(this.stage.leavesOnly ? leaf() : describeRow(facts, this.events));
       this.outlet.appendByte(LF);
@@ -61,12 +61,40 @@ export class DescribeCollector implements Collector {
   }
 }
 
+/**
+ * Each thread keeps its own first keys of a crowded object, so together they may have too many. The later ones join
+ * `[*]`, whose count is then only an upper bound. `fields` are in order of first appearance, so parents come first.
+ */
+function withinBounds(fields: readonly FieldFacts[], events: number): FieldFacts[] {
+  const kept = new Map<string, FieldFacts>();
+  const keptAs = new Map<string, FieldFacts>();
+  const keyCounts = new Map<FieldFacts | undefined, number>();
+  for (const facts of fields) {
+    const parent = keptAs.get(identityOf(facts.path.slice(0, -1)));
+    const pathWith = (step: Path[number]): Path => [...(parent?.path ?? []), step];
+    let path = pathWith(facts.path[facts.path.length - 1]);
+    if (path.at(-1)?.kind === 'key' && !kept.has(identityOf(path))) {
+      const keys = keyCounts.get(parent) ?? 0;
+      if (keys < MOST_KEYS && kept.size < MOST_FIELDS) keyCounts.set(parent, keys + 1);
+      else path = pathWith({ kind: 'each' });
+    }
+    const target = kept.get(identityOf(path)) ?? newFacts(path);
+    mergeFacts(target, facts);
+    target.events = Math.min(target.events, events);
+    kept.set(identityOf(path), target);
+    keptAs.set(identityOf(facts.path), target);
+  }
+  return [...kept.values()];
+}
+
 /** Each field followed by those inside it. */
 function parentsFirst(fields: readonly FieldFacts[]): FieldFacts[] {
   const inside = new Map<string, FieldFacts[]>();
   for (const facts of fields) {
     const parent = identityOf(facts.path.slice(0, -1));
-    inside.set(parent, [...(inside.get(parent) ?? []), facts]);
+    const siblings = inside.get(parent) ?? [];
+    siblings.push(facts);
+    inside.set(parent, siblings);
   }
   const under = (parent: string): FieldFacts[] =>
     (inside.get(parent) ?? []).flatMap((facts) => [facts, ...under(identityOf(facts.path))]);

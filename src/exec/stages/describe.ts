@@ -11,11 +11,8 @@ import { ObjectReader } from '../../scan/object-reader.js';
 import type { SlotReader } from '../../scan/slot-reader.js';
 import { POSITION_STEP } from '../groups/positions.js';
 import type { Site, Work } from '../site.js';
-import { type FieldFacts, MOST_VALUES, newFacts, TYPES } from './field-facts.js';
+import { type FieldFacts, MOST_FIELDS, MOST_KEYS, MOST_VALUES, newFacts, TYPES, VALUES_SHOWN } from './field-facts.js';
 
-const MOST_FIELDS = 2000;
-/** An object with more keys than this is taken for a map, and its further keys are described together as `[*]`. */
-const MOST_KEYS = 500;
 const MOST_DEPTH = 32;
 const LONGEST_VALUE = 120;
 
@@ -159,7 +156,12 @@ export class DescribeWork implements Work {
     }
     node.values ??= new KeyTable(this.heap);
     const id = node.values.internSlot(0, slot, this.reader);
-    node.valueCounts[id] = (node.valueCounts[id] ?? 0) + 1;
+    if (id < node.valueCounts.length) {
+      node.valueCounts[id]++;
+      return;
+    }
+    node.valueCounts.push(1);
+    if (id < VALUES_SHOWN) facts.firstValues.set(detached(node.values.text(id)), this.site.place.position);
   }
 
   private noteNumber(facts: FieldFacts, slot: number, type: number): void {

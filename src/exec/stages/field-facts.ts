@@ -8,7 +8,12 @@ import { writePath } from '../../syntax/names.js';
 export const TYPES = ['string', 'number', 'boolean', 'object', 'list', 'null'] as const;
 /** Values are counted until a field has shown more than this many different ones. */
 export const MOST_VALUES = 500;
-const VALUES_SHOWN = 5;
+export const VALUES_SHOWN = 5;
+export const MOST_FIELDS = 2000;
+/** An object with more keys than this is taken for a map, and its further keys are described together as `[*]`. */
+export const MOST_KEYS = 500;
+
+export const DESCRIBE_COLUMNS = ['field', 'types', 'count', 'percent', 'distinct', 'min', 'max', 'values', 'examples'];
 
 type Range = [least: Numeric, greatest: Numeric];
 
@@ -28,6 +33,8 @@ export interface FieldFacts {
   readonly timeRange: Range;
   /** Counts by canonical JSON. */
   readonly values: Map<string, number>;
+  /** Where each of the first few values was first seen. Unlike counts cut short, these merge the same in any order. */
+  readonly firstValues: Map<string, number>;
   hasUncounted: boolean;
   /** Some event has both this field and another with its dotted name. */
   meetsNamesake: boolean;
@@ -47,6 +54,7 @@ export function newFacts(path: Path): FieldFacts {
     spelledRange: range(),
     timeRange: range(),
     values: new Map(),
+    firstValues: new Map(),
     hasUncounted: false,
     meetsNamesake: false,
   };
@@ -55,6 +63,14 @@ export function newFacts(path: Path): FieldFacts {
 function widen(range: Range, [least, greatest]: Range): void {
   if (least < range[0]) range[0] = least;
   if (greatest > range[1]) range[1] = greatest;
+}
+
+function earliest(sightings: [value: string, position: number][]): Map<string, number> {
+  const first = new Map<string, number>();
+  for (const [value, position] of sightings.sort((a, b) => a[1] - b[1])) {
+    if (first.size < VALUES_SHOWN && !first.has(value)) first.set(value, position);
+  }
+  return first;
 }
 
 export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
@@ -70,6 +86,9 @@ export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
     const known = facts.values.get(value);
     if (known !== undefined || facts.values.size <= MOST_VALUES) facts.values.set(value, (known ?? 0) + count);
   }
+  const first = earliest([...facts.firstValues, ...more.firstValues]);
+  facts.firstValues.clear();
+  for (const [value, position] of first) facts.firstValues.set(value, position);
   facts.hasUncounted ||= more.hasUncounted;
   facts.meetsNamesake ||= more.meetsNamesake;
 }
@@ -85,7 +104,8 @@ function rangeOf(facts: FieldFacts): Value[] {
 
 export function describeRow(facts: FieldFacts, events: number): JsonObject {
   const [min, max] = rangeOf(facts);
-  const isCounted = facts.values.size <= MOST_VALUES && !facts.hasUncounted;
+  const isFew = facts.values.size <= MOST_VALUES;
+  const isCounted = isFew && !facts.hasUncounted;
   const commonest = [...facts.values].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, VALUES_SHOWN);
   const types = TYPES.filter((_, i) => facts.types[i] > 0).sort(
     (a, b) => facts.types[TYPES.indexOf(b)] - facts.types[TYPES.indexOf(a)],
@@ -99,7 +119,7 @@ export function describeRow(facts: FieldFacts, events: number): JsonObject {
     distinct: isCounted && commonest.length > 0 ? facts.values.size : undefined,
     min,
     max,
-    values:
-      commonest.length > 0 && (isCounted || min === undefined) ? commonest.map(([text]) => parseJson(text)) : undefined,
+    values: isFew && commonest.length > 0 ? commonest.map(([text]) => parseJson(text)) : undefined,
+    examples: !isFew && min === undefined ? Array.from(facts.firstValues.keys(), (text) => parseJson(text)) : undefined,
   };
 }

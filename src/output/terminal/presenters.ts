@@ -3,6 +3,7 @@ import type { Decorate, Presenter } from '../presenter.js';
 import { linesOf, writeOut } from '../standard.js';
 import { type ChartOptions, renderChart } from './chart.js';
 import { colourJson } from './colour.js';
+import { renderFieldList } from './field-list.js';
 import { LiveView } from './live.js';
 import { renderTable, StreamingTable } from './table.js';
 
@@ -110,6 +111,12 @@ function streamingTable(table: StreamingTable, draw: Draw, screen: Screen): Pres
     idle,
     end: () => (isStreaming ? idle() : writeOut(draw(held, { width: widthOf(screen) }))),
   };
+}
+
+export function fieldListPresenter(screen: Screen): Presenter {
+  const chalk = chalkFor(screen);
+  const draw: Draw = (lines, { width }) => renderFieldList(lines, { chalk, width });
+  return redrawing({ ...screen, isLive: false }, draw, { draw, overflow() {} });
 }
 
 export function chartPresenter(screen: Screen, options: Pick<ChartOptions, 'keyColumns' | 'stepMs'>): Presenter {

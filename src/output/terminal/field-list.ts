@@ -1,0 +1,62 @@
+// `--describe` on a terminal. Unlike a table it never cuts a name, since names are what the reader came to copy.
+
+import type { ChalkInstance } from 'chalk';
+import { visitTokens } from '../../core/json.js';
+import { type Cells, readCells, shownText } from './cells.js';
+import { note } from './colour.js';
+import { COLUMN_GAP } from './columns.js';
+import { escapeControls } from './escape.js';
+import { alignLeft, alignRight, cutEnd, ELLIPSIS, joinLines, spaces, widthOf } from './text.js';
+
+/** The share of the width that names may take; a longer name gets a line of its own. */
+const NAMES_SHARE = 0.35;
+const PERCENT_WIDTH = '0.001%'.length;
+const SHELL_NOTE = 'between double quotes, a shell needs a backslash before each ` and $';
+
+export function renderFieldList(lines: readonly string[], options: { chalk: ChalkInstance; width?: number }): string {
+  if (lines.length === 0) return '';
+  const { chalk, width = Number.POSITIVE_INFINITY } = options;
+  const fields = lines.map((line) => fieldOf(readCells(line)));
+  const widest = (texts: string[]) => Math.max(...texts.map(widthOf));
+  const names = fields.map(({ name }) => name);
+  const nameWidth = widest(['field', ...names.filter((name) => widthOf(name) <= NAMES_SHARE * width)]);
+  const typesWidth = Math.min(widest(['types', ...fields.map(({ types }) => types)]), 'string, number'.length);
+  const draw = ({ name, types, percent, values }: Field, paint: (name: string) => string) => {
+    const facts = [alignLeft(types, typesWidth), alignRight(percent, PERCENT_WIDTH), values].join(COLUMN_GAP);
+    const rest = COLUMN_GAP + cutEnd(facts.trimEnd(), width - nameWidth - COLUMN_GAP.length);
+    return widthOf(name) > nameWidth
+      ? [paint(name), spaces(nameWidth) + rest]
+      : [alignLeft(paint(name), nameWidth) + rest];
+  };
+  const header = draw({ name: 'field', types: 'types', percent: 'in', values: 'values' }, String);
+  return joinLines([
+    chalk.bold(header[0]),
+    ...fields.flatMap((field) => draw(field, chalk.cyan)),
+    ...(names.some((name) => /[`$]/.test(name)) ? [note(SHELL_NOTE, options)] : []),
+  ]);
+}
+
+type Field = Readonly<Record<'name' | 'types' | 'percent' | 'values', string>>;
+
+function fieldOf(cells: Cells): Field {
+  const text = (column: string) => shownText(cells.get(column) ?? '""');
+  const listed = elementsIn(cells.get('values') ?? cells.get('examples') ?? '[]');
+  const isWhole = text('distinct') === String(listed.length);
+  const hasRange = cells.has('min') && !isWhole;
+  const parts = hasRange ? [`${text('min')} to ${text('max')}`] : [];
+  // A time's range says all; beside a number's, its commonest values still tell something.
+  if (listed.length > 0 && !(hasRange && cells.get('min')?.[0] === '"')) {
+    const count = cells.has('distinct') ? text('distinct') : 'many';
+    parts.push(isWhole ? listed.join(', ') : `${count} values: ${listed.join(', ')}, ${ELLIPSIS}`);
+  }
+  return { name: text('field'), types: text('types'), percent: `${text('percent')}%`, values: parts.join('; ') };
+}
+
+/** The scalars of a JSON list, as they are spelt. */
+function elementsIn(list: string): string[] {
+  const elements: string[] = [];
+  visitTokens(list, (start, end) => {
+    if (!'[]'.includes(list[start])) elements.push(escapeControls(list.slice(start, end)));
+  });
+  return elements;
+}
