@@ -1,0 +1,71 @@
+import { describe, expect, it } from 'vitest';
+import { Run } from '../../src/engine/run.js';
+import { asFile, mql, ndjson, parseRows } from '../support/run.js';
+
+const described = (events) => parseRows(mql(['--describe'], { input: ndjson(events) }).stdout);
+const times = (length, make) => Array.from({ length }, (_, i) => make(i));
+
+async function describedOn(threads, events) {
+  const program = { kind: 'query', stages: [{ kind: 'describe', leavesOnly: false }] };
+  const tuning = { rangeBytes: 2000, bytesPerWorker: 0 };
+  let text = '';
+  for await (const chunk of new Run(program, [asFile(ndjson(events))], { threads, tuning }).output())
+    text += Buffer.from(chunk);
+  return parseRows(text);
+}
+
+describe('--describe', () => {
+  it('gives each path its types, how often it is there, and its range or commonest values', () => {
+    const events = [{ a: 'x', n: 5, o: { l: [1, 2] } }, { a: 'y', n: -1 }, { a: 'y', n: null }, { a: true }];
+    expect(described(events)).toEqual([
+      { field: 'a', types: 'string, boolean', count: 4, percent: 100, distinct: 3, values: ['y', 'x', true] },
+      { field: 'n', types: 'number, null', count: 3, percent: 75, distinct: 2, min: -1, max: 5, values: [-1, 5] },
+      { field: 'o', types: 'object', count: 1, percent: 25 },
+      { field: 'o.l', types: 'list', count: 1, percent: 25 },
+      { field: 'o.l[*]', types: 'number', count: 1, percent: 25, distinct: 2, min: 1, max: 2, values: [1, 2] },
+    ]);
+  });
+
+  it('ranges times by instant and quoted numbers by value', () => {
+    const events = [
+      { t: '2027-01-03T10:00:00+09:00', n: '10' },
+      { t: '2027-01-03T02:00:00Z', n: '9' },
+    ];
+    expect(described(events)).toMatchObject([
+      { min: '2027-01-03T01:00:00.000Z', max: '2027-01-03T02:00:00.000Z' },
+      { min: 9, max: 10 },
+    ]);
+  });
+
+  it('writes each name as a query must', () => {
+    const keys = ['1', 'a b', 'a.b', 'select', 'tick`', "it's", '', '-x', '__proto__', '日本', 'e'];
+    const events = [Object.fromEntries(keys.map((key, i) => [key, i]))];
+    const query = `select ${described(events).map(({ field }, i) => `${field} as c${i}`)}`;
+    expect(mql(['-o', 'raw', query], { input: ndjson(events) }).stdout).toBe(`${[...keys.keys()].join('\t')}\n`);
+  });
+
+  it('has the same columns whatever the input', () => {
+    expect(mql(['--describe', '-o', 'csv'], { input: '{"a":null}' }).stdout).toBe(
+      'field,types,count,percent,distinct,min,max,values,examples\na,null,1,100,,,,,\n',
+    );
+  });
+
+  it.each([1, 3])('gives the first of too many values as examples, on %i threads', async (threads) => {
+    const events = times(20_000, (i) => ({ id: `id-${i}`, n: i, side: i % 3 === 0 ? 'left' : 'right' }));
+    const everywhere = { count: 20_000, percent: 100 };
+    expect(await describedOn(threads, events)).toEqual([
+      { field: 'id', types: 'string', ...everywhere, examples: times(5, (i) => `id-${i}`) },
+      { field: 'n', types: 'number', ...everywhere, min: 0, max: 19_999 },
+      { field: 'side', types: 'string', ...everywhere, distinct: 2, values: ['right', 'left'] },
+    ]);
+  });
+
+  it.each([1, 3])('describes the keys past the 500th together, on %i threads', async (threads) => {
+    const rows = await describedOn(
+      threads,
+      times(20_000, (i) => ({ users: { [`u${i}`]: i } })),
+    );
+    expect(rows.map(({ field }) => field)).toEqual(['users', ...times(500, (i) => `users.u${i}`), 'users[*]']);
+    expect(rows.at(-1)).toMatchObject({ count: 19_500, min: 500, max: 19_999 });
+  });
+});

@@ -1,0 +1,77 @@
+import { describe, expect, it } from 'vitest';
+import { mql, ndjson, scratchFile } from '../support/run.js';
+
+const input = ndjson([
+  { level: 'error', msg: 'a timeout here', ms: 5, limit_ms: 9, request: { method: 'GET' } },
+  { level: 'info', msg: 'ok', ms: 1, rare: null },
+]);
+const said = (...args) => mql(args, { input }).stderr;
+
+describe('a hint', () => {
+  it.each([
+    ["levl == 'error'", 'no event had the field levl; did you mean level?'],
+    ['select count(*) group by Level', 'did you mean level?'],
+    ["method == 'GET'", 'did you mean request.method?'],
+    ['select zebra', 'no event had the field zebra; --describe lists the fields'],
+    ['level == error', "quote it as 'error'"],
+    ['ms > limit_m', 'no event had the field limit_m; did you mean limit_ms?'],
+    ['msg ==~ /timeout/', '=~ /timeout/ looks anywhere'],
+  ])('for %s says: %s', (query, hint) => {
+    const { status, stderr } = mql([query], { input });
+    expect(status).toBe(0);
+    expect(stderr).toMatch(/^mql: hint: [^\n]*\n$/);
+    expect(stderr).toContain(hint);
+  });
+
+  it.each([
+    "level == 'fatal'",
+    'rare == 1',
+    "level == 'error' and rare == 1",
+    'select ms as took order by took',
+    'msg ==~ /ok/',
+    'msg ==~ /.*absent.*/',
+    'not msg ==~ /.+/',
+    'select msg ==~ /x/ as is_x where ms > 9',
+    'select count(*) window 60',
+  ])('is not given for %s', (query) => {
+    expect(said(query)).toBe('');
+  });
+
+  it('does not speak for the events that a limit left unread', () => {
+    const file = scratchFile(`${'{"a":1}\n'.repeat(500_000)}{"b":1}\n`);
+    expect(said('select b limit 1', file)).toContain('no event so far had');
+    expect(said('b == 2', file)).toBe('');
+  });
+
+  it('is not given for an empty input, nor under -q', () => {
+    expect(mql(['levl == 1']).stderr).toBe('');
+    expect(said('-q', 'levl == 1')).toBe('');
+  });
+
+  it('names `on` for a window over a file', () => {
+    expect(said('select count(*) window 60', scratchFile(input))).toContain('window 60 on ts');
+  });
+});
+
+describe('a slip on the command line', () => {
+  const FILE = 'fixtures/access.ndjson';
+
+  it.each([
+    [[], 'for example: mql "'],
+    [['.level'], 'select level'],
+    [['select(.level=="error")'], "where level=='error'"],
+    [['-r', 'select a'], 'use -o raw'],
+    [['--slurp', 'select a'], 'use -o json'],
+    [['--arg', 'a', 'b', 'x == :a'], 'NAME=VALUE'],
+    [['--descibe'], 'did you mean --describe?'],
+    [[FILE], `mql "select *" ${FILE}`],
+    [[FILE, 'a == 1'], 'the query comes first'],
+    [['status', '==', '500', FILE], `mql "status == 500" ${FILE}\n`],
+    [['--describe', 't.$date > 1', FILE], `mql "t.\\$date > 1" ${FILE} | mql --describe`],
+    [['--describe', '-o', 'chart'], 'cannot be charted'],
+  ])('%j is refused with: %s', (args, advice) => {
+    const { status, stdout, stderr } = mql(args, { input });
+    expect([status, stdout]).toEqual([2, '']);
+    expect(stderr).toContain(advice);
+  });
+});
