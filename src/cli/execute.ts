@@ -6,12 +6,12 @@ import type { RunObserver, RunOptions } from '../engine/options.js';
 import { Run } from '../engine/run.js';
 import { packSet } from '../exec/sets/packed-set.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
-import { ClosedPipe, isTerminal, STDIN } from '../output/standard.js';
+import { ClosedPipe, isTerminal, STDIN, STDOUT } from '../output/standard.js';
 import { checkSplittable } from '../plan/split.js';
-import { isCollecting, type Stage } from '../plan/stages.js';
+import type { Stage } from '../plan/stages.js';
 import type { Arguments } from './arguments.js';
 import { badLineWriter } from './bad-lines.js';
-import { arrivalWindowHint, fieldHints, wholeMatchHint } from './hints.js';
+import { arrivalWindowHint, fieldHints, holdsBack, waitingHint, wholeMatchHint } from './hints.js';
 import { EXAMPLES } from './option-table.js';
 import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
@@ -27,6 +27,7 @@ interface Execution extends Presentation {
   readonly args: Arguments;
   readonly reporter: Reporter;
   readonly hasStream: boolean;
+  hasRows: boolean;
 }
 
 interface Started {
@@ -47,16 +48,16 @@ export async function execute(
     options: { threads: args.threads, ...code },
     note: reporter.warn,
   });
-  const execution = { ...presentation, request, args, reporter, hasStream };
+  const execution = { ...presentation, request, args, reporter, hasStream, hasRows: false };
   if (!hasStream) await reporter.enableProgress();
 
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
   const started: Started = await start(execution, { ...code, ...optionsOf(execution), observer });
-  const hasRows = await present(execution, started);
+  await present(execution, started);
   giveHints(execution, started.run, false);
   if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
-  return conclude(execution, started.run, hasRows);
+  return conclude(execution, started.run);
 }
 
 function refuseKeyboardInput({ inputs }: Request, { operands, sources }: Arguments): void {
@@ -73,7 +74,7 @@ function optionsOf({ request, args }: Execution): RunOptions {
 }
 
 function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () => Run): RunObserver {
-  const { args, reporter, presenter, hasStream } = execution;
+  const { request, args, reporter, presenter, hasStream } = execution;
   let hintsAt = hasStream ? Date.now() + STREAM_HINTS_MS : Infinity;
   return {
     warn: reporter.warn,
@@ -86,6 +87,8 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
       if (Date.now() < hintsAt || run().ledger.events === 0) return;
       hintsAt = Infinity;
       giveHints(execution, run(), true);
+      if (request.kind === 'query' && !execution.hasRows && isTerminal(STDOUT))
+        reporter.hint(waitingHint(request.plan, presenter.preview !== undefined));
     },
   };
 }
@@ -116,21 +119,20 @@ async function start({ request, args, stages: formatting }: Execution, options: 
   return { run, output: () => run.output() };
 }
 
-function holdsBack(stage: Stage): boolean {
-  return stage.kind === 'select' ? stage.orderBy.length > 0 : isCollecting(stage);
-}
-
-/** Shows the result, and tells whether it had any row. */
-async function present(execution: Execution, { run, output }: Started): Promise<boolean> {
+async function present(execution: Execution, { run, output }: Started): Promise<void> {
   const { request, args, reporter, presenter, waitsForEnd, hasStream } = execution;
   // With nothing held back, Ctrl-C keeps its usual effect, which also ends a write that is blocked.
   const holdsRows = waitsForEnd || queriesOf(request).some((query) => query.stages.some(holdsBack));
-  if (holdsRows) process.once('SIGINT', () => run.interrupt());
+  if (holdsRows) {
+    process.once('SIGINT', () => {
+      reporter.eraseEchoedKey();
+      run.interrupt();
+    });
+  }
   reporter.clearScreen = presenter.clear;
-  let hasRows = false;
   try {
     for await (const chunk of output()) {
-      hasRows = true;
+      execution.hasRows = true;
       reporter.clearProgress();
       presenter.write(chunk);
     }
@@ -138,7 +140,7 @@ async function present(execution: Execution, { run, output }: Started): Promise<
     reporter.clearProgress();
     presenter.clear?.();
     // Whoever reads `-o json` gets an array, even if the input failed before the first row.
-    const isOwed = hasRows || (args.output === 'json' && error instanceof RunError);
+    const isOwed = execution.hasRows || (args.output === 'json' && error instanceof RunError);
     if (isOwed && !(error instanceof ClosedPipe)) await presenter.end();
     throw error;
   }
@@ -148,7 +150,6 @@ async function present(execution: Execution, { run, output }: Started): Promise<
   reporter.clearProgress();
   await presenter.end();
   reporter.clearScreen = undefined;
-  return hasRows;
 }
 
 function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, isRunning: boolean): void {
@@ -162,7 +163,7 @@ function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, 
   if (isFruitless && request.kind === 'query') reporter.hint(wholeMatchHint(request.text));
 }
 
-function conclude({ args, reporter }: Execution, run: Run, hasRows: boolean): number {
+function conclude({ args, reporter, hasRows }: Execution, run: Run): number {
   if (run.isInterrupted) {
     reporter.say('interrupted: the result is partial');
     return Status.interrupted;

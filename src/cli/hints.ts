@@ -9,7 +9,8 @@ import type { StageRun } from '../exec/stage-run.js';
 import { textsOf } from '../functions/operators.js';
 import { type Expr, type Field, identityOf, partsOf } from '../plan/expression.js';
 import { pathText } from '../plan/print.js';
-import { filterOf, type Plan } from '../plan/stages.js';
+import { filterOf, isCollecting, type Plan, type Stage } from '../plan/stages.js';
+import { canPreview } from '../plan/threads.js';
 import { parseQuery } from '../syntax/parse.js';
 import type { Expression } from '../syntax/tree.js';
 
@@ -87,5 +88,18 @@ export function arrivalWindowHint({ stages }: Plan, hasStream: boolean): string 
   const isArrival = stages.some((stage) => stage.kind === 'aggregate' && stage.window?.kind === 'arrival');
   return isArrival && !hasStream
     ? "a file has no arrival times, so it is one window; use the events' own time with on, as in: window 60 on ts"
+    : undefined;
+}
+
+export function holdsBack(stage: Stage): boolean {
+  return stage.kind === 'select' ? stage.orderBy.length > 0 : isCollecting(stage);
+}
+
+/** For someone who watches a stream, and has seen nothing yet. */
+export function waitingHint({ stages }: Plan, isRedrawn: boolean): string | undefined {
+  if (stages.some((stage) => stage.kind === 'aggregate' && stage.window))
+    return "a window's rows come once it has closed; Ctrl-C shows what there is so far";
+  return stages.some(holdsBack) && !(isRedrawn && canPreview(stages))
+    ? 'the result comes at the end of the input; Ctrl-C shows what there is so far'
     : undefined;
 }

@@ -26,6 +26,11 @@ export class Reporter {
     this.progressLine?.clear();
   }
 
+  /** A terminal echoes Ctrl-C as `^C`, which would push the next line out of place. */
+  eraseEchoedKey(): void {
+    if (isTerminal(STDERR) && process.env.TERM !== 'dumb') writeError('\r\u001b[K');
+  }
+
   readonly say = (text: string): void => {
     this.clearProgress();
     this.clearScreen?.();

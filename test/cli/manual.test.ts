@@ -49,10 +49,10 @@ describe('the man page', () => {
 
 describe('completions', () => {
   it.skipIf(lacks('bash'))('offer every option, and their choices, in bash (skipped without it)', () => {
-    const script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _mql; printf "%s\\n" "${COMPREPLY[@]}"';
+    const script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _mql; declare -p COMPREPLY';
     const file = completions('bash');
     expect(flagsIn(outputOf('bash', '-c', script, file, 'mql', '--'))).toEqual(FLAGS);
-    expect(outputOf('bash', '-c', script, file, 'mql', '-o', 't')).toBe('table\ntsv\n');
+    expect(outputOf('bash', '-c', script, file, 'mql', '-o', 't').match(/"\w+"/g)).toEqual(['"table"', '"tsv"']);
   });
 
   it.skipIf(lacks('zsh'))('give zsh every option (skipped without it)', () => {

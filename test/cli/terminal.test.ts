@@ -100,6 +100,17 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
       expect(session.output).not.toContain('mql:');
     });
 
+    it('says why it shows nothing yet, and starts the partial result on a clean line', async () => {
+      const queries = [['select count(*) window |100|'], ['-o', 'raw', 'select count(*)']];
+      const sessions = queries.map((args) => startInTerminal(args, { redirect: '<' }));
+      for (const session of sessions) session.pipe.write(EVENTS);
+      await sessions[0].shows(/hint: a window's rows come once it has closed/);
+      await sessions[1].shows(/hint: the result comes at the end/);
+      sessions[1].type(CTRL_C);
+      expect(await sessions[1].status).toBe(130);
+      expect(sessions[1].screen[1]).toBe('3');
+    });
+
     it('redraws for a new size without new input', async () => {
       const session = startInTerminal([COUNTS], { redirect: '<', columns: 30 });
       session.pipe.write(ndjson([{ app: 'x'.repeat(50) }]));
@@ -120,24 +131,24 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
   });
 
   describe('progress', () => {
-    const after = (ms) => ({ node: ['--import', `data:text/javascript,performance.now=()=>${ms}`] });
+    const clockAt = (ms) => ({ node: ['--import', `data:text/javascript,performance.now=()=>${ms}`] });
     const args = () => ['select count(*) as n', scratchFile(EVENTS)];
 
     it('is shown once the work has taken a while, and erased before the result', async () => {
-      const { output, screen } = await inTerminal(args(), after(5000));
+      const { output, screen } = await inTerminal(args(), clockAt(5000));
       expect(output).toMatch(/\d+% +\d+ B of 45 B +\d+ B\/s/);
       expect(screen).toEqual(['n', '─', '3']);
     });
 
     it('is shown when the rows go elsewhere, and leaves nothing behind', async () => {
-      const { output, screen } = await inTerminal(args(), { ...after(5000), redirect: '>' });
+      const { output, screen } = await inTerminal(args(), { ...clockAt(5000), redirect: '>' });
       expect(output).toContain('B/s');
       expect(screen).toEqual(['']);
     });
 
     it('is not shown for quick work, nor under -q', async () => {
-      expect((await inTerminal(args(), after(100))).output).not.toContain('B/s');
-      expect((await inTerminal(['-q', ...args()], after(5000))).output).not.toContain('B/s');
+      expect((await inTerminal(args(), clockAt(100))).output).not.toContain('B/s');
+      expect((await inTerminal(['-q', ...args()], clockAt(5000))).output).not.toContain('B/s');
     });
   });
 
