@@ -168,7 +168,7 @@ export class DocumentSplitter {
     if (end === bytes.length && mayWait) return false;
     const margin = isObject ? marginAt(bytes, at) : undefined;
     const isTooLong = (isCut ? bytes.length : stop) - at > maxLine;
-    const cause = isTooLong ? tooLong(maxLine) : causeOf(bytes.subarray(at, isValid ? stop : stop + LOOKBACK));
+    const cause = isTooLong ? tooLong(maxLine) : causeOf(bytes, at, stop, isValid);
     const fault = { cause, line, isTooLong };
     if (end !== undefined && end < bytes.length && (isValid || margin?.lead !== ''))
       this.leaveOut(bytes, end, true, fault);

@@ -11,8 +11,11 @@ export type Framing = 'lines' | 'documents' | 'cri';
 /** Whether bytes may follow the head: soon, after a silence, or never. */
 type More = 'soon' | 'later' | 'never';
 
-/** What a line shows: a framing, a hint of documents that later lines may overrule, nothing, or too little yet. */
-type Evidence = Framing | 'hint' | 'nothing' | 'unfinished';
+/**
+ * What a line shows: a framing, a hint of documents that later lines may overrule, an array's element, which only
+ * confirms such a hint, nothing, or too little yet.
+ */
+type Evidence = Framing | 'hint' | 'element' | 'nothing' | 'unfinished';
 
 /** With this much unsettled, the likelier framing is taken. */
 export const LONGEST_HEAD = 1024 * 1024;
@@ -60,7 +63,8 @@ class Head {
       isFirst = false;
       if (isInside) continue;
       if (evidence === 'hint') hasHint = true;
-      else if (evidence !== 'nothing') return evidence;
+      else if (evidence === 'element' && hasHint) return 'documents';
+      else if (evidence !== 'element' && evidence !== 'nothing') return evidence;
       else if (isWhole && !hasHint && ++textLines > MOST_TEXT_LINES) return 'lines';
     }
     const isArrayAtRest = more === 'later' && hasHint && /\]\s*$/.test(text.slice(-16));
@@ -72,6 +76,11 @@ class Head {
     return pattern.exec(this.text)?.index ?? this.text.length;
   }
 
+  /** Whether the line at this place may have more to come. */
+  private mayGoOn(at: number): boolean {
+    return this.more !== 'never' && this.find(LINE_END, at) === this.text.length;
+  }
+
   private evidenceOf(start: number, end: number): Evidence {
     if (this.text[start] === '{') return this.objectLine(start, end);
     const evidence = this.prefixedLine(start, end);
@@ -80,18 +89,18 @@ class Head {
 
   private objectLine(start: number, end: number): Evidence {
     const { text, more } = this;
-    const mayGoOn = (at: number) => more !== 'never' && this.find(LINE_END, at) === text.length;
     let objects = 0;
     let at = start;
     for (; at < end && text[at] === '{'; objects++) {
       const { isValid, stop } = this.valueAt(at);
       if (isValid && stop > end) return 'documents';
-      if (!isValid && objects < 2 && mayGoOn(stop)) return 'unfinished';
+      if (!isValid && objects < 2 && this.mayGoOn(stop)) return 'unfinished';
       if (!isValid) break;
       at = afterFiller(text, stop);
     }
-    if (mayGoOn(end)) return objects > 1 ? 'documents' : 'unfinished';
+    if (this.mayGoOn(end)) return objects > 1 ? 'documents' : 'unfinished';
     if (at < end) {
+      if (objects === 1 && (text[at] === ',' || text[at] === ']')) return 'element';
       const opensRecord = text[at] === '{' && (objects > 0 || afterFiller(text, at + 1) === end);
       return opensRecord || objects > 1 ? 'hint' : 'nothing';
     }
@@ -111,7 +120,10 @@ class Head {
     }
     if (inside === text.length) return this.more === 'never' ? 'hint' : 'unfinished';
     if (text[inside] !== '{') return stop > end ? 'hint' : 'nothing';
-    return stop > end || end === text.length ? 'documents' : 'hint';
+    if (inside > end || end === text.length) return 'documents';
+    const first = this.valueAt(inside);
+    if (!first.isValid) return this.mayGoOn(first.stop) ? 'unfinished' : 'hint';
+    return stop > end ? 'documents' : 'hint';
   }
 
   private prefixedLine(start: number, end: number): Evidence {
@@ -120,7 +132,7 @@ class Head {
     const brace = line.indexOf('{');
     // Unknown text may be what is left of a cut line, so it counts only where a row would otherwise have to wait.
     const mayBePrefix =
-      brace > 0 && (isKnownPrefix(line.slice(0, brace)) || (this.more === 'later' && line[0] !== '['));
+      brace > 0 && (isKnownPrefix(line.slice(0, brace)) || (this.more === 'later' && !/^\[\s*\{/.test(line)));
     return mayBePrefix && this.objectLine(start + brace, end) === 'lines' ? 'lines' : 'nothing';
   }
 }

@@ -86,8 +86,10 @@ export function lineEndAt(bytes: Buffer, at: number): Buffer {
   return Buffer.from(/^\r\n?/.exec(bytes.toString('latin1', at, at + 2))?.[0] ?? '\n');
 }
 
-export function causeOf(record: Buffer): string {
-  const reading = readLine(record.toString());
+/** Why the value from `start` is no record, told from its text up to the end of the line where it stops. */
+export function causeOf(bytes: Buffer, start: number, stop: number, isValid: boolean): string {
+  const rest = isValid ? 0 : bytes.toString('latin1', stop, stop + WINDOW_BYTES).search(/[\r\n]|$/);
+  const reading = readLine(bytes.toString('utf8', start, stop + rest));
   if ('event' in reading) return 'not valid JSON';
   return reading.cause.replace(/ at column \d+/, '').replace(/^text stands before.*/, 'not JSON');
 }

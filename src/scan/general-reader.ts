@@ -18,7 +18,19 @@ export function readLine(text: string): Reading {
         : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
     return { cause: `${kind}, not an object` };
   } catch (error) {
-    return { cause: causeOf(text, error instanceof Error ? error.message : String(error)) };
+    return { cause: causeOf(text, messageOf(error)) };
+  }
+}
+
+const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** `parseJson` may rewrite its text, so positions come from a parse in which every character keeps its place. */
+function faultInPlace(text: string): string | undefined {
+  try {
+    JSON.parse(text.replace(/NaN|Infinity/g, (word) => '0'.padEnd(word.length)));
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   }
 }
 
@@ -27,11 +39,12 @@ function endsWithObject(text: string): boolean {
   return brace > 0 && text.trimEnd().endsWith('}');
 }
 
-function causeOf(text: string, message: string): string {
-  if (message.startsWith('nested')) return message;
+function causeOf(text: string, refusal: string): string {
+  if (refusal.startsWith('nested')) return refusal;
   if (!text.startsWith('{')) {
     return endsWithObject(text) ? 'text stands before the object; --any-prefix reads the object alone' : 'not JSON';
   }
+  const message = faultInPlace(text) ?? refusal;
   const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
   if (/\\x[\da-f]{2}/i.test(text) && /escape/i.test(message)) {
     return String.raw`\x is not a JSON escape; in nginx, set escape=json on the log_format`;

@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { asFile, asStream, mql, ndjson, parseRows, run, scratchFile, scratchPath } from '../support/run.js';
+import { hasProgram, inShell, numbered } from './running.js';
+
+const EVENTS = numbered(0, 60_000);
+const TEXT = ndjson(EVENTS);
+
+function readsArchives(compress: (text: string) => Buffer) {
+  it('gives every member, from a file and from standard input', () => {
+    const archive = Buffer.concat([compress(TEXT.slice(0, 1001)), compress(''), compress(TEXT.slice(1001))]);
+    expect(mql(['select *', scratchFile(archive)])).toMatchObject({ status: 0, stdout: TEXT, stderr: '' });
+    expect(mql(['select *'], { input: archive })).toMatchObject({ status: 0, stdout: TEXT, stderr: '' });
+  });
+
+  it('may hold an array, and arrive a byte at a time', async () => {
+    const archive = compress(JSON.stringify(numbered(0, 3), null, 2));
+    expect((await run('select *', asStream(archive, 1))).rows).toEqual(numbered(0, 3));
+  });
+
+  it('keeps the order of several files', async () => {
+    const files = [0, 1, 2, 3].map((n) => asFile(n === 2 ? ndjson([{ n }]) : compress(ndjson([{ n }]))));
+    expect((await run('select *', files, { threads: 3 })).rows).toEqual(numbered(0, 4));
+  });
+
+  it('gives its rows and then status 3 when cut off', () => {
+    const archive = compress(TEXT);
+    const cut = archive.subarray(0, Math.floor(archive.length * 0.8));
+    for (const result of [mql(['select *', scratchFile(cut)]), mql(['select *'], { input: cut })]) {
+      expect(result).toMatchObject({ status: 3, stderr: expect.stringContaining('cut off') });
+      expect(result.stdout.length).toBeGreaterThan(TEXT.length / 4);
+      expect(TEXT.startsWith(result.stdout)).toBe(true);
+    }
+  });
+}
+
+describe('gzip', () => {
+  readsArchives(gzipSync);
+
+  it('may be followed by padding, but not by other data', async () => {
+    const followedBy = (after: string) => run('select *', asFile(Buffer.concat([gzipSync(TEXT), Buffer.from(after)])));
+    expect(await followedBy('\0'.repeat(512))).toMatchObject({ text: TEXT, ledger: { failures: [] } });
+    for (const after of ['{"n":0}\n', '\0{"n":0}\n']) expect((await followedBy(after)).ledger.failures).toHaveLength(1);
+  });
+});
+
+describe.skipIf(!hasProgram('zstd'))('zstd (needs the zstd program)', () => {
+  readsArchives((input) => execFileSync('zstd', ['-cq'], { input }));
+});
+
+it('says to install zstd when the program is missing', () => {
+  const archive = Buffer.from('28b52ffd2000010000', 'hex');
+  for (const files of [[scratchFile(archive)], []]) {
+    const result = mql(['select *', ...files], { input: files.length ? '' : archive, env: { PATH: scratchPath() } });
+    expect(result).toMatchObject({ status: 3, stderr: expect.stringContaining('install the zstd program') });
+  }
+});
+
+describe('an input that cannot be read', () => {
+  const between = (path: string) => mql(['select *', scratchFile('{"n":0}'), path, scratchFile('{"n":1}')]);
+  const failure = (path: string, cause: string) => ({
+    status: 3,
+    stdout: ndjson(numbered(0, 2)),
+    stderr: expect.stringContaining(`mql: ${path}: ${cause}`),
+  });
+
+  it('is named when missing, and the others are read', () => {
+    const path = scratchPath();
+    expect(between(path)).toMatchObject(failure(path, 'no such file'));
+  });
+
+  it('is named when it is a directory', () => {
+    const path = scratchPath();
+    mkdirSync(path);
+    expect(between(path)).toMatchObject(failure(path, 'is a directory'));
+  });
+
+  it('is named when it is UTF-16', () => {
+    const path = scratchFile(Buffer.from('\ufeff{"n":5}\n', 'utf16le'));
+    expect(between(path)).toMatchObject(failure(path, 'is UTF-16'));
+  });
+
+  it.skipIf(process.getuid?.() === 0)('is named when it is forbidden (needs a user other than root)', () => {
+    const path = scratchFile('{"n":5}');
+    chmodSync(path, 0);
+    expect(between(path)).toMatchObject(failure(path, 'permission denied'));
+  });
+});
+
+describe.skipIf(!hasProgram('bash'))('from a shell (needs bash)', () => {
+  it('thousands of files are read in order under a low limit on open files', () => {
+    const folder = scratchPath();
+    mkdirSync(folder);
+    const events = numbered(1000, 3000);
+    for (const event of events) {
+      const text = event.n % 7 === 0 ? JSON.stringify([event]) : ndjson([event]);
+      writeFileSync(join(folder, String(event.n)), event.n % 10 === 0 ? gzipSync(text) : text);
+    }
+    const result = inShell('ulimit -n 64; cd "$1"; mql --threads 4 "select *" *', [folder]);
+    expect(result).toMatchObject({ status: 0, stdout: ndjson(events), stderr: '' });
+  });
+
+  it('named pipes and process substitutions are read in order', () => {
+    const script = `mkfifo "$1"; echo '{"n":1}' > "$1" & echo '{"n":3}' | mql 'select *' <(echo '{"n":0}') "$1" <(cat "$2") /dev/stdin`;
+    const result = inShell(script, [scratchPath(), scratchFile(gzipSync('[{"n":2}]'))]);
+    expect([result.status, result.stderr, parseRows(result.stdout)]).toEqual([0, '', numbered(0, 4)]);
+  });
+
+  it('a redirected file is read from where an earlier command left it', () => {
+    const result = inShell(`{ read -r first; mql 'select *'; } < "$1"`, [scratchFile(ndjson(numbered(0, 3)))]);
+    expect(parseRows(result.stdout)).toEqual(numbered(1, 3));
+  });
+});
