@@ -52,7 +52,7 @@ function isNonFinite(token: string): boolean {
   return token === 'NaN' || token === 'Infinity' || token === '-Infinity';
 }
 
-function checkNesting(text: string): void {
+export function checkNesting(text: string): void {
   let depth = 0;
   visitTokens(text, (start) => {
     const first = text[start];

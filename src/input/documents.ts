@@ -172,7 +172,11 @@ export class DocumentSplitter {
     const fault = { cause, line, isTooLong };
     if (end !== undefined && end < bytes.length && (isValid || margin?.lead !== ''))
       this.leaveOut(bytes, end, true, fault);
-    else this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray), fault };
+    else {
+      // One line may hold a whole array, so the count of bad lines would hide how much is lost.
+      if (this.isInArray && !isCut && !marginAt(bytes, at)) fault.cause += '; the rest of the line is skipped';
+      this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray), fault };
+    }
     return true;
   }
 

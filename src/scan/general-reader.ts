@@ -1,7 +1,7 @@
 // Reads one line with JSON.parse. It names the cause for each line that the kernel turns down, and is the
 // kernel's oracle in tests.
 
-import { parseJson } from '../core/json.js';
+import { checkNesting, parseJson } from '../core/json.js';
 import { isList, isObject, type JsonObject } from '../core/value.js';
 
 export type Reading = { readonly event: JsonObject } | { readonly cause: string };
@@ -27,6 +27,7 @@ const messageOf = (error: unknown) => (error instanceof Error ? error.message : 
 /** `parseJson` may rewrite its text, so positions come from a parse in which every character keeps its place. */
 function faultInPlace(text: string): string | undefined {
   try {
+    checkNesting(text);
     JSON.parse(text.replace(/NaN|Infinity/g, (word) => '0'.padEnd(word.length)));
     return undefined;
   } catch (error) {
@@ -40,11 +41,11 @@ function endsWithObject(text: string): boolean {
 }
 
 function causeOf(text: string, refusal: string): string {
-  if (refusal.startsWith('nested')) return refusal;
   if (!text.startsWith('{')) {
     return endsWithObject(text) ? 'text stands before the object; --any-prefix reads the object alone' : 'not JSON';
   }
   const message = faultInPlace(text) ?? refusal;
+  if (message.startsWith('nested')) return message;
   const position = Number(/position (\d+)/.exec(message)?.[1] ?? Number.NaN);
   if (/\\x[\da-f]{2}/i.test(text) && /escape/i.test(message)) {
     return String.raw`\x is not a JSON escape; in nginx, set escape=json on the log_format`;

@@ -153,6 +153,13 @@ describe('damage in multi-line input', () => {
     expect(await read(text)).toMatchObject({ numbers: [1], reports: [expect.stringMatching(/^3: cut off/)] });
   });
 
+  it('says so when it cannot tell where the next record of a line starts', async () => {
+    expect(await read(`[${A},{"n":"2},${C}]\n`)).toMatchObject({
+      numbers: [1],
+      reports: [expect.stringContaining('the rest of the line is skipped')],
+    });
+  });
+
   it('a record over the limit is reported at its line', async () => {
     const text = [1, `"${'x'.repeat(2000)}"`, 3].map((n) => pretty(n)).join('\n');
     expect(await read(text, { maxLine: 1000 })).toMatchObject({

@@ -1,5 +1,5 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { asFile, asStream, mql, ndjson, run, scratchFile, scratchPath, TINY } from '../support/run.js';
 import { numbered, RunningCommand, until } from './running.js';
 
@@ -45,7 +45,7 @@ describe('a line of 100 MB', () => {
 });
 
 it('the limit on a line is exact, however the input is cut', async () => {
-  const line = (length: number, n: number) => `{"n":${n}}`.padEnd(length);
+  const line = (length: number, n: number) => `${`{"n":${n}`.padEnd(length - 1)}}`;
   for (const lineEnd of ['\n', '\r\n']) {
     const text = [line(101, 9), line(100, 0), line(101, 9), line(900, 9), line(99, 1), line(101, 9)].join(lineEnd);
     for (const tuning of [TINY, {}]) {
@@ -124,13 +124,12 @@ describe('order by on more than it may hold', () => {
   };
 
   it('sorts through temporary files, and leaves none', async () => {
-    const before = process.env.TMPDIR;
-    onTestFinished(() => void (before === undefined ? delete process.env.TMPDIR : (process.env.TMPDIR = before)));
+    onTestFinished(() => void vi.unstubAllEnvs());
     const folder = newFolder();
     const sort = () => run('order by n', ndjson(numbered(0, 300).reverse()), { tuning: TINY });
-    process.env.TMPDIR = `${folder}/missing`;
+    vi.stubEnv('TMPDIR', `${folder}/missing`);
     await expect(sort()).rejects.toThrow('cannot use a temporary file');
-    process.env.TMPDIR = folder;
+    vi.stubEnv('TMPDIR', folder);
     expect((await sort()).rows).toEqual(numbered(0, 300));
     expect(readdirSync(folder)).toEqual([]);
   });
