@@ -10,6 +10,7 @@ export interface Kernel {
   markStops(start: number, end: number, bits: number): number;
   scanLines(cursor: number): number;
   countElements(start: number): number;
+  hasMembers(slot: number): number;
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): void;
   lineEnd(from: number): number;
@@ -31,12 +32,21 @@ export interface Kernel {
   quoteUnits(to: number, start: number, end: number): number;
   appendIfCanonical(buffer: number, slot: number): number;
   appendUnescaped(buffer: number, slot: number): number;
-  appendCell(buffer: number, slot: number, format: number, forTerminal: number, after: number): void;
+  appendCells(
+    buffer: number,
+    columns: number,
+    count: number,
+    record: number,
+    format: number,
+    forTerminal: number,
+    flattens: number,
+  ): void;
 
   newTable(): number;
   releaseTable(table: number): void;
   internKey(table: number, tag: number, text: number, length: number): number;
   internSlot(table: number, tag: number, slot: number): number;
+  internMemberKeys(table: number, record: number, count: number, recordBytes: number, ids: number): void;
   openKey(buffer: number, tag: number): number;
   closeKey(buffer: number, offset: number): void;
   queueKey(buffer: number, tag: number, text: number, length: number): void;

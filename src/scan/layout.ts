@@ -32,6 +32,8 @@ export const RECORD_LINE_INDEX = 8;
 export const RECORD_LINE_START = 16;
 export const RECORD_PREFIX_START = 20;
 export const RECORD_LINE_END = 24;
+/** Lines with the same number here, other than 0, have the same keys and objects outside their lists. */
+export const RECORD_SHAPE = 12;
 
 /** A cursor holds one scan's settings and progress. */
 export const CURSOR_BYTES = 80;

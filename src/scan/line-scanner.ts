@@ -15,6 +15,7 @@ import {
   RECORD_LINE_INDEX,
   RECORD_LINE_START,
   RECORD_PREFIX_START,
+  RECORD_SHAPE,
 } from './layout.js';
 import { NeedleSearch } from './needle-search.js';
 import { PathTree } from './path-tree.js';
@@ -111,6 +112,10 @@ export class LineScanner extends PathTree {
   /** From 0, within the last scan. */
   lineIndexOf(record: number): number {
     return this.fact(record, RECORD_LINE_INDEX);
+  }
+
+  shapeOf(record: number): number {
+    return this.fact(record, RECORD_SHAPE);
   }
 
   prefixOf(record: number): string | null {

@@ -1,4 +1,4 @@
-import { OPEN_LIST, OPEN_OBJECT, SPACE } from './ascii.js';
+import { OPEN_LIST, OPEN_OBJECT } from './ascii.js';
 import { CONTAINER, CURSOR_AT, CURSOR_END } from './layout.js';
 import { PathTree } from './path-tree.js';
 
@@ -36,20 +36,6 @@ export class MemberScanner extends PathTree {
       if (this.isExhausted()) return count;
       this.allocateRecords(4 * this.capacity);
     }
-  }
-
-  hasAny(slot: number): boolean {
-    const { heap } = this;
-    let at = heap.startOf(slot) + 1;
-    while (heap.bytes[at] <= SPACE) at++;
-    return at < heap.startOf(slot) + heap.lengthOf(slot) - 1;
-  }
-
-  count(slot: number): number {
-    this.open(slot);
-    let total = 0;
-    for (let count = this.nextBatch(); count > 0; count = this.nextBatch()) total += count;
-    return total;
   }
 
   /** The record of a list's element, counted from the end if negative; 0 if there is none. */

@@ -1,3 +1,4 @@
+import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
 import { KeyTable } from './key-table.js';
 import { RECORD_KEY } from './layout.js';
@@ -23,6 +24,7 @@ export class ObjectReader<Note> {
   /** Each member's record: its value's slot, with its key's at RECORD_KEY. */
   readonly records: number[] = [];
   private readonly scanner: MemberScanner;
+  private readonly ids: ByteBuffer;
   private keys: KeyTable;
   private known: Known<Note>[] = [];
   private byName = new Map<string, Known<Note>>();
@@ -34,6 +36,7 @@ export class ObjectReader<Note> {
     private readonly noteOf: (key: string) => Note,
   ) {
     this.scanner = new MemberScanner(heap);
+    this.ids = new ByteBuffer(heap);
     this.keys = new KeyTable(heap);
   }
 
@@ -43,9 +46,14 @@ export class ObjectReader<Note> {
     const { scanner, keys, known, notes, records } = this;
     const total = scanner.all(slot);
     const visit = ++this.visit;
+    const ids = this.ids.reserve(4 * total);
+    this.heap.kernel.internMemberKeys(keys.address, scanner.records, total, scanner.recordBytes, ids);
+    const { words } = this.heap;
+    let isNumbered = true;
     let count = 0;
     for (let i = 0, record = scanner.records; i < total; i++, record += scanner.recordBytes) {
-      const id = keys.internSlot(0, record + RECORD_KEY, this.reader);
+      isNumbered &&= words[(ids >> 2) + i] >= 0;
+      const id = isNumbered ? words[(ids >> 2) + i] : keys.internSlot(0, record + RECORD_KEY, this.reader);
       const key = id < known.length ? known[id] : this.learn(id);
       if (key.visit !== visit) {
         key.visit = visit;

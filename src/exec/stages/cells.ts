@@ -1,54 +1,65 @@
 import type { CellsStage } from '../../plan/stages.js';
-import { COMMA, LF, OPEN_OBJECT, QUOTE, TAB } from '../../scan/ascii.js';
+import { LF, QUOTE } from '../../scan/ascii.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { CELL_CSV, CELL_RAW, CELL_TSV, MISSING } from '../../scan/layout.js';
-import type { Locate } from '../../scan/locate.js';
-import { MemberScanner } from '../../scan/member-scanner.js';
+import { fixedOffset, locator } from '../../scan/locate.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { Site, Work } from '../site.js';
 
 const FORMATS = { raw: CELL_RAW, csv: CELL_CSV, tsv: CELL_TSV };
 
-export function cellsWork(stage: CellsStage, { context: { heap }, access, outlet: out }: Site): Work {
+export function cellsWork(stage: CellsStage, { context: { heap }, access: { scanner }, outlet: out }: Site): Work {
   const format = FORMATS[stage.format];
-  const separator = stage.format === 'csv' ? COMMA : TAB;
-  const forTerminal = Number(stage.forTerminal);
-  const writeCell = (slot: number, isLast: boolean) =>
-    heap.kernel.appendCell(out.address, slot, format, forTerminal, isLast ? LF : separator);
+  const table = new ByteBuffer(heap);
+  const writeRow = (columns: number, count: number, record: number) => {
+    const before = out.length;
+    heap.kernel.appendCells(
+      out.address,
+      columns,
+      count,
+      record,
+      format,
+      Number(stage.forTerminal),
+      Number(stage.flattens),
+    );
+    if (count === 0) out.appendByte(LF);
+    // CSV readers skip a blank line, so a lone empty cell is quoted.
+    if (count !== 1 || format !== CELL_CSV || out.length > before + 1) return;
+    out.truncate(before);
+    out.appendBytes(Uint8Array.of(QUOTE, QUOTE, LF));
+  };
 
   if (!stage.columns) {
-    const members = new ObjectReader(heap, access.scanner.reader, () => undefined);
+    const members = new ObjectReader(heap, scanner.reader, () => undefined);
     return {
       accept(record) {
         const count = members.read(record);
-        for (let i = 0; i < count; i++) writeCell(members.records[i], i === count - 1);
-        if (count === 0) out.appendByte(LF);
+        const columns = table.reserve(4 * count);
+        for (let i = 0; i < count; i++) heap.words[(columns >> 2) + i] = -members.records[i];
+        writeRow(columns, count, record);
       },
     };
   }
 
-  const inside = new MemberScanner(heap);
-  const hasOwnColumns = (slot: number) =>
-    stage.flattens && inside.bracketOf(slot) === OPEN_OBJECT && inside.hasAny(slot);
-  const firstPresent = (finders: Locate[]) => (record: number) => {
-    for (const find of finders) {
-      const slot = find(record);
-      if (heap.kindAt(slot) !== MISSING && !hasOwnColumns(slot)) return slot;
-    }
-    return 0;
-  };
-  const columns = stage.columns.map((paths) =>
-    firstPresent(paths.map((path) => access.locate({ kind: 'field', path }))),
-  );
-  const last = columns.length - 1;
+  const { length } = stage.columns;
+  const columns = table.reserve(4 * length);
+  const sought = stage.columns.flatMap((paths, i) => {
+    const word = (columns >> 2) + i;
+    const offset = paths.length === 1 ? fixedOffset(scanner, paths[0]) : undefined;
+    heap.words[word] = offset ?? 0;
+    return offset === undefined ? [{ word, finders: paths.map((path) => locator(scanner, path)) }] : [];
+  });
   return {
     accept(record) {
-      const before = out.length;
-      for (let i = 0; i <= last; i++) writeCell(columns[i](record), i === last);
-      // CSV readers skip a blank line, so a lone empty cell is quoted.
-      if (last === 0 && format === CELL_CSV && out.length === before + 1) {
-        out.truncate(before);
-        out.appendBytes(Uint8Array.of(QUOTE, QUOTE, LF));
+      for (const { word, finders } of sought) {
+        let slot = 0;
+        for (const find of finders) {
+          slot = find(record);
+          if (heap.kindAt(slot) !== MISSING && !(stage.flattens && heap.kernel.hasMembers(slot))) break;
+        }
+        heap.words[word] = -slot;
       }
+      writeRow(columns, length, record);
     },
   };
 }

@@ -42,10 +42,10 @@ export interface Description {
 export class DescribeWork implements Work {
   private readonly heap: Heap;
   private readonly reader: SlotReader;
-  private readonly probe: MemberScanner;
   private root = new FieldNode(newFacts([]));
   private nodes: FieldNode[] = [];
   private byName = new Map<string, FieldNode[]>();
+  private readonly shapesSeen = new Set<number>();
   private events = 0;
 
   constructor(
@@ -54,11 +54,13 @@ export class DescribeWork implements Work {
   ) {
     this.heap = site.context.heap;
     this.reader = site.access.scanner.reader;
-    this.probe = new MemberScanner(this.heap);
   }
 
   readonly accept = (record: number): void => {
     this.events++;
+    const shape = this.stage.leavesOnly ? this.site.access.scanner.shapeOf(record) : 0;
+    if (shape !== 0 && this.shapesSeen.has(shape)) return;
+    if (shape !== 0) this.shapesSeen.add(shape);
     this.visitMembers(this.root, record);
   };
 
@@ -106,7 +108,7 @@ export class DescribeWork implements Work {
   }
 
   private visitForLeaves(node: FieldNode, slot: number): void {
-    if (this.probe.bracketOf(slot) === OPEN_OBJECT && this.probe.hasAny(slot)) {
+    if (this.heap.kernel.hasMembers(slot)) {
       this.visitMembers(node, slot);
       return;
     }
@@ -194,6 +196,7 @@ export class DescribeWork implements Work {
     this.root = new FieldNode(newFacts([]));
     this.nodes = [];
     this.byName = new Map();
+    this.shapesSeen.clear();
     this.events = 0;
     return description;
   }

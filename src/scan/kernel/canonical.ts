@@ -1,13 +1,23 @@
 // Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
 
 import { BACKSLASH, DOT, LETTER_U, LF, MINUS, SLASH, ZERO } from '../ascii';
-import { ASCII_STRING, ESCAPED_STRING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
+import {
+  ASCII_STRING,
+  ESCAPED_STRING,
+  KEY_LENGTH,
+  KEY_TEXT,
+  NULL,
+  NUMBER,
+  OTHER_SCALAR,
+  RECORD_KEY,
+  SLOT_NUMBER,
+} from '../layout';
 import { appendByte, appendValue } from './buffer';
-import { byteAt, isDigit } from './bytes';
+import { byteAt, isDigit, sameBytes } from './bytes';
 import { numberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
 import { unescapedTextEnd } from './strings';
-import { internKey, queueKey } from './table';
+import { internKey, keyCount, keyEntry, queueKey } from './table';
 
 /** Up to this many digits, a decimal is the shortest spelling of its double. */
 const SURE_DIGITS: usize = 15;
@@ -51,6 +61,27 @@ export function internSlot(table: usize, tag: f64, slot: usize): i32 {
     length = slotLength(slot);
   }
   return internKey(table, tag, start, length);
+}
+
+/**
+ * Writes the number of each member's key, as `internSlot` gives it, over those of the object before: most objects
+ * repeat their keys, so each is first compared with the one that stood in its place.
+ */
+export function internMemberKeys(table: usize, record: usize, count: i32, recordBytes: usize, ids: usize): void {
+  for (let slot = record + RECORD_KEY; count--; slot += recordBytes) {
+    const guess = load<u32>(ids);
+    const entry = guess < keyCount(table) ? keyEntry(table, guess) : 0;
+    const isSame =
+      load<u32>(entry, KEY_LENGTH) === slotLength(slot) &&
+      sameBytes(entry + KEY_TEXT, slotStart(slot), slotLength(slot));
+    if (!isSame) {
+      const id = internSlot(table, 0, slot);
+      store<i32>(ids, id);
+      // The caller interns the rest, so that keys are numbered in order.
+      if (id === NOT_CANONICAL) return;
+    }
+    ids += 4;
+  }
 }
 
 /** Queues the slot's value as a key, unless it needs respelling. */

@@ -4,6 +4,7 @@ import { APOSTROPHE, BACKSLASH, COMMA, CR, LF, MINUS, PLUS, QUOTE, SPACE, TAB } 
 import { ASCII_STRING, CELL_CSV, CELL_RAW, CONTAINER, ESCAPED_STRING, NULL } from '../layout';
 import { copyValue, reserve, setEnd } from './buffer';
 import { byteAt, copyBlocks, firstLane, lanesEqual } from './bytes';
+import { hasMembers } from './members';
 import { numberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
 import { sawLoneSurrogate, unescapeText } from './strings';
@@ -12,7 +13,8 @@ const EQUALS = 0x3d;
 const AT = 0x40;
 
 /** Writes a cell and the byte after it. For a terminal, control characters stay spelt as escapes. */
-export function appendCell(buffer: usize, slot: usize, format: i32, forTerminal: bool, after: i32): void {
+// @inline
+function appendCell(buffer: usize, slot: usize, format: i32, forTerminal: bool, after: i32): void {
   const kind = slotKind(slot);
   const start = reserve(buffer, 2 * slotLength(slot) + 4);
   let end = start;
@@ -28,6 +30,32 @@ export function appendCell(buffer: usize, slot: usize, format: i32, forTerminal:
   }
   store<u8>(end, after);
   setEnd(buffer, end + 1);
+}
+
+/**
+ * Writes a row. Each word of `columns` is a slot's offset in the record or, negated, its address. With `flattens`,
+ * an object's members have columns of their own, and its cell stays empty.
+ */
+export function appendCells(
+  buffer: usize,
+  columns: usize,
+  count: i32,
+  record: usize,
+  format: i32,
+  forTerminal: bool,
+  flattens: bool,
+): void {
+  for (; count--; columns += 4) {
+    const column = load<i32>(columns);
+    const slot = column > 0 ? record + column : usize(-column);
+    appendCell(
+      buffer,
+      flattens && hasMembers(slot) ? 0 : slot,
+      format,
+      forTerminal,
+      count ? (format === CELL_CSV ? COMMA : TAB) : LF,
+    );
+  }
 }
 
 /** Writes a string's characters as UTF-8. Gives false, having written nothing, if one is a lone surrogate. */

@@ -1,3 +1,5 @@
+import { RECORD_SHAPE } from '../layout';
+
 /** The fields that `layout.ts` numbers as CURSOR_..., in the same order. */
 @unmanaged
 export class Cursor {
@@ -24,5 +26,6 @@ export class Cursor {
 
 // @inline
 export function clearRecord(record: usize, size: usize): void {
+  store<u32>(record, 0, RECORD_SHAPE);
   for (let slot = record; slot < record + size; slot += 16) store<u32>(slot, 0);
 }

@@ -9,11 +9,11 @@ export {
   setCompact,
 } from './buffer';
 export { lineEnd } from './bytes';
-export { appendIfCanonical, internSlot, queueSlot, spelledDouble } from './canonical';
-export { appendCell, appendUnescaped } from './cells';
+export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './canonical';
+export { appendCells, appendUnescaped } from './cells';
 export { copyDocuments, countLineEnds, documentEnd } from './documents';
 export { scanLines } from './lines';
-export { countElements, scanMembers, scanValue } from './members';
+export { countElements, hasMembers, scanMembers, scanValue } from './members';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { addChild, newRoot } from './paths';
 export { appendMembers } from './rows';

@@ -1,8 +1,9 @@
-import { CLOSE_LIST, CLOSE_OBJECT, QUOTE } from '../ascii';
-import { RECORD_KEY } from '../layout';
+import { CLOSE_LIST, CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../ascii';
+import { CONTAINER, RECORD_KEY } from '../layout';
 import { byteAt, isDigit } from './bytes';
 import { Cursor, clearRecord } from './cursor';
 import { unsignedNumberEnd } from './numbers';
+import { slotKind, slotStart } from './slots';
 import { skipSpace, stringEnd, walk } from './walk';
 
 /**
@@ -50,4 +51,10 @@ export function countElements(p: usize): i32 {
 function elementEnd(p: usize, root: usize, record: usize): usize {
   const c = byteAt(p);
   return isDigit(c) ? unsignedNumberEnd(p, record) : c === QUOTE ? stringEnd(p, record) : walk(p, root, record);
+}
+
+/** Whether the value is an object, and not an empty one. */
+export function hasMembers(slot: usize): bool {
+  if (slotKind(slot) !== CONTAINER || byteAt(slotStart(slot)) !== OPEN_OBJECT) return false;
+  return byteAt(skipSpace(slotStart(slot) + 1)) !== CLOSE_OBJECT;
 }

@@ -3,7 +3,7 @@
 // steps. A line that follows a chain to its end is valid, and its slots are filled, with no key ever looked at.
 
 import { CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../ascii';
-import { ASCII_STRING, CONTAINER, ESCAPED_STRING, SHAPE_STEP_BYTES, SLOT_START } from '../layout';
+import { ASCII_STRING, CONTAINER, ESCAPED_STRING, RECORD_SHAPE, SHAPE_STEP_BYTES, SLOT_START } from '../layout';
 import { byteAt, differsFromPadded, isDigit, leadingLanes } from './bytes';
 import { Cursor } from './cursor';
 import { unsignedNumberEnd } from './numbers';
@@ -41,12 +41,15 @@ class Step {
   other: usize;
   branch: usize;
   depth: i32;
+  /** Never the same for two steps. */
+  serial: i32;
 }
 
 /** Gives the end of the object at `start`, or 0 if it has no known shape. */
 export function followShape(first: usize, stops: usize, start: usize, record: usize): usize {
   let p = start;
   let step = changetype<Step>(first);
+  let hasOtherObject = false;
   while (true) {
     if (differsFromPadded(p, step.text)) {
       step = changetype<Step>(step.other);
@@ -70,10 +73,16 @@ export function followShape(first: usize, stops: usize, start: usize, record: us
       p = end;
     } else if (kind === VALUE) {
       const slot = slotOffset ? record + slotOffset : 0;
-      p = isDigit(byteAt(p)) ? unsignedNumberEnd(p, slot) : walkInside(p, slot, step.branch, record, step.depth);
+      if (isDigit(byteAt(p))) {
+        p = unsignedNumberEnd(p, slot);
+      } else {
+        p = walkInside(p, slot, step.branch, record, step.depth);
+        if (p && byteAt(p - 1) === CLOSE_OBJECT) hasOtherObject = true;
+      }
       if (!p) return 0;
     } else if (kind === END) {
       fillSlot(record, CONTAINER, start, p);
+      store<i32>(record, hasOtherObject ? 0 : step.serial, RECORD_SHAPE);
       return p;
     } else if (kind === OPEN) {
       store<u32>(record + slotOffset, p - 1, SLOT_START);
@@ -90,6 +99,7 @@ export function followShape(first: usize, stops: usize, start: usize, record: us
 let link: usize = 0;
 let textStart: usize = 0;
 let lineNumber = 0;
+let stepsMade = 0;
 const keySlot = memory.data(16, 16);
 
 /** Adds the shape of a valid object. A shape that is given up half-way is harmless: no line reaches an end by it. */
@@ -166,6 +176,7 @@ function addStep(cursor: Cursor, length: usize, kind: i32, slotOffset: u32, bran
     step.other = other;
     step.branch = branch;
     step.depth = depth;
+    step.serial = ++stepsMade;
     store<u32>(link, changetype<usize>(step));
   }
   link = step.kind === kind ? changetype<usize>(step) + offsetof<Step>('next') : 0;
