@@ -7,7 +7,7 @@ import { isObject, type JsonObject, member, type Value } from '../core/value.js'
 import { fieldsOf, leadingKeys, partsOfStage } from '../plan/reads.js';
 import { filterOf, isCollecting, type Plan, type Stage } from '../plan/stages.js';
 import type { Convert } from './batches.js';
-import { compileFilter, compilePlan, objectCompiler } from './object-query.js';
+import { backendOf, compileFilter, compilePlan, objectCompiler } from './object-query.js';
 import type { QueryOptions, Row } from './types.js';
 
 function usesOrigin(stage: Stage): boolean {
@@ -38,7 +38,9 @@ export function eventToRow(plan: Plan, options: QueryOptions): Convert<Row> {
 export function eventToLine(stage: Stage, options: QueryOptions): Convert<string> {
   const needsEveryEvent =
     filterOf(stage).sample || usesOrigin(stage) || (stage.kind === 'aggregate' && stage.window) || options.clock;
-  const passes = needsEveryEvent ? () => true : compileFilter(stage, objectCompiler({ codegen: options.codegen }));
+  // The run itself warns of a fall back to closures.
+  const backend = backendOf({ codegen: options.codegen });
+  const passes = needsEveryEvent ? () => true : compileFilter(stage, objectCompiler(backend));
   const write = writerOfKeysRead(stage);
   return (event) => {
     // A blank line keeps `line()` in step.

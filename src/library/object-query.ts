@@ -1,6 +1,6 @@
 // Runs plans on JavaScript objects, without writing them as text.
 
-import { Compiler, computeActions } from '../compile/compiler.js';
+import { type Backend, Compiler, computeActions } from '../compile/compiler.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { compileObjectRow } from '../compile/object-row.js';
 import { randomSeed, sampler } from '../compile/sampling.js';
@@ -21,11 +21,12 @@ export function planFor(query: string, { params }: CompileOptions): Plan {
   return planQuery(query, { params: params as Parameters | undefined });
 }
 
-export function objectCompiler({ codegen = true, onWarning }: CompileOptions): Compiler<Value> {
-  return new Compiler(
-    scopeOver(new ObjectAccess(), Date),
-    backendFor({ codegen }, (message) => onWarning?.(message)),
-  );
+export function backendOf({ codegen = true, onWarning }: CompileOptions): Backend {
+  return backendFor({ codegen }, (message) => onWarning?.(message));
+}
+
+export function objectCompiler(backend: Backend): Compiler<Value> {
+  return new Compiler(scopeOver(new ObjectAccess(), Date), backend);
 }
 
 function counter(): () => number {
@@ -82,7 +83,7 @@ function compileProject({ stages }: Plan, compiler: Compiler<Value>): CompiledQu
 }
 
 export function compilePlan(plan: Plan, options: CompileOptions): CompiledQuery {
-  const compiler = objectCompiler(options);
+  const compiler = objectCompiler(backendOf(options));
   return {
     matches: compileMatches(plan, compiler, options.seed),
     project: compileProject(plan, compiler),

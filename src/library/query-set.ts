@@ -1,3 +1,4 @@
+import type { Backend } from '../compile/compiler.js';
 import { QueryIndex } from '../compile/index/query-index.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { QueryError } from '../core/errors.js';
@@ -5,7 +6,7 @@ import type { JsonObject, Value } from '../core/value.js';
 import { type Alternatives, anchorsOfStage } from '../plan/anchors.js';
 import { asFilter } from '../plan/set.js';
 import { filterOf, type Stage } from '../plan/stages.js';
-import { compileFilter, objectCompiler, planFor } from './object-query.js';
+import { backendOf, compileFilter, objectCompiler, planFor } from './object-query.js';
 import type { CompileOptions } from './types.js';
 
 /** A query earns generated code by being nominated this often; for the others, making it would cost more than it saves. */
@@ -29,8 +30,12 @@ export class QuerySet {
   private members: Member[] = [];
   private index = new QueryIndex<Value>(new ObjectAccess());
   private events = 0;
+  /** Shared by the busy queries, so that a fall back to closures is told once. */
+  private readonly backend: Backend;
 
-  constructor(private readonly options: CompileOptions = {}) {}
+  constructor(private readonly options: CompileOptions = {}) {
+    this.backend = backendOf(options);
+  }
 
   get size(): number {
     return this.byId.size;
@@ -98,7 +103,7 @@ export class QuerySet {
   }
 
   private compile({ filter, eventsBefore }: Member, isHot: boolean): (event: object) => boolean {
-    const compiler = objectCompiler({ ...this.options, codegen: isHot ? this.options.codegen : false });
+    const compiler = objectCompiler(isHot ? this.backend : backendOf({ codegen: false }));
     // Events that did not nominate the query count too, so that a seed picks the same ones as for the query alone.
     return compileFilter(filter, compiler, this.options.seed, () => this.events - eventsBefore);
   }

@@ -1,0 +1,64 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { ROOT } from './support/run.js';
+
+/** A part may import only itself and the layers before its own, so no folders can form a cycle. */
+const LAYERS = [
+  ['core'],
+  ['syntax'],
+  ['functions'],
+  ['plan'],
+  ['compile'],
+  ['scan'],
+  ['exec'],
+  ['input'],
+  ['output'],
+  ['engine'],
+  ['library'],
+  ['index.ts', 'cli'],
+];
+const TOUCH_THE_SYSTEM = ['input', 'output', 'engine', 'library', 'cli'];
+/** Node's modules that only compute. `node:v8` is here for its serialiser. */
+const PURE_MODULES = ['node:buffer', 'node:module', 'node:v8'];
+
+const IMPORT = /(?:^(?:import|export)\b[^;'"=(]*?|\bimport\(|\blazyModule<.*?>\(\s*)'([^']+)'/gm;
+
+const partOf = (path) => path.split('/')[0].replace(/^index\.js$/, 'index.ts');
+const layerOf = (path) => LAYERS.findIndex((parts) => parts.includes(partOf(path)));
+
+const source = join(ROOT, 'src');
+const files = readdirSync(source, { recursive: true }).filter((path) => path.endsWith('.ts'));
+const imports = files.flatMap((file) =>
+  [...readFileSync(join(source, file), 'utf8').matchAll(IMPORT)].map(([, name]) => ({ file, name })),
+);
+const ownImports = imports
+  .filter(({ name }) => name.startsWith('.'))
+  .map(({ file, name }) => ({ file, target: join(dirname(file), name) }));
+
+describe('the source', () => {
+  it('has its imports found, whether static or lazy', () => {
+    expect(ownImports).toContainEqual({ file: 'index.ts', target: 'library/compile.js' });
+    expect(imports.map(({ name }) => name)).toEqual(expect.arrayContaining(['node:fs', 'node:zlib']));
+  });
+
+  it('has every file in a layer', () => {
+    expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
+  });
+
+  it('imports one way', () => {
+    const crossing = ownImports.filter(({ file, target }) => partOf(file) !== partOf(target));
+    expect(crossing.filter(({ file, target }) => layerOf(target) >= layerOf(file))).toEqual([]);
+  });
+
+  it('touches the operating system only in input, output, engine, library and cli', () => {
+    const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
+    expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);
+  });
+
+  it('keeps the kernel free of the rest', () => {
+    const isKernel = (path) => path.startsWith('scan/kernel/');
+    expect(ownImports.filter(({ file, target }) => isKernel(file) && !isKernel(target))).toEqual([]);
+  });
+});
