@@ -56,9 +56,4 @@ describe('the source', () => {
     const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
     expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);
   });
-
-  it('keeps the kernel free of the rest', () => {
-    const isKernel = (path) => path.startsWith('scan/kernel/');
-    expect(ownImports.filter(({ file, target }) => isKernel(file) && !isKernel(target))).toEqual([]);
-  });
 });

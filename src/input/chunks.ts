@@ -34,9 +34,14 @@ export function iterableChunks(iterable: AsyncIterable<Uint8Array | string> | It
       if (!(value instanceof Uint8Array)) throw new TypeError('a byte stream must give bytes or strings');
       return Buffer.from(value.buffer, value.byteOffset, value.length);
     },
-    // A generator that is waiting for its own source cannot be waited for.
-    close: () => void Promise.resolve(iterator.return?.()).catch(() => {}),
+    close: () => release(iterable, iterator),
   };
+}
+
+/** Stops an iteration without waiting: a generator, such as a Node stream's, would wait for its next item first. */
+export function release(source: object, iterator: Iterator<unknown> | AsyncIterator<unknown>): void {
+  if ('destroy' in source && typeof source.destroy === 'function') source.destroy();
+  new Promise((resolve) => resolve(iterator.return?.())).catch(() => {});
 }
 
 /** The chunks, with one that was already taken put back. */

@@ -1,5 +1,5 @@
-import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { release } from '../input/chunks.js';
 import { Bell } from '../input/waiting.js';
 import type { Events } from './types.js';
 
@@ -9,7 +9,7 @@ const BATCH_EVENTS = 1024;
 export type Convert<Item> = (event: object) => Item | undefined;
 
 /** Reads and converts events in the background, at most one batch ahead of its taker. */
-class ReadAhead<Item> {
+class EventReader<Item> {
   /** Rung when there is something to take, or nothing more will come. */
   readonly changed = new Bell();
   isOver = false;
@@ -18,7 +18,7 @@ class ReadAhead<Item> {
   eventsRead = 0;
   private items: Item[] = [];
   private readonly taken = new Bell();
-  private releaseSource: (() => unknown) | undefined;
+  private releaseSource: (() => void) | undefined;
 
   constructor(
     events: Events,
@@ -44,10 +44,7 @@ class ReadAhead<Item> {
     this.isOver = true;
     this.changed.ring();
     this.taken.ring();
-    // Not awaited: a generator that is waiting for its next event closes only once that has come.
-    Promise.resolve()
-      .then(this.releaseSource)
-      .catch(() => {});
+    this.releaseSource?.();
     this.releaseSource = undefined;
   };
 
@@ -61,7 +58,7 @@ class ReadAhead<Item> {
   // Unlike `for await`, this can let go of a source that has fallen silent.
   private async readAsync(events: AsyncIterable<object>): Promise<void> {
     const iterator = events[Symbol.asyncIterator]();
-    this.releaseSource = () => (events instanceof Readable ? events.destroy() : iterator.return?.());
+    this.releaseSource = () => release(events, iterator);
     while (!this.isOver) {
       const next = await iterator.next();
       if (next.done) this.releaseSource = undefined;
@@ -85,7 +82,7 @@ export async function* batchesOf<Item>(
   signal?: AbortSignal,
 ): AsyncGenerator<Item[]> {
   signal?.throwIfAborted();
-  const reader = new ReadAhead(events, convert);
+  const reader = new EventReader(events, convert);
   signal?.addEventListener('abort', reader.stop);
   try {
     while (!reader.isOver || reader.eventsRead > 0) {

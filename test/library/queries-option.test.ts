@@ -68,7 +68,9 @@ describe('a set of queries over one scan', () => {
 
   it('cuts a tagged event to fields from which each query gets its own rows', async () => {
     const shapes = ['select a, c.x', "select e[^'c']", 'select list[0], a.x', 'select b, count(*) as n group by b'];
-    const queries = fc.array(filtered(shapes), { minLength: 2, maxLength: 5 });
+    // A cut event leaves out nulls, as a row does, and only has() can tell.
+    const blindToNulls = filtered(shapes).filter((query) => !query.includes('has('));
+    const queries = fc.array(blindToNulls, { minLength: 2, maxLength: 5 });
     const property = fc.asyncProperty(queries, events, async (texts, given) => {
       const tagged = parseRows(await runSet(texts, asFile(ndjson(given)), { tags: true }));
       for (const [i, query] of texts.entries()) {
