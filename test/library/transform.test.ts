@@ -15,7 +15,7 @@ async function piped(query, source, options = {}) {
   const collect = async (chunks) => {
     for await (const chunk of chunks) text += chunk;
   };
-  await pipeline(source, ndjson.parse(), createTransform(query, options), ndjson.stringify(), collect);
+  await pipeline(Readable.from(source), ndjson.parse(), createTransform(query, options), ndjson.stringify(), collect);
   return text;
 }
 
