@@ -1,7 +1,7 @@
 // A state is lines of JSON: a header, entries, and an end that vouches for them. docs/state-format.md fixes the form.
 
 import { createHash, type Hash } from 'node:crypto';
-import { canonicalJson, toJson } from '../../core/json.js';
+import { canonicalJson } from '../../core/json.js';
 import type { Parameters } from '../../plan/lower.js';
 
 export const STATE_VERSION = 1;
@@ -18,15 +18,15 @@ export interface Header {
   readonly fingerprint: string;
   readonly query: string;
   readonly holds: 'groups' | 'events';
-  readonly shards: readonly Coverage[];
 }
 
 export interface End {
   readonly end: true;
   readonly entries: number;
-  readonly sha256: string;
   readonly events: number;
   readonly bad_lines: number;
+  readonly shards: readonly Coverage[];
+  readonly sha256: string;
 }
 
 export function digest(...parts: readonly (string | Uint8Array)[]): string {
@@ -36,21 +36,18 @@ export function digest(...parts: readonly (string | Uint8Array)[]): string {
     .slice(0, 32);
 }
 
-// Saved states outlive releases, so this rests on the query's words and not on how any release parses them.
-const WORDS = /--[^\r\n]*|'[^']*'|"[^"]*"|`[^`]*`|\s+/g;
-
-/** The same for queries that differ only in comments, a final semicolon and the length of white space. */
+/**
+ * Saved states outlive releases, so this rests on the query's text and not on how any release parses it.
+ * Even the spacing inside a query counts: it can be part of a column's name.
+ */
 export function fingerprintOf(query: string, params: Parameters): string {
-  const isPlain = !query.includes('/');
-  const squeezed = query
-    .replace(WORDS, (word) => (/^['"`]/.test(word) ? word : ' '))
-    .replace(WORDS, (word) => (/^\s/.test(word) ? ' ' : word));
-  // Inside a /pattern/, spaces and dashes matter.
-  const text = (isPlain ? squeezed : query).trim().replace(/\s*;$/, '');
-  return digest(canonicalJson([text, params]));
+  return digest(canonicalJson([query.trim(), params]));
 }
 
-/** Writes one state. The checksum covers the header and the entries, each with an LF. */
+/** The checksum covers all of a state that stands before this, in its last line. */
+export const CHECKSUM_KEY = ',"sha256":';
+
+/** Writes one state. */
 export class StateWriter {
   private readonly hash = createHash('sha256');
   private count = 0;
@@ -65,15 +62,9 @@ export class StateWriter {
     return this.hashed(Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1'));
   }
 
-  end(events: number, badLines: number): Buffer {
-    const end = {
-      end: true,
-      entries: this.count,
-      sha256: this.hash.digest('hex'),
-      events,
-      bad_lines: badLines,
-    } satisfies End;
-    return Buffer.from(`${toJson(end)}\n`);
+  end(summary: Pick<End, 'events' | 'bad_lines' | 'shards'>): Buffer {
+    const members = JSON.stringify({ end: true, entries: this.count, ...summary }).slice(0, -1);
+    return Buffer.from(`${members}${CHECKSUM_KEY}"${this.hash.update(members).digest('hex')}"}\n`);
   }
 
   private hashed(bytes: Buffer): Buffer {

@@ -5,7 +5,7 @@ import { type InputSpec, nameOf, openInput, statsOf } from '../../input/open.js'
 import { causeText } from '../../input/system-error.js';
 import { Heap } from '../../scan/heap.js';
 import { CoverageBook } from './coverage.js';
-import { type End, type Header, STATE_VERSION } from './format.js';
+import { CHECKSUM_KEY, type End, type Header, STATE_VERSION } from './format.js';
 
 /** Takes entries as they are read, with one character for each byte. They count only once `read` has returned. */
 export type TakeEntries = (lines: readonly string[]) => void;
@@ -15,7 +15,8 @@ export class StateReader {
   readonly coverage = new CoverageBook();
   events = 0;
   badLines = 0;
-  private open: { readonly hash: Hash; count: number } | undefined;
+  /** The checksum so far of a state whose end has not come yet. */
+  private open: Hash | undefined;
   private states = 0;
 
   constructor(
@@ -44,9 +45,13 @@ export class StateReader {
   private take(lines: readonly string[], name: string): void {
     let entries: string[] = [];
     const flush = () => {
-      if (entries.length > 0) this.open?.hash.update(`${entries.join('\n')}\n`, 'latin1');
-      if (this.open) this.open.count += entries.length;
-      this.takeEntries(entries);
+      if (entries.length === 0) return;
+      this.open?.update(`${entries.join('\n')}\n`, 'latin1');
+      try {
+        this.takeEntries(entries);
+      } catch (error) {
+        throw error instanceof SyntaxError ? damaged(name, 'an entry is not JSON') : error;
+      }
       entries = [];
     };
     for (const line of lines) {
@@ -58,14 +63,14 @@ export class StateReader {
       flush();
       const mark = parseMark(line);
       if (!this.open) this.begin(mark, line, name);
-      else if (mark.end) this.end(this.open.hash, this.open.count, mark, name);
+      else if (mark.end) this.end(this.open, mark, line, name);
       else throw cutOff(name);
     }
     flush();
   }
 
   private begin(header: Partial<Header>, line: string, name: string): void {
-    const { mql_state: version, fingerprint, query, holds, shards = [] } = header;
+    const { mql_state: version, fingerprint, query, holds } = header;
     if (typeof version !== 'number')
       throw new RunError(`${name}: is not a state, or is cut off`, '--merge reads what --emit-state writes');
     if (version > STATE_VERSION)
@@ -74,15 +79,15 @@ export class StateReader {
         'upgrade mql',
       );
     if (fingerprint !== this.expected.fingerprint || holds !== this.expected.holds) {
-      throw new RunError(`${name}: is the state of another query, or of other parameters`, `it was made by: ${query}`);
+      throw new RunError(`${name}: is the state of another query, or of other parameters`, `it was made by: ${JSON.stringify(query)}`);
     }
-    for (const coverage of shards) this.coverage.add(coverage, name);
-    this.open = { hash: createHash('sha256').update(`${line}\n`, 'latin1'), count: 0 };
+    this.open = createHash('sha256').update(`${line}\n`, 'latin1');
   }
 
-  private end(hash: Hash, count: number, end: Partial<End>, name: string): void {
-    if (end.entries !== count || end.sha256 !== hash.digest('hex'))
-      throw new RunError(`${name}: the state is damaged: its checksum does not match`);
+  private end(hash: Hash, end: Partial<End>, line: string, name: string): void {
+    hash.update(line.slice(0, line.lastIndexOf(CHECKSUM_KEY)), 'latin1');
+    if (end.sha256 !== hash.digest('hex')) throw damaged(name, 'its checksum does not match');
+    for (const coverage of end.shards ?? []) this.coverage.add(coverage, name);
     this.events += end.events ?? 0;
     this.badLines += end.bad_lines ?? 0;
     this.open = undefined;
@@ -92,6 +97,10 @@ export class StateReader {
 
 function cutOff(name: string): RunError {
   return new RunError(`${name}: a state is cut off`, 'the run that wrote it failed or was stopped; run it again');
+}
+
+function damaged(name: string, sign: string): RunError {
+  return new RunError(`${name}: the state is damaged: ${sign}`);
 }
 
 function parseMark(line: string): Partial<Header & End> {

@@ -55,31 +55,24 @@ export async function startStateRun(
       options.observer?.warn?.(`the states were made with at least ${reader.badLines} bad lines skipped`);
   };
 
-  let inputs = merges ? [] : specs;
-  if (merges && holds === 'events') {
-    // No row may come out before every state is known to be whole.
-    const file = new TemporaryFile();
-    await read((lines) => file.append(Buffer.from(lines.map((line) => `${line.slice(1, -1)}\n`).join(''), 'latin1')));
-    inputs = [{ kind: 'rows', descriptor: file.descriptor, size: file.length }];
-  }
-  const loadGroups =
-    merges && holds === 'groups' ? (collector: GroupCollector) => read(groupLoader(collector)) : undefined;
+  // No row may come out before every state is known to be whole, so saved events wait in a file.
+  const spool = merges && holds === 'events' ? new TemporaryFile() : undefined;
+  const inputs = spool ? [spooledRows(spool)] : merges ? [] : specs;
+  const load = (collector: GroupCollector) => read(spool ? eventLoader(spool) : groupLoader(collector));
+  const loadGroups = merges ? load : undefined;
   const run = new Run({ kind: 'query', stages }, inputs, { ...options, keepsGroups, loadGroups });
 
   async function* state(): AsyncGenerator<Uint8Array> {
     const writer = new StateWriter();
-    const header = () => writer.header({ ...identity, query, shards: reader?.coverage.all ?? ownShards });
-    if (!keepsGroups) yield header();
+    // Written before any work, so that a run that dies leaves a cut-off state among the others, and not nothing.
+    yield writer.header({ ...identity, query });
     for await (const rows of run.output()) yield writer.entries(linesOf(rows, 'latin1').map((row) => `[${row}]`));
     const collector = keepsGroups ? run.main?.back.groupCollectors[0] : undefined;
-    if (collector) {
-      yield header();
-      for (const lines of savedLines(collector)) yield writer.entries(lines);
-    }
+    if (collector) for (const lines of savedLines(collector)) yield writer.entries(lines);
     // A state without its end is refused by every merge.
     if (run.ledger.failures.length > 0 || run.isInterrupted) return;
-    const counts = reader ?? run.ledger;
-    yield writer.end(counts.events, counts.badLines);
+    const { events, badLines } = reader ?? run.ledger;
+    yield writer.end({ events, bad_lines: badLines, shards: reader?.coverage.all ?? ownShards });
   }
   return { run, output: emits ? state : () => run.output() };
 }
@@ -93,6 +86,21 @@ function* savedLines(collector: GroupCollector): Generator<string[]> {
     lines = [];
   }
   yield asBytes();
+}
+
+/** The file is filled after the run is made, and before the run opens it. */
+function spooledRows(file: TemporaryFile): InputSpec {
+  return {
+    kind: 'rows',
+    descriptor: file.descriptor,
+    get size() {
+      return file.length;
+    },
+  };
+}
+
+function eventLoader(file: TemporaryFile): TakeEntries {
+  return (lines) => file.append(Buffer.from(lines.map((line) => `${line.slice(1, -1)}\n`).join(''), 'latin1'));
 }
 
 function groupLoader(collector: GroupCollector): TakeEntries {
