@@ -20,7 +20,7 @@ if [ ! -x "$prefix/bin/spark-submit" ]; then
   fi
   jdk=openjdk=17
   if java -version 2>&1 | grep -Eq 'version "(17|21)[."]'; then jdk=; fi
-  micromamba create -y -q -p "$prefix" --override-channels -c conda-forge pyspark=4.1 python=3.12 $jdk
+  micromamba create -y -p "$prefix" --override-channels -c conda-forge pyspark=4.1 $jdk >&2
 fi
 if [ -d "$prefix/lib/jvm" ]; then export JAVA_HOME="$prefix/lib/jvm"; fi
 

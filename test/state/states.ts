@@ -1,0 +1,31 @@
+import { startStateRun } from '../../src/engine/state/state-run.js';
+import { planQuery } from '../../src/plan/index.js';
+import { asFile } from '../support/run.js';
+
+/** A run that emits or merges states, in this process. An error that ends it carries what it had `written`. */
+async function stateRun(query, inputs, { emits = false, merges = false, params = {}, ...options }) {
+  const { stages } = planQuery(query, { params });
+  const request = { query, params, stages, formatting: [], emits, merges };
+  const chunks = [];
+  try {
+    const { output } = await startStateRun(request, inputs, { threads: 1, ...options });
+    for await (const chunk of output()) chunks.push(Buffer.from(chunk));
+  } catch (error) {
+    throw Object.assign(error, { written: Buffer.concat(chunks).toString() });
+  }
+  return Buffer.concat(chunks);
+}
+
+export const emit = (query, inputs, options = {}) => stateRun(query, inputs, { ...options, emits: true });
+
+export const remerge = (query, states, options = {}) => emit(query, states.map(asFile), { ...options, merges: true });
+
+export const merge = async (query, states, options = {}) =>
+  String(await stateRun(query, states.map(asFile), { ...options, merges: true }));
+
+export async function emitShards(query, inputs, count, options = {}) {
+  const states = [];
+  for (let index = 1; index <= count; index++)
+    states.push(await emit(query, inputs, { ...options, shard: { index, count } }));
+  return states;
+}
