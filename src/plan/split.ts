@@ -3,7 +3,7 @@
 import { UsageError } from '../core/errors.js';
 import { keyPath } from '../core/path.js';
 import { type Expr, hiddenKey, identityOf, keyField, mapParts } from './expression.js';
-import { carry, fieldsOf } from './reads.js';
+import { carry, fieldsOf, partsOfStage } from './reads.js';
 import {
   type Column,
   isCollecting,
@@ -59,7 +59,8 @@ export function splitPlan(stages: readonly Stage[]): Split {
   if (at < 0) return { holds: 'events', emit: stages, remerge: [selectStage({})], merge: [selectStage({})] };
   const [before, stage, after] = [stages.slice(0, at), stages[at], stages.slice(at + 1)];
   if (stage.kind !== 'select') {
-    const merging = { ...stage, ...UNFILTERED };
+    const isWindowed = stage.kind === 'aggregate' && stage.window?.kind === 'event';
+    const merging = { ...stage, ...UNFILTERED, ...(isWindowed && { window: { ...stage.window, isSaved: true } }) };
     return { holds: 'groups', emit: [...before, stage], remerge: [merging], merge: [merging, ...after] };
   }
   const saved = new Map<string, Expr>();
@@ -81,6 +82,9 @@ export function splitPlan(stages: readonly Stage[]): Split {
 
 /** The stage, reading `file()`, `prefix()` and `raw()` from keys that are saved with each event. */
 function withSavedOrigins(stage: SelectStage, saved: Map<string, Expr>): SelectStage {
+  // An event that is saved whole, with nothing added, is its own raw().
+  const isOwnText = (part: Expr) => part.kind !== 'origin' || part.name === 'raw';
+  if (partsOfStage({ ...stage, ...UNFILTERED, having: undefined }).every(isOwnText)) return stage;
   const replace = (expr: Expr): Expr => {
     if (expr.kind !== 'origin') return mapParts(expr, replace);
     saved.set(hiddenKey(`${expr.name}()`), expr);

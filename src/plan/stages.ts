@@ -53,7 +53,14 @@ export interface SelectStage extends Filter {
 export type Window =
   | { readonly kind: 'count'; readonly size: number }
   | { readonly kind: 'arrival'; readonly sizeMs: number; readonly shiftMs: number }
-  | { readonly kind: 'event'; readonly sizeMs: number; readonly shiftMs: number; readonly on: Expr };
+  | {
+      readonly kind: 'event';
+      readonly sizeMs: number;
+      readonly shiftMs: number;
+      readonly on: Expr;
+      /** The groups come from saved states, where each belongs to a whole window and not to a pane. */
+      readonly isSaved?: boolean;
+    };
 
 /** One running state of an aggregate stage. With `loops`, each element's arguments are added. */
 export interface Gathering {

@@ -32,6 +32,7 @@ const QUERIES = [
   'select distinct o.x, upper(k) as u order by u desc',
   'select * order by v desc, n limit 5',
   'select * order by raw() limit 5',
+  'select distinct length(raw()) as size, k order by size',
   'select * except (v), n * 2 as n order by n limit 6',
   "select e[^'i'], items[-1].q, `o.x`, o.x as y, keys(o), has(v) order by ts desc",
   'select id, file() as f, raw() as r, prefix() order by k, f limit 7',
@@ -41,6 +42,7 @@ const QUERIES = [
   'select count(*) as c window 30 on ts order by c desc limit 2',
   'select id, n window 60 on ts order by n limit 2',
   'select * window 60 30 on ts',
+  'select list(id), min_by(id, n) window 20 50 on ts',
   'select c, count(*) from (select k, count(*) as c group by k) group by c',
   'select k, list(id) from (select * order by n limit 6) group by k',
   'select sum(m) from (select n * 2 as m where n > 0)',
@@ -60,7 +62,22 @@ const event = fc.record(
   {
     k: oneOf('"a"', '"b"', '"\\u0061"', '"é\\n😀"', '200', '"200"', 'null'),
     n: oneOf('0', '1', '1.0', '2.50', '-3', '"7"', '1e2', '"x"', 'null'),
-    v: oneOf('1', '1.0', '"1"', 'true', 'false', '""', '"\\ud800"', '"\u2028"', '[]', '[1, null]', '{"b":1,"a":2}', '{"a":2,"b":1}', '{"__proto__":1}', 'null'),
+    v: oneOf(
+      '1',
+      '1.0',
+      '"1"',
+      'true',
+      'false',
+      '""',
+      '"\\ud800"',
+      '"\u2028"',
+      '[]',
+      '[1, null]',
+      '{"b":1,"a":2}',
+      '{"a":2,"b":1}',
+      '{"__proto__":1}',
+      'null',
+    ),
     big: oneOf('12345678901234567890', '9007199254740993', '-9007199254740991', '4'),
     ts: fc.oneof(fc.integer({ min: -100, max: 200 }).map(String), oneOf('"1970-01-01T00:01:00Z"', '"never"')),
     items: oneOf('[]', '[{"q":1},{"q":2}]', '[{"q":3},{},{"q":1}]'),
@@ -80,7 +97,8 @@ const files = fc.array(file, { minLength: 1, maxLength: 3 }).map((all) => {
   let id = 0;
   return all.map(({ events, lineEnd, comma, endsLastLine, isGzip }) => {
     const members = (fields) => Object.entries({ id: id++ % 40, ...fields }).map(([key, text]) => `"${key}":${text}`);
-    const text = events.map((fields) => `{${members(fields).join(comma)}}`).join(lineEnd) + (endsLastLine ? lineEnd : '');
+    const text =
+      events.map((fields) => `{${members(fields).join(comma)}}`).join(lineEnd) + (endsLastLine ? lineEnd : '');
     return { text, isGzip };
   });
 });
@@ -118,7 +136,10 @@ describe('states of separate streams', () => {
     'merge to the rows of the streams end to end: %s',
     async (query) => {
       const property = fc.asyncProperty(files, tree, async (given, steps) => {
-        const single = await run(query, given.map(({ text }) => asFile(text)));
+        const single = await run(
+          query,
+          given.map(({ text }) => asFile(text)),
+        );
         const states = [];
         for (const { text } of given) states.push(await emit(query, [{ ...asStream(text, 50), isLive: true }]));
         expect(await mergeInTree(query, states, steps, {})).toBe(single.text);
@@ -130,11 +151,18 @@ describe('states of separate streams', () => {
 
 it('shards in any order give the same groups and counts', async () => {
   const query = 'select k, count(*), sum(n), p90(n), count(distinct v) group by k';
-  const property = fc.asyncProperty(files, fc.shuffledSubarray([0, 1, 2, 3], { minLength: 4 }), async (given, order) => {
-    const inputs = given.map(({ text }) => asFile(text));
-    const states = await emitShards(query, inputs, 4);
-    const merged = await merge(query, order.map((i) => states[i]));
-    expect(merged.split('\n').sort()).toEqual((await run(query, inputs)).text.split('\n').sort());
-  });
+  const property = fc.asyncProperty(
+    files,
+    fc.shuffledSubarray([0, 1, 2, 3], { minLength: 4 }),
+    async (given, order) => {
+      const inputs = given.map(({ text }) => asFile(text));
+      const states = await emitShards(query, inputs, 4);
+      const merged = await merge(
+        query,
+        order.map((i) => states[i]),
+      );
+      expect(merged.split('\n').sort()).toEqual((await run(query, inputs)).text.split('\n').sort());
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: RUNS });
 });

@@ -63,7 +63,10 @@ describe('the command', () => {
 it('saves the groups of worker threads too', async () => {
   const query = 'select k, list(n), count(distinct n), last(n) group by k';
   const input = [asFile(ndjson(Array.from({ length: 6000 }, (_, n) => ({ k: n % 2500, n }))))];
-  const states = await emitShards(query, input, 2, { threads: 2, tuning: { ...TINY, rangeBytes: 4000, partBytes: 999 } });
+  const states = await emitShards(query, input, 2, {
+    threads: 2,
+    tuning: { ...TINY, rangeBytes: 4000, partBytes: 999 },
+  });
   expect(await merge(query, states)).toBe((await run(query, input)).text);
 });
 

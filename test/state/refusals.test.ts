@@ -16,7 +16,14 @@ async function refusal(running) {
 }
 
 describe.each([
-  ['groups', 'select k, sum(n) as total group by k', ndjson([{ k: 'évén', total: 20 }, { k: 'odd', total: 16 }])],
+  [
+    'groups',
+    'select k, sum(n) as total group by k',
+    ndjson([
+      { k: 'évén', total: 20 },
+      { k: 'odd', total: 16 },
+    ]),
+  ],
   ['events', 'select *', ndjson(events)],
 ])('a merge of %s', (_, query, rows) => {
   const shards = () => emitShards(query, input, 3);

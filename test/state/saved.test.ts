@@ -28,7 +28,9 @@ const ROWS = {
 };
 
 it.each(Object.entries(ROWS))('a kept state of version 1 still merges: %s', async (name, rows) => {
-  const [query, state] = ['mql', 'state'].map((kind) => readFileSync(join(ROOT, `fixtures/states/v1/${name}.${kind}`), 'utf8'));
+  const [query, state] = ['mql', 'state'].map((kind) =>
+    readFileSync(join(ROOT, `fixtures/states/v1/${name}.${kind}`), 'utf8'),
+  );
   const options = { params: { least: 5 } };
   const expected = `${rows.join('\n')}\n`;
   expect(await merge(query, [state], options)).toBe(expected);

@@ -79,7 +79,10 @@ export class StateReader {
         'upgrade mql',
       );
     if (fingerprint !== this.expected.fingerprint || holds !== this.expected.holds) {
-      throw new RunError(`${name}: is the state of another query, or of other parameters`, `it was made by: ${JSON.stringify(query)}`);
+      throw new RunError(
+        `${name}: is the state of another query, or of other parameters`,
+        `it was made by: ${JSON.stringify(query)}`,
+      );
     }
     this.open = createHash('sha256').update(`${line}\n`, 'latin1');
   }

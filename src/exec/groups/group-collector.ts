@@ -10,7 +10,7 @@ import type { Collector } from '../site.js';
 import type { AggregateWork, Gathered } from './aggregate-work.js';
 import { allGroups, GroupRows } from './group-rows.js';
 import { type Groups, GroupTable, type PackedGroups, release, unpack } from './group-table.js';
-import { ascending, PaneIndex, panesOf } from './pane-index.js';
+import { ascending, panesOf, windowsOf } from './pane-index.js';
 import { NO_TIME } from './panes.js';
 import { sortedBy } from './positions.js';
 import { WindowSchedule } from './window-schedule.js';
@@ -111,23 +111,17 @@ export class GroupCollector implements Collector {
     { geometry }: WindowSchedule,
     isLate: boolean,
   ): Paced {
-    const index = new PaneIndex(table);
     const origin = this.stage.window?.kind === 'arrival' ? this.context.settings.startedAt : 0;
     const hasBounds = this.stage.window?.kind !== 'count';
     let written = 0;
-    for (const window of windows) {
-      const first = window * geometry.shift;
-      const merged = geometry.width > 1 && window !== NO_TIME ? index.merged(first, first + geometry.width) : undefined;
-      const groups = merged ? allGroups(merged) : Int32Array.from(index.groupsIn(first));
+    for (const { window, holder, groups } of windowsOf(table, windows, geometry)) {
       const isTimed = hasBounds && window !== NO_TIME;
       const start = isTimed ? formatInstant(origin + geometry.startOf(window)) : null;
       this.context.window = { start, end: isTimed ? formatInstant(origin + geometry.endOf(window)) : null, isLate };
-      yield* this.rows.write(merged ?? table, groups, this.outlet);
+      yield* this.rows.write(holder, groups, this.outlet);
       this.outlet.sink.endWindow?.();
-      if (merged) release(merged);
       if (++written % 256 === 0) yield;
     }
-    index.release();
   }
 
   private forgetClosedPanes(schedule: WindowSchedule): void {
@@ -154,15 +148,20 @@ export class GroupCollector implements Collector {
     this.table = this.fresh.emptyTwin();
   }
 
-  /** Each group as `[pane, keys, states]`, in order of first appearance. */
+  /** Each group as `[window, keys, states]`. Panes are merged first: a state has no positions to merge them by. */
   *savedGroups(): Generator<Value> {
     this.settle();
     const { table } = this;
-    for (const group of sortedBy(allGroups(table), table.firstSeen)) {
-      const pane = table.keys.tag(group);
-      const keys =
-        this.stage.keys.length === 0 ? [] : table.keys.text(group).split('\n', this.stage.keys.length).map(parseJson);
-      yield [pane === NO_TIME ? null : pane, keys, table.save(group)];
+    const geometry = this.schedule?.geometry;
+    const parts = geometry
+      ? windowsOf(table, [...geometry.windowsOver(ascending(panesOf(table).keys())), NO_TIME], geometry)
+      : [{ window: 0, holder: table, groups: allGroups(table) }];
+    const keyCount = this.stage.keys.length;
+    for (const { window, holder, groups } of parts) {
+      for (const group of sortedBy(groups, holder.firstSeen)) {
+        const keys = keyCount === 0 ? [] : holder.keys.text(group).split('\n', keyCount).map(parseJson);
+        yield [window === NO_TIME ? null : window, keys, holder.save(group)];
+      }
     }
   }
 

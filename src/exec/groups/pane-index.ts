@@ -1,4 +1,6 @@
+import { allGroups } from './group-rows.js';
 import { type Groups, type GroupTable, release } from './group-table.js';
+import { NO_TIME, type PaneGeometry } from './panes.js';
 
 /** Wide windows merge blocks of this many panes, blocks of such blocks, and so on, each made only once. */
 const BLOCK = 16;
@@ -18,8 +20,25 @@ export function ascending(numbers: Iterable<number>): Float64Array {
   return Float64Array.from(numbers).sort();
 }
 
+/** Each window's groups, and the table that holds them until the next window is asked for. */
+export function* windowsOf(
+  table: GroupTable,
+  windows: Iterable<number>,
+  { width, shift }: PaneGeometry,
+): Generator<{ window: number; holder: GroupTable; groups: Int32Array }> {
+  const index = new PaneIndex(table);
+  for (const window of windows) {
+    const first = window * shift;
+    const merged = width > 1 && window !== NO_TIME ? index.merged(first, first + width) : undefined;
+    const groups = merged ? allGroups(merged) : Int32Array.from(index.groupsIn(first));
+    yield { window, holder: merged ?? table, groups };
+    if (merged) release(merged);
+  }
+  index.release();
+}
+
 /** A table's groups by pane, and the merging of runs of panes. */
-export class PaneIndex {
+class PaneIndex {
   readonly panes: Float64Array;
   private readonly groupsByPane: Map<number, number[]>;
   private readonly blockTable: GroupTable;

@@ -12,12 +12,15 @@ export class PaneGeometry {
   /** A window's size and shift, in panes. */
   readonly width: number;
   readonly shift: number;
+  private readonly size: number;
   private readonly earliestWindow: number;
 
   constructor(window: Window) {
     const [size, shift] = window.kind === 'count' ? [window.size, window.size] : [window.sizeMs, window.shiftMs];
-    this.paneSize = greatestCommonDivisor(size, shift);
-    this.width = size / this.paneSize;
+    const span = window.kind === 'event' && window.isSaved ? shift : size;
+    this.size = size;
+    this.paneSize = greatestCommonDivisor(span, shift);
+    this.width = span / this.paneSize;
     this.shift = shift / this.paneSize;
     this.earliestWindow = window.kind === 'event' ? -Infinity : 0;
   }
@@ -36,7 +39,7 @@ export class PaneGeometry {
   }
 
   endOf(window: number): number {
-    return this.startOf(window) + this.width * this.paneSize;
+    return this.startOf(window) + this.size;
   }
 
   /** Each window that covers one of these ascending panes, once, in order. */
