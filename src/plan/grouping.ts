@@ -28,7 +28,9 @@ export class Grouping {
   readonly outputs: GroupOutput[] = [];
   readonly keys: Expr[] = [];
   private readonly known = new Map<string, Expr>();
-  private readonly results = new Set<string>();
+  private readonly results = new Map<string, GroupOutput>();
+  /** For each input, the gatherings that read it. */
+  private readonly byInput = new Map<string, number[]>();
 
   constructor(
     private readonly query: string,
@@ -75,12 +77,12 @@ export class Grouping {
     const known = this.known.get(identity);
     if (known) return known;
     const { accumulator } = aggregateOf(aggregate);
-    let gathering = this.gatherings.findIndex(
-      (other) =>
-        aggregateOf(other.aggregate).accumulator === accumulator &&
-        identityOf([other.args, other.loops, other.distinct]) === input,
-    );
-    if (gathering < 0) gathering = this.gatherings.push({ aggregate, args, loops, distinct, text }) - 1;
+    const siblings = this.byInput.get(input) ?? [];
+    let gathering = siblings.find((i) => aggregateOf(this.gatherings[i].aggregate).accumulator === accumulator);
+    if (gathering === undefined) {
+      gathering = this.gatherings.push({ aggregate, args, loops, distinct, text }) - 1;
+      this.byInput.set(input, [...siblings, gathering]);
+    }
     const field = this.output({ kind: 'aggregate', name: this.nameFor(text), aggregate, gathering, percent });
     this.known.set(identity, field);
     return field;
@@ -92,7 +94,7 @@ export class Grouping {
 
   private output(output: GroupOutput): Expr {
     this.outputs.push(output);
-    this.results.add(output.name);
+    this.results.set(output.name, output);
     return keyField(output.name);
   }
 
@@ -103,9 +105,7 @@ export class Grouping {
   }
 
   isKey(expr: Expr): boolean {
-    return this.outputs.some(
-      (output) => output.kind === 'key' && identityOf(keyField(output.name)) === identityOf(expr),
-    );
+    return isEventField(expr) && expr.path.length === 1 && this.outputAt(expr.path)?.kind === 'key';
   }
 
   /** The same value, read from a group's row. `ungrouped` stands in for what is neither a key nor an aggregate. */
@@ -122,7 +122,11 @@ export class Grouping {
   }
 
   readsResult(expr: Expr): boolean {
-    return isEventField(expr) && expr.path[0]?.kind === 'key' && this.results.has(expr.path[0].key);
+    return isEventField(expr) && this.outputAt(expr.path) !== undefined;
+  }
+
+  private outputAt([first]: Path): GroupOutput | undefined {
+    return first?.kind === 'key' ? this.results.get(first.key) : undefined;
   }
 
   private insideKey(path: Path): Expr | undefined {

@@ -1,7 +1,7 @@
 // Plans one query: lowers each clause, then arranges the stages.
 
 import { QueryError, type Span } from '../core/errors.js';
-import { flatName, keysOfStep, type Path } from '../core/path.js';
+import { flatName, type Path } from '../core/path.js';
 import type { Expression, Query } from '../syntax/tree.js';
 import { arrangeEvents, arrangeGroups, type Rows } from './arrange.js';
 import { textAt } from './column-names.js';
@@ -141,14 +141,11 @@ class QueryPlanner {
   }
 
   private whereField(path: Path, span: Span): Expr {
-    const name = path.length > 0 ? flatName(path.slice(0, 1)) : undefined;
-    const item = this.select.items.find(
-      ({ syntax }) => syntax.kind === 'column' && syntax.alias !== undefined && syntax.alias === name,
-    );
-    if (item?.syntax.kind === 'column' && !readsName(item.syntax.expression, name)) {
-      const expression = textAt(this.shared.text, item.syntax.expression.span);
+    const alias = this.select.aliasAt(path);
+    if (alias && !alias.readsItself) {
+      const expression = textAt(this.shared.text, alias.expression.span);
       throw new QueryError(
-        `'${name}' is an alias, and where runs before select`,
+        `'${alias.name}' is an alias, and where runs before select`,
         span,
         `test it in having, or write ${expression} here`,
       );
@@ -182,7 +179,7 @@ class QueryPlanner {
       !partsOf(expr).some((part) => this.grouping.readsResult(part) || part.kind === 'computed');
     const field: Clause['field'] = (path, span) => {
       const column = this.select.resolve(path);
-      return column && (isOfEvents(column) || !this.isOwnInput(path)) ? column : this.inputField(path, span);
+      return column && (isOfEvents(column) || !this.select.aliasAt(path)?.readsItself) ? column : this.inputField(path, span);
     };
     const key = this.select.counted(node) ?? this.lowerer('group by', { field }).value(node);
     if (!isOfEvents(key)) throw new QueryError('an aggregate cannot stand in group by', node.span);
@@ -196,14 +193,6 @@ class QueryPlanner {
       throw new QueryError('rows are grouped by their window already', node.span, 'leave it out of group by');
     }
     return key;
-  }
-
-  /** Whether the alias that a path names is that of an expression which reads the same name. */
-  private isOwnInput(path: Path): boolean {
-    const name = flatName(path.slice(0, 1));
-    return this.select.items.some(
-      ({ syntax }) => syntax.kind === 'column' && syntax.alias === name && readsName(syntax.expression, name),
-    );
   }
 
   private groupColumn({ syntax, name, value }: Item, final: (expr: Expr) => Expr): Column {
@@ -232,12 +221,4 @@ class QueryPlanner {
       `add it to group by, or pick a value: first(${text}), or max_by(${text}, ms) for the event with the largest ms`,
     );
   }
-}
-
-function readsName(node: unknown, name: string | undefined): boolean {
-  if (typeof node !== 'object' || node === null) return false;
-  const path: Path | undefined =
-    'kind' in node && node.kind === 'field' && 'path' in node && Array.isArray(node.path) ? node.path : undefined;
-  if (!path) return Object.values(node).some((part) => readsName(part, name));
-  return path.length > 0 && (flatName(path.slice(0, 1)) === name || keysOfStep(path[0])[0] === name);
 }

@@ -4,7 +4,7 @@ import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
 import type { Expression, SelectItem } from '../syntax/tree.js';
 import { checkPathSize } from './checks.js';
-import { defaultName, isPlainField } from './column-names.js';
+import { defaultName, isAggregate, isPlainField } from './column-names.js';
 import { type Expr, followedBy, identityOf, visibleKey } from './expression.js';
 import { type Column, type Heading, namedColumn } from './stages.js';
 
@@ -15,9 +15,19 @@ export interface Item {
   readonly value?: Expr;
 }
 
+export interface Alias {
+  readonly name: string;
+  readonly expression: Expression;
+  /** Whether its expression reads an input field of the same name, as `lower(host) as host` does. */
+  readonly readsItself: boolean;
+}
+
 export class SelectList {
   readonly items: readonly Item[];
   private readonly byName = new Map<string, Expr>();
+  private readonly aliases = new Map<string, Alias>();
+  /** How many items stand before the first `*` or prefix. */
+  private readonly countable: number;
 
   constructor(syntax: readonly SelectItem[], query: string, lower: (node: Expression) => Expr) {
     this.items = syntax.map((item) => {
@@ -27,9 +37,18 @@ export class SelectList {
       // An unaliased field is found under its own path, and a literal's name would hide a field.
       const isNamed =
         item.alias !== undefined || (!isPlainField(item.expression) && item.expression.kind !== 'literal');
-      if (isNamed && !this.byName.has(name)) this.byName.set(name, value);
+      if (isNamed) this.define(name, value);
+      const { alias, expression } = item;
+      if (alias !== undefined) this.aliases.set(alias, { name, expression, readsItself: readsName(expression, name) });
       return { syntax: item, name, value };
     });
+    // Mantis drops an aggregate's alias, so its queries go on calling it `COUNT(a)`.
+    for (const { syntax: item, value } of this.items) {
+      if (value && item.kind === 'column' && isAggregate(item.expression))
+        this.define(defaultName(item.expression, query), value);
+    }
+    const uncounted = this.items.findIndex((item) => !item.value);
+    this.countable = uncounted < 0 ? this.items.length : uncounted;
   }
 
   define(name: string, value: Expr): void {
@@ -37,13 +56,14 @@ export class SelectList {
   }
 
   /** The column that a path starts with, followed by the rest of the path. */
-  resolve([first, ...rest]: Path): Expr | undefined {
-    const parts = first?.kind === 'key' || first?.kind === 'dotted' ? keysOfStep(first) : [];
-    for (let length = parts.length; length > 0; length--) {
-      const column = this.byName.get(parts.slice(0, length).join('.'));
-      if (column) return followedBy(column, length < parts.length ? [nameStep(parts.slice(length)), ...rest] : rest);
-    }
-    return undefined;
+  resolve(path: Path): Expr | undefined {
+    const found = leadingName(path, this.byName);
+    return found && followedBy(found.entry, found.rest);
+  }
+
+  /** The alias that a path starts with. */
+  aliasAt(path: Path): Alias | undefined {
+    return leadingName(path, this.aliases)?.entry;
   }
 
   /** The column that a number in `group by` or `order by` counts to; undefined for any other expression. */
@@ -59,9 +79,7 @@ export class SelectList {
       );
     }
     if (typeof node.value !== 'number') return undefined;
-    const value = this.items.slice(0, node.value).every((item) => item.value)
-      ? this.items[node.value - 1]?.value
-      : undefined;
+    const value = node.value <= this.countable ? this.items[node.value - 1]?.value : undefined;
     if (value) return value;
     throw new QueryError(
       `there is no column ${node.value} to count to`,
@@ -69,6 +87,24 @@ export class SelectList {
       'columns count from 1, and * has no number',
     );
   }
+}
+
+/** The longest of these names that a path starts with. */
+function leadingName<T>([first, ...rest]: Path, names: ReadonlyMap<string, T>): { entry: T; rest: Path } | undefined {
+  const parts = first?.kind === 'key' || first?.kind === 'dotted' ? keysOfStep(first) : [];
+  for (let length = parts.length; length > 0; length--) {
+    const entry = names.get(parts.slice(0, length).join('.'));
+    if (entry) return { entry, rest: length < parts.length ? [nameStep(parts.slice(length)), ...rest] : rest };
+  }
+  return undefined;
+}
+
+function readsName(node: unknown, name: string): boolean {
+  if (typeof node !== 'object' || node === null) return false;
+  const path: Path | undefined =
+    'kind' in node && node.kind === 'field' && 'path' in node && Array.isArray(node.path) ? node.path : undefined;
+  if (!path) return Object.values(node).some((part) => readsName(part, name));
+  return `${flatName(path)}.`.startsWith(`${name}.`);
 }
 
 export function columnOf({ syntax, name = '', value }: Item, hidden: readonly Path[]): Column {
@@ -113,30 +149,29 @@ function placesOf(column: Column): string[] {
   if (column.kind === 'named') return [identityOf([column.name])];
   if (column.kind !== 'path') return [];
   const { path } = column.value;
-  return [identityOf(path.flatMap(keysOfStep)), ...(path.length === 1 ? [identityOf([flatName(path)])] : [])];
+  return [spelt(path), ...(path.length === 1 ? [identityOf([flatName(path)])] : [])];
 }
 
 export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr) => boolean): Heading[] | undefined {
   const headings: Heading[] = [];
+  const selected = new Set(columns.flatMap((column) => (column.kind === 'path' ? [spelt(column.value.path)] : [])));
   for (const column of columns) {
     if (column.kind === 'named')
       headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
     else if (column.kind === 'path') {
       const path = column.value.path.flatMap((step) => (step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step]));
-      headings.push({ name: flatName(path), path: pathInRow(path, columns), isGroupKey: false });
+      headings.push({ name: flatName(path), path: pathInRow(path, selected), isGroupKey: false });
     } else return undefined;
   }
   return headings;
 }
 
+function spelt(path: Path): string {
+  return identityOf(path.flatMap(keysOfStep));
+}
+
 /** An index becomes a key in the row, unless the list itself is selected too. */
-function pathInRow(path: Path, columns: readonly Column[]): Path {
-  const spelt = (steps: Path) => identityOf(steps.flatMap(keysOfStep));
-  const selected = new Set(
-    columns.flatMap((column) =>
-      column.kind === 'path' && column.value.path.length < path.length ? [spelt(column.value.path)] : [],
-    ),
-  );
+function pathInRow(path: Path, selected: ReadonlySet<string>): Path {
   const whole = path.findIndex((_, length) => selected.has(spelt(path.slice(0, length))));
   return path.flatMap((step, i) =>
     step.kind === 'index' && (whole < 0 || i < whole) ? keyPath(String(step.index)) : [step],
