@@ -1,13 +1,12 @@
 import { type Code, joined, js } from '../compile/code.js';
-import type { Evaluate, FieldAccess, Iterate, Pool } from '../compile/scope.js';
+import type { Evaluate, FieldAccess, Iterate, Pool, Test } from '../compile/scope.js';
 import { spelledNumber } from '../core/number.js';
 import type { Value } from '../core/value.js';
 import type { Field, Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
-import { LETTER_F, LETTER_T } from '../scan/ascii.js';
+import { LETTER_F, LETTER_T, OPEN_LIST } from '../scan/ascii.js';
 import {
   ASCII_STRING,
-  CONTAINER,
   ESCAPED_STRING,
   KIND_BITS,
   KIND_MASK,
@@ -21,6 +20,7 @@ import {
 import type { LineScanner } from '../scan/line-scanner.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';
+import { ObjectReader } from '../scan/object-reader.js';
 import type { PathTree } from '../scan/path-tree.js';
 import type { Context, Source } from './context.js';
 
@@ -71,9 +71,19 @@ export class SlotAccess implements FieldAccess<number> {
     const find = this.locate(field);
     const loop = this.loop(variable);
     const { scanner } = loop;
+    // An object may repeat a key, and then only its last value counts.
+    const members = new ObjectReader(scanner.heap, this.scanner.reader, () => null, scanner);
+    const visitMembers = (slot: number, record: number, visit: Test<number>) => {
+      for (let i = 0, count = members.read(slot); i < count; i++) {
+        loop.record = members.records[i];
+        if (visit(record)) return true;
+      }
+      return false;
+    };
     return (record, visit) => {
       const slot = find(record);
-      if (scanner.heap.kindAt(slot) !== CONTAINER) return null;
+      const bracket = scanner.bracketOf(slot);
+      if (bracket !== OPEN_LIST) return bracket === 0 ? null : visitMembers(slot, record, visit);
       scanner.open(slot);
       for (let count = scanner.nextBatch(); count > 0; count = scanner.nextBatch()) {
         for (let i = 0; i < count; i++) {

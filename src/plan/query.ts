@@ -179,7 +179,9 @@ class QueryPlanner {
       !partsOf(expr).some((part) => this.grouping.readsResult(part) || part.kind === 'computed');
     const field: Clause['field'] = (path, span) => {
       const column = this.select.resolve(path);
-      return column && (isOfEvents(column) || !this.select.aliasAt(path)?.readsItself) ? column : this.inputField(path, span);
+      return column && (isOfEvents(column) || !this.select.aliasAt(path)?.readsItself)
+        ? column
+        : this.inputField(path, span);
     };
     const key = this.select.counted(node) ?? this.lowerer('group by', { field }).value(node);
     if (!isOfEvents(key)) throw new QueryError('an aggregate cannot stand in group by', node.span);

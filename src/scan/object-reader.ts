@@ -23,7 +23,6 @@ export class ObjectReader<Note> {
   readonly notes: Note[] = [];
   /** Each member's record: its value's slot, with its key's at RECORD_KEY. */
   readonly records: number[] = [];
-  private readonly scanner: MemberScanner;
   private readonly ids: ByteBuffer;
   private keys: KeyTable;
   private known: Known<Note>[] = [];
@@ -34,8 +33,8 @@ export class ObjectReader<Note> {
     private readonly heap: Heap,
     private readonly reader: SlotReader,
     private readonly noteOf: (key: string) => Note,
+    private readonly scanner = new MemberScanner(heap),
   ) {
-    this.scanner = new MemberScanner(heap);
     this.ids = new ByteBuffer(heap);
     this.keys = new KeyTable(heap);
   }

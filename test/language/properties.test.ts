@@ -1,0 +1,72 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { parseJson } from '../../src/core/json.js';
+import { compareValues } from '../../src/functions/compare.js';
+import { compile } from '../../src/index.js';
+import { collectingQuery, columns, condition, eventLines, jsonValue, text, textTest } from '../support/generators.js';
+import { asFile, asStream, run, TINY } from '../support/run.js';
+
+const LINES = eventLines(120, 1);
+const TEXT = `${LINES.join('\n')}\n`;
+const FILE = asFile(TEXT);
+
+const rowQuery = text`select ${columns} where ${condition}`;
+const outputOf = async (query, input, options = {}) => (await run(query, input, { seed: 5, ...options })).text;
+const holdsFor = (arbitrary, numRuns, check) =>
+  fc.assert(fc.asyncProperty(arbitrary, check), { seed: 7, numRuns, endOnFailure: true });
+
+it('closures, generated code and plans without rewrites write the same bytes', () =>
+  holdsFor(fc.oneof(rowQuery, collectingQuery), 120, async (query) => {
+    const generated = await outputOf(query, FILE, { codegen: 'required' });
+    expect(await outputOf(query, FILE, { codegen: false })).toBe(generated);
+    expect(await outputOf(query, FILE, { rewrite: false })).toBe(generated);
+  }));
+
+it('rows from bytes are the rows of parsed objects', () => {
+  const events = LINES.map((line) => parseJson(line));
+  const isBig = (value) => typeof value === 'bigint' || (typeof value === 'number' && Math.abs(value) >= 2 ** 53);
+  const plain = (row) => JSON.parse(JSON.stringify(row, (_, value) => (isBig(value) ? `${value}n` : value)));
+  return holdsFor(fc.tuple(rowQuery, fc.boolean()), 200, async ([query, codegen]) => {
+    const { matches, project } = compile(query, { codegen });
+    const rows = (await outputOf(query, FILE)).split('\n').filter(Boolean);
+    expect(rows.map((row) => plain(parseJson(row)))).toEqual(events.filter(matches).map(project).map(plain));
+  });
+});
+
+it('needles skip lines and change no answer', async () => {
+  const filler = '{"z":0}\n'.repeat(40);
+  const sparse = asFile(LINES.map((line) => `${filler}${line}\n`).join(''));
+  let runsThatSkipped = 0;
+  const where = fc.oneof(textTest, text`${textTest} ${fc.constantFrom('and', 'or')} ${textTest}`);
+  await holdsFor(where, 120, async (query) => {
+    const skipping = await run(query, sparse, { tuning: { partBytes: 1024 } });
+    expect(skipping.text).toBe(await outputOf(query, sparse, { exactCounts: true }));
+    if (skipping.ledger.skipped > 0) runsThatSkipped++;
+  });
+  expect(runsThatSkipped).toBeGreaterThan(30);
+});
+
+it('the cut of the input changes no byte', () =>
+  holdsFor(collectingQuery, 50, async (query) => {
+    const whole = await outputOf(query, FILE);
+    expect(await outputOf(query, FILE, { tuning: TINY })).toBe(whole);
+    expect(await outputOf(query, asStream(TEXT, 97), { tuning: TINY })).toBe(whole);
+  }));
+
+it('the number of threads changes no byte', () =>
+  holdsFor(collectingQuery, 10, async (query) => {
+    expect(await outputOf(query, FILE, { threads: 3, tuning: TINY })).toBe(await outputOf(query, FILE));
+  }));
+
+it('order by is a stable sort by compareValues with nulls last, in memory, spilled or limited', () =>
+  holdsFor(fc.tuple(fc.array(jsonValue, { size: 'large' }), fc.boolean()), 20, async ([values, isDescending]) => {
+    const input = asFile(values.map((value, i) => `{"i":${i},"v":${value}}\n`).join(''));
+    const sorted = values
+      .map((value, i) => ({ i, v: parseJson(value) }))
+      .sort((a, b) => (isDescending && a.v !== null && b.v !== null ? -1 : 1) * compareValues(a.v, b.v))
+      .map(({ i }) => ({ i }));
+    const query = `select i order by v ${isDescending ? 'desc' : 'asc'}`;
+    expect((await run(query, input)).rows).toEqual(sorted);
+    expect((await run(query, input, { tuning: TINY })).rows).toEqual(sorted);
+    expect((await run(`${query} limit 9`, input, { tuning: TINY })).rows).toEqual(sorted.slice(0, 9));
+  }));
