@@ -3,6 +3,7 @@ import { type Numeric, narrowed, spelledNumber } from '../core/number.js';
 import { compareInstants, newInstant, readTime } from '../core/time.js';
 import { isList, isNull, type Value } from '../core/value.js';
 import { equals, order } from './compare.js';
+import { withoutMembers } from './member-text.js';
 import { type Anchoring, compileTest, PatternError } from './regex/index.js';
 import { containsAny, oneOf, pieces } from './regex/literal-test.js';
 import { ArgumentError, type FunctionEntry, type Implementation } from './signature.js';
@@ -138,6 +139,14 @@ export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, Fun
   ['pieces', textTest((texts) => pieces(texts[0], texts.slice(1, -1), texts[texts.length - 1]))],
   ['==~', patternTest('whole')],
   ['=~', patternTest('anywhere')],
+  [
+    'without keys',
+    {
+      parameters: ['any', 'any'],
+      returns: 'string',
+      bind: () => (a, prefix) => withoutMembers(String(a), String(prefix)),
+    },
+  ],
   ['has', { parameters: ['any'], returns: 'boolean', bind: () => (a) => a !== undefined }],
   ['!', { parameters: ['any'], returns: 'boolean', bind: () => (a) => a === false || isNull(a) }],
 ]);

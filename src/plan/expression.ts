@@ -60,7 +60,7 @@ export function keyField(key: string): Field {
   return { kind: 'field', path: keyPath(key) };
 }
 
-const HIDDEN_MARK = '\0';
+export const HIDDEN_MARK = '\0';
 
 /** A key under which one stage hands a value to the next. No query can name it. */
 export function hiddenKey(name: string): string {

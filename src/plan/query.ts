@@ -70,7 +70,7 @@ class QueryPlanner {
   }
 
   private inputField(path: Path, span: Span): Expr {
-    const field = this.reshaping.field(path);
+    const field = this.reshaping.field(path, span);
     if (path.length > 0 && !leadingKeys(field.path).some(isHiddenKey)) this.named.push(field);
     if (!this.spans.has(exprText(field))) this.spans.set(exprText(field), span);
     return field;
@@ -82,7 +82,7 @@ class QueryPlanner {
       field: (path, span) => this.inputField(path, span),
       origin: (origin, span) => {
         const expr = this.reshaping.origin(origin);
-        this.spans.set(exprText(expr), span);
+        for (const part of partsOf(expr)) this.spans.set(exprText(part), span);
         return expr;
       },
       ...clause,

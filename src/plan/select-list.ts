@@ -2,6 +2,7 @@
 
 import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
+import { mentions } from '../syntax/search.js';
 import type { Expression, SelectItem } from '../syntax/tree.js';
 import { checkPathSize } from './checks.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
@@ -99,17 +100,15 @@ function leadingName<T>([first, ...rest]: Path, names: ReadonlyMap<string, T>): 
   return undefined;
 }
 
-function readsName(node: unknown, name: string): boolean {
-  if (typeof node !== 'object' || node === null) return false;
-  const path: Path | undefined =
-    'kind' in node && node.kind === 'field' && 'path' in node && Array.isArray(node.path) ? node.path : undefined;
-  if (!path) return Object.values(node).some((part) => readsName(part, name));
-  return `${flatName(path)}.`.startsWith(`${name}.`);
+function readsName(expression: Expression, name: string): boolean {
+  return mentions(expression, (node) => node.kind === 'field' && `${flatName(node.path)}.`.startsWith(`${name}.`));
 }
 
 export function columnOf({ syntax, name = '', value }: Item, hidden: readonly Path[]): Column {
-  if (syntax.kind === 'prefix') return { kind: 'prefix', prefix: syntax.prefix };
-  if (syntax.kind === 'star' || !value) {
+  // An empty prefix would match the hidden keys too.
+  if (syntax.kind === 'prefix' && (syntax.prefix !== '' || hidden.length === 0))
+    return { kind: 'prefix', prefix: syntax.prefix };
+  if (syntax.kind !== 'column' || !value) {
     const except = syntax.kind === 'star' ? syntax.except : [];
     for (const { path, span } of except) checkPathSize(path, span);
     return { kind: 'star', except: [...except.map(({ path }) => path), ...hidden] };

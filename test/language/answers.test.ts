@@ -106,6 +106,10 @@ const CASES: Record<string, [string, string | number[]][]> = {
       'select id, b.id as rid, r, line() as l from a join b 5 seconds on k',
       '{"id":1,"rid":10,"r":"P","l":1} {"id":3,"rid":10,"r":"P","l":3}',
     ],
+    ["select b.`id` as x, b['id'] as y, e['b']['id'] as z from a join b 5 seconds on k limit 1", '{"x":10,"y":10}'],
+    ['select id from a join b 5 seconds on k where b.id == 10 and not raw() ==+ \'"id":10\'', [1, 3]],
+    ['select line() as l unnest items where raw() == \'{"id":8,"q":2}\'', '{"l":1}'],
+    ["select e[^''] unnest items where line() == 1", '{"id":7,"q":1} {"id":8,"q":2}'],
     ['select id, r from a join b 5 seconds on id', '{"id":2,"r":"two"}'],
     ['select id from a join b 5 seconds on z', []],
     ['select b.id, count(*) as n from a join b 5 seconds on k group by b.id', '{"b.id":10,"n":2}'],
@@ -129,6 +133,12 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
       expect(text.trim().replaceAll('\n', ' ')).toBe(expected);
     }
   });
+});
+
+it.each(['line()', 'lag(s)'])('gives raw() as it was read, beside %s in a window', async (other) => {
+  const line = String.raw`{"s":"\"},[", "t":[{"u":"\u0000"}]}`;
+  const { rows } = await run(`select raw() as r, ${other} window 1m on ts`, `${line}\n${line}\n`);
+  expect(rows.map(({ r }) => r)).toEqual([line, line]);
 });
 
 it('sees only the last of duplicate keys through [*]', async () => {
