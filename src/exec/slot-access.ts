@@ -72,8 +72,9 @@ export class SlotAccess implements FieldAccess<number> {
     const loop = this.loop(variable);
     const { scanner } = loop;
     // An object may repeat a key, and then only its last value counts.
-    const members = new ObjectReader(scanner.heap, this.scanner.reader, () => null, scanner);
+    let members: ObjectReader<null> | undefined;
     const visitMembers = (slot: number, record: number, visit: Test<number>) => {
+      members ??= new ObjectReader(scanner.heap, this.scanner.reader, () => null, scanner);
       for (let i = 0, count = members.read(slot); i < count; i++) {
         loop.record = members.records[i];
         if (visit(record)) return true;

@@ -14,7 +14,8 @@ export interface PlanOptions extends QuerySettings {
 export function planQuery(text: string, options: PlanOptions = {}): Plan {
   const fired = options.rewrite === false ? undefined : new Set<string>();
   try {
-    const plan = planOneQuery(parseQuery(text), { text, params: options.params ?? {}, fired, variables: 0 }, options);
+    const shared = { text, params: options.params ?? {}, fired, variables: 0, repeatedParts: 0 };
+    const plan = planOneQuery(parseQuery(text), shared, options);
     return { ...plan, rules: [...(fired ?? [])] };
   } catch (error) {
     if (error instanceof QueryError) error.query = text;

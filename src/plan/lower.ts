@@ -11,7 +11,17 @@ import { ArgumentError, type ParameterType } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
 import type { Comparison, Expression } from '../syntax/tree.js';
 import { checkArgumentCount, checkCondition, checkNumber, checkPathSize, isIsoConstant, isTextTime } from './checks.js';
-import { call, constant, constantsOf, type Expr, followedBy, identityOf, type Loop, typeOf } from './expression.js';
+import {
+  call,
+  constant,
+  constantsOf,
+  type Expr,
+  followedBy,
+  identityOf,
+  type Loop,
+  partsOf,
+  typeOf,
+} from './expression.js';
 import { rewrite } from './rules.js';
 
 export type Call = Expression & { readonly kind: 'call' };
@@ -35,12 +45,14 @@ export interface Lowering {
   /** The rules that fired; undefined to leave expressions as written. */
   readonly fired?: Set<string>;
   variables: number;
+  repeatedParts: number;
 }
 
 export const ORIGINS = ['raw', 'file', 'line', 'prefix'] as const;
 export type EventOrigin = (typeof ORIGINS)[number];
 export const EVENT_FUNCTIONS = ['has', 'lag'];
 const MAX_ARGUMENTS = 1000;
+const MAX_REPEATED_PARTS = 100_000;
 const TIMES_AS_NUMBERS = ['tick', 'epoch_ms'];
 
 export class Lowerer {
@@ -119,6 +131,7 @@ export class Lowerer {
       case 'between':
         return this.looping('any', () => {
           const operand = this.part(node.operand);
+          this.noteRepeats(operand, 1, node.span);
           const operands = [
             this.compared('>=', operand, this.part(node.low)),
             this.compared('<=', operand, this.part(node.high)),
@@ -212,13 +225,21 @@ export class Lowerer {
     }
     const standsAlone = (item: Expr) =>
       item.kind !== 'constant' || (operator === 'in' && (isIsoConstant(item) || typeOf(subject) === 'time'));
-    const operands = items
-      .filter(standsAlone)
-      .map((item) => this.compared(operator === 'in' ? '==' : operator, subject, item));
+    const alone = items.filter(standsAlone);
+    this.noteRepeats(subject, alone.length, right.span);
+    const operands = alone.map((item) => this.compared(operator === 'in' ? '==' : operator, subject, item));
     const values = items.flatMap((item) => (item.kind === 'constant' && !standsAlone(item) ? [item.value] : []));
     if (values.length > 0 || operands.length === 0)
       operands.unshift(this.rewritten(call(operator, subject, constant(values))));
     return operands.length === 1 ? operands[0] : this.rewritten({ kind: 'or', operands });
+  }
+
+  /** A test that repeats its subject would grow exponentially if it stood within the subjects of others. */
+  private noteRepeats(subject: Expr, repeats: number, span: Span): void {
+    if (repeats > 0) this.shared.repeatedParts += repeats * (partsOf(subject).length - 1);
+    if (this.shared.repeatedParts <= MAX_REPEATED_PARTS) return;
+    const hint = 'name the value in a subquery: from (select ... as x)';
+    throw new QueryError('the value is too large to repeat in each of these comparisons', span, hint);
   }
 
   private call(node: Call): Expr {

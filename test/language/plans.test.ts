@@ -62,6 +62,10 @@ it.each(CODE_LIKE)('keeps text with %j as text in generated code', async (start)
   expect(globalThis).not.toHaveProperty('escaped');
 });
 
+it.each(['between 1 and 2', 'in (b, c)'])('refuses nested tests with %s before they grow exponentially', (test) => {
+  expect(() => compile(`select ${'if('.repeat(50)}a${` ${test}, 1, 0)`.repeat(50)}`)).toThrow(/too large/);
+});
+
 it('runs a query of thousands of columns, conditions and aggregates', async () => {
   const names = Array.from({ length: 2000 }, (_, i) => `a${i}`);
   const sums = names.map((name) => `sum(${name}) as s${name}`);
