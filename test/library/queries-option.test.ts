@@ -68,10 +68,10 @@ describe('a set of queries over one scan', () => {
 
   it('cuts a tagged event to fields from which each query gets its own rows', async () => {
     const shapes = ['select a, c.x', "select e[^'c']", 'select list[0], a.x', 'select b, count(*) as n group by b'];
-    // A cut event leaves out nulls, as a row does, and only has() can tell.
-    const blindToNulls = filtered(shapes).filter((query) => !query.includes('has('));
-    const queries = fc.array(blindToNulls, { minLength: 2, maxLength: 5 });
-    const property = fc.asyncProperty(queries, events, async (texts, given) => {
+    const queries = fc.array(filtered(shapes), { minLength: 2, maxLength: 5 });
+    // A cut event leaves out nulls, as a row does, which has() and a dotted name could tell.
+    const withoutNulls = (all) => JSON.parse(JSON.stringify(all, (_, value) => value ?? undefined));
+    const property = fc.asyncProperty(queries, events.map(withoutNulls), async (texts, given) => {
       const tagged = parseRows(await runSet(texts, asFile(ndjson(given)), { tags: true }));
       for (const [i, query] of texts.entries()) {
         const cut = tagged.filter((row) => row.queries.includes(`${i}`)).map((row) => row.event);
