@@ -1,6 +1,8 @@
 import { startStateRun } from '../../src/engine/state/state-run.js';
 import { planQuery } from '../../src/plan/index.js';
-import { asFile } from '../support/run.js';
+import { asStream } from '../support/run.js';
+
+const inPieces = (state) => asStream(state, 301);
 
 /** A run that emits or merges states, in this process. An error that ends it carries what it had `written`. */
 async function stateRun(query, inputs, { emits = false, merges = false, params = {}, ...options }) {
@@ -18,10 +20,10 @@ async function stateRun(query, inputs, { emits = false, merges = false, params =
 
 export const emit = (query, inputs, options = {}) => stateRun(query, inputs, { ...options, emits: true });
 
-export const remerge = (query, states, options = {}) => emit(query, states.map(asFile), { ...options, merges: true });
+export const remerge = (query, states, options = {}) => emit(query, states.map(inPieces), { ...options, merges: true });
 
 export const merge = async (query, states, options = {}) =>
-  String(await stateRun(query, states.map(asFile), { ...options, merges: true }));
+  String(await stateRun(query, states.map(inPieces), { ...options, merges: true }));
 
 export async function emitShards(query, inputs, count, options = {}) {
   const states = [];

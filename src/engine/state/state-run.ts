@@ -49,10 +49,10 @@ export async function startStateRun(
     await reader.read(specs);
     if (emits) return;
     reader.coverage.checkComplete();
-    if (reader.badLines > 0 && reader.events === 0)
-      throw new RunError(`the states were made from ${reader.badLines} bad lines and no event`);
-    if (reader.badLines > 0)
-      options.observer?.warn?.(`the states were made with at least ${reader.badLines} bad lines skipped`);
+    if (reader.badLines === 0) return;
+    const badLines = `${reader.badLines} bad ${reader.badLines === 1 ? 'line' : 'lines'}`;
+    if (reader.events === 0) throw new RunError(`the states were made from ${badLines} and no event`);
+    options.observer?.warn?.(`the states were made with at least ${badLines} skipped`);
   };
 
   // No row may come out before every state is known to be whole, so saved events wait in a file.
