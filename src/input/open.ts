@@ -1,18 +1,16 @@
 import { closeSync, fstatSync, open, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { RunError } from '../core/errors.js';
-import { lazyModule } from '../core/lazy.js';
 import type { Heap } from '../scan/heap.js';
 import { type Chunks, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
 import { decompress } from './decompress.js';
 import { compressionOf, MAGIC_BYTES, refusalOf } from './encoding.js';
 import { chooseFraming, LONGEST_HEAD } from './framing.js';
-
-const net = lazyModule<typeof import('node:net')>('node:net');
+import { PipeChunks } from './pipe.js';
 
 const STDIN = 0;
 const FIRST_LOOK_BYTES = 4096;
-const PIPE_AHEAD_BYTES = 2 * 1024 * 1024;
+const TYPED_AHEAD_BYTES = 64 * 1024;
 
 export type ByteStream = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
@@ -54,15 +52,17 @@ export async function openInput(spec: InputSpec, stats: Stats | undefined, heap:
   if (spec.kind === 'stream') return openChunks(iterableChunks(spec.bytes));
   if (spec.kind === 'rows') return { ...spec, kind: 'ranges', close() {} };
   if (spec.kind === 'stdin') {
-    if (!stats?.isFile()) return openChunks(streamChunks(process.stdin, PIPE_AHEAD_BYTES));
+    if (isPipe(stats)) return openChunks(new PipeChunks(STDIN));
+    if (!stats?.isFile()) return openChunks(streamChunks(process.stdin, TYPED_AHEAD_BYTES));
     return isAtStart(STDIN) ? openFile(STDIN, stats.size, heap) : openChunks(fileChunks(STDIN, null, () => {}));
   }
-  if (!stats?.isFIFO() && !stats?.isSocket())
-    return openFile(openSync(spec.path, 'r'), stats?.isFile() ? stats.size : 0, heap);
+  if (!isPipe(stats)) return openFile(openSync(spec.path, 'r'), stats?.isFile() ? stats.size : 0, heap);
   const descriptor = /^\/dev\/(?:stdin|fd\/0)$/.test(spec.path) ? STDIN : await promisify(open)(spec.path, 'r');
-  return openChunks(
-    streamChunks(new (net().Socket)({ fd: descriptor, readable: true, writable: false }), PIPE_AHEAD_BYTES),
-  );
+  return openChunks(new PipeChunks(descriptor));
+}
+
+function isPipe(stats: Stats | undefined): boolean {
+  return stats !== undefined && (stats.isFIFO() || stats.isSocket());
 }
 
 // An earlier command may have read part of a redirected file. Node cannot ask where a descriptor stands; Linux can tell.

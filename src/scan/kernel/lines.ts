@@ -79,8 +79,8 @@ export function skipFiller(p: usize): usize {
 
 /** Settles a line that is not one object and an LF. Gives its end, or the start of its next object. */
 function unusualLineEnd(cursor: Cursor, line: usize, start: usize, objectEnd: usize, record: usize): usize {
-  if (objectEnd && objectEnd - line <= cursor.maxLine) {
-    const after = skipSpace(objectEnd);
+  const after = objectEnd ? skipSpace(objectEnd) : 0;
+  if (after && after - line <= cursor.maxLine) {
     if (isLineEnd(byteAt(after))) return after;
     if (after < cursor.checkedUntil || onlyObjectsFollow(cursor, after)) return skipFiller(after);
   }

@@ -1,0 +1,77 @@
+import type { Socket, SocketConstructorOpts } from 'node:net';
+import { lazyModule } from '../core/lazy.js';
+import type { Chunks } from './chunks.js';
+
+const net = lazyModule<typeof import('node:net')>('node:net');
+
+/** What a pipe holds. While reads of this size come back full, Node keeps reading. */
+const READ_BYTES = 64 * 1024;
+const SLAB_BYTES = 8 * READ_BYTES;
+
+/** Reads a pipe or socket into two buffers by turns, where a Node stream would allocate one for each read. */
+export class PipeChunks implements Chunks {
+  private readonly socket: Socket;
+  private filling = Buffer.allocUnsafeSlow(SLAB_BYTES);
+  private spare = Buffer.allocUnsafeSlow(SLAB_BYTES);
+  private filled = 0;
+  /** How much of `filling` has been given out. */
+  private given = 0;
+  /** The end of `spare`, if that has not been given out. */
+  private full: Buffer | undefined;
+  private outcome: { readonly error?: unknown } | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(descriptor: number) {
+    const onread = { buffer: () => this.room(), callback: (count: number) => this.took(count) };
+    const options: SocketConstructorOpts & { onread: unknown } = {
+      fd: descriptor,
+      readable: true,
+      writable: false,
+      onread,
+    };
+    this.socket = new (net().Socket)(options);
+    this.socket.on('end', () => this.end({})).on('error', (error) => this.end({ error }));
+  }
+
+  private room(): Buffer {
+    return this.filling.subarray(this.filled, this.filled + READ_BYTES);
+  }
+
+  /** Gives false to pause: the other buffer may still be in its reader's hands. */
+  private took(count: number): boolean {
+    this.filled += count;
+    this.wakeSoon();
+    if (this.filled + READ_BYTES <= SLAB_BYTES) return true;
+    this.full = this.filling.subarray(this.given, this.filled);
+    [this.filling, this.spare, this.filled, this.given] = [this.spare, this.filling, 0, 0];
+    return false;
+  }
+
+  // After this turn's reads, so that they make one chunk.
+  private wakeSoon(): void {
+    if (this.wake) setImmediate(this.wake);
+    this.wake = undefined;
+  }
+
+  private end(outcome: { readonly error?: unknown }): void {
+    this.outcome ??= outcome;
+    this.wakeSoon();
+  }
+
+  next(): Buffer | undefined | Promise<Buffer | undefined> {
+    const chunk = this.full ?? this.filling.subarray(this.given, this.filled);
+    if (this.full) this.socket.resume();
+    else this.given = this.filled;
+    this.full = undefined;
+    if (chunk.length > 0) return chunk;
+    if (this.outcome) return this.outcome.error ? Promise.reject(this.outcome.error) : undefined;
+    return new Promise((resolve) => {
+      this.wake = () => resolve(this.next());
+    });
+  }
+
+  close(): void {
+    this.socket.destroy();
+    this.end({});
+  }
+}
