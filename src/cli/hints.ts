@@ -44,6 +44,9 @@ function standsAsText(field: Field, where: Expr | undefined): boolean {
 function fieldHint(field: Field, { watch, stage }: StageRun, hasReadAll: boolean): string {
   const name = flatName(field.path);
   const start = `no event ${hasReadAll ? '' : 'so far '}had the field ${pathText(field.path)}`;
+  const terms = name.split('-');
+  const isField = (term: string) => /^\d+$/.test(term) || flatName(nearestPath(term, watch.sample) ?? []) === term;
+  if (terms.length > 1 && terms.every(isField)) return `${start}; a subtraction needs spaces: ${terms.join(' - ')}`;
   const meant = nearestPath(name, watch.sample);
   if (standsAsText(field, filterOf(stage).where)) {
     const other = meant ? `, or did you mean ${pathText(meant)}?` : '';

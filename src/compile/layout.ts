@@ -32,7 +32,9 @@ export function layOut(columns: readonly Column[], keysOf: (column: number) => r
       return;
     }
     const found = column.kind === 'named' ? [column.name] : keysOf(index);
-    if (column.kind === 'path' && spreads.some((spread) => covers(spread, found[0]))) return;
+    // A whole top-level field keeps its place before a later spread; anything else that a spread writes is left to it.
+    const isWrittenBy = (spread: Spread) => covers(spread, found[0]) && (found.length > 1 || order.includes(spread));
+    if (column.kind === 'path' && spreads.some(isWrittenBy)) return;
     const keys = column.kind === 'named' ? found : [visibleKey(found[0]), ...found.slice(1)];
     if (!root.children.has(keys[0])) order.push(keys[0]);
     let node = root;

@@ -1,6 +1,8 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, WEEK_MS } from './calendar.js';
 
 const UNITS: readonly (readonly [spelling: RegExp, ms: number])[] = [
+  [/^(?:ns|nanoseconds?)$/i, 1e-6],
+  [/^(?:us|µs|microseconds?)$/i, 1e-3],
   [/^(?:ms|msecs?|millis|milliseconds?)$/i, 1],
   [/^(?:s|secs?|seconds?)$/i, SECOND_MS],
   // A capital M alone often means months, which have no fixed length.
@@ -13,7 +15,7 @@ const UNITS: readonly (readonly [spelling: RegExp, ms: number])[] = [
 
 /** The milliseconds in `500ms`, `1.5h`, `1h30m` or `5 minutes`; null for anything else. */
 export function parseDuration(text: string): number | null {
-  const term = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/iy;
+  const term = /\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-zµ]+)\s*/iy;
   let total = 0;
   do {
     const found = term.exec(text);

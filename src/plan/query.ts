@@ -220,7 +220,7 @@ class QueryPlanner {
     throw new QueryError(
       `${text} is neither grouped nor aggregated`,
       this.spans.get(text),
-      `add it to group by, or pick a value: first(${text}), or max_by(${text}, ms) for the event with the largest ms`,
+      `add it to group by, or pick a value: first(${text}), or max_by(${text}, KEY) for the event with the largest KEY`,
     );
   }
 }

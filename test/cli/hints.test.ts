@@ -15,6 +15,7 @@ describe('a hint', () => {
     ['select zebra', 'no event had the field zebra; --describe lists the fields'],
     ['level == error', "quote it as 'error'"],
     ['ms > limit_m', 'no event had the field limit_m; did you mean limit_ms?'],
+    ['select limit_ms-ms', 'a subtraction needs spaces: limit_ms - ms'],
     ['msg ==~ /timeout/', '=~ /timeout/ looks anywhere'],
   ])('for %s says: %s', (query, hint) => {
     const { status, stderr } = mql([query], { input });

@@ -160,3 +160,8 @@ it('extrapolates counts and sums of a sample, and nothing else', async () => {
   expect(Math.abs(n - 1000)).toBeLessThan(100);
   expect((await run(query(true), input, { seed: 1 })).rows).toEqual([{ n: 4 * n, s: 12 * n, a: 3, d: 1 }]);
 });
+
+it('keeps a field that is selected before * in its place', async () => {
+  const { text } = await run('select b, a + 1 as c, *', '{"a":1,"b":2}');
+  expect(text).toBe('{"b":2,"c":2,"a":1}\n');
+});
