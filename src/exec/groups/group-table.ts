@@ -124,7 +124,9 @@ export class GroupTable implements Groups {
     let sum = 0;
     for (const { cells } of this.states) {
       const width = (cells.length / this.firstSeen.length) | 0;
-      for (let i = ids; i < ids + count; i++) if (words[i] < this.count) sum += cells[words[i] * width];
+      for (let i = ids; i < ids + count; i++) {
+        if (words[i] < this.count) sum += cells[words[i] * width] + cells[words[i] * width + width - 1];
+      }
     }
     prefetched[0] = sum;
   }

@@ -28,20 +28,15 @@ export function firstLane(lanes: v128): usize {
   return usize(select<i64>(ctz(low), ctz(high) + 64, low !== 0)) >> 3;
 }
 
-/** The low `count` bytes of a word, for a count below 8. */
-// @inline
-export function lowBytes(word: u64, count: usize): u64 {
-  return word & ((u64(1) << u64(count << 3)) - 1);
-}
-
+// The last block is masked rather than looped over, so that short keys cost no branch on their length.
 // @inline
 export function sameBytes(a: usize, b: usize, length: usize): bool {
-  for (; length >= 8; length -= 8) {
-    if (load<u64>(a) !== load<u64>(b)) return false;
-    a += 8;
-    b += 8;
+  for (; length > 16; length -= 16) {
+    if (v128.any_true(v128.xor(v128.load(a), v128.load(b)))) return false;
+    a += 16;
+    b += 16;
   }
-  return lowBytes(load<u64>(a) ^ load<u64>(b), length) === 0;
+  return !v128.any_true(v128.and(v128.xor(v128.load(a), v128.load(b)), leadingMask(length)));
 }
 
 export function compareBytes(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
@@ -77,10 +72,15 @@ export function copyBlocks(to: usize, from: usize, length: usize): void {
 
 const LANE_NUMBERS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 
+// @inline
+function leadingMask(count: usize): v128 {
+  return i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(count)));
+}
+
 /** The first `count` bytes at `p`, up to 127, padded with zeros. */
 // @inline
 export function leadingLanes(p: usize, count: usize): v128 {
-  return v128.and(v128.load(p), i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(count))));
+  return v128.and(v128.load(p), leadingMask(count));
 }
 
 /** Compares with text from `leadingLanes`: the minimum with a zero hides whatever stands under the padding. */

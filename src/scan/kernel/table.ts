@@ -2,7 +2,7 @@
 
 import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, BUFFER_START, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
 import { reserve, setEnd } from './buffer';
-import { copyBlocks, lowBytes, sameBytes } from './bytes';
+import { copyBlocks, leadingLanes, sameBytes } from './bytes';
 import { allocate, allocateZeroed, enlarge, release } from './memory';
 
 const FIRST_CAPACITY: u32 = 16;
@@ -64,11 +64,12 @@ function mixed(hash: u64, word: u64): u64 {
 // @inline
 export function hashBytes(seed: u64, p: usize, length: usize): u32 {
   let hash = mixed(rotl(seed, 32), length);
-  for (; length >= 8; length -= 8) {
-    hash = mixed(hash, load<u64>(p));
-    p += 8;
+  for (; length > 16; length -= 16) {
+    hash = mixed(mixed(hash, load<u64>(p)), load<u64>(p, 8));
+    p += 16;
   }
-  return u32((mixed(hash, lowBytes(load<u64>(p), length)) * MIXER) >> 32);
+  const last = leadingLanes(p, length);
+  return u32((mixed(mixed(hash, i64x2.extract_lane(last, 0)), i64x2.extract_lane(last, 1)) * MIXER) >> 32);
 }
 
 /** The bucket that holds this key, or the empty one where it belongs. */
@@ -131,7 +132,12 @@ export function internQueued(address: usize, first: usize, end: usize, ids: usiz
     for (let i: usize = 0; i < count; i++)
       sum += load<u32>(table.buckets + ((load<u32>(ids + (i << 2)) & table.mask) << 3));
     for (let i: usize = 0; i < count; i++) {
-      sum += load<u32>(load<u32>(table.buckets + ((load<u32>(ids + (i << 2)) & table.mask) << 3)), KEY_TEXT);
+      // The key is usually in its own bucket or the next.
+      const hash = load<u32>(ids + (i << 2));
+      const own = load<u64>(table.buckets + ((hash & table.mask) << 3));
+      const next = load<u32>(table.buckets + (((hash + 1) & table.mask) << 3));
+      const entry = select<u32>(u32(own), next, u32(own >> 32) === hash);
+      sum += load<u32>(entry) + load<u32>(entry, KEY_TEXT + 12);
     }
     touched = sum;
   }
