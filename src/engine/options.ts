@@ -37,7 +37,7 @@ export interface Tuning {
 
 export const TUNING: Tuning = {
   rangeBytes: 2 * MIB,
-  chunkBytes: MIB,
+  chunkBytes: 900 * KIB,
   partBytes: 256 * KIB,
   bytesPerWorker: 24 * MIB,
   sortBytes: 256 * MIB,

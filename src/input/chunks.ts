@@ -8,7 +8,7 @@ export interface Chunks {
   close(): void;
 }
 
-const FILE_CHUNK_BYTES = 256 * 1024;
+const FILE_CHUNK_BYTES = 1024 * 1024;
 
 /** Reads a regular file from `start`, or from wherever its descriptor stands. */
 export function fileChunks(descriptor: number, start: number | null, close: () => void): Chunks {

@@ -9,7 +9,7 @@ import type { Compression } from './encoding.js';
 const zlib = lazyModule<typeof import('node:zlib')>('node:zlib');
 const childProcess = lazyModule<typeof import('node:child_process')>('node:child_process');
 
-const INFLATE_BYTES = 1024 * 1024;
+const INFLATE_BYTES = 2 * 1024 * 1024;
 const AHEAD_BYTES = 16 * 1024 * 1024;
 
 /** `descriptor` is that of a regular file which `compressed` reads from its start. */

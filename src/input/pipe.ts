@@ -6,7 +6,8 @@ const net = lazyModule<typeof import('node:net')>('node:net');
 
 /** What a pipe holds. While reads of this size come back full, Node keeps reading. */
 const READ_BYTES = 64 * 1024;
-const SLAB_BYTES = 8 * READ_BYTES;
+const SLAB_BYTES = 16 * READ_BYTES;
+const GATHER_MS = 2;
 
 /** Reads a pipe or socket into two buffers by turns, where a Node stream would allocate one for each read. */
 export class PipeChunks implements Chunks {
@@ -19,6 +20,7 @@ export class PipeChunks implements Chunks {
   /** The end of `spare`, if that has not been given out. */
   private full: Buffer | undefined;
   private outcome: { readonly error?: unknown } | undefined;
+  private timer: NodeJS.Timeout | undefined;
   private wake: (() => void) | undefined;
 
   constructor(descriptor: number) {
@@ -40,22 +42,29 @@ export class PipeChunks implements Chunks {
   /** Gives false to pause: the other buffer may still be in its reader's hands. */
   private took(count: number): boolean {
     this.filled += count;
-    this.wakeSoon();
-    if (this.filled + READ_BYTES <= SLAB_BYTES) return true;
+    if (this.filled + READ_BYTES <= SLAB_BYTES) {
+      // A full read means that more is waiting, and handing it on in one chunk costs less.
+      if (count < READ_BYTES) this.wakeReader();
+      else this.timer ??= setTimeout(() => this.wakeReader(), GATHER_MS);
+      return true;
+    }
     this.full = this.filling.subarray(this.given, this.filled);
     [this.filling, this.spare, this.filled, this.given] = [this.spare, this.filling, 0, 0];
+    this.wakeReader();
     return false;
   }
 
-  // After this turn's reads, so that they make one chunk.
-  private wakeSoon(): void {
+  // Not at once: Node pauses only after the read's callback has returned, which would undo a resume.
+  private wakeReader(): void {
+    clearTimeout(this.timer);
     if (this.wake) setImmediate(this.wake);
+    this.timer = undefined;
     this.wake = undefined;
   }
 
   private end(outcome: { readonly error?: unknown }): void {
     this.outcome ??= outcome;
-    this.wakeSoon();
+    this.wakeReader();
   }
 
   next(): Buffer | undefined | Promise<Buffer | undefined> {

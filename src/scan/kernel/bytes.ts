@@ -1,4 +1,4 @@
-import { CR, LF, ZERO } from '../ascii';
+import { CR, LF, OPEN_OBJECT, ZERO } from '../ascii';
 
 // @inline
 export function byteAt(p: usize): i32 {
@@ -55,8 +55,8 @@ export function lineEnd(p: usize): usize {
   while (true) {
     const block = v128.load(p);
     const lane = firstLane(v128.or(lanesEqual(block, LF), lanesEqual(block, CR)));
-    p += lane;
-    if (lane < 16) return p;
+    if (lane < 16) return p + lane;
+    p += 16;
   }
 }
 
@@ -87,4 +87,16 @@ export function leadingLanes(p: usize, count: usize): v128 {
 // @inline
 export function differsFromPadded(p: usize, expected: v128): bool {
   return v128.any_true(i8x16.min_u(v128.xor(v128.load(p), expected), expected));
+}
+
+/** The next opening brace or line end. */
+export function braceOrLineEnd(p: usize): usize {
+  while (true) {
+    const block = v128.load(p);
+    const lane = firstLane(
+      v128.or(lanesEqual(block, OPEN_OBJECT), v128.or(lanesEqual(block, LF), lanesEqual(block, CR))),
+    );
+    if (lane < 16) return p + lane;
+    p += 16;
+  }
 }

@@ -14,7 +14,7 @@ import {
 } from '../layout';
 import { appendByte, appendValue } from './buffer';
 import { byteAt, isDigit, sameBytes } from './bytes';
-import { numberEnd } from './numbers';
+import { numberEnd, unsignedNumberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
 import { unescapedTextEnd } from './strings';
 import { internKey, keyCount, keyEntry, queueKey } from './table';
@@ -103,6 +103,9 @@ export function appendIfCanonical(buffer: usize, slot: usize): bool {
 /** The number that an ASCII string spells, or NaN if it spells none or one that a double may not hold exactly. */
 export function spelledDouble(slot: usize): f64 {
   const start = slotStart(slot);
-  const isWhole = numberEnd(start + 1, scratchSlot) === start + slotLength(slot) - 1;
+  const end = isDigit(byteAt(start + 1))
+    ? unsignedNumberEnd(start + 1, scratchSlot)
+    : numberEnd(start + 1, scratchSlot);
+  const isWhole = end === start + slotLength(slot) - 1;
   return isWhole && slotKind(scratchSlot) === NUMBER ? load<f64>(scratchSlot, SLOT_NUMBER) : NaN;
 }

@@ -47,9 +47,11 @@ export function countLineEnds(p: usize, end: usize): i32 {
   let count = 0;
   for (; p < end; p += 16) {
     const block = v128.load(p);
+    if (!v128.any_true(i8x16.le_u(block, i8x16.splat(i8(CR))))) continue;
     const loneReturns = v128.andnot(lanesEqual(block, CR), lanesEqual(v128.load(p + 1), LF));
-    const lanes = v128.or(lanesEqual(block, LF), loneReturns);
-    if (v128.any_true(lanes)) count += popcnt(i8x16.bitmask(lanes) & ((1 << i32(min<usize>(end - p, 16))) - 1));
+    count += popcnt(
+      i8x16.bitmask(v128.or(lanesEqual(block, LF), loneReturns)) & ((1 << i32(min<usize>(end - p, 16))) - 1),
+    );
   }
   return count;
 }

@@ -2,7 +2,7 @@
 
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../ascii';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
-import { byteAt, isLineEnd, lineEnd } from './bytes';
+import { braceOrLineEnd, byteAt, isLineEnd, lineEnd } from './bytes';
 import { Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
 import { followShape, learnShape } from './shapes';
@@ -85,10 +85,10 @@ function unusualLineEnd(cursor: Cursor, line: usize, start: usize, objectEnd: us
     if (after < cursor.checkedUntil || onlyObjectsFollow(cursor, after)) return skipFiller(after);
   }
   cursor.irregular++;
-  const end = lineEnd(start);
-  const mayHavePrefix = end - line <= cursor.maxLine && (cursor.anyPrefix || byteAt(start) !== OPEN_OBJECT);
-  if (!mayHavePrefix || !findLastObject(cursor, start, end, record)) store<u32>(record, 0);
-  return end;
+  const mayHavePrefix = cursor.anyPrefix || byteAt(start) !== OPEN_OBJECT;
+  const end = mayHavePrefix ? lastObjectEnd(cursor, start, record) : 0;
+  if (!end || end - line > cursor.maxLine) store<u32>(record, 0);
+  return end ? end : lineEnd(start);
 }
 
 // A line is never half-read, so the first of several objects counts only once the others are known to be whole.
@@ -104,15 +104,14 @@ function onlyObjectsFollow(cursor: Cursor, p: usize): bool {
   return true;
 }
 
-function findLastObject(cursor: Cursor, p: usize, end: usize, record: usize): bool {
-  let tries = cursor.anyPrefix ? MAX_PREFIX_BRACES : 1;
-  while (++p < end && tries) {
-    if (byteAt(p) !== OPEN_OBJECT) continue;
+/** Scans the object that ends the line, after some text, and gives the line's end; 0 if there is none. */
+function lastObjectEnd(cursor: Cursor, start: usize, record: usize): usize {
+  let p = braceOrLineEnd(start + 1);
+  for (let tries = cursor.anyPrefix ? MAX_PREFIX_BRACES : 1; tries && byteAt(p) === OPEN_OBJECT; tries--) {
     clearRecord(record, cursor.recordBytes);
     const objectEnd = scanObject(cursor, p, record);
-    if (objectEnd && skipSpace(objectEnd) === end) return true;
-    if (objectEnd) p = objectEnd - 1;
-    tries--;
+    if (objectEnd && isLineEnd(byteAt(skipSpace(objectEnd)))) return skipSpace(objectEnd);
+    p = braceOrLineEnd(objectEnd ? objectEnd : p + 1);
   }
-  return false;
+  return 0;
 }

@@ -55,15 +55,28 @@ function withDigits(mantissa: u64, p: usize, end: usize): u64 {
 // @inline
 export function unsignedNumberEnd(p: usize, slot: usize): usize {
   const word = digitWord(p);
-  const count = leadingDigits(word);
-  const next = byteAt(p + count);
-  const isSmallInteger = count < 8 && next !== DOT && (next | LOWER_CASE_BIT) !== LETTER_E;
-  if (!isSmallInteger || (u8(word) === 0 && count > 1)) return numberEnd(p, slot);
-  if (slot) {
-    fillSlot(slot, NUMBER, p, p + count);
-    store<f64>(slot, f64(i32(digitsValue(word, count))), SLOT_NUMBER);
+  let count = leadingDigits(word);
+  if (count === 8 || (u8(word) === 0 && count > 1)) return numberEnd(p, slot);
+  // A short decimal fits the word too, once its point is squeezed out.
+  let digits = word;
+  let fraction: usize = 0;
+  let end = p + count;
+  if (byteAt(end) === DOT) {
+    const fractionWord = digitWord(end + 1);
+    fraction = leadingDigits(fractionWord);
+    if (fraction === 0 || count + fraction > 8) return numberEnd(p, slot);
+    const shift = u64(count << 3);
+    digits = (word & ((u64(1) << shift) - 1)) | (fractionWord << shift);
+    count += fraction;
+    end += fraction + 1;
   }
-  return p + count;
+  if ((byteAt(end) | LOWER_CASE_BIT) === LETTER_E) return numberEnd(p, slot);
+  if (slot) {
+    const mantissa = f64(i32(digitsValue(digits, count)));
+    fillSlot(slot, NUMBER, p, end);
+    store<f64>(slot, fraction ? mantissa / load<f64>(POWERS_OF_TEN + (fraction << 3)) : mantissa, SLOT_NUMBER);
+  }
+  return end;
 }
 
 /** Reads any number, into the slot if there is one. Gives its end, or 0. */

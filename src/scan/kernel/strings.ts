@@ -32,8 +32,8 @@ export function plainTextStops(block: v128): v128 {
 export function plainTextEnd(p: usize): usize {
   while (true) {
     const lane = firstLane(plainTextStops(v128.load(p)));
-    p += lane;
-    if (lane < 16) return p;
+    if (lane < 16) return p + lane;
+    p += 16;
   }
 }
 
@@ -44,8 +44,8 @@ export function unescapedTextEnd(p: usize): usize {
     const block = v128.load(p);
     const stops = v128.or(i8x16.lt_u(quoteBelowSpace(block), i8x16.splat(i8(SPACE + 1))), lanesEqual(block, BACKSLASH));
     const lane = firstLane(stops);
-    p += lane;
-    if (lane < 16) return p;
+    if (lane < 16) return p + lane;
+    p += 16;
   }
 }
 
@@ -98,9 +98,13 @@ export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
     const block = v128.load(p);
     v128.store(to, block);
     const lane = firstLane(v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
+    if (lane === 16) {
+      p += 16;
+      to += 16;
+      continue;
+    }
     p += lane;
     to += lane;
-    if (lane === 16) continue;
     if (byteAt(p) === QUOTE) return to;
     const isUnit = byteAt(p + 1) === LETTER_U;
     let code = isUnit ? hexUnit(p + 2) : i32(load<u8>(UNESCAPED + byteAt(p + 1)));
