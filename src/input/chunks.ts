@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 
 /** A stream of bytes. Each chunk is good until the next is asked for. */
 export interface Chunks {
@@ -8,6 +8,7 @@ export interface Chunks {
   close(): void;
 }
 
+const AHEAD_BYTES = 16 * 1024 * 1024;
 const FILE_CHUNK_BYTES = 1024 * 1024;
 
 /** Reads a regular file from `start`, or from wherever its descriptor stands. */
@@ -66,16 +67,15 @@ export class ReadAhead implements Chunks {
 
   constructor(
     private readonly stream: Readable,
-    private readonly mostBytes: number,
-    private readonly onClose?: () => void,
+    private readonly hooks: { onClose?(): void; explain?(error: Error): unknown } = {},
   ) {
     stream.on('data', (chunk: Buffer) => {
       this.queue.push(chunk);
       this.bytes += chunk.length;
-      if (this.bytes >= mostBytes) stream.pause();
+      if (this.bytes >= AHEAD_BYTES) stream.pause();
       this.wake?.();
     });
-    stream.on('error', (error) => this.end(error));
+    stream.on('error', (error) => this.end(hooks.explain?.(error) ?? error));
   }
 
   end(error?: unknown): void {
@@ -89,7 +89,7 @@ export class ReadAhead implements Chunks {
     const chunk = this.queue.shift();
     if (chunk) {
       this.bytes -= chunk.length;
-      if (this.bytes < this.mostBytes && !this.outcome) this.stream.resume();
+      if (this.bytes < AHEAD_BYTES && !this.outcome) this.stream.resume();
       return chunk;
     }
     if (this.outcome) return this.outcome.error ? Promise.reject(this.outcome.error) : undefined;
@@ -103,13 +103,24 @@ export class ReadAhead implements Chunks {
 
   close(): void {
     this.stream.destroy();
-    this.onClose?.();
+    this.hooks.onClose?.();
     this.end();
   }
 }
 
-export function streamChunks(stream: Readable, mostBytes: number): Chunks {
-  const chunks = new ReadAhead(stream, mostBytes);
+export function streamChunks(stream: Readable): Chunks {
+  const chunks = new ReadAhead(stream);
   stream.on('end', () => chunks.end());
   return chunks;
+}
+
+/** Each write ends before the next begins, and before the end, which zlib would otherwise join to it and may fail. */
+export async function feed(from: Chunks, to: Writable, afterWrite?: (chunk: Buffer) => void): Promise<void> {
+  while (!to.destroyed) {
+    const chunk = await from.next();
+    if (!chunk || to.destroyed) break;
+    await new Promise((written) => to.write(chunk, written));
+    afterWrite?.(chunk);
+  }
+  to.end();
 }

@@ -10,7 +10,6 @@ import { PipeChunks } from './pipe.js';
 
 const STDIN = 0;
 const FIRST_LOOK_BYTES = 4096;
-const TYPED_AHEAD_BYTES = 64 * 1024;
 
 export type ByteStream = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
@@ -53,7 +52,7 @@ export async function openInput(spec: InputSpec, stats: Stats | undefined, heap:
   if (spec.kind === 'rows') return { ...spec, kind: 'ranges', close() {} };
   if (spec.kind === 'stdin') {
     if (isPipe(stats)) return openChunks(new PipeChunks(STDIN));
-    if (!stats?.isFile()) return openChunks(streamChunks(process.stdin, TYPED_AHEAD_BYTES));
+    if (!stats?.isFile()) return openChunks(streamChunks(process.stdin));
     return isAtStart(STDIN) ? openFile(STDIN, stats.size, heap) : openChunks(fileChunks(STDIN, null, () => {}));
   }
   if (!isPipe(stats)) return openFile(openSync(spec.path, 'r'), stats?.isFile() ? stats.size : 0, heap);

@@ -43,7 +43,18 @@ describe('gzip', () => {
   it('may be followed by padding, but not by other data', async () => {
     const followedBy = (after: string) => run('select *', asFile(Buffer.concat([gzipSync(TEXT), Buffer.from(after)])));
     expect(await followedBy('\0'.repeat(512))).toMatchObject({ text: TEXT, ledger: { failures: [] } });
-    for (const after of ['{"n":0}\n', '\0{"n":0}\n']) expect((await followedBy(after)).ledger.failures).toHaveLength(1);
+    for (const after of ['{"n":0}\n', '\0{"n":0}\n'])
+      expect(await followedBy(after)).toMatchObject({ text: TEXT, ledger: { failures: [expect.any(String)] } });
+  });
+
+  it('gives every row before a wrong checksum, from a file and from a stream', async () => {
+    const archive = gzipSync(TEXT);
+    archive[archive.length - 6] ^= 1;
+    for (const input of [asFile(archive), asStream(archive)]) {
+      const { text, ledger } = await run('select *', input);
+      expect(text === TEXT).toBe(true);
+      expect(ledger.failures).toEqual([expect.stringContaining('damaged')]);
+    }
   });
 });
 

@@ -66,6 +66,11 @@ describe('a set of queries over one scan', () => {
     await fc.assert(property, { seed: 6, numRuns: 15, endOnFailure: true });
   });
 
+  it('keeps the null fields of a tagged event', async () => {
+    const tagged = await runSet(['select b where has(a)'], asFile('{"a":null,"b":1,"c":2}'), { tags: true });
+    expect(parseRows(tagged)).toEqual([{ queries: ['0'], event: { a: null, b: 1 } }]);
+  });
+
   it('cuts a tagged event to fields from which each query gets its own rows', async () => {
     const shapes = ['select a, c.x', "select e[^'c']", 'select list[0], a.x', 'select b, count(*) as n group by b'];
     const queries = fc.array(filtered(shapes), { minLength: 2, maxLength: 5 });

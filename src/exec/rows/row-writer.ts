@@ -41,6 +41,8 @@ export class RowWriter {
   constructor(
     private readonly columns: readonly Column[],
     private readonly site: Site,
+    /** Whether null fields are written too, as they are when the row stands in for its event. */
+    private readonly keepsNulls = false,
   ) {
     this.heap = site.context.heap;
     const [first] = columns;
@@ -132,7 +134,7 @@ export class RowWriter {
         {
           label,
           cell: this.cells[part.column],
-          leastKind: column.kind === 'named' && column.keepsNull ? NULL : NULL + 1,
+          leastKind: this.keepsNulls || (column.kind === 'named' && column.keepsNull) ? NULL : NULL + 1,
         },
       ];
     });

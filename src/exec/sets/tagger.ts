@@ -28,7 +28,7 @@ export class Tagger {
     const compiler = new Compiler(scopeOver(access, context), context.backend);
     this.writerOf = memoByKey((needs: string) => {
       const columns = needs === '' ? [] : needs.split(',').map((number) => this.columns[Number(number)]);
-      const writer = new RowWriter(columns, { context, access, compiler, outlet, place: { position: 0 } });
+      const writer = new RowWriter(columns, { context, access, compiler, outlet, place: { position: 0 } }, true);
       return compiler.actions('tag', [
         ...writer.actions,
         { note: 'write the event', args: [], run: (record) => writer.writeObject(record, outlet) },
