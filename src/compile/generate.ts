@@ -69,7 +69,7 @@ export class Generator<Event> {
       case 'element':
         return this.byClosure(expr);
       case 'access':
-        return js`${pool(follow(expr.path))}(${this.value(expr.target)})`;
+        return this.access(expr);
       case 'call':
         return this.equality(expr) ?? this.comparison(expr) ?? this.call(expr);
       case 'not':
@@ -99,6 +99,12 @@ export class Generator<Event> {
 
   private byClosure(expr: Expr): Code {
     return js`${this.pool(closureOf(expr, this.scope))}(e)`;
+  }
+
+  private access({ target, path }: Expr & { kind: 'access' }): Code {
+    const code = js`${this.pool(follow(path))}(${this.value(target)})`;
+    const source = target.kind === 'call' && target.name === 'parse_json' ? target.args[0] : undefined;
+    return (source?.kind === 'field' && this.scope.access.embeddedCode?.(source, path, this.pool, () => code)) || code;
   }
 
   private call(expr: Expr & { kind: 'call' }): Code {

@@ -1,3 +1,4 @@
+import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import type { Environment } from '../functions/signature.js';
 import type { Field, Origin } from '../plan/expression.js';
@@ -26,6 +27,8 @@ export interface FieldAccess<Event> {
   timeCode(field: Field, pool: Pool): Code;
   /** `length(field)`, if there is a quick way. */
   lengthCode?(field: Field, pool: Pool, otherwise: () => Code): Code;
+  /** A path after `parse_json(field)`, if there is a quick way. */
+  embeddedCode?(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
 }

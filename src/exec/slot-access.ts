@@ -1,10 +1,12 @@
 import { type Code, joined, js } from '../compile/code.js';
 import type { Evaluate, FieldAccess, Iterate, Pool, Test } from '../compile/scope.js';
 import { spelledNumber } from '../core/number.js';
+import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import type { Field, Origin } from '../plan/expression.js';
+import { type Field, identityOf, type Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
 import { LETTER_F, LETTER_T, OPEN_LIST } from '../scan/ascii.js';
+import { EmbeddedJson } from '../scan/embedded-json.js';
 import {
   ASCII_STRING,
   ESCAPED_STRING,
@@ -35,6 +37,7 @@ interface LoopState {
 /** Reads events that the kernel has scanned. An event is the address of its record. */
 export class SlotAccess implements FieldAccess<number> {
   private readonly loops = new Map<number, LoopState>();
+  private readonly embedded = new Map<string, EmbeddedJson>();
   private readonly toValue = (slot: number) => this.scanner.reader.value(slot);
   private readonly toDouble = (slot: number) => this.scanner.reader.double(slot);
 
@@ -148,6 +151,12 @@ export class SlotAccess implements FieldAccess<number> {
 
   lengthCode(field: Field, pool: Pool, otherwise: () => Code): Code {
     return js`(${pool(this.scanner.reader)}.plainLength(${this.slotCode(field, pool)}) ?? ${otherwise()})`;
+  }
+
+  embeddedCode(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code {
+    const json = this.embedded.get(identityOf(field)) ?? new EmbeddedJson(this.scanner, this.locate(field));
+    this.embedded.set(identityOf(field), json);
+    return js`((v = ${pool(json.locator(path))}(e)) < 0 ? ${otherwise()} : ${pool(this.toValue)}(v))`;
   }
 
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined {

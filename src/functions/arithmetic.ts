@@ -7,6 +7,8 @@ type Operation = (a: Value, b: Value) => Value;
 
 const later = newInstant();
 const earlier = newInstant();
+/** What `earlier` was read from, which is often a constant. */
+let earlierText: string | undefined;
 
 function operation(
   onDoubles: (a: number, b: number) => number,
@@ -27,7 +29,8 @@ function operation(
 
 function millisecondsBetween(a: Value, b: Value): Numeric | null {
   if (typeof a !== 'string' || typeof b !== 'string') return null;
-  if (!readTextTime(a, later) || !readTextTime(b, earlier)) return null;
+  if (b !== earlierText) earlierText = readTextTime(b, earlier) ? b : undefined;
+  if (earlierText === undefined || !readTextTime(a, later)) return null;
   const whole = later.ms - earlier.ms;
   return later.nanos === earlier.nanos ? whole : (whole * 1e6 + (later.nanos - earlier.nanos)) / 1e6;
 }

@@ -5,7 +5,7 @@ import type { Heap } from './heap.js';
 import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from './layout.js';
 
 /** Up to this length, copying characters one by one beats a call into Node. */
-const SHORT_TEXT = 16;
+const SHORT_TEXT = 24;
 const LONGEST_QUOTED = 1 << 16;
 
 /** Growing bytes in the kernel's memory. Growth moves them, so keep offsets rather than addresses. */
@@ -62,7 +62,7 @@ export class ByteBuffer {
   }
 
   appendText(text: string): void {
-    if (text.length > 2 * SHORT_TEXT || !this.appendPlain(text, false)) {
+    if (text.length > SHORT_TEXT || !this.appendPlain(text, false)) {
       const room = text.length < 1 << 20 ? 3 * text.length : Buffer.byteLength(text);
       const end = this.reserve(room);
       this.end = end + this.heap.bytes.utf8Write(text, end, room);
@@ -89,7 +89,7 @@ export class ByteBuffer {
   }
 
   private appendSimple(value: Value): boolean {
-    if (typeof value === 'number') return this.heap.kernel.appendShortNumber(this.address, value) !== 0;
+    if (typeof value === 'number') return this.heap.kernel.appendNumber(this.address, value) !== 0;
     if (typeof value !== 'string') return false;
     return (
       (value.length <= SHORT_TEXT && this.appendPlain(value, true)) ||

@@ -12,7 +12,7 @@ export interface Kernel {
   countElements(start: number): number;
   hasMembers(slot: number): number;
   scanMembers(cursor: number): number;
-  scanValue(cursor: number, start: number): void;
+  scanValue(cursor: number, start: number): number;
   lineEnd(from: number): number;
   countLineEnds(from: number, to: number): number;
   documentEnd(start: number): number;
@@ -27,7 +27,7 @@ export interface Kernel {
   appendLabel(buffer: number, label: number, length: number): void;
   appendMember(buffer: number, label: number, length: number, slot: number): void;
   appendMembers(buffer: number, program: number, end: number, record: number, prefix: number, suffix: number): void;
-  appendShortNumber(buffer: number, value: number): number;
+  appendNumber(buffer: number, value: number): number;
   widen(to: number, start: number, end: number): number;
   quoteUnits(to: number, start: number, end: number): number;
   appendIfCanonical(buffer: number, slot: number): number;

@@ -39,6 +39,8 @@ export class LineScanner extends PathTree {
   readonly reader: SlotReader;
   readonly needles = new NeedleSearch(this);
   private readonly shapes = new ShapeCache(this);
+  /** How many scans have started. */
+  scans = 0;
   private anyPrefix = false;
   private lastPrefix = '';
 
@@ -66,6 +68,7 @@ export class LineScanner extends PathTree {
   /** The bytes must end with a line end, and the byte after them must not be an LF. */
   scan(start: number, end: number, visitor: LineVisitor): void {
     if (this.capacity === 0) this.allocateRecords(Math.ceil(BATCH_BYTES / this.recordBytes));
+    this.scans++;
     this.reader.startScan(start, end);
     this.set(CURSOR_AT, start);
     this.set(CURSOR_END, end);

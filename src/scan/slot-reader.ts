@@ -18,6 +18,7 @@ export class SlotReader {
   private windowEnd = 0;
   private readonly scratch: ByteBuffer;
   private readonly instant = newInstant();
+  private instantStart = -1;
   private units = 0;
   private scanStart = 0;
   private scanEnd = 0;
@@ -35,6 +36,7 @@ export class SlotReader {
     this.windowStart = 0;
     this.windowEnd = 0;
     this.lastStart = 0;
+    this.instantStart = -1;
   }
 
   value(slot: number): Value {
@@ -92,9 +94,11 @@ export class SlotReader {
   time(slot: number): Value | Instant {
     const { heap, instant } = this;
     const start = heap.startOf(slot);
+    if (start === this.instantStart && heap.kindAt(slot) === ASCII_STRING) return instant;
     const isTime =
       heap.kindAt(slot) === ASCII_STRING &&
       readIsoBytes(heap.bytes, start + 1, start + heap.lengthOf(slot) - 1, instant);
+    this.instantStart = isTime && start >= this.scanStart && start < this.scanEnd ? start : -1;
     return isTime ? instant : this.value(slot);
   }
 

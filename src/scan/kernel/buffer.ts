@@ -1,6 +1,6 @@
 // Growing byte buffers, and the writing of values into them.
 
-import { COMMA, DOT, LF, MINUS, OPEN_OBJECT, QUOTE, SPACE, ZERO } from '../ascii';
+import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../ascii';
 import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from '../layout';
 import { byteAt, copyBlocks } from './bytes';
 import { enlarge } from './memory';
@@ -109,36 +109,4 @@ export function appendByte(buffer: usize, byte: i32): void {
   const to = reserve(buffer, 1);
   store<u8>(to, byte);
   setEnd(buffer, to + 1);
-}
-
-const FRACTION_DIGITS = 6;
-const FRACTION_SCALE: u64 = 1000000;
-
-/** Writes an integer below 2^53, or a decimal of up to 15 digits, which is then its shortest form. Else gives false. */
-export function appendShortNumber(buffer: usize, value: f64): bool {
-  const size = abs(value);
-  const scaled = nearest(size * f64(FRACTION_SCALE));
-  const isWhole = size <= f64.MAX_SAFE_INTEGER && floor(size) === size;
-  if (!isWhole && !(size < 1e9 && scaled / f64(FRACTION_SCALE) === size)) return false;
-  let to = reserve(buffer, 24);
-  if (value < 0) store<u8>(to++, MINUS);
-  const whole = u64(size);
-  let digits = 1;
-  for (let bound: u64 = 10; bound <= whole; bound *= 10) digits++;
-  to = writeDigits(to, whole, digits);
-  if (!isWhole) {
-    store<u8>(to, DOT);
-    to = writeDigits(to + 1, u64(scaled) % FRACTION_SCALE, FRACTION_DIGITS);
-    while (byteAt(to - 1) === ZERO) to--;
-  }
-  setEnd(buffer, to);
-  return true;
-}
-
-function writeDigits(to: usize, number: u64, digits: i32): usize {
-  for (let i = digits - 1; i >= 0; i--) {
-    store<u8>(to + i, ZERO + i32(number % 10));
-    number /= 10;
-  }
-  return to + digits;
 }

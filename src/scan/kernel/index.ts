@@ -3,7 +3,6 @@ export {
   appendLabel,
   appendLine,
   appendMember,
-  appendShortNumber,
   appendValue,
   reserve,
   setCompact,
@@ -11,6 +10,7 @@ export {
 export { lineEnd } from './bytes';
 export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './canonical';
 export { appendCells, appendUnescaped } from './cells';
+export { appendNumber } from './decimal';
 export { copyDocuments, countLineEnds, documentEnd } from './documents';
 export { scanLines } from './lines';
 export { countElements, hasMembers, scanMembers, scanValue } from './members';

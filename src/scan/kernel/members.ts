@@ -30,11 +30,11 @@ export function scanMembers(address: usize): i32 {
   return count;
 }
 
-/** Fills the cursor's first record from one value, which is known to be valid. */
-export function scanValue(address: usize, start: usize): void {
+/** Fills the cursor's first record from one value. Gives its end, or 0. */
+export function scanValue(address: usize, start: usize): usize {
   const cursor = changetype<Cursor>(address);
   clearRecord(cursor.records, cursor.recordBytes);
-  walk(start, cursor.root, cursor.records);
+  return walk(start, cursor.root, cursor.records);
 }
 
 /** How many elements the valid list at `p` has. */

@@ -74,7 +74,7 @@ export function unsignedNumberEnd(p: usize, slot: usize): usize {
   if (slot) {
     const mantissa = f64(i32(digitsValue(digits, count)));
     fillSlot(slot, NUMBER, p, end);
-    store<f64>(slot, fraction ? mantissa / load<f64>(POWERS_OF_TEN + (fraction << 3)) : mantissa, SLOT_NUMBER);
+    store<f64>(slot, fraction ? mantissa / powerOfTen(i32(fraction)) : mantissa, SLOT_NUMBER);
   }
   return end;
 }
@@ -116,27 +116,35 @@ export function numberEnd(start: usize, slot: usize): usize {
 // @inline
 function scaled(mantissa: u64, exponent: i32): f64 {
   if (abs(exponent) > LARGEST_EXACT_POWER) return Infinity;
-  const power = load<f64>(POWERS_OF_TEN + (usize(abs(exponent)) << 3));
+  const power = powerOfTen(abs(exponent));
   if (exponent >= 0) return f64(mantissa) * power;
   return mantissa >> 53 ? longQuotient(mantissa, power) : f64(mantissa) / power;
 }
 
-// The mantissa is too long for a double, so the quotient is corrected by its exact remainder (Dekker's product).
+// The mantissa is too long for a double, so the quotient is corrected by its exact remainder.
 function longQuotient(mantissa: u64, power: f64): f64 {
   const rounded = f64(mantissa);
   const quotient = rounded / power;
   const product = quotient * power;
-  const quotientHigh = highHalf(quotient);
-  const powerHigh = highHalf(power);
-  const quotientLow = quotient - quotientHigh;
-  const powerLow = power - powerHigh;
-  const productError =
-    quotientHigh * powerHigh - product + quotientHigh * powerLow + quotientLow * powerHigh + quotientLow * powerLow;
-  const correction = (rounded - product - productError + f64(i64(mantissa - u64(rounded)))) / power;
+  const remainder = rounded - product - productError(quotient, power, product) + f64(i64(mantissa - u64(rounded)));
+  const correction = remainder / power;
   const result = quotient + correction * 0.999999;
   return result === quotient + correction * 1.000001 ? result : Infinity;
 }
 
+/** What rounding lost from `product`, which is a * b (Dekker's product). */
+export function productError(a: f64, b: f64, product: f64): f64 {
+  const aHigh = highHalf(a);
+  const bHigh = highHalf(b);
+  return aHigh * bHigh - product + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+}
+
+// @inline
+export function powerOfTen(exponent: i32): f64 {
+  return load<f64>(POWERS_OF_TEN + (usize(exponent) << 3));
+}
+
+// @inline
 function highHalf(x: f64): f64 {
   const spread = x * 134217729;
   return spread - (spread - x);

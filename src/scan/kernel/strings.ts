@@ -16,6 +16,13 @@ store<u8>(UNESCAPED + 0x6e, 0x0a);
 store<u8>(UNESCAPED + 0x72, 0x0d);
 store<u8>(UNESCAPED + 0x74, 0x09);
 
+/** For each byte, its value as a hex digit, or -1. */
+const HEX_VALUES = memory.data(256);
+for (let c = 0; c < 256; c++) {
+  const letter = (c | LOWER_CASE_BIT) - 0x61;
+  store<i8>(HEX_VALUES + c, isDigit(c) ? c & 15 : u32(letter) < 6 ? letter + 10 : -1);
+}
+
 // Flipping bit 1 swaps the quote with the space, so that one comparison finds quotes and control bytes.
 // @inline
 function quoteBelowSpace(block: v128): v128 {
@@ -72,11 +79,11 @@ export function unusualStringEnd(p: usize): usize {
 
 // @inline
 function hexDigit(c: i32): i32 {
-  const letter = (c | LOWER_CASE_BIT) - 0x61;
-  return select(c & 15, select(letter + 10, -1, u32(letter) < 6), isDigit(c));
+  return load<i8>(HEX_VALUES + c);
 }
 
 /** Negative unless four hex digits stand here. */
+// @inline
 function hexUnit(p: usize): i32 {
   return (
     (hexDigit(byteAt(p)) << 12) |

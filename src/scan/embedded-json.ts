@@ -1,0 +1,57 @@
+import type { Path } from '../core/path.js';
+import { CR, LF, OPEN_OBJECT, SPACE } from './ascii.js';
+import { ByteBuffer } from './byte-buffer.js';
+import { ESCAPED_STRING } from './layout.js';
+import type { LineScanner } from './line-scanner.js';
+import { type Locate, locator } from './locate.js';
+import { PathTree } from './path-tree.js';
+
+/** Scans the object that a string field holds as JSON, once an event, for all the paths that are read from it. */
+export class EmbeddedJson {
+  private readonly tree: PathTree;
+  private readonly text: ByteBuffer;
+  private lastStart = 0;
+  private lastScan = 0;
+  private record = 0;
+
+  constructor(
+    private readonly scanner: LineScanner,
+    private readonly findString: Locate,
+  ) {
+    this.tree = new PathTree(scanner.heap);
+    this.text = new ByteBuffer(scanner.heap);
+  }
+
+  /** Gives the path's slot, or -1 if the field is anything but a plain object in a string. */
+  locator(path: Path): (record: number) => number {
+    const find = locator(this.tree, path);
+    return (record) => {
+      const inner = this.scan(this.findString(record));
+      return inner === 0 ? -1 : find(inner);
+    };
+  }
+
+  private scan(slot: number): number {
+    const { heap, scans } = this.scanner;
+    if (heap.kindAt(slot) !== ESCAPED_STRING) return 0;
+    if (heap.startOf(slot) !== this.lastStart || scans !== this.lastScan) {
+      this.lastStart = heap.startOf(slot);
+      this.lastScan = scans;
+      this.record = this.unescapeAndScan(slot) ? this.tree.records : 0;
+    }
+    return this.record;
+  }
+
+  private unescapeAndScan(slot: number): boolean {
+    const { tree, text } = this;
+    const { heap } = tree;
+    if (tree.capacity === 0) tree.allocateRecords(1);
+    text.truncate(0);
+    if (!heap.kernel.appendUnescaped(text.address, slot)) return false;
+    text.appendByte(LF);
+    let at = heap.bytes[text.start] === OPEN_OBJECT ? heap.kernel.scanValue(tree.cursor, text.start) : 0;
+    while (at !== 0 && at < text.end && (heap.bytes[at] === LF || heap.bytes[at] === CR || heap.bytes[at] === SPACE))
+      at++;
+    return at === text.end;
+  }
+}

@@ -1,0 +1,93 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { ByteBuffer } from '../../src/scan/byte-buffer.js';
+import { Heap } from '../../src/scan/heap.js';
+import { ndjson, run } from '../support/run.js';
+
+const buffer = new ByteBuffer(new Heap());
+
+function written(value) {
+  buffer.truncate(0);
+  buffer.appendJson(value);
+  return buffer.view().toString();
+}
+
+it('writes numbers as JavaScript does', () => {
+  let state = 1;
+  const random = () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+  const numbers = [0, -0, 0.5, 0.1 + 0.2, 1e-6, 1e-7, 2 ** 53, 2 ** 51 + 0.5, 1e21, 5e-324];
+  for (let i = 0; i < 200_000; i++) {
+    const number = (random() + random() / 2 ** 32 - 0.5) * 10 ** Math.floor(random() * 26 - 8);
+    numbers.push(number, Number(number.toPrecision(1 + (i % 16))));
+  }
+  for (let power = -8; power < 17; power++) {
+    for (let step = -8; step <= 8; step++)
+      numbers.push(10 ** power * (1 + step * 2 ** -53), 8 ** power * (1 + step * 2 ** -53));
+  }
+  expect(numbers.filter((number) => written(number) !== JSON.stringify(number))).toEqual([]);
+});
+
+const unit = fc.oneof(
+  fc.constantFrom(...'ab "\\\n\t\0\x7fé東😀\ud83d\ude00'.split('')),
+  fc.string({ unit: 'binary', maxLength: 1 }),
+);
+const text = fc.string({ unit, maxLength: 60, size: 'max' });
+
+it('writes strings as JSON.stringify does', () => {
+  fc.assert(
+    fc.property(text, (value) => written(value) === JSON.stringify(value)),
+    { seed: 1, numRuns: 5000 },
+  );
+});
+
+it('decodes any bytes in a string as Node does', async () => {
+  const byte = fc.constantFrom(
+    0x61,
+    0x80,
+    0x90,
+    0xa0,
+    0xbf,
+    0xc0,
+    0xc2,
+    0xdf,
+    0xe0,
+    0xe6,
+    0xed,
+    0xef,
+    0xf0,
+    0xf4,
+    0xf5,
+  );
+  const samples = fc
+    .sample(fc.array(byte, { maxLength: 5 }), { seed: 2, numRuns: 20_000 })
+    .map((bytes) => Buffer.from(bytes));
+  const input = Buffer.concat(samples.flatMap((bytes) => [Buffer.from('{"s":"'), bytes, Buffer.from('"}\n')]));
+  const { rows } = await run("select concat(s, '') as s", input);
+  expect(rows).toEqual(samples.map((bytes) => ({ s: bytes.toString() })));
+});
+
+it('reads paths from JSON in a string as the closures do', async () => {
+  const inner = fc.dictionary(
+    fc.constantFrom('a', 'b', 'a.b'),
+    fc.oneof(text, fc.jsonValue({ maxDepth: 2 }), fc.record({ b: fc.double() })),
+  );
+  const spelt = fc.tuple(
+    inner,
+    fc.constantFrom('', ' ', 'x'),
+    fc.constantFrom('', '\n', '\t', '}', '\n{}'),
+    fc.constantFrom(0, 0, 1),
+  );
+  const events = fc
+    .sample(spelt, { seed: 3, numRuns: 3000 })
+    .map(([value, before, after, indent]) => ({ log: before + JSON.stringify(value, null, indent) + after }));
+  const query =
+    'select parse_json(log).a as a, parse_json(log).a.b as ab, parse_json(log).b[0] as b, has(parse_json(log).b) as has';
+  const [generated, closures] = await Promise.all(
+    ['required', false].map((codegen) => run(query, ndjson(events), { codegen, tuning: { partBytes: 300 } })),
+  );
+  expect(generated.text).toBe(closures.text);
+  expect(generated.rows.filter((row) => 'ab' in row).length).toBeGreaterThan(100);
+});
