@@ -26,7 +26,7 @@ function wantsColour(choice: Arguments['color'], toTerminal: boolean): boolean {
   return toTerminal && !NO_COLOR && TERM !== 'dumb';
 }
 
-export function isSummary(plan: Plan | undefined): boolean {
+function isSummary(plan: Plan | undefined): boolean {
   return (
     plan?.stages.some(
       (stage) => stage.kind === 'describe' || (stage.kind === 'aggregate' && stage.outputs !== 'events'),

@@ -1,7 +1,7 @@
 import { parseNumber } from './number.js';
 import { isList, isNull, isObject, type JsonObject, keysOf, objectOf, type Value } from './value.js';
 
-export const MAX_NESTING = 1000;
+const MAX_NESTING = 1000;
 
 const BACKSLASH = 0x5c;
 const NON_FINITE = /NaN|Infinity/;

@@ -96,7 +96,7 @@ export class Scheduler {
   /** Tasks that give few rows can be larger, which saves messages, until the end is near and threads must finish together. */
   readonly rangeBytes = (): number => {
     const { tuning, totalBytes = 0 } = this.schedule;
-    const share = Math.floor((totalBytes - this.position) / (4 * TASKS_A_WORKER * (this.pool.size + 1)));
+    const share = Math.floor((totalBytes - this.position) / (2 * TASKS_A_WORKER * (this.pool.size + 1)));
     return Math.min((this.givesFewRows ? 4 : 1) * tuning.rangeBytes, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
   };
 

@@ -42,7 +42,7 @@ function compareNumbers(a: Numeric, b: Numeric): number {
 }
 
 /** By code point. JavaScript's own `<` goes by UTF-16 unit, which puts emoji before U+E000. */
-export function compareText(a: string, b: string): number {
+function compareText(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
   for (let i = 0; i < shared; i++) {
     if (a.charCodeAt(i) === b.charCodeAt(i)) continue;

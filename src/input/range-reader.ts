@@ -6,6 +6,8 @@ import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js
 /** Read past a range's end in the hope of finishing its last line in the same call. */
 const OVERSHOOT = 2048;
 
+const LONG_LINE_BYTES = 4 * 1024 * 1024;
+
 export type ReadAt = (into: Buffer, position: number) => number;
 
 export interface LinesTaker {
@@ -37,7 +39,11 @@ export class RangeReader {
     for (;;) {
       const wanted = Math.min(this.partBytes, size - position, position < end ? end - position + OVERSHOOT : Infinity);
       const searched = Math.max(0, buffer.length - 1);
-      const at = buffer.reserve(wanted + 2);
+      // Untouched pages cost nothing, so a long line gets all the room that it may need at once, and is not copied again.
+      const isLong = buffer.length > LONG_LINE_BYTES;
+      const at = buffer.reserve(
+        2 + wanted + (isLong ? Math.max(0, Math.min(size - position - wanted, this.maxLine - buffer.length)) : 0),
+      );
       const count = readAt(heap.bytes.subarray(at, at + wanted), position);
       buffer.end += count;
       position += count;

@@ -23,7 +23,7 @@ export const VALUES: Accumulator = {
 };
 
 /** The second of each of a group's pairs, in the order of their positions. */
-export function inInputOrder(state: State, group: number): number[] {
+function inInputOrder(state: State, group: number): number[] {
   const pairs = gather(state, group);
   const places: number[] = [];
   let isSorted = true;

@@ -68,7 +68,7 @@ function walkAndLearn(cursor: Cursor, start: usize, record: usize): usize {
 }
 
 /** Skips what may stand before any line's object. */
-export function skipFiller(p: usize): usize {
+function skipFiller(p: usize): usize {
   while (true) {
     const c = byteAt(p);
     if (c === SPACE || c === TAB || c === 0 || c === RECORD_SEPARATOR) p++;

@@ -62,7 +62,7 @@ function mixed(hash: u64, word: u64): u64 {
 }
 
 // @inline
-export function hashBytes(seed: u64, p: usize, length: usize): u32 {
+function hashBytes(seed: u64, p: usize, length: usize): u32 {
   let hash = mixed(rotl(seed, 32), length);
   for (; length > 16; length -= 16) {
     hash = mixed(mixed(hash, load<u64>(p)), load<u64>(p, 8));
