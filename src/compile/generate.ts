@@ -6,6 +6,7 @@
 import { follow } from '../core/follow.js';
 import { toNumber } from '../core/number.js';
 import type { Value } from '../core/value.js';
+import { textsOf } from '../functions/operators.js';
 import { entryOf } from '../functions/table.js';
 import { type Expr, type Field, typeOf } from '../plan/expression.js';
 import { membership } from '../plan/rules.js';
@@ -71,7 +72,7 @@ export class Generator<Event> {
       case 'access':
         return this.access(expr);
       case 'call':
-        return this.equality(expr) ?? this.comparison(expr) ?? this.call(expr);
+        return this.equality(expr) ?? this.comparison(expr) ?? this.affixTest(expr) ?? this.call(expr);
       case 'not':
         return js`!${this.test(expr.operand)}`;
       case 'and':
@@ -105,6 +106,22 @@ export class Generator<Event> {
     const code = js`${this.pool(follow(path))}(${this.value(target)})`;
     const source = target.kind === 'call' && target.name === 'parse_json' ? target.args[0] : undefined;
     return (source?.kind === 'field' && this.scope.access.embeddedCode?.(source, path, this.pool, () => code)) || code;
+  }
+
+  /** Most texts fail such a test at one end, which can be seen without decoding them. */
+  private affixTest(expr: Expr & { kind: 'call' }): Code | undefined {
+    const [field, right] = expr.args;
+    if (field?.kind !== 'field' || right?.kind !== 'constant') return undefined;
+    const texts = expr.name === 'pieces' ? textsOf(right.value) : typeof right.value === 'string' ? [right.value] : [];
+    const suffix = expr.name === 'pieces' || expr.name === 'ends_with' ? texts.at(-1) : undefined;
+    const prefix = expr.name === 'pieces' || expr.name === 'starts_with' ? texts.at(0) : undefined;
+    const lacks = this.scope.access.lacksAffixCode?.(
+      field,
+      suffix || prefix || '',
+      suffix ? 'end' : 'start',
+      this.pool,
+    );
+    return lacks && js`(!${lacks} && ${this.call(expr)})`;
   }
 
   private call(expr: Expr & { kind: 'call' }): Code {

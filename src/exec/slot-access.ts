@@ -159,6 +159,16 @@ export class SlotAccess implements FieldAccess<number> {
     return js`((v = ${pool(json.locator(path))}(e)) < 0 ? ${otherwise()} : ${pool(this.toValue)}(v))`;
   }
 
+  lacksAffixCode(field: Field, affix: string, side: 'start' | 'end', pool: Pool): Code | undefined {
+    const bytes = Buffer.from(affix);
+    if (bytes.length === 0 || bytes.length > LONGEST_INLINED_STRING || !isSpeltPlainly(affix)) return undefined;
+    const heap = pool(this.scanner.heap);
+    const length = js`(${heap}.words[v >> 2] >>> ${KIND_BITS})`;
+    const start = js`${heap}.words[(v >> 2) + 1] + ${side === 'start' ? 1 : js`${length} - ${bytes.length + 1}`}`;
+    const isPlain = js`(${this.headCode(field, pool)} & ${KIND_MASK}) === ${ASCII_STRING}`;
+    return js`(${isPlain} && (${length} < ${bytes.length + 2} || (v = ${start}, !(${sameBytesCode(bytes, heap)}))))`;
+  }
+
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined {
     const heap = pool(this.scanner.heap);
     const head = () => this.headCode(field, pool);
@@ -185,7 +195,11 @@ export class SlotAccess implements FieldAccess<number> {
 
 /** Compares the bytes at `v` four at a time; the last four may overlap the ones before. */
 function sameBytesCode(bytes: Buffer, heap: Code): Code {
-  if (bytes.length < 4) return js`${heap}.bytes[v + 1] === ${bytes[1]}`;
+  if (bytes.length < 4)
+    return joined(
+      [...bytes].map((byte, i) => js`${heap}.bytes[v + ${i}] === ${byte}`),
+      js` && `,
+    );
   const offsets = Array.from({ length: Math.ceil(bytes.length / 4) }, (_, i) => Math.min(4 * i, bytes.length - 4));
   const tests = offsets.map(
     (offset) => js`${heap}.view.getInt32(v + ${offset}, true) === ${bytes.readInt32LE(offset)}`,

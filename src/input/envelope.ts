@@ -19,7 +19,7 @@ export function appendTo(envelope: Envelope, bytes: Uint8Array): void {
     const before = bytesOf(envelope);
     // Untouched pages cost nothing, so growth can be generous.
     envelope.buffer = new SharedArrayBuffer(
-      Math.max(length + FIRST_BYTES, (length < LARGEST_KEPT ? 8 : 2) * before.length),
+      Math.max(length + FIRST_BYTES, (length < 4 * LARGEST_KEPT ? 8 : 2) * before.length),
     );
     copyBytes(before, Buffer.from(envelope.buffer), 0);
   }

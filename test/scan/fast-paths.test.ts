@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
-import { ndjson, run } from '../support/run.js';
+import { asFile, ndjson, run } from '../support/run.js';
 
 const buffer = new ByteBuffer(new Heap());
 
@@ -90,4 +90,39 @@ it('reads paths from JSON in a string as the closures do', async () => {
   );
   expect(generated.text).toBe(closures.text);
   expect(generated.rows.filter((row) => 'ab' in row).length).toBeGreaterThan(100);
+});
+
+it('tests the ends of a text as the closures do', async () => {
+  const word = fc.string({ unit: fc.constantFrom(...'ab1é"'), maxLength: 7 });
+  const input = ndjson(fc.sample(fc.oneof(word, fc.nat(200)), { seed: 4, numRuns: 500 }).map((s) => ({ s })));
+  for (const affix of fc.sample(word, { seed: 5, numRuns: 60 })) {
+    const query = `select starts_with(s, '${affix}') as a, ends_with(s, '${affix}') as b, s like '%${affix}' as c, s like '${affix}%b%' as d`;
+    expect((await run(query, input)).text).toBe((await run(query, input, { codegen: false })).text);
+  }
+});
+
+it('keeps the first rows of the whole order under a limit', async () => {
+  const key = fc.oneof(
+    fc.integer({ min: -50, max: 50 }),
+    fc.double({ noNaN: true }),
+    fc.nat(60).map(String),
+    fc.constantFrom(null, 'x', true),
+  );
+  for (const seed of [1, 2, 3, 4, 5, 6]) {
+    const input = ndjson(
+      fc
+        .sample(seed % 2 ? key : fc.integer({ min: -seed * 9, max: seed }), { seed, numRuns: 400 })
+        .map((k, id) => ({ k, id })),
+    );
+    for (const [order, limit] of [
+      ['k', 3],
+      ['k desc', 3],
+      ['k, id desc', 60],
+      ['k desc, id desc', 90],
+    ]) {
+      const { rows } = await run(`order by ${order}`, input);
+      const best = await run(`order by ${order} limit ${limit}`, asFile(input), { tuning: { rangeBytes: 2500 } });
+      expect(best.rows).toEqual(rows.slice(0, Number(limit)));
+    }
+  }
 });

@@ -13,6 +13,7 @@ const [BELOW, EXACTLY, ABOVE] = [0, 1, 2];
 const NEEDS_CARE = /[\u0000\u0001\p{Cs}]/u;
 
 const instant = newInstant();
+const decoded = new DataView(new ArrayBuffer(8));
 
 export function appendSortKey(value: Value, descending: boolean, out: ByteBuffer): void {
   const rank = rankOf(value);
@@ -23,6 +24,17 @@ export function appendSortKey(value: Value, descending: boolean, out: ByteBuffer
   const from = out.length;
   appendRanked(value, rank, out);
   if (descending) invert(out, from);
+}
+
+/** The double nearest to the number that the key at an address starts with; NaN if it starts with anything else. */
+export function leadingNumber(view: DataView, key: number, descending: boolean): number {
+  const flip = descending ? -1 : 0;
+  if (((view.getUint8(key) ^ flip) & 0xff) !== Rank.number) return Number.NaN;
+  const high = view.getInt32(key + 1) ^ flip;
+  const negative = ~high >> 31;
+  decoded.setInt32(0, high ^ (negative | 0x80000000));
+  decoded.setInt32(4, view.getInt32(key + 5) ^ flip ^ negative);
+  return decoded.getFloat64(0);
 }
 
 function invert(out: ByteBuffer, from: number): void {

@@ -8,7 +8,7 @@ import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGT
 import { appendKeyPart } from '../rows/key-writer.js';
 import { keepFirst, textStart } from '../rows/keyed-rows.js';
 import { RowWriter } from '../rows/row-writer.js';
-import { appendSortKey } from '../rows/sort-key.js';
+import { appendSortKey, leadingNumber } from '../rows/sort-key.js';
 import type { Site, Work } from '../site.js';
 
 export function isKeyed(stage: SelectStage): boolean {
@@ -56,6 +56,7 @@ class KeyedSelect implements Work {
   private readonly bar: ByteBuffer;
   private readonly spare: ByteBuffer;
   private readonly keepsBest: number;
+  private barNumber = Number.NaN;
   private rows = 0;
 
   constructor(
@@ -79,8 +80,10 @@ class KeyedSelect implements Work {
     const write = { note: 'write the row', args: [], run: (record: number) => writer.writeLine(record, out) };
     const writeText = compiler.actions('select', [...writer.actions, write]);
 
+    const isBehindBar = this.barTest();
+
     this.accept = (record) => {
-      if (admits && !admits(record)) return;
+      if ((admits && !admits(record)) || isBehindBar?.(record)) return;
       const row = out.length;
       out.end = out.reserve(ROW_HEADER_BYTES) + ROW_HEADER_BYTES;
       if (writeDistinctKey) writeDistinctKey(record);
@@ -96,6 +99,16 @@ class KeyedSelect implements Work {
       heap.view.setInt32(out.start + row + ROW_TEXT_LENGTH, out.length - text, true);
       this.rows++;
     };
+  }
+
+  /** Turns most events away by their first key alone, if that is a field with a number. */
+  private barTest(): ((record: number) => boolean) | undefined {
+    const [first] = this.stage.orderBy;
+    if (this.keepsBest === Infinity || first.value.kind !== 'field') return undefined;
+    const find = this.site.access.locate(first.value);
+    const { reader } = this.site.access.scanner;
+    if (first.descending) return (record) => reader.double(find(record)) < this.barNumber;
+    return (record) => reader.double(find(record)) > this.barNumber;
   }
 
   private distinctActions(columns: readonly Column[]): Action<number>[] {
@@ -118,12 +131,14 @@ class KeyedSelect implements Work {
       const last = outlet.start + lastOffset;
       this.bar.truncate(0);
       this.bar.appendRange(last, textStart(outlet.heap, last));
+      this.barNumber = leadingNumber(outlet.heap.view, last + ROW_HEADER_BYTES, this.stage.orderBy[0].descending);
     }
     this.rows = 0;
   }
 
   reset(): void {
     this.bar.truncate(0);
+    this.barNumber = Number.NaN;
     this.seen?.release();
     this.seen = this.stage.distinct && new KeyTable(this.site.context.heap);
   }
