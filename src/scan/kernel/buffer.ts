@@ -8,6 +8,8 @@ import { slotKind, slotLength, slotStart } from './slots';
 import { stringEnd } from './walk';
 
 const LONG_COPY: usize = 512;
+/** So that a line end after a huge value does not copy it all again. */
+const SLACK: usize = 64;
 const NULL_WORD = 0x6c6c756e;
 
 /** Values from multi-line input are written without their white space. */
@@ -27,7 +29,7 @@ export function reserve(buffer: usize, size: usize): usize {
 function grow(buffer: usize, size: usize): usize {
   const old = load<u32>(buffer, BUFFER_START);
   const used = load<u32>(buffer, BUFFER_END) - old;
-  const capacity = max<usize>(used + size, used < 1 << 26 ? 2 * used + 256 : used + (used >> 1));
+  const capacity = max<usize>(used + size + SLACK, used < 1 << 26 ? 2 * used + 256 : used + (used >> 1));
   const start = enlarge(old, used, capacity);
   store<u32>(buffer, start, BUFFER_START);
   store<u32>(buffer, start + used, BUFFER_END);
