@@ -15,6 +15,8 @@ const SAMPLE_BYTES = 32 * 1024;
 const LINE_PASS_COST = 0.25;
 const NEEDLE_PASS_COST = 0.1;
 const SHAPED_LINE_COST = 0.6;
+/** Such a line is read without its shape, and breaks the run of lines that are skipped together. */
+const NOMINATED_SHAPED_LINE_COST = 5;
 /** After a choice has not paid, this many scans go without; then the needles are tried again. */
 const SCANS_BETWEEN_TRIALS = 200;
 const SCANS_BEFORE_SECOND_TRIAL = 8;
@@ -60,7 +62,8 @@ export class NeedleSearch {
   }
 
   private gainOf(needles: number, shareSkipped: number): number {
-    return this.fullCost - (LINE_PASS_COST + needles * NEEDLE_PASS_COST + 1 - shareSkipped);
+    const nominated = (1 - shareSkipped) * (this.fullCost < 1 ? NOMINATED_SHAPED_LINE_COST : 1);
+    return this.fullCost - (LINE_PASS_COST + needles * NEEDLE_PASS_COST + nominated);
   }
 
   private drop(): void {
