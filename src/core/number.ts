@@ -47,3 +47,8 @@ export function finiteOrNull(number: number): number | null {
 export function isExactInteger(number: Numeric): boolean {
   return typeof number === 'bigint' || Number.isSafeInteger(number);
 }
+
+/** The nearest finite double. Different big integers may share one. */
+export function nearestDouble(number: Numeric): number {
+  return Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
+}

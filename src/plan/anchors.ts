@@ -1,6 +1,6 @@
 // What an index can look up to nominate a query: simple facts about fields that every match must have.
 
-import { toNumber } from '../core/number.js';
+import { nearestDouble, toNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import { isOrdering, textsOf } from '../functions/operators.js';
@@ -51,7 +51,7 @@ function anchorsOfTest(test: Expr & { kind: 'call' }): Anchor[] {
   if (items) return items.every(isIndexable) ? [equalsAnchor(path, items)] : [];
   if (isOrdering(test.name)) {
     if (typeof right.value !== 'number' && typeof right.value !== 'bigint') return [];
-    const [bound, most] = [finite(right.value), Number.MAX_VALUE];
+    const [bound, most] = [nearestDouble(right.value), Number.MAX_VALUE];
     return [
       test.name.startsWith('>')
         ? { kind: 'range', path, low: bound, high: most }
@@ -86,14 +86,9 @@ function isIndexable(value: Value): boolean {
   return value !== undefined && typeof value !== 'object';
 }
 
-/** The double that an index files a number under. Different big integers may share one. */
-export function finite(number: number | bigint): number {
-  return Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
-}
-
 function equalsAnchor(path: Path, items: readonly Value[]): Anchor {
   const texts = items.filter((item) => typeof item === 'string' || typeof item === 'boolean').map(String);
-  const numbers = items.map(toNumber).flatMap((number) => (number === null ? [] : [finite(number)]));
+  const numbers = items.map(toNumber).flatMap((number) => (number === null ? [] : [nearestDouble(number)]));
   return { kind: 'equals', path, texts, numbers };
 }
 

@@ -2,9 +2,9 @@
 // queries. A query hangs at the end of a branch with a step for each of its anchors.
 
 import { textOf } from '../../core/json.js';
-import { toNumber } from '../../core/number.js';
+import { nearestDouble, toNumber } from '../../core/number.js';
 import type { Value } from '../../core/value.js';
-import { type Alternatives, type Anchor, finite } from '../../plan/anchors.js';
+import type { Alternatives, Anchor } from '../../plan/anchors.js';
 import { identityOf } from '../../plan/expression.js';
 import type { Evaluate, FieldAccess } from '../scope.js';
 import { RangeIndex } from './ranges.js';
@@ -156,8 +156,8 @@ export class QueryIndex<Event> {
     if (texts && (typeof value === 'string' || typeof value === 'boolean')) this.reach(texts.get(String(value)));
     const number = numbers || ranges ? toNumber(value) : null;
     if (number !== null) {
-      this.reach(numbers?.get(finite(number)));
-      ranges?.search(finite(number), this.reach);
+      this.reach(numbers?.get(nearestDouble(number)));
+      ranges?.search(nearestDouble(number), this.reach);
     }
     substrings?.search(textOf(value) ?? '', this.reach);
   }

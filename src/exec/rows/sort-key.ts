@@ -1,6 +1,6 @@
 // Writes values as bytes that compare as `compareValues` orders the values. No key is the start of a different one.
 
-import { toNumber } from '../../core/number.js';
+import { nearestDouble, toNumber } from '../../core/number.js';
 import { newInstant, readIsoTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
 import { partsInOrder, Rank, rankOf } from '../../functions/compare.js';
@@ -76,8 +76,7 @@ function appendDouble(number: number, out: ByteBuffer): void {
 
 /** The nearest double, then how far a big integer lies from it. */
 function appendNumber(number: number | bigint, out: ByteBuffer): void {
-  const nearest =
-    typeof number === 'number' ? number : Math.max(-Number.MAX_VALUE, Math.min(Number(number), Number.MAX_VALUE));
+  const nearest = typeof number === 'number' ? number : nearestDouble(number);
   appendDouble(nearest, out);
   if (typeof number === 'number' || number === BigInt(nearest)) {
     out.appendByte(EXACTLY);
