@@ -1,3 +1,4 @@
+import { DOT, MINUS, ZERO } from './ascii.js';
 import { type Instant, NANOS_PER_MS, setInstant } from './instant.js';
 import { spelledNumber } from './number.js';
 
@@ -8,10 +9,6 @@ const MICROS_DIGITS = 17;
 const SECONDS_LIMIT = 1e11;
 const MS_LIMIT = 1e14;
 const NANOS_LIMIT = 1e21;
-
-const MINUS = 0x2d;
-const DOT = 0x2e;
-const ZERO = 0x30;
 
 export function readEpochNumber(epoch: number, into: Instant): boolean {
   const size = Math.abs(epoch);

@@ -1,3 +1,4 @@
+import { COLON, DOT, UPPER_T, UPPER_Z, ZERO } from './ascii.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
 import { memoByInteger } from './memo.js';
 
@@ -13,15 +14,6 @@ export const NANOS_PER_MS = 1_000_000;
 
 const START_OF_YEAR_0 = -62_167_219_200_000;
 const START_OF_YEAR_10000 = 253_402_300_800_000;
-const ZERO = 0x30;
-const COLON = 0x3a;
-const DOT = 0x2e;
-const LETTER_T = 0x54;
-const LETTER_Z = 0x5a;
-
-export function newInstant(): Instant {
-  return new Instant();
-}
 
 /** Whether epoch milliseconds lie in the years 0000 to 9999. NaN does not. */
 export function isInTimeRange(ms: number): boolean {
@@ -54,11 +46,11 @@ export function formatInstant(ms: number, nanos = 0): string {
   const time = (ms - day * DAY_MS) | 0;
   // biome-ignore format: one line for each field
   const text = dateText(day) + String.fromCharCode(
-    LETTER_T, digit(time, 10 * HOUR_MS), digit(time, HOUR_MS),
+    UPPER_T, digit(time, 10 * HOUR_MS), digit(time, HOUR_MS),
     COLON, digit(time % HOUR_MS, 10 * MINUTE_MS), digit(time, MINUTE_MS),
     COLON, digit(time % MINUTE_MS, 10 * SECOND_MS), digit(time, SECOND_MS),
     DOT, digit(time, 100), digit(time, 10), digit(time, 1),
-    LETTER_Z,
+    UPPER_Z,
   );
   if (nanos === 0) return text;
   return `${text.slice(0, -1)}${String(NANOS_PER_MS + nanos).slice(1, nanos % 1000 === 0 ? 4 : 7)}Z`;

@@ -1,9 +1,9 @@
+import { BACKSLASH, NINE, ZERO } from './ascii.js';
 import { parseNumber } from './number.js';
 import { isList, isNull, isObject, type JsonObject, keysOf, objectOf, type Value } from './value.js';
 
 const MAX_NESTING = 1000;
 
-const BACKSLASH = 0x5c;
 const NON_FINITE = /NaN|Infinity/;
 const TOKEN = /["[\]{}]|true|false|null|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
 const LONG_NUMBER = /^-?[1-9]\d{15,}(?:\.\d+)?$/;
@@ -40,7 +40,7 @@ function mayHaveLostMeaning(value: Value, depth: number): boolean {
 
 function startsWithDigit(key: string): boolean {
   const first = key.charCodeAt(0);
-  return first >= 0x30 && first <= 0x39;
+  return first >= ZERO && first <= NINE;
 }
 
 /** The same JSON text with `null` for each `NaN` and `Infinity`. */

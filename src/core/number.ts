@@ -1,3 +1,4 @@
+import { MINUS, NINE, ZERO } from './ascii.js';
 import type { Value } from './value.js';
 
 export type Numeric = number | bigint;
@@ -8,9 +9,6 @@ const INTEGER = /^-?[1-9]\d*$/;
 /** An integer of more characters is beyond 2^53. */
 const SURELY_BIG = 17;
 const LARGEST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
-const MINUS = 0x2d;
-const ZERO = 0x30;
-const NINE = 0x39;
 
 /** The value of a well-formed JSON number, exact for integers of any size. */
 export function parseNumber(text: string): Numeric {

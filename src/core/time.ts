@@ -1,24 +1,25 @@
+import {
+  COLON,
+  COMMA,
+  DOT,
+  LAST_ASCII,
+  LOWER_CASE_BIT,
+  LOWER_T,
+  LOWER_Z,
+  MINUS,
+  PLUS,
+  SLASH,
+  SPACE,
+  ZERO,
+} from './ascii.js';
 import { DAY_MS, epochDay, HOUR_MS, MINUTE_MS, monthAt, SECOND_MS } from './calendar.js';
 import { readEpochNumber, readEpochText } from './epoch.js';
 import { Instant, setInstant } from './instant.js';
 import type { Value } from './value.js';
 
 export { parseDuration } from './duration.js';
-export { compareInstants, formatInstant, type Instant, newInstant } from './instant.js';
+export { compareInstants, formatInstant, Instant } from './instant.js';
 
-const SPACE = 0x20;
-const PLUS = 0x2b;
-const COMMA = 0x2c;
-const MINUS = 0x2d;
-const DOT = 0x2e;
-const SLASH = 0x2f;
-const ZERO = 0x30;
-const COLON = 0x3a;
-const LOWER_T = 0x74;
-const LOWER_Z = 0x7a;
-const LOWER_CASE_BIT = 0x20;
-
-const LAST_ASCII = 0x7f;
 const LONGEST_TIME = 128;
 const ISO_DATE_LENGTH = 'yyyy-MM-dd'.length;
 const LOG_DATE_LENGTH = 'dd/MMM/yyyy'.length;

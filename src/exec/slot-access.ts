@@ -1,11 +1,11 @@
 import { type Code, joined, js } from '../compile/code.js';
 import type { Evaluate, FieldAccess, Iterate, Pool, Test } from '../compile/scope.js';
+import { LOWER_F, LOWER_T, OPEN_LIST } from '../core/ascii.js';
 import { spelledNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import { type Field, identityOf, type Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
-import { LETTER_F, LETTER_T, OPEN_LIST } from '../scan/ascii.js';
 import { EmbeddedJson } from '../scan/embedded-json.js';
 import {
   ASCII_STRING,
@@ -176,7 +176,7 @@ export class SlotAccess implements FieldAccess<number> {
     if (constant === undefined) return js`(${head()} === ${MISSING})`;
     if (constant === null) return js`((${head()} & ${KIND_MASK}) <= ${NULL})`;
     if (typeof constant === 'boolean') {
-      return js`((${head()} & ${KIND_MASK}) === ${OTHER_SCALAR} && ${heap}.bytes[${start}] === ${constant ? LETTER_T : LETTER_F})`;
+      return js`((${head()} & ${KIND_MASK}) === ${OTHER_SCALAR} && ${heap}.bytes[${start}] === ${constant ? LOWER_T : LOWER_F})`;
     }
     if (typeof constant !== 'string' || constant.length > LONGEST_INLINED_STRING || !isSpeltPlainly(constant))
       return undefined;

@@ -1,12 +1,12 @@
 import { finiteOrNull, isExactInteger, type Numeric, narrowed, toNumber } from '../core/number.js';
-import { newInstant, readTextTime } from '../core/time.js';
+import { Instant, readTextTime } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 
 type Operation = (a: Value, b: Value) => Value;
 
-const later = newInstant();
-const earlier = newInstant();
+const later = new Instant();
+const earlier = new Instant();
 /** What `earlier` was read from, which is often a constant. */
 let earlierText: string | undefined;
 

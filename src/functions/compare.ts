@@ -1,10 +1,10 @@
 import { sortedKeys, textOf } from '../core/json.js';
 import { type Numeric, spelledNumber, toNumber } from '../core/number.js';
-import { compareInstants, newInstant, readIsoTime } from '../core/time.js';
+import { compareInstants, Instant, readIsoTime } from '../core/time.js';
 import { isList, isNull, isObject, member, type Value } from '../core/value.js';
 
-const leftInstant = newInstant();
-const rightInstant = newInstant();
+const leftInstant = new Instant();
+const rightInstant = new Instant();
 
 /** The `==` operator. */
 export function equals(a: Value, b: Value): boolean {

@@ -1,6 +1,6 @@
 import { textOf } from '../core/json.js';
 import { type Numeric, narrowed, spelledNumber } from '../core/number.js';
-import { compareInstants, newInstant, readTime } from '../core/time.js';
+import { compareInstants, Instant, readTime } from '../core/time.js';
 import { isList, isNull, type Value } from '../core/value.js';
 import { equals, order } from './compare.js';
 import { withoutMembers } from './member-text.js';
@@ -39,8 +39,8 @@ function ordering(operator: Ordering): Implementation {
 function timeComparison(operator: Ordering | '=='): Implementation {
   const holds = HOLDS[operator];
   const plain = operator === '==' ? equals : ordering(operator);
-  const left = newInstant();
-  const right = newInstant();
+  const left = new Instant();
+  const right = new Instant();
   let lastRight: Value;
   let rightIsTime = false;
   return (a, b) => {

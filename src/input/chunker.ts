@@ -1,4 +1,4 @@
-import { CR, LF } from '../scan/ascii.js';
+import { CR, LF } from '../core/ascii.js';
 import { appendTo, bytesOf, type Envelope, type Envelopes } from './envelope.js';
 import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';
 import { type Damage, type Lines, tooLong } from './piece.js';

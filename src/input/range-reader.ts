@@ -1,4 +1,4 @@
-import { CR, LF } from '../scan/ascii.js';
+import { CR, LF } from '../core/ascii.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';

@@ -1,6 +1,6 @@
 // Finds where damage in multi-line input ends. Each answer is the same however the input was cut into reads.
 
-import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../scan/ascii.js';
+import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../core/ascii.js';
 import { readLine } from '../scan/general-reader.js';
 
 /** Enough to hold the start of a record's line, which may be cut across two reads. */

@@ -3,7 +3,7 @@
 import { QueryError, type Span } from '../core/errors.js';
 import { spelledNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
-import { newInstant, readIsoTime, readTextTime } from '../core/time.js';
+import { Instant, readIsoTime, readTextTime } from '../core/time.js';
 import type { StaticType } from '../functions/signature.js';
 import { type Expr, typeOf } from './expression.js';
 
@@ -22,7 +22,7 @@ const TYPE_NAMES: Readonly<Record<StaticType, string>> = {
   object: 'an object',
 };
 
-const instant = newInstant();
+const instant = new Instant();
 
 export function isIsoConstant(expr: Expr): boolean {
   return expr.kind === 'constant' && typeof expr.value === 'string' && readIsoTime(expr.value, instant);

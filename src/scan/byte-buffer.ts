@@ -1,6 +1,6 @@
+import { BACKSLASH, CLOSE_LIST, COMMA, LAST_ASCII, OPEN_LIST, QUOTE, SPACE } from '../core/ascii.js';
 import { canonicalJson, toJson } from '../core/json.js';
 import { isList, type Value } from '../core/value.js';
-import { BACKSLASH, CLOSE_LIST, COMMA, LAST_ASCII, OPEN_LIST, QUOTE, SPACE } from './ascii.js';
 import type { Heap } from './heap.js';
 import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from './layout.js';
 

@@ -1,5 +1,5 @@
+import { CR, LF, OPEN_OBJECT, SPACE } from '../core/ascii.js';
 import type { Path } from '../core/path.js';
-import { CR, LF, OPEN_OBJECT, SPACE } from './ascii.js';
 import { ByteBuffer } from './byte-buffer.js';
 import { ESCAPED_STRING } from './layout.js';
 import type { LineScanner } from './line-scanner.js';

@@ -1,4 +1,4 @@
-import { CR, LF } from './ascii.js';
+import { CR, LF } from '../core/ascii.js';
 import { readLine } from './general-reader.js';
 import type { Heap } from './heap.js';
 import {

@@ -1,4 +1,4 @@
-import { OPEN_LIST, OPEN_OBJECT } from './ascii.js';
+import { OPEN_LIST, OPEN_OBJECT } from '../core/ascii.js';
 import { CONTAINER, CURSOR_AT, CURSOR_END } from './layout.js';
 import { PathTree } from './path-tree.js';
 

@@ -1,8 +1,8 @@
+import { LOWER_F, LOWER_T, OPEN_LIST } from '../core/ascii.js';
 import { parseJson } from '../core/json.js';
 import { parseNumber } from '../core/number.js';
-import { type Instant, newInstant, readIsoBytes } from '../core/time.js';
+import { Instant, readIsoBytes } from '../core/time.js';
 import type { Value } from '../core/value.js';
-import { LETTER_F, LETTER_T, OPEN_LIST } from './ascii.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
 import { ASCII_STRING, CONTAINER, MISSING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER, UTF8_STRING } from './layout.js';
@@ -17,7 +17,7 @@ export class SlotReader {
   private windowStart = 0;
   private windowEnd = 0;
   private readonly scratch: ByteBuffer;
-  private readonly instant = newInstant();
+  private readonly instant = new Instant();
   private instantStart = -1;
   private units = 0;
   private scanStart = 0;
@@ -132,7 +132,7 @@ export class SlotReader {
     if (kind === CONTAINER) return parseJson(this.utf8(start, end));
     if (kind === OTHER_SCALAR) {
       const first = heap.bytes[start];
-      return first === LETTER_T ? true : first === LETTER_F ? false : parseNumber(this.latin1(start, end));
+      return first === LOWER_T ? true : first === LOWER_F ? false : parseNumber(this.latin1(start, end));
     }
     scratch.truncate(0);
     const isWellFormed = heap.kernel.appendUnescaped(scratch.address, slot);

@@ -1,3 +1,5 @@
+import { LAST_ASCII } from '../core/ascii.js';
+
 /** Words that need backticks to be names, outside dotted paths. */
 export const RESERVED: ReadonlySet<string> = new Set(
   'select from where and or not in is as by case when then else end distinct true false null'.split(' '),
@@ -10,7 +12,6 @@ export const UNRESERVED: ReadonlySet<string> = new Set(
 
 const ASCII_WORD = /[\w.@$:-]*/y;
 const NUMBER = /(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?/y;
-const LAST_ASCII = 0x7f;
 
 // Unicode classes are slow to compile, and most queries never need this one.
 let anyScriptWord: RegExp | undefined;

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import {
   compareInstants,
   formatInstant,
-  newInstant,
+  Instant,
   parseDuration,
   readIsoTime,
   readTextTime,
@@ -15,7 +15,7 @@ const RUNS = { seed: 1, numRuns: 1000 };
 const anyMs = fc.integer({ min: Date.parse('0000-01-02T00:00:00Z'), max: Date.parse('9999-12-30T00:00:00Z') });
 
 function read(value: Value): [iso: string, nanos: number] | null {
-  const instant = newInstant();
+  const instant = new Instant();
   return readTime(value, instant) ? [new Date(instant.ms).toISOString(), instant.nanos] : null;
 }
 
@@ -71,9 +71,9 @@ describe('times written as text', () => {
   });
 
   it('keeps the narrower readers to their own forms', () => {
-    expect(readIsoTime('20/Apr/2027:02:44:47 +0000', newInstant())).toBe(false);
-    expect(readTextTime('20/Apr/2027:02:44:47 +0000', newInstant())).toBe(true);
-    expect(readTextTime('1712397665', newInstant())).toBe(false);
+    expect(readIsoTime('20/Apr/2027:02:44:47 +0000', new Instant())).toBe(false);
+    expect(readTextTime('20/Apr/2027:02:44:47 +0000', new Instant())).toBe(true);
+    expect(readTextTime('1712397665', new Instant())).toBe(false);
   });
 });
 

@@ -1,8 +1,8 @@
+import { LF } from '../../core/ascii.js';
 import { parseJson } from '../../core/json.js';
 import { formatInstant } from '../../core/time.js';
 import { elementsOf, type Value } from '../../core/value.js';
 import type { AggregateStage } from '../../plan/stages.js';
-import { LF } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Context } from '../context.js';
 import { Outlet, type Paced, type Sink } from '../outlet.js';

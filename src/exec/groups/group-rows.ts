@@ -1,6 +1,6 @@
+import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../core/ascii.js';
 import { listOf } from '../../functions/aggregates/lists.js';
 import type { AggregateStage } from '../../plan/stages.js';
-import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../scan/ascii.js';
 import type { Heap } from '../../scan/heap.js';
 import type { Outlet, Paced } from '../outlet.js';
 import { Label } from '../rows/label.js';

@@ -2,10 +2,10 @@
 
 import type { Action } from '../../compile/compiler.js';
 import { nestLoops } from '../../compile/loops.js';
+import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../core/ascii.js';
 import { isNull, type Value } from '../../core/value.js';
 import { type Expr, type Field, isEventField } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
-import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
 import { CONTAINER, KIND_BITS, MISSING, NULL, SLOT_BYTES } from '../../scan/layout.js';

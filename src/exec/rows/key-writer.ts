@@ -1,8 +1,8 @@
 import type { Action } from '../../compile/compiler.js';
+import { LF } from '../../core/ascii.js';
 import type { Value } from '../../core/value.js';
 import type { Expr } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
-import { LF } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Site } from '../site.js';
 

@@ -1,7 +1,7 @@
 // Writes values as bytes that compare as `compareValues` orders the values. No key is the start of a different one.
 
 import { nearestDouble, toNumber } from '../../core/number.js';
-import { newInstant, readIsoTime } from '../../core/time.js';
+import { Instant, readIsoTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
 import { partsInOrder, Rank, rankOf } from '../../functions/compare.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
@@ -12,7 +12,7 @@ const [BELOW, EXACTLY, ABOVE] = [0, 1, 2];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL ends a text, so it needs another spelling
 const NEEDS_CARE = /[\u0000\u0001\p{Cs}]/u;
 
-const instant = newInstant();
+const instant = new Instant();
 const decoded = new DataView(new ArrayBuffer(8));
 
 export function appendSortKey(value: Value, descending: boolean, out: ByteBuffer): void {

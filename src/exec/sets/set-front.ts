@@ -1,5 +1,5 @@
 import { QueryIndex } from '../../compile/index/query-index.js';
-import { CLOSE_OBJECT, LF } from '../../scan/ascii.js';
+import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
 import type { LineScanner } from '../../scan/line-scanner.js';
 import { locator } from '../../scan/locate.js';
 import type { Context } from '../context.js';

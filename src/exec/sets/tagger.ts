@@ -1,9 +1,9 @@
 import { Compiler } from '../../compile/compiler.js';
 import { scopeOver } from '../../compile/scope.js';
+import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
 import { memoByKey } from '../../core/memo.js';
 import { identityOf } from '../../plan/expression.js';
 import { type Column, WHOLE_EVENT } from '../../plan/stages.js';
-import { CLOSE_OBJECT, LF } from '../../scan/ascii.js';
 import type { Context } from '../context.js';
 import type { Outlet } from '../outlet.js';
 import { RowWriter } from '../rows/row-writer.js';

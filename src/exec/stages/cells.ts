@@ -1,5 +1,5 @@
+import { LF, QUOTE } from '../../core/ascii.js';
 import type { CellsStage } from '../../plan/stages.js';
-import { LF, QUOTE } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { CELL_CSV, CELL_RAW, CELL_TSV, MISSING } from '../../scan/layout.js';
 import { fixedOffset, locator } from '../../scan/locate.js';

@@ -1,7 +1,7 @@
+import { LF } from '../../core/ascii.js';
 import { keysOfStep, type Path } from '../../core/path.js';
 import { identityOf } from '../../plan/expression.js';
 import type { DescribeStage } from '../../plan/stages.js';
-import { LF } from '../../scan/ascii.js';
 import type { Context } from '../context.js';
 import { Outlet, type Paced, type Sink } from '../outlet.js';
 import type { Collector } from '../site.js';

@@ -1,8 +1,8 @@
+import { LOWER_F, LOWER_T, OPEN_LIST, OPEN_OBJECT } from '../../core/ascii.js';
 import { Instant } from '../../core/instant.js';
 import type { Path, Step } from '../../core/path.js';
 import { detached } from '../../core/value.js';
 import type { DescribeStage } from '../../plan/stages.js';
-import { LETTER_F, LETTER_T, OPEN_LIST, OPEN_OBJECT } from '../../scan/ascii.js';
 import type { Heap } from '../../scan/heap.js';
 import { KeyTable } from '../../scan/key-table.js';
 import { ASCII_STRING, NULL, OTHER_SCALAR } from '../../scan/layout.js';
@@ -132,7 +132,7 @@ export class DescribeWork implements Work {
     if (kind >= ASCII_STRING) return STRING;
     if (kind === NULL) return NULL_TYPE;
     const first = this.heap.bytes[this.heap.startOf(slot)];
-    if (kind === OTHER_SCALAR && (first === LETTER_T || first === LETTER_F)) return BOOLEAN;
+    if (kind === OTHER_SCALAR && (first === LOWER_T || first === LOWER_F)) return BOOLEAN;
     return first === OPEN_OBJECT ? OBJECT : first === OPEN_LIST ? LIST : NUMBER;
   }
 

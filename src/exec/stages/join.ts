@@ -1,8 +1,8 @@
 import { Compiler } from '../../compile/compiler.js';
 import { scopeOver } from '../../compile/scope.js';
+import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../core/ascii.js';
 import { detached, isNull, type Value } from '../../core/value.js';
 import type { Column, JoinStage } from '../../plan/stages.js';
-import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
 import { SLOT_BYTES } from '../../scan/layout.js';

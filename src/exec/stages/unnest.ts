@@ -1,6 +1,6 @@
+import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../core/ascii.js';
 import type { Value } from '../../core/value.js';
 import type { UnnestStage } from '../../plan/stages.js';
-import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../scan/ascii.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { RECORD_KEY, SLOT_BYTES } from '../../scan/layout.js';
 import type { Locate } from '../../scan/locate.js';

@@ -1,15 +1,11 @@
+import { COLON, DOT, LOWER_A, LOWER_CASE_BIT, PERCENT, ZERO } from '../../core/ascii.js';
+
 /** An IP address as eight 16-bit groups. An IPv4 address is held in its mapped form, `::ffff:a.b.c.d`. */
 export type Address = Uint16Array;
 
 export const ADDRESS_GROUPS = 8;
 
 const NONE = -1;
-const PERCENT = 0x25;
-const DOT = 0x2e;
-const ZERO = 0x30;
-const COLON = 0x3a;
-const LOWER_A = 0x61;
-const LOWER_CASE_BIT = 0x20;
 
 /** Reads IPv4 or IPv6 text. node:net's BlockList takes microseconds for each address. */
 export function readAddress(text: string, into: Address): boolean {

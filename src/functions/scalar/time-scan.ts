@@ -1,5 +1,6 @@
 // A quick reader for patterns made of the commonest tokens. It vouches only for text in the plainest spelling, where
 // it gives what date-fns gives; for any other it gives NaN, and date-fns decides.
+import { COLON, MINUS, PLUS, UPPER_Z, ZERO } from '../../core/ascii.js';
 import { DAY_MS, epochDay, HOUR_MS, MINUTE_MS, monthAt, SECOND_MS } from '../../core/calendar.js';
 import type { PatternPart } from './time-pattern.js';
 
@@ -9,11 +10,6 @@ type Step = (text: string, at: number, fields: Int32Array) => number;
 const NO_FIT = -1;
 const [YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, MILLISECOND, OFFSET, HALF_DAY, WEEKDAY] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
-const PLUS = 0x2b;
-const MINUS = 0x2d;
-const ZERO = 0x30;
-const COLON = 0x3a;
-const LETTER_Z = 0x5a;
 
 const TWO_DIGIT_FIELDS = new Map([
   ['M', { field: MONTH, most: 12 }],
@@ -117,7 +113,7 @@ function offsetStep(allowsZ: boolean, hasColon: boolean): Step {
   return (text, at, fields) => {
     const sign = text.charCodeAt(at);
     fields[OFFSET] = 0;
-    if (allowsZ && sign === LETTER_Z) return at + 1;
+    if (allowsZ && sign === UPPER_Z) return at + 1;
     if ((sign !== PLUS && sign !== MINUS) || (hasColon && text.charCodeAt(at + 3) !== COLON)) return NO_FIT;
     const hours = digitsAt(text, at + 1, 2);
     const minutes = digitsAt(text, at + width - 2, 2);

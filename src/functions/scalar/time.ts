@@ -2,7 +2,7 @@ import { HOUR_MS } from '../../core/calendar.js';
 import { isInTimeRange } from '../../core/instant.js';
 import { memoByKey } from '../../core/memo.js';
 import { spelledNumber } from '../../core/number.js';
-import { formatInstant, newInstant, parseDuration, readTime } from '../../core/time.js';
+import { formatInstant, Instant, parseDuration, readTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
 import type { Constants, Environment, FunctionEntry, Implementation } from '../signature.js';
 import { Refusal, scalarText, setting } from './arguments.js';
@@ -32,7 +32,7 @@ export const TIME_FUNCTIONS = {
   },
 } satisfies Record<string, FunctionEntry>;
 
-const instant = newInstant();
+const instant = new Instant();
 
 function timestamp(value: Value): Value {
   return readTime(value, instant) ? formatInstant(instant.ms, instant.nanos) : null;

@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import { UsageError } from '../../core/errors.js';
-import { newInstant, readIsoTime } from '../../core/time.js';
+import { Instant, readIsoTime } from '../../core/time.js';
 import { type Cell, type Cells, cellText, isAbsent, isNumeric, readCells } from './cells.js';
 
 export interface ChartOptions {
@@ -95,6 +95,6 @@ function holdsTimes(rows: readonly Cells[], name: string): boolean {
 
 /** The epoch milliseconds of a cell that holds an ISO time. */
 export function timeOf(cell: Cell | undefined): number | undefined {
-  const instant = newInstant();
+  const instant = new Instant();
   return cell !== undefined && readIsoTime(cellText(cell), instant) ? instant.ms : undefined;
 }

@@ -1,6 +1,6 @@
 // Growing byte buffers, and the writing of values into them.
 
-import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../ascii';
+import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
 import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from '../layout';
 import { byteAt, copyBlocks } from './bytes';
 import { enlarge } from './memory';

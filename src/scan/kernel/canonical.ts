@@ -1,6 +1,6 @@
 // Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
 
-import { BACKSLASH, DOT, LETTER_U, LF, MINUS, SLASH, ZERO } from '../ascii';
+import { BACKSLASH, DOT, LF, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
 import {
   ASCII_STRING,
   ESCAPED_STRING,
@@ -36,7 +36,7 @@ function isCanonical(slot: usize): bool {
 
 function hasOnlyNeededEscapes(p: usize): bool {
   for (p = unescapedTextEnd(p); byteAt(p) === BACKSLASH; p = unescapedTextEnd(p + 2)) {
-    if (byteAt(p + 1) === LETTER_U || byteAt(p + 1) === SLASH) return false;
+    if (byteAt(p + 1) === LOWER_U || byteAt(p + 1) === SLASH) return false;
   }
   return true;
 }

@@ -1,6 +1,6 @@
 // Writes values as the cells of csv, tsv and raw output.
 
-import { APOSTROPHE, BACKSLASH, COMMA, CR, LF, MINUS, PLUS, QUOTE, SPACE, TAB } from '../ascii';
+import { APOSTROPHE, AT, BACKSLASH, COMMA, CR, EQUALS, LF, MINUS, PLUS, QUOTE, SPACE, TAB } from '../../core/ascii';
 import { ASCII_STRING, CELL_CSV, CELL_RAW, CONTAINER, ESCAPED_STRING, NULL } from '../layout';
 import { copyValue, reserve, setEnd } from './buffer';
 import { byteAt, copyBlocks, firstLane, lanesEqual } from './bytes';
@@ -8,9 +8,6 @@ import { hasMembers } from './members';
 import { numberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
 import { sawLoneSurrogate, unescapeText } from './strings';
-
-const EQUALS = 0x3d;
-const AT = 0x40;
 
 /** Writes a cell and the byte after it. For a terminal, control characters stay spelt as escapes. */
 // @inline

@@ -1,7 +1,7 @@
 // Writes doubles as JavaScript does, in the shortest digits that read back the same, but several times faster.
 // It declines the rare cases that it cannot be sure of.
 
-import { DOT, MINUS, ZERO } from '../ascii';
+import { DOT, MINUS, ZERO } from '../../core/ascii';
 import { reserve, setEnd } from './buffer';
 import { byteAt } from './bytes';
 import { powerOfTen, productError } from './numbers';

@@ -1,6 +1,6 @@
 // Rewrites the records of an array, or of pretty-printed or concatenated JSON, as one line each.
 
-import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../ascii';
+import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../../core/ascii';
 import { reserve, setEnd } from './buffer';
 import { byteAt, lanesEqual } from './bytes';
 import { Cursor } from './cursor';

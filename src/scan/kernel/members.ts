@@ -1,4 +1,4 @@
-import { CLOSE_LIST, CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../ascii';
+import { CLOSE_LIST, CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
 import { CONTAINER, RECORD_KEY } from '../layout';
 import { byteAt, isDigit } from './bytes';
 import { Cursor, clearRecord } from './cursor';

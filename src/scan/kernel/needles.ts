@@ -1,6 +1,6 @@
 // Skips lines that hold none of the strings that a match needs.
 
-import { BACKSLASH, CLOSE_OBJECT, CR, LETTER_U, LF, OPEN_OBJECT, SLASH } from '../ascii';
+import { BACKSLASH, CLOSE_OBJECT, CR, LF, LOWER_U, OPEN_OBJECT, SLASH } from '../../core/ascii';
 import {
   NEEDLE_BYTES,
   NEEDLE_FIRST_PROBE,
@@ -76,7 +76,7 @@ function plainLineEnd(p: usize): usize {
     const c = byteAt(p);
     if (isLineEnd(c)) return p;
     const next = byteAt(++p);
-    if (c === BACKSLASH && (next === LETTER_U || next === SLASH)) return 0;
+    if (c === BACKSLASH && (next === LOWER_U || next === SLASH)) return 0;
   }
 }
 
@@ -92,7 +92,7 @@ function seamLanes(p: usize): v128 {
 function oddLanes(p: usize, seams: v128): v128 {
   const block = v128.load(p);
   const next = v128.load(p + 1);
-  const escapes = v128.and(lanesEqual(block, BACKSLASH), v128.or(lanesEqual(next, LETTER_U), lanesEqual(next, SLASH)));
+  const escapes = v128.and(lanesEqual(block, BACKSLASH), v128.or(lanesEqual(next, LOWER_U), lanesEqual(next, SLASH)));
   return v128.or(v128.xor(i8x16.le_u(block, i8x16.splat(i8(CR))), seams), escapes);
 }
 

@@ -1,6 +1,6 @@
 // Digits are counted and converted eight at a time, as the bytes of one 64-bit word.
 
-import { DOT, LETTER_E, LOWER_CASE_BIT, MINUS, PLUS, ZERO } from '../ascii';
+import { DOT, LOWER_CASE_BIT, LOWER_E, MINUS, PLUS, ZERO } from '../../core/ascii';
 import { NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
 import { byteAt } from './bytes';
 import { fillSlot } from './slots';
@@ -70,7 +70,7 @@ export function unsignedNumberEnd(p: usize, slot: usize): usize {
     count += fraction;
     end += fraction + 1;
   }
-  if ((byteAt(end) | LOWER_CASE_BIT) === LETTER_E) return numberEnd(p, slot);
+  if ((byteAt(end) | LOWER_CASE_BIT) === LOWER_E) return numberEnd(p, slot);
   if (slot) {
     const mantissa = f64(i32(digitsValue(digits, count)));
     fillSlot(slot, NUMBER, p, end);
@@ -93,7 +93,7 @@ export function numberEnd(start: usize, slot: usize): usize {
   }
   let end = fractionEnd;
   let exponent = 0;
-  if ((byteAt(end) | LOWER_CASE_BIT) === LETTER_E) {
+  if ((byteAt(end) | LOWER_CASE_BIT) === LOWER_E) {
     const sign = byteAt(end + 1);
     const digits = end + 1 + usize(sign === MINUS || sign === PLUS);
     end = digitsEnd(digits);

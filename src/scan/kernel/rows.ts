@@ -1,6 +1,6 @@
 // Writes a row's members by a program that the caller lays out once.
 
-import { CLOSE_OBJECT, OPEN_OBJECT } from '../ascii';
+import { CLOSE_OBJECT, OPEN_OBJECT } from '../../core/ascii';
 import { BUFFER_END, BUFFER_START, MEMBER_BYTES, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../layout';
 import { appendByte, appendLabel, appendValue, setEnd } from './buffer';
 import { byteAt } from './bytes';

@@ -2,7 +2,7 @@
 // found valid, as a chain of steps: some fixed text (`","status":`), then perhaps a value. Shapes share their first
 // steps. A line that follows a chain to its end is valid, and its slots are filled, with no key ever looked at.
 
-import { CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../ascii';
+import { CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, RECORD_SHAPE, SHAPE_STEP_BYTES, SLOT_START } from '../layout';
 import { byteAt, differsFromPadded, isDigit, leadingLanes } from './bytes';
 import { Cursor } from './cursor';

@@ -1,4 +1,4 @@
-import { BACKSLASH, LETTER_U, LOWER_CASE_BIT, QUOTE, SPACE } from '../ascii';
+import { BACKSLASH, LOWER_CASE_BIT, LOWER_U, QUOTE, SPACE } from '../../core/ascii';
 import { ASCII_STRING, ESCAPED_STRING, UTF8_STRING } from '../layout';
 import { byteAt, firstLane, isDigit, lanesEqual } from './bytes';
 
@@ -72,7 +72,7 @@ export function unusualStringEnd(p: usize): usize {
     kind = ESCAPED_STRING;
     const escaped = byteAt(p + 1);
     if (load<u8>(UNESCAPED + escaped)) p += 2;
-    else if (escaped === LETTER_U && hexUnit(p + 2) >= 0) p += 6;
+    else if (escaped === LOWER_U && hexUnit(p + 2) >= 0) p += 6;
     else return 0;
   }
 }
@@ -113,7 +113,7 @@ export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
     p += lane;
     to += lane;
     if (byteAt(p) === QUOTE) return to;
-    const isUnit = byteAt(p + 1) === LETTER_U;
+    const isUnit = byteAt(p + 1) === LOWER_U;
     let code = isUnit ? hexUnit(p + 2) : i32(load<u8>(UNESCAPED + byteAt(p + 1)));
     let spelling: usize = isUnit ? 6 : 2;
     if (code < keepBelow) {
@@ -121,7 +121,7 @@ export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
       to += spelling;
     } else {
       if ((code & 0xf800) === 0xd800) {
-        const low = byteAt(p + 6) === BACKSLASH && byteAt(p + 7) === LETTER_U ? hexUnit(p + 8) : 0;
+        const low = byteAt(p + 6) === BACKSLASH && byteAt(p + 7) === LOWER_U ? hexUnit(p + 8) : 0;
         if (code < 0xdc00 && (low & 0xfc00) === 0xdc00) {
           code = 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
           spelling = 12;

@@ -1,6 +1,6 @@
 // Between UTF-8 and the UTF-16 of JavaScript's strings. V8's own converters take several times as long.
 
-import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from '../ascii';
+import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
 import { byteAt, lanesEqual } from './bytes';
 import { writeUtf8 } from './strings';
 

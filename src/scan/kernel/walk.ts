@@ -9,14 +9,14 @@ import {
   CLOSE_OBJECT,
   COLON,
   COMMA,
-  LETTER_F,
+  LOWER_F,
   MINUS,
   OPEN_LIST,
   OPEN_OBJECT,
   QUOTE,
   SPACE,
   TAB,
-} from '../ascii';
+} from '../../core/ascii';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
 import { byteAt, differsFromPadded, isDigit, isLineEnd, leadingLanes } from './bytes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
@@ -122,9 +122,9 @@ function valueEnd(p: usize, slot: usize, branch: usize, lead: usize, record: usi
   else if (c === OPEN_LIST) end = listEnd(p, lead, depth + 1);
   else if (c === QUOTE) return stringEnd(p, slot);
   else if (isDigit(c)) return digitsEnd(p, slot);
-  else if (word === TRUE_WORD || (c === LETTER_F && load<u32>(p, 1) === ALSE_WORD)) {
+  else if (word === TRUE_WORD || (c === LOWER_F && load<u32>(p, 1) === ALSE_WORD)) {
     kind = OTHER_SCALAR;
-    end += usize(c === LETTER_F);
+    end += usize(c === LOWER_F);
   } else {
     kind = NULL;
     const unsigned = p + usize(c === MINUS);
