@@ -36,6 +36,7 @@ function dispatch(argv: readonly string[]): number | Promise<number> {
 }
 
 export async function statusOf(caught: unknown): Promise<number> {
+  // Presenters and saved states take memory outside any run.
   const error = withMemoryExplained(caught);
   if (error instanceof ClosedPipe) return Status.done;
   writeError(await errorText(error));

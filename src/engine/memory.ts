@@ -36,10 +36,5 @@ export function withMemoryExplained(error: unknown): unknown {
   const isTooLarge =
     error instanceof RangeError &&
     /allocat|Invalid (?:string|array|typed array) length|maximum size/i.test(error.message);
-  return isKernelFull ||
-    isTooLarge ||
-    hasCode(error, 'ERR_WORKER_OUT_OF_MEMORY') ||
-    hasCode(error, 'ERR_STRING_TOO_LONG')
-    ? outOfMemory()
-    : error;
+  return isKernelFull || isTooLarge || hasCode(error, 'ERR_STRING_TOO_LONG') ? outOfMemory() : error;
 }

@@ -3,9 +3,9 @@ import type { Worker } from 'node:worker_threads';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
 import { type InputSpec, statsOf } from '../input/open.js';
-import { kernelModule } from '../scan/heap.js';
+import { hasCode } from '../input/system-error.js';
+import { kernelModule, outOfMemory } from '../scan/heap.js';
 import type { FromWorker, Job, Task, TaskResult, ToWorker } from './job.js';
-import { withMemoryExplained } from './memory.js';
 import { defaultThreads, TUNING } from './options.js';
 
 const threads = lazyModule<typeof import('node:worker_threads')>('node:worker_threads');
@@ -72,9 +72,9 @@ export class Pool {
       this.onChange();
     });
     const fail = (error: unknown) => {
-      const explained = withMemoryExplained(error);
+      const isFull = hasCode(error, 'ERR_WORKER_OUT_OF_MEMORY');
       if (this.members.includes(member))
-        this.failure ??= explained instanceof RunError ? explained : new RunError(`a worker thread failed: ${error}`);
+        this.failure ??= isFull ? outOfMemory() : new RunError(`a worker thread failed: ${error}`);
       this.onChange();
     };
     worker.on('error', fail);

@@ -26,6 +26,7 @@ function answer(make: () => FromWorker): void {
     const message = make();
     parentPort?.postMessage(message, message.kind === 'collected' ? [...buffersIn(message.packed)] : []);
   } catch (caught) {
+    // A WebAssembly error loses its class on the way to the main thread.
     const error = withMemoryExplained(caught);
     if (!(error instanceof MqlError)) throw error;
     parentPort?.postMessage({ kind: 'error', message: error.message, hint: error.hint } satisfies FromWorker);
