@@ -4,7 +4,7 @@
 import { RunError } from '../core/errors.js';
 import { toJson } from '../core/json.js';
 import { isObject, type JsonObject, member, type Value } from '../core/value.js';
-import { fieldsOf, leadingKeys, partsOfStage } from '../plan/reads.js';
+import { fieldsOf, isWholeEvent, leadingKeys, partsOfStage } from '../plan/reads.js';
 import { filterOf, isCollecting, type Plan, type Stage } from '../plan/stages.js';
 import type { Convert } from './batches.js';
 import { backendOf, compileFilter, compilePlan, objectCompiler } from './object-query.js';
@@ -50,9 +50,9 @@ export function eventToLine(stage: Stage, options: QueryOptions): Convert<string
 }
 
 function writerOfKeysRead(stage: Stage): (event: JsonObject) => string | undefined {
-  const paths = fieldsOf(stage).map(({ path }) => path);
-  if (usesOrigin(stage) || paths.some((path) => path.length === 0)) return jsonOf;
-  const keys = [...new Set(paths.flatMap(leadingKeys))];
+  const fields = fieldsOf(stage);
+  if (usesOrigin(stage) || fields.some(isWholeEvent)) return jsonOf;
+  const keys = [...new Set(fields.flatMap(({ path }) => leadingKeys(path)))];
   const labels = keys.map((key) => `${JSON.stringify(key)}:`);
   return (event) => {
     let members = '';

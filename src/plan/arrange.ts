@@ -1,6 +1,5 @@
 // Arranges a query's lowered clauses into stages.
 
-import { keyPath } from '../core/path.js';
 import { call, type Expr, hiddenKey, identityOf, keyField } from './expression.js';
 import type { Grouping } from './grouping.js';
 import {
@@ -8,6 +7,7 @@ import {
   type Column,
   type Filter,
   type GroupOutput,
+  hiding,
   isCollecting,
   NO_FILTER,
   namedColumn,
@@ -80,12 +80,7 @@ export function arrangeEvents(filter: Filter, window: Window | undefined, rows: 
   const saved = keys.map((key, index) => namedColumn(key, { kind: 'computed', index }));
   const lagging = selectStage({ ...filter, computed: lags, columns: [...WHOLE_EVENT, ...saved] });
   const computed = rows.computed.map((expr, i) => (i < lags.length ? keyField(keys[i]) : expr));
-  const hide = (column: Column): Column =>
-    column.kind === 'star' ? { ...column, except: [...column.except, ...keys.map((key) => keyPath(key))] } : column;
+  const hide = (column: Column) => hiding(column, keys);
   const later = { ...rows, computed, columns: rows.columns.map(hide), distinct: rows.distinct?.map(hide) };
-  return [
-    lagging,
-    { ...windows, sample: undefined, where: undefined, ...NO_FILTER },
-    afterWindows(later, window, true),
-  ];
+  return [lagging, { ...windows, ...NO_FILTER }, afterWindows(later, window, true)];
 }

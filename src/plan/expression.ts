@@ -67,6 +67,11 @@ export function hiddenKey(name: string): string {
   return HIDDEN_MARK + name;
 }
 
+/** Where an origin's value is saved for stages that no longer see the original event. */
+export function originKey(name: Origin): string {
+  return hiddenKey(`${name}()`);
+}
+
 export function isHiddenKey(key: string): boolean {
   return key.startsWith(HIDDEN_MARK);
 }
@@ -105,8 +110,13 @@ export function mapParts(expr: Expr, map: (part: Expr) => Expr): Expr {
     }
     case 'any':
     case 'list':
-      return { ...expr, loops: expr.loops.map((loop) => ({ ...loop, over: map(loop.over) })), body: map(expr.body) };
+      return { ...expr, loops: expr.loops.map((loop) => movedLoop(loop, map(loop.over))), body: map(expr.body) };
   }
+}
+
+/** The body reads an `element` of a computed list, so such a list must not turn into a plain field. */
+function movedLoop(loop: Loop, over: Expr): Loop {
+  return { ...loop, over: over.kind === 'field' && loop.over.kind !== 'field' ? call('coalesce', over) : over };
 }
 
 /** The expression and everything in it. */
@@ -121,6 +131,10 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 
 export function isEventField(expr: Expr): expr is Field {
   return expr.kind === 'field' && expr.variable === undefined;
+}
+
+export function isWindowBound(expr: Expr): boolean {
+  return expr.kind === 'origin' && (expr.name === 'window_start' || expr.name === 'window_end');
 }
 
 /** A text that is equal for equal expressions. */

@@ -2,7 +2,7 @@
 // from each group's row.
 
 import { QueryError, type Span } from '../core/errors.js';
-import { keysOfStep, type Path } from '../core/path.js';
+import { keyPath, type Path } from '../core/path.js';
 import { aggregateOf } from '../functions/aggregates/index.js';
 import { checkArgumentCount } from './checks.js';
 import { defaultName } from './column-names.js';
@@ -14,6 +14,7 @@ import {
   hiddenKey,
   identityOf,
   isEventField,
+  isWindowBound,
   keyField,
   type Loop,
   mapParts,
@@ -113,7 +114,7 @@ export class Grouping {
     if (expr.kind === 'constant' || this.readsResult(expr)) return expr;
     const key = this.known.get(spellingOf(expr)) ?? (isEventField(expr) ? this.insideKey(expr.path) : undefined);
     if (key) return key;
-    const isOfEvent = isEventField(expr) || (expr.kind === 'origin' && !WINDOW_ORIGINS.includes(expr.name));
+    const isOfEvent = isEventField(expr) || (expr.kind === 'origin' && !isWindowBound(expr));
     return isOfEvent ? ungrouped(expr) : mapParts(expr, (part) => this.perGroup(part, ungrouped));
   }
 
@@ -138,18 +139,11 @@ export class Grouping {
   }
 }
 
-const WINDOW_ORIGINS = ['window_start', 'window_end', 'late'];
-
 /** Like an identity, but `a.b` and `e['a']['b']` are the same. */
 function spellingOf(expr: Expr): string {
   const spelt = (part: Expr): Expr =>
     part.kind === 'field'
-      ? {
-          ...part,
-          path: part.path.flatMap(
-            (step): Path => (step.kind === 'dotted' ? keysOfStep(step).map((key) => ({ kind: 'key', key })) : [step]),
-          ),
-        }
+      ? { ...part, path: part.path.flatMap((step) => (step.kind === 'dotted' ? keyPath(...step.parts) : [step])) }
       : mapParts(part, spelt);
   return identityOf(spelt(expr));
 }

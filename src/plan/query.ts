@@ -5,7 +5,7 @@ import { flatName, type Path } from '../core/path.js';
 import type { Expression, Query } from '../syntax/tree.js';
 import { arrangeEvents, arrangeGroups, type Rows } from './arrange.js';
 import { textAt } from './column-names.js';
-import { call, constant, type Expr, type Field, isHiddenKey, partsOf } from './expression.js';
+import { call, constant, type Expr, type Field, isHiddenKey, isWindowBound, partsOf } from './expression.js';
 import { Grouping } from './grouping.js';
 import { type Clause, Lowerer, type Lowering } from './lower.js';
 import { requiredNeedles } from './needles.js';
@@ -14,7 +14,9 @@ import { leadingKeys, uniqueFields } from './reads.js';
 import { Reshaping } from './reshape.js';
 import { planSample } from './sample.js';
 import { columnOf, headingsOf, type Item, SelectList, withoutRepeats } from './select-list.js';
-import { type Column, type Filter, namedColumn, type Plan, type Stage, type Window } from './stages.js';
+import { type Column, type Filter, hiding, namedColumn, type Plan, type Stage, type Window } from './stages.js';
+
+const LAG_HINT = 'use it in an outer query: select lag(n) from (...)';
 
 export interface QuerySettings {
   /** Rows of arrival-time windows start with their bounds too, as a chart needs. */
@@ -52,6 +54,13 @@ class QueryPlanner {
         field: (path, span) => (path.length === 1 && bounds.get(flatName(path))) || this.inputField(path, span),
         aggregate: (aggregate) => this.grouping.aggregate(aggregate, this.lowerer('another aggregate')),
         lag: (lag) => {
+          if (partsOf(lag).some(isWindowBound)) {
+            throw new QueryError(
+              'lag() runs before windows are made, so it cannot read their bounds',
+              node.span,
+              LAG_HINT,
+            );
+          }
           this.lagSpan = node.span;
           return this.compute(lag);
         },
@@ -117,7 +126,7 @@ class QueryPlanner {
     const columns = withoutRepeats([
       ...this.bounds().map((name) => ({ column: namedColumn(name, { kind: 'origin', name }, true) })),
       ...select.items.map((item) => ({
-        column: isGrouped ? this.groupColumn(item, final) : columnOf(item, this.reshaping.hiddenKeys),
+        column: isGrouped ? this.groupColumn(item, final) : hiding(columnOf(item), this.reshaping.hiddenKeys),
         span: item.syntax.span,
       })),
       ...(anomalous ? [{ column: namedColumn('anomalous', anomalous) }] : []),
@@ -191,19 +200,14 @@ class QueryPlanner {
         node.span,
         'unnest the list first: unnest tags as tag group by tag',
       );
-    if (key.kind === 'origin' && key.name.startsWith('window')) {
+    if (partsOf(key).some(isWindowBound)) {
       throw new QueryError('rows are grouped by their window already', node.span, 'leave it out of group by');
     }
     return key;
   }
 
   private groupColumn({ syntax, name, value }: Item, final: (expr: Expr) => Expr): Column {
-    if (this.lagSpan)
-      throw new QueryError(
-        'lag() cannot stand in a query with aggregates',
-        this.lagSpan,
-        'use it in an outer query: select lag(n) from (...)',
-      );
+    if (this.lagSpan) throw new QueryError('lag() cannot stand in a query with aggregates', this.lagSpan, LAG_HINT);
     if (name !== undefined && value) return namedColumn(name, final(value), true);
     const keys = this.query.groupBy.map((node) => `${textAt(this.shared.text, node.span)}, `).join('');
     const span = syntax.span.end > syntax.span.start ? syntax.span : this.query.groupBy[0]?.span;

@@ -1,7 +1,7 @@
 // What each stage reads from its input.
 
 import { keysFrom } from '../core/follow.js';
-import type { Path } from '../core/path.js';
+import { keyPath, type Path } from '../core/path.js';
 import { EVENT, type Expr, type Field, identityOf, isEventField, keyField, partsOf } from './expression.js';
 import { type Column, type Filter, namedColumn, type Stage } from './stages.js';
 
@@ -47,6 +47,10 @@ export function partsOfStage(stage: Stage): Expr[] {
   return parts;
 }
 
+export function isWholeEvent(field: Field): boolean {
+  return field.path.length === 0;
+}
+
 export function uniqueFields(fields: readonly Field[]): Field[] {
   return [...new Map(fields.map((field) => [identityOf(field.path), field])).values()];
 }
@@ -66,8 +70,8 @@ export function leadingKeys([first]: Path): string[] {
 
 /** The columns that hand these fields on to a later stage, less the keys that the handing stage writes itself. */
 export function carry(fields: readonly Field[], written: readonly string[] = []): Column[] {
-  if (fields.some((field) => field.path.length === 0)) {
-    return [{ kind: 'star', except: written.map((key) => keyField(key).path) }];
+  if (fields.some(isWholeEvent)) {
+    return [{ kind: 'star', except: written.map((key) => keyPath(key)) }];
   }
   const keys = new Set(fields.flatMap((field) => leadingKeys(field.path)));
   return [...keys].filter((key) => !written.includes(key)).map((key) => namedColumn(key, keyField(key), true));

@@ -15,9 +15,10 @@ import {
   hiddenKey,
   isHiddenKey,
   keyField,
+  originKey,
 } from './expression.js';
 import { type Clause, type EventOrigin, Lowerer, type Lowering } from './lower.js';
-import { carry, fieldsOf, leadingKeys } from './reads.js';
+import { carry, fieldsOf, isWholeEvent, leadingKeys } from './reads.js';
 import { type Column, namedColumn, type Stage, selectStage, WHOLE_EVENT } from './stages.js';
 
 /** The functions whose values travel between stages under hidden keys. */
@@ -59,8 +60,8 @@ export class Reshaping {
     return this.hasLaterStage || this.query.joins.length + this.query.unnests.length > 0;
   }
 
-  get hiddenKeys(): Path[] {
-    return [...this.saved.keys(), ...[...this.qualified].map(hiddenKey)].map((key) => keyPath(key));
+  get hiddenKeys(): string[] {
+    return [...this.saved.keys(), ...[...this.qualified].map(hiddenKey)];
   }
 
   /** `b.status` is the field of the joined source `b` alone. */
@@ -88,15 +89,15 @@ export class Reshaping {
     if (name === 'raw' && this.mayHideKeys)
       return call('without keys', { kind: 'origin', name }, constant(HIDDEN_MARK));
     if (name === 'raw' || !this.isReshaped) return { kind: 'origin', name };
-    this.saved.set(hiddenKey(`${name}()`), { kind: 'origin', name });
-    return keyField(hiddenKey(`${name}()`));
+    this.saved.set(originKey(name), { kind: 'origin', name });
+    return keyField(originKey(name));
   }
 
   /** Puts the reshaping stages before `later`, each handing on only what the rest needs. */
   before(later: readonly Stage[]): Stage[] {
     const stages = [...later];
     const { joins, unnests } = this.query;
-    const hidden = this.hiddenKeys.map((path): Field => ({ kind: 'field', path }));
+    const hidden = this.hiddenKeys.map(keyField);
     for (let i = unnests.length - 1; i >= 0; i--) {
       const { alias } = unnests[i];
       const needed = fieldsOf(stages[0]);
@@ -116,9 +117,10 @@ export class Reshaping {
     if (this.saved.size === 0) return stages;
     const saved = [...this.saved].map(([key, value]) => namedColumn(key, value));
     const needed = fieldsOf(stages[0]);
-    const isWhole = needed.some((field) => field.path.length === 0);
     return [
-      selectStage({ columns: [...(isWhole ? WHOLE_EVENT : carry(needed, [...this.saved.keys()])), ...saved] }),
+      selectStage({
+        columns: [...(needed.some(isWholeEvent) ? WHOLE_EVENT : carry(needed, [...this.saved.keys()])), ...saved],
+      }),
       ...stages,
     ];
   }

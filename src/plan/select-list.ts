@@ -104,14 +104,12 @@ function readsName(expression: Expression, name: string): boolean {
   return mentions(expression, (node) => node.kind === 'field' && `${flatName(node.path)}.`.startsWith(`${name}.`));
 }
 
-export function columnOf({ syntax, name = '', value }: Item, hidden: readonly Path[]): Column {
-  // An empty prefix would match the hidden keys too.
-  if (syntax.kind === 'prefix' && (syntax.prefix !== '' || hidden.length === 0))
-    return { kind: 'prefix', prefix: syntax.prefix };
+export function columnOf({ syntax, name = '', value }: Item): Column {
+  if (syntax.kind === 'prefix') return { kind: 'prefix', prefix: syntax.prefix };
   if (syntax.kind !== 'column' || !value) {
     const except = syntax.kind === 'star' ? syntax.except : [];
     for (const { path, span } of except) checkPathSize(path, span);
-    return { kind: 'star', except: [...except.map(({ path }) => path), ...hidden] };
+    return { kind: 'star', except: except.map(({ path }) => path) };
   }
   const keepsNesting = syntax.alias === undefined && isPlainField(syntax.expression) && value.kind === 'field';
   return keepsNesting ? { kind: 'path', value } : namedColumn(name, value);

@@ -1,10 +1,10 @@
 // Many queries over one scan.
 
 import { QueryError } from '../core/errors.js';
-import { keyPath, type Path } from '../core/path.js';
+import type { Path } from '../core/path.js';
 import { type Alternatives, anchorsOfStage } from './anchors.js';
-import type { Field } from './expression.js';
-import { fieldsOf, uniqueFields } from './reads.js';
+import { type Field, keyField } from './expression.js';
+import { fieldsOf, isWholeEvent, uniqueFields } from './reads.js';
 import { type Column, isCollecting, type Plan, type Stage, selectStage, WHOLE_EVENT } from './stages.js';
 import { divide } from './threads.js';
 
@@ -56,7 +56,7 @@ function needsOf(stage: Stage): readonly Column[] {
     const index = field.path.findIndex((step) => step.kind === 'index');
     return index < 0 ? field : { ...field, path: field.path.slice(0, index) };
   });
-  if (fields.some((field) => field.path.length === 0)) return WHOLE_EVENT;
+  if (fields.some(isWholeEvent)) return WHOLE_EVENT;
   return [...uniqueFields(fields).map((value): Column => ({ kind: 'path', value })), ...prefixes];
 }
 
@@ -68,7 +68,7 @@ export function planSet(members: readonly SetMember[], tags: boolean): SetPlan {
       : [];
     return [
       ...fieldsOf(first),
-      ...replaced.map((name): Field => ({ kind: 'field', path: keyPath(name) })),
+      ...replaced.map(keyField),
       ...needs.flatMap((column) => (column.kind === 'path' ? [column.value] : [])),
     ];
   });

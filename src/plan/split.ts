@@ -1,17 +1,17 @@
 // Splits a plan for several machines: what each does with its shard, and what is done with all their states.
 
 import { UsageError } from '../core/errors.js';
-import { keyPath } from '../core/path.js';
-import { type Expr, hiddenKey, identityOf, keyField, mapParts } from './expression.js';
+import { type Expr, identityOf, keyField, mapParts, originKey } from './expression.js';
 import { carry, fieldsOf, partsOfStage } from './reads.js';
 import {
-  type Column,
+  hiding,
   isCollecting,
   NO_FILTER,
   namedColumn,
   type SelectStage,
   type Stage,
   selectStage,
+  untilCollecting,
 } from './stages.js';
 import { reasonForOrder } from './threads.js';
 
@@ -28,30 +28,20 @@ export interface Split {
 
 /** Throws unless each part of the input can be read apart from the others. */
 export function checkSplittable(stages: readonly Stage[]): void {
-  const end = stages.findIndex(isCollecting) + 1 || stages.length;
+  const apart = untilCollecting(stages).length;
   for (const [i, stage] of stages.entries()) {
-    const isArrival = stage.kind === 'aggregate' && stage.window?.kind === 'arrival';
-    const reason = isArrival
-      ? 'a window by arrival time hangs on when events come'
-      : i < end
-        ? reasonForOrder(stage, i === 0)
-        : undefined;
-    if (reason)
-      throw new UsageError(
-        `this query cannot be split: ${reason}`,
-        isArrival ? 'window by event time: window 60 on ts' : undefined,
-      );
-    const isAnomaly =
-      stage.kind === 'select' && stage.computed.some((expr) => expr.kind === 'call' && expr.name === 'anomaly mad');
-    if (isAnomaly)
-      throw new UsageError(
-        'this query cannot be split: anomaly needs the rows before',
-        'merge first, and pipe the rows to a second mql',
-      );
+    if (stage.kind === 'aggregate' && stage.window?.kind === 'arrival')
+      throw unsplittable('a window by arrival time hangs on when events come', 'window by event time: window 60 on ts');
+    const reason = i < apart && reasonForOrder(stage, i === 0);
+    if (reason) throw unsplittable(reason);
+    if (partsOfStage(stage).some((part) => part.kind === 'call' && part.name === 'anomaly mad'))
+      throw unsplittable('anomaly needs the rows before', 'merge first, and pipe the rows to a second mql');
   }
 }
 
-const UNFILTERED = { ...NO_FILTER, sample: undefined, where: undefined };
+function unsplittable(reason: string, hint?: string): UsageError {
+  return new UsageError(`this query cannot be split: ${reason}`, hint);
+}
 
 export function splitPlan(stages: readonly Stage[]): Split {
   checkSplittable(stages);
@@ -60,11 +50,11 @@ export function splitPlan(stages: readonly Stage[]): Split {
   const [before, stage, after] = [stages.slice(0, at), stages[at], stages.slice(at + 1)];
   if (stage.kind !== 'select') {
     const isWindowed = stage.kind === 'aggregate' && stage.window?.kind === 'event';
-    const merging = { ...stage, ...UNFILTERED, ...(isWindowed && { window: { ...stage.window, isSaved: true } }) };
+    const merging = { ...stage, ...NO_FILTER, ...(isWindowed && { window: { ...stage.window, isSaved: true } }) };
     return { holds: 'groups', emit: [...before, stage], remerge: [merging], merge: [merging, ...after] };
   }
   const saved = new Map<string, Expr>();
-  const merging: SelectStage = { ...withSavedOrigins(stage, saved), ...UNFILTERED, having: undefined };
+  const merging: SelectStage = { ...withSavedOrigins(stage, saved), ...NO_FILTER, having: undefined };
   const fields = fieldsOf(merging);
   const kept = carry(fields, [...saved.keys()]);
   // Which of several equal rows is kept decides its place, unless the order reads only what they share.
@@ -84,19 +74,16 @@ export function splitPlan(stages: readonly Stage[]): Split {
 function withSavedOrigins(stage: SelectStage, saved: Map<string, Expr>): SelectStage {
   // An event that is saved whole, with nothing added, is its own raw().
   const isOwnText = (part: Expr) => part.kind !== 'origin' || part.name === 'raw';
-  if (partsOfStage({ ...stage, ...UNFILTERED, having: undefined }).every(isOwnText)) return stage;
+  if (partsOfStage({ ...stage, ...NO_FILTER, having: undefined }).every(isOwnText)) return stage;
   const replace = (expr: Expr): Expr => {
     if (expr.kind !== 'origin') return mapParts(expr, replace);
-    saved.set(hiddenKey(`${expr.name}()`), expr);
-    return keyField(hiddenKey(`${expr.name}()`));
+    saved.set(originKey(expr.name), expr);
+    return keyField(originKey(expr.name));
   };
   const orderBy = stage.orderBy.map((key) => ({ ...key, value: replace(key.value) }));
   const named = stage.columns.map((column) =>
     column.kind === 'named' ? { ...column, value: replace(column.value) } : column,
   );
-  const hidden = [...saved.keys()].map((key) => keyPath(key));
-  const columns = named.map(
-    (column): Column => (column.kind === 'star' ? { ...column, except: [...column.except, ...hidden] } : column),
-  );
+  const columns = named.map((column) => hiding(column, [...saved.keys()]));
   return { ...stage, columns, orderBy, distinct: stage.distinct && columns };
 }

@@ -1,7 +1,7 @@
 // A plan is a chain of stages. Each reads events as lines of JSON and writes lines for the next, so every stage
 // reads through the same kernel, and values keep their spelling from end to end.
 
-import type { Path } from '../core/path.js';
+import { keyPath, type Path } from '../core/path.js';
 import type { Expr, Field, Loop } from './expression.js';
 
 export type Column =
@@ -145,7 +145,7 @@ export interface Plan {
   readonly rules: readonly string[];
 }
 
-export const NO_FILTER: Filter = { needles: [], named: [] };
+export const NO_FILTER: Filter = { sample: undefined, where: undefined, needles: [], named: [] };
 export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];
 
 export function filterOf(stage: Stage): Filter {
@@ -162,8 +162,22 @@ export function namedColumn(name: string, value: Expr, keepsNull = false): Colum
   return { kind: 'named', name, value, keepsNull };
 }
 
+/** The column, less these hidden keys. An empty prefix would match them as `*` does. */
+export function hiding(column: Column, keys: readonly string[]): Column {
+  const hidden = keys.map((key) => keyPath(key));
+  if (column.kind === 'star') return { ...column, except: [...column.except, ...hidden] };
+  return column.kind === 'prefix' && column.prefix === '' && keys.length > 0
+    ? { kind: 'star', except: hidden }
+    : column;
+}
+
 /** Whether a stage must see all rows, in order, in one place before it can write them. */
 export function isCollecting(stage: Stage): boolean {
   if (stage.kind !== 'select') return stage.kind === 'aggregate' || stage.kind === 'describe';
   return stage.distinct !== undefined || stage.orderBy.length > 0 || stage.limit !== undefined;
+}
+
+/** The stages up to and including the first that collects. */
+export function untilCollecting(stages: readonly Stage[]): readonly Stage[] {
+  return stages.slice(0, stages.findIndex(isCollecting) + 1 || stages.length);
 }

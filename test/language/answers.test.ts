@@ -83,11 +83,14 @@ const CASES: Record<string, [string, string | number[]][]> = {
       'select count(*) as c, sum(id) as s, list(id) as l, avg(id) as a, min(id) as m where false',
       '{"c":0,"s":0,"l":[],"a":null,"m":null}',
     ],
+    ["select split(s, 'i') as p, count(*) as n group by p having p[*] == 'H'", '{"p":["H",""],"n":1}'],
+    ['select upper(keys(a)[*]) as u group by keys(a)', '{"u":["B","C.D"]} {"u":["B"]} {"u":null}'],
     ['select k from (select k, count(*) as n group by k) where n > 1', '{"k":"p"}'],
   ],
   windows: [
     ['select k, count(*) as n window |2|', '{"k":"p","n":2} {"k":"p","n":1}'],
     ['select id window |2| order by id desc limit 1', [2, 3]],
+    ["select e[^''], lag(id) as p from (select id) window |3| order by id desc limit 1", '{"id":3,"p":2}'],
     ['select count(*) as n window 1ms', '{"n":3}'],
     ['select count(*) as n window 1m on ts order by n limit 1', `{${bounds('10:01:00', '10:02:00')},"n":1}`],
     [

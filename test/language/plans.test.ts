@@ -16,6 +16,8 @@ const REFUSALS = [
   ['select «*», count(*)', /name its columns/],
   ['select count(*) group by «tags[*]»', /group by/],
   ['select count(*) group by «1»', /aggregate cannot stand/],
+  ['select substr(window_start, 1, 13) as h, count(*) window 1m on ts group by «h»', /by their window already/],
+  ['select «lag(window_start)» window 1m on ts', /before windows/],
   ['select a order by «2»', /no column 2/],
   ['select a + 1 as b where «b» > 1', /alias/],
   ["select parse_json(log) as j where «j.level» == 'x'", /alias/],
