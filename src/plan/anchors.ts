@@ -3,9 +3,10 @@
 import { nearestDouble, toNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import { isOrdering, textsOf } from '../functions/operators.js';
-import { requiredTexts } from '../functions/regex/index.js';
+import { isOrdering } from '../functions/operators.js';
+import { demandedTexts } from './demands.js';
 import { type Expr, identityOf, isEventField } from './expression.js';
+import { isSpeltPlainly } from './needles.js';
 import { pathText } from './print.js';
 import { membership } from './rules.js';
 import type { Stage } from './stages.js';
@@ -58,28 +59,10 @@ function anchorsOfTest(test: Expr & { kind: 'call' }): Anchor[] {
         : { kind: 'range', path, low: -most, high: bound },
     ];
   }
-  const contains = (texts: readonly string[]): Anchor[] =>
-    texts.includes('') ? [] : [{ kind: 'contains', path, texts }];
-  switch (test.name) {
-    case '==+':
-    case '==*':
-    case 'starts_with':
-    case 'ends_with':
-      return contains(textsOf(right.value));
-    case 'contains':
-      return typeof right.value === 'string' &&
-        toNumber(right.value) === null &&
-        !/["\\\p{Cc}\p{Cs}]/u.test(right.value)
-        ? contains([right.value])
-        : [];
-    case 'pieces':
-      return textsOf(right.value).flatMap((piece) => contains([piece]));
-    case '==~':
-    case '=~':
-      return requiredTexts(String(right.value)).flatMap(contains);
-    default:
-      return [];
-  }
+  // contains() also finds an element of a list, whose text may spell a number otherwise, or have escapes.
+  const isSubstring = (text: string) =>
+    text !== '' && (test.name !== 'contains' || (toNumber(text) === null && isSpeltPlainly(text)));
+  return demandedTexts(test).flatMap((texts) => (texts.every(isSubstring) ? [{ kind: 'contains', path, texts }] : []));
 }
 
 function isIndexable(value: Value): boolean {

@@ -55,14 +55,6 @@ export function checkNumber(expr: Expr, span: Span): Expr {
   throw new QueryError(`a number is needed here, but this is ${TYPE_NAMES[type]}`, span, hints[type]);
 }
 
-export function checkArgumentCount(name: string, given: number, least: number, most: number, span: Span): void {
-  if (given >= least && given <= most) return;
-  const range = most === least ? `${least}` : `${least} to ${most}`;
-  const noun = most === 1 ? 'argument' : 'arguments';
-  const hint = name === 'count' && given === 0 ? 'count(*) counts events' : undefined;
-  throw new QueryError(`${name}() takes ${range} ${noun}, not ${given}`, span, hint);
-}
-
 export function checkPathSize(path: Path, span: Span): void {
   if (path.length > MAX_PATH_STEPS) throw new QueryError(`a path has at most ${MAX_PATH_STEPS} steps`, span);
   if (path.filter((step) => step.kind === 'each').length > MAX_WILDCARDS) {

@@ -4,7 +4,7 @@
 import { QueryError, type Span } from '../core/errors.js';
 import { keyPath, type Path } from '../core/path.js';
 import { aggregateOf } from '../functions/aggregates/index.js';
-import { checkArgumentCount } from './checks.js';
+import { type Call, checkArgumentCount } from './calls.js';
 import { defaultName } from './column-names.js';
 import {
   call,
@@ -19,7 +19,7 @@ import {
   type Loop,
   mapParts,
 } from './expression.js';
-import type { Call, Lowerer } from './lower.js';
+import type { Lowerer } from './lower.js';
 import { exprText } from './print.js';
 import type { PlannedSample } from './sample.js';
 import type { Gathering, GroupOutput } from './stages.js';
@@ -48,7 +48,7 @@ export class Grouping {
     if (node.star && (node.name !== 'count' || node.distinct)) {
       throw new QueryError('* stands only in count(*)', node.span, `name a field, as in ${node.name}(ms)`);
     }
-    if (!node.star) checkArgumentCount(node.name, node.args.length, parameters.length, parameters.length, node.span);
+    if (!node.star) checkArgumentCount(node, parameters.length);
     // Repeats cannot change which event has the least or greatest key.
     const distinct = node.distinct && parameters[1] !== 'any';
     const types = parameters.map((type) => (type === 'percent' ? 'any' : type));

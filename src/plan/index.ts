@@ -1,7 +1,9 @@
 import { QueryError } from '../core/errors.js';
 import { parseQuery } from '../syntax/parse.js';
+import { Comparisons } from './comparisons.js';
 import type { Parameters } from './lower.js';
 import { planOneQuery, type QuerySettings } from './query.js';
+import { type Rewrite, rewriter } from './rules.js';
 import type { Plan } from './stages.js';
 
 export interface PlanOptions extends QuerySettings {
@@ -12,11 +14,12 @@ export interface PlanOptions extends QuerySettings {
 
 /** Parses, checks and plans a query. Throws a QueryError. */
 export function planQuery(text: string, options: PlanOptions = {}): Plan {
-  const fired = options.rewrite === false ? undefined : new Set<string>();
+  const fired = new Set<string>();
+  const rewrite: Rewrite = options.rewrite === false ? (expr) => expr : rewriter(fired);
   try {
-    const shared = { text, params: options.params ?? {}, fired, variables: 0, repeatedParts: 0 };
+    const shared = { text, params: options.params ?? {}, rewrite, comparisons: new Comparisons(rewrite), variables: 0 };
     const plan = planOneQuery(parseQuery(text), shared, options);
-    return { ...plan, rules: [...(fired ?? [])] };
+    return { ...plan, rules: [...fired] };
   } catch (error) {
     if (error instanceof QueryError) error.query = text;
     throw error;

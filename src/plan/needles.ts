@@ -2,12 +2,9 @@
 
 import { spelledNumber } from '../core/number.js';
 import type { Value } from '../core/value.js';
-import { textsOf } from '../functions/operators.js';
-import { requiredTexts } from '../functions/regex/index.js';
+import { type AnyOf, demandedTexts } from './demands.js';
 import type { Expr } from './expression.js';
 import { membership } from './rules.js';
-
-type AnyOf = readonly string[];
 
 /** Each needle costs a pass over the input. */
 export const MAX_NEEDLES = 6;
@@ -51,26 +48,9 @@ function isUntransformed(subject: Expr | undefined): boolean {
 }
 
 function needlesOfTest(test: Expr & { kind: 'call' }): AnyOf[] {
-  const [subject, right] = test.args;
-  const items = subject.kind === 'field' ? membership(test)?.items : undefined;
+  const items = test.args[0].kind === 'field' ? membership(test)?.items : undefined;
   if (items) return allOrNone(items.map(wholeString));
-  if (right?.kind !== 'constant') return [];
-  switch (test.name) {
-    case '==+':
-    case '==*':
-      return allOrNone(textsOf(right.value).map(partOfText));
-    case 'contains':
-    case 'starts_with':
-    case 'ends_with':
-      return typeof right.value === 'string' ? allOrNone([partOfText(right.value)]) : [];
-    case 'pieces':
-      return textsOf(right.value).flatMap((piece) => allOrNone([partOfText(piece)]));
-    case '==~':
-    case '=~':
-      return requiredTexts(String(right.value)).flatMap((anyOf) => allOrNone(anyOf.map(partOfText)));
-    default:
-      return [];
-  }
+  return demandedTexts(test).flatMap((anyOf) => allOrNone(anyOf.map(partOfText)));
 }
 
 function allOrNone(needles: readonly (string | undefined)[]): AnyOf[] {

@@ -4,6 +4,7 @@ import { QueryError, type Span } from '../core/errors.js';
 import { keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
 import { mentions } from '../syntax/search.js';
 import type { Query } from '../syntax/tree.js';
+import type { EventOrigin } from './calls.js';
 import { checkPathSize } from './checks.js';
 import {
   call,
@@ -17,7 +18,7 @@ import {
   keyField,
   originKey,
 } from './expression.js';
-import { type Clause, type EventOrigin, Lowerer, type Lowering } from './lower.js';
+import { type Clause, Lowerer, type Lowering } from './lower.js';
 import { carry, fieldsOf, isWholeEvent, leadingKeys } from './reads.js';
 import { type Column, namedColumn, type Stage, selectStage, WHOLE_EVENT } from './stages.js';
 

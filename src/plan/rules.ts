@@ -153,13 +153,14 @@ const RULES: readonly (readonly [string, Rule])[] = [
   ['cheap conditions first', cheapConditionsFirst],
 ];
 
-/** Applies each rule to one node, and notes those that changed it. */
-export function rewrite(node: Expr, fired: Set<string>): Expr {
-  let expr = node;
-  for (const [name, rule] of RULES) {
-    const rewritten = rule(expr);
-    if (rewritten) fired.add(name);
-    expr = rewritten ?? expr;
-  }
-  return expr;
+export type Rewrite = (node: Expr) => Expr;
+
+/** Applies each rule to one node, and notes in `fired` those that changed it. */
+export function rewriter(fired: Set<string>): Rewrite {
+  return (node) =>
+    RULES.reduce((expr, [name, rule]) => {
+      const rewritten = rule(expr);
+      if (rewritten) fired.add(name);
+      return rewritten ?? expr;
+    }, node);
 }

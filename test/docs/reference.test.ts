@@ -2,9 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { flagsOf, OPTIONS } from '../../src/cli/option-table.js';
-import { AGGREGATES } from '../../src/functions/aggregates/index.js';
-import { FUNCTIONS } from '../../src/functions/scalar/index.js';
-import { EVENT_FUNCTIONS, ORIGINS } from '../../src/plan/lower.js';
+import { callableNames } from '../../src/plan/calls.js';
 import { ROOT, run } from '../support/run.js';
 import { PAGES, proseOf, textOf } from './pages.js';
 
@@ -31,9 +29,7 @@ describe('the reference pages', () => {
 
   test('list exactly the functions and aggregates that the language has', () => {
     const listed = termsOf('docs/language.md').flatMap((term) => /^(\w+)\(.*\)$/.exec(term)?.[1] ?? []);
-    expect(new Set(listed)).toEqual(
-      new Set([...FUNCTIONS.keys(), ...AGGREGATES.keys(), ...ORIGINS, ...EVENT_FUNCTIONS]),
-    );
+    expect(new Set(listed)).toEqual(new Set(callableNames()));
   });
 
   const results = Array.from(textOf('docs/language.md').matchAll(/`([^`]+)` → `([^`]+)`/g), (found) => found.slice(1));
