@@ -9,29 +9,23 @@ function readSource(name) {
   return existsSync(name) ? readFileSync(name, 'utf8').replaceAll('// @inline', '@inline') : null;
 }
 
+const OPTIONS = [
+  ['--outFile', 'kernel.wasm'],
+  ['--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert'],
+  ['--runtime', 'minimal', '--use', 'abort=', '--disableWarning', '201'],
+  ['--enable', 'simd,threads'],
+  ['--importMemory', '--sharedMemory', '--zeroFilledMemory'],
+  ['--memoryBase', `${MEMORY_BASE}`, '--maximumMemory', '32768'],
+  // Keeps function names, for a profiler.
+  process.env.KERNEL_NAMES ? ['--debug'] : [],
+].flat();
+
 export async function buildKernel() {
   const files = new Map();
-  const { error, stderr } = await asc.main(
-    [
-      'src/scan/kernel/index.ts',
-      ...['--outFile', 'kernel.wasm', '--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert'],
-      ...[
-        '--runtime',
-        'minimal',
-        '--use',
-        'abort=',
-        '--disableWarning',
-        '201',
-        '--enable',
-        'simd,threads',
-        '--memoryBase',
-        `${MEMORY_BASE}`,
-      ],
-      ...['--importMemory', '--sharedMemory', '--zeroFilledMemory', '--maximumMemory', '32768'],
-      ...(process.env.KERNEL_NAMES ? ['--debug'] : []),
-    ],
-    { readFile: readSource, writeFile: (name, contents) => files.set(name, contents) },
-  );
+  const { error, stderr } = await asc.main(['src/scan/kernel/index.ts', ...OPTIONS], {
+    readFile: readSource,
+    writeFile: (name, contents) => files.set(name, contents),
+  });
   if (error) throw new Error(`${error.message}\n${stderr}`);
   const base64 = Buffer.from(files.get('kernel.wasm')).toString('base64');
   writeFileSync('src/scan/kernel.generated.ts', `export const KERNEL_BASE64: string = '${base64}';\n`);

@@ -16,7 +16,7 @@ function usesOrigin(stage: Stage): boolean {
 
 /** Warns of what is not an object, or throws under `strict`. */
 function isEvent(given: unknown, { strict, onWarning }: QueryOptions): given is JsonObject {
-  if (isObject(given as Value)) return true;
+  if (isObject(given)) return true;
   if (strict) throw new RunError('an event is not an object');
   onWarning?.('skipped an event that is not an object');
   return false;

@@ -1,7 +1,8 @@
 import type { Plan, Stage } from '../plan/stages.js';
 import { batchesOf } from './batches.js';
 import { eventToLine, eventToRow, isDirect } from './conversions.js';
-import { resultOf, runPlan } from './run-plan.js';
+import { resultOf } from './result.js';
+import { runPlan } from './run-plan.js';
 import type { Events, QueryOptions, QueryResult } from './types.js';
 
 export function runOnEvents(plan: Plan, events: Events, options: QueryOptions): QueryResult {
@@ -17,6 +18,7 @@ async function* runAsLines(plan: Plan, events: Events, options: QueryOptions): A
   const { signal } = options;
   signal?.throwIfAborted();
   const stopping = new AbortController();
+  // AbortSignal.any would leave a trace of every run on a signal that outlives them.
   const forwardAbort = () => stopping.abort(signal?.reason);
   async function* lines() {
     try {

@@ -1,25 +1,18 @@
 // Runs plans on JavaScript objects, without writing them as text.
 
 import { type Backend, Compiler, computeActions } from '../compile/compiler.js';
+import { filterTest } from '../compile/filter.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { compileObjectRow } from '../compile/object-row.js';
-import { randomSeed, sampler } from '../compile/sampling.js';
+import { randomSeed } from '../compile/sampling.js';
 import { scopeOver } from '../compile/scope.js';
 import { QueryError } from '../core/errors.js';
 import type { JsonObject, Value } from '../core/value.js';
 import { backendFor } from '../engine/backend.js';
 import { explain, explanationText } from '../plan/explain.js';
-import { planQuery } from '../plan/index.js';
-import type { Parameters } from '../plan/lower.js';
 import { asFilter } from '../plan/set.js';
 import { filterOf, type Plan, type Stage } from '../plan/stages.js';
-import type { CompiledQuery, CompileOptions, Row } from './types.js';
-
-export function planFor(query: string, { params }: CompileOptions): Plan {
-  if (typeof query !== 'string') throw new TypeError('a query must be a string');
-  // Parameters are JSON values by contract; anything else compares as the object that it is.
-  return planQuery(query, { params: params as Parameters | undefined });
-}
+import type { CompiledQuery, CompileOptions } from './types.js';
 
 export function backendOf({ codegen = true, onWarning }: CompileOptions): Backend {
   return backendFor({ codegen }, (message) => onWarning?.(message));
@@ -41,11 +34,7 @@ export function compileFilter(
   seed = randomSeed(),
   position = counter(),
 ): (event: object) => boolean {
-  const { sample, where } = filterOf(stage);
-  const isSampled = sample && sampler(sample, compiler.scope, { seed, input: () => 0, offset: position });
-  const holds = where && compiler.test('where', where);
-  const test =
-    isSampled && holds ? (event: Value) => isSampled(event) && holds(event) : (isSampled ?? holds ?? (() => true));
+  const test = filterTest(filterOf(stage), compiler, { seed, input: () => 0, offset: position }) ?? (() => true);
   // Any object is read as a JSON one, without a wrapper's cost.
   return test as (event: object) => boolean;
 }
@@ -73,13 +62,17 @@ function compileProject({ stages }: Plan, compiler: Compiler<Value>): CompiledQu
       new QueryError("this query's rows do not each come from one event", undefined, 'run it with queryEvents'),
     );
   }
-  const row = compileObjectRow(stage.columns, compiler) as (event: object) => Row;
-  if (stage.computed.length === 0) return row;
-  const compute = compiler.actions('compute', computeActions(stage.computed, compiler.scope));
-  return (event) => {
-    compute(event as JsonObject);
-    return row(event);
-  };
+  const row = compileObjectRow(stage.columns, compiler);
+  const compute =
+    stage.computed.length > 0 && compiler.actions('compute', computeActions(stage.computed, compiler.scope));
+  const project = !compute
+    ? row
+    : (event: JsonObject) => {
+        compute(event);
+        return row(event);
+      };
+  // Any object is read as a JSON one, without a wrapper's cost.
+  return project as CompiledQuery['project'];
 }
 
 export function compilePlan(plan: Plan, options: CompileOptions): CompiledQuery {

@@ -6,7 +6,8 @@ import type { JsonObject, Value } from '../core/value.js';
 import { type Alternatives, anchorsOfStage } from '../plan/anchors.js';
 import { asFilter } from '../plan/set.js';
 import { filterOf, type Stage } from '../plan/stages.js';
-import { backendOf, compileFilter, objectCompiler, planFor } from './object-query.js';
+import { planFor } from './arguments.js';
+import { backendOf, compileFilter, objectCompiler } from './object-query.js';
 import type { CompileOptions } from './types.js';
 
 /** A query earns generated code by being nominated this often; for the others, making it would cost more than it saves. */
@@ -87,6 +88,7 @@ export class QuerySet {
   match(event: object): string[] {
     const ids: string[] = [];
     const { index, members } = this;
+    // Any object is read as a JSON one, without a wrapper's cost.
     for (let i = 0, count = index.nominate(event as JsonObject); i < count; i++) {
       const member = members[index.nominated[i]];
       if (!member.isRemoved && this.testOf(member)(event)) ids.push(member.id);

@@ -1,6 +1,7 @@
+import { checkOptions, isIterable, planFor, specOf } from './arguments.js';
 import { runOnEvents } from './events.js';
-import { planFor } from './object-query.js';
-import { checkOptions, isIterable, resultOf, runPlan, specOf } from './run-plan.js';
+import { resultOf } from './result.js';
+import { runPlan } from './run-plan.js';
 import type { ByteSource, Events, QueryOptions, QueryResult } from './types.js';
 
 function queryInputs(query: string, inputs: readonly (string | ByteSource)[], options: QueryOptions): QueryResult {

@@ -2,10 +2,9 @@
 import { Duplex, Transform } from 'node:stream';
 import { Bell } from '../input/waiting.js';
 import type { Plan } from '../plan/stages.js';
+import { checkOptions, planFor } from './arguments.js';
 import { eventToRow, isDirect } from './conversions.js';
 import { runOnEvents } from './events.js';
-import { planFor } from './object-query.js';
-import { checkOptions } from './run-plan.js';
 import type { QueryOptions, Row } from './types.js';
 
 type Callback = (error?: Error | null) => void;

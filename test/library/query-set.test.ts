@@ -65,7 +65,7 @@ describe('QuerySet', () => {
 
   it.each([
     ['taken', 'n == 2', /already has/],
-    ['new', 'n ==', /./],
+    ['new', 'n ==', /expected/],
     ['new', 'unnest items where n == 1', /cannot pick out/],
   ])('refuses %s: %s, and stays as it was', (id, query, message) => {
     const set = new QuerySet().add('taken', 'n == 1');

@@ -34,7 +34,7 @@ function valueText(depth) {
 }
 
 export const jsonValue = valueText(2);
-export const eventLine = objectOf(jsonValue, 6);
+const eventLine = objectOf(jsonValue, 6);
 
 export const field = pick(
   ...['a', 'b', 'c', 'a', 'b', 'é', '__proto__', 'a.b', 'a.b.c', 'b.c', "e['a']['b']", "e['a.b']"],

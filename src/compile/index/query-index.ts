@@ -46,13 +46,15 @@ class Probe<Event> {
       return node;
     };
     switch (anchor.kind) {
-      case 'equals':
-        if (anchor.texts.length > 0) this.texts ??= new Map();
-        if (anchor.numbers.length > 0) this.numbers ??= new Map();
+      case 'equals': {
+        const { texts = new Map<string, Node<Event>>(), numbers = new Map<number, Node<Event>>() } = this;
+        if (anchor.texts.length > 0) this.texts = texts;
+        if (anchor.numbers.length > 0) this.numbers = numbers;
         return [
-          ...anchor.texts.map((text) => under(this.texts ?? new Map(), text)),
-          ...anchor.numbers.map((number) => under(this.numbers ?? new Map(), number)),
+          ...anchor.texts.map((text) => under(texts, text)),
+          ...anchor.numbers.map((number) => under(numbers, number)),
         ];
+      }
       case 'contains': {
         const substrings = this.substrings ?? new SubstringIndex();
         this.substrings = substrings;

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { RunError, UsageError } from '../../core/errors.js';
 import type { InputSpec } from '../../input/open.js';
@@ -23,19 +23,26 @@ export function checkShardable(specs: readonly InputSpec[]): string[] {
 export function coverageOf(specs: readonly InputSpec[], { index, count }: Shard): Coverage {
   const marks = checkShardable(specs).map((path) => {
     try {
-      const descriptor = openSync(path, 'r');
-      const { size } = statSync(path);
-      const ends = [0, Math.max(0, size - MARK_BYTES)].map((position) => {
-        const bytes = Buffer.alloc(MARK_BYTES);
-        return bytes.subarray(0, readSync(descriptor, bytes, 0, MARK_BYTES, position));
-      });
-      closeSync(descriptor);
-      return digest(`${basename(path)}\n${size}\n`, ...ends);
+      return markOf(path);
     } catch (error) {
       throw new RunError(`${path}: ${causeText(error)}`);
     }
   });
   return { input: digest(marks.join('')), of: count, parts: [index] };
+}
+
+function markOf(path: string): string {
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const ends = [0, Math.max(0, size - MARK_BYTES)].map((position) => {
+      const bytes = Buffer.alloc(MARK_BYTES);
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, MARK_BYTES, position));
+    });
+    return digest(`${basename(path)}\n${size}\n`, ...ends);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** The shards that the states being merged cover. */

@@ -1,0 +1,15 @@
+import type { Filter } from '../plan/stages.js';
+import type { Compiler } from './compiler.js';
+import { type Dice, sampler } from './sampling.js';
+import type { Test } from './scope.js';
+
+/** A stage's `sample`, then its `where`. Undefined if it has neither. */
+export function filterTest<Event>(
+  { sample, where }: Filter,
+  compiler: Compiler<Event>,
+  dice: Dice<Event>,
+): Test<Event> | undefined {
+  const isSampled = sample && sampler(sample, compiler.scope, dice);
+  const holds = where && compiler.test('where', where);
+  return isSampled && holds ? (event) => isSampled(event) && holds(event) : (isSampled ?? holds);
+}
