@@ -7,6 +7,7 @@ import { ArgumentError } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
 import type { Expression } from '../syntax/tree.js';
 import { constantsOf, type Expr } from './expression.js';
+import { foreignFunctionHint } from './foreign-functions.js';
 
 export type Call = Expression & { readonly kind: 'call' };
 
@@ -28,7 +29,11 @@ export function callableNames(): string[] {
 export function checkCall(node: Call): void {
   const { name, args, span } = node;
   if (!callableNames().includes(name))
-    throw new QueryError(`unknown function '${name}'`, node.nameSpan, didYouMean(name, callableNames()));
+    throw new QueryError(
+      `unknown function '${name}'`,
+      node.nameSpan,
+      foreignFunctionHint(name) ?? didYouMean(name, callableNames()),
+    );
   if (node.star || node.distinct)
     throw new QueryError(`${node.star ? '*' : 'distinct'} belongs in an aggregate, and ${name}() is not one`, span);
   if (isOrigin(name)) checkArgumentCount(node, 0);

@@ -36,10 +36,11 @@ export function isTextTime(expr: Expr): boolean {
 export function checkCondition(expr: Expr, span: Span): Expr {
   const type = typeOf(expr);
   if (type === 'boolean' || type === 'any' || type === 'null') return expr;
-  const hint =
-    expr.kind === 'constant' && type === 'string'
-      ? "to search every event's text, write raw() ==+ '...'"
-      : 'compare it with something';
+  const [advice, forText] =
+    expr.kind === 'constant'
+      ? ['to test for several values, write a in (x, y)', "to search every event's text, write raw() ==+ '...'"]
+      : ['compare it with something', 'to join text, write concat(a, b)'];
+  const hint = type === 'string' ? `${advice}; ${forText}` : advice;
   throw new QueryError(`a condition is needed here, but this is ${TYPE_NAMES[type]}`, span, hint);
 }
 

@@ -114,6 +114,8 @@ export class Grouping {
     if (expr.kind === 'constant' || this.readsResult(expr)) return expr;
     const key = this.known.get(spellingOf(expr)) ?? (isEventField(expr) ? this.insideKey(expr.path) : undefined);
     if (key) return key;
+    // `a.b` may be a key of its own beside `a`, so it is read from the group's events and not from the group's `a`.
+    if (isEventField(expr) && this.insideKey(undotted(expr.path))) return this.first(expr);
     const isOfEvent = isEventField(expr) || (expr.kind === 'origin' && !isWindowBound(expr));
     return isOfEvent ? ungrouped(expr) : mapParts(expr, (part) => this.perGroup(part, ungrouped));
   }
@@ -142,10 +144,12 @@ export class Grouping {
 /** Like an identity, but `a.b` and `e['a']['b']` are the same. */
 function spellingOf(expr: Expr): string {
   const spelt = (part: Expr): Expr =>
-    part.kind === 'field'
-      ? { ...part, path: part.path.flatMap((step) => (step.kind === 'dotted' ? keyPath(...step.parts) : [step])) }
-      : mapParts(part, spelt);
+    part.kind === 'field' ? { ...part, path: undotted(part.path) } : mapParts(part, spelt);
   return identityOf(spelt(expr));
+}
+
+function undotted(path: Path): Path {
+  return path.flatMap((step) => (step.kind === 'dotted' ? keyPath(...step.parts) : [step]));
 }
 
 function trueOrNull(when: Expr): Expr {

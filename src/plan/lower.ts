@@ -206,7 +206,10 @@ export class Lowerer {
     const { name } = node;
     if (AGGREGATES.has(name)) {
       if (this.clause.aggregate) return this.clause.aggregate(node);
-      const hint = this.clause.name === 'where' ? 'test it in having, which runs after grouping' : undefined;
+      const hint =
+        this.clause.name === 'where'
+          ? 'put it after select, or test it in having, which runs after grouping'
+          : undefined;
       throw new QueryError(`the aggregate ${name}() cannot stand in ${this.clause.name}`, node.span, hint);
     }
     checkCall(node);

@@ -1,6 +1,7 @@
 // Plans one query: lowers each clause, then arranges the stages.
 
 import { QueryError, type Span } from '../core/errors.js';
+import { toNumber } from '../core/number.js';
 import { flatName, type Path } from '../core/path.js';
 import type { Expression, Query } from '../syntax/tree.js';
 import { arrangeEvents, arrangeGroups, type Rows } from './arrange.js';
@@ -137,7 +138,7 @@ class QueryPlanner {
       having: having && final(having),
       distinct: query.distinct ? columns : undefined,
       orderBy: orderBy.map((key) => ({ ...key, value: final(key.value) })),
-      limit: query.limit,
+      limit: this.limit(),
     };
     const filter: Filter = {
       sample: this.sample?.sample,
@@ -172,6 +173,15 @@ class QueryPlanner {
     return on
       ? { kind: 'event', sizeMs, shiftMs, on: this.lowerer('window').value(on) }
       : { kind: 'arrival', sizeMs, shiftMs };
+  }
+
+  private limit(): number | undefined {
+    const { limit } = this.query;
+    if (typeof limit !== 'object') return limit;
+    const given = this.lowerer('limit').value({ kind: 'parameter', ...limit });
+    const count = given.kind === 'constant' ? Number(toNumber(given.value) ?? Number.NaN) : Number.NaN;
+    if (Number.isInteger(count) && count >= 0) return count;
+    throw new QueryError(`a limit must be a whole number, 0 or more, and :${limit.name} is not`, limit.span);
   }
 
   private anomaly(): Expr | undefined {

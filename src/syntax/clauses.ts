@@ -31,7 +31,11 @@ function joinOf(join: Node): Join {
 }
 
 function orderKeyOf(key: Node): OrderKey {
-  const [expression, direction] = key.children;
+  const [expression, direction, nulls, place] = key.children;
+  if (isPresent(place) && labelOf(place.child(0)).toLowerCase() !== 'last') {
+    const hint = 'to put them first, sort by a test before the value: order by x is null desc, x';
+    throw new QueryError('nulls always come last', spanOf(nulls.child(0), place.child(0)), hint);
+  }
   return { expression: expressionOf(expression), descending: ifPresent(direction, lastToken)?.symbol === 'desc' };
 }
 
@@ -69,7 +73,12 @@ export const clauseActions: MqlActionDict<Clause> = {
   clause_subquery: (_from, _open, query, _close, _alias) => ({ from: { kind: 'query', query: query.query() } }),
   clause_group: (_group, _by, first, _commas, rest) => ({ groupBy: listed(first, rest).map(expressionOf) }),
   clause_order: (_order, _by, first, _commas, rest) => ({ orderBy: listed(first, rest).map(orderKeyOf) }),
-  clause_limit: (_limit, number) => ({ limit: countOf(number, 0, 'a limit') }),
+  clause_limit(_limit, count) {
+    const { symbol, text } = firstToken(count);
+    return {
+      limit: symbol === 'PARAMETER' ? { name: text.slice(1), span: spanOf(count) } : countOf(count, 0, 'a limit'),
+    };
+  },
   clause_unnest(_unnest, primary, alias) {
     const list = expressionOf(primary);
     if (list.kind !== 'field' && list.kind !== 'call' && list.kind !== 'access') {

@@ -6,6 +6,7 @@ import type { MqlActionDict } from './mql.ohm-bundle.js';
 import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf } from './outline.js';
 import { fieldOf, stepsOf } from './paths.js';
 import { comparison, type Predicate } from './predicates.js';
+import { textJoinedByOr } from './slips.js';
 import type { ArithmeticOperator, Expression } from './tree.js';
 
 const MAX_REPEATED = 4 * MAX_BYTES;
@@ -41,6 +42,12 @@ function byPrecedence({ nodes, signs }: Chain, loose: readonly string[], join: J
 }
 
 const joinLogical: Join = (operands, [sign], span) => ({ kind: sign === 'or' ? 'or' : 'and', operands, span });
+
+/** `a || 'x'` or `'x' || a`. In `a == 'x' || 'y'` the writer meant `or`, and the planner names `in`. */
+function joinsText(operands: readonly Expression[]): boolean {
+  const at = operands.findIndex((operand) => operand.kind === 'literal' && typeof operand.value === 'string');
+  return at === 0 || (at > 0 && ['field', 'call', 'access'].includes(operands[at - 1].kind));
+}
 
 const joinArithmetic: Join = (operands, signs, span) => {
   // The grammar lets only arithmetic signs stand here.
@@ -87,8 +94,13 @@ function callOf(callee: Node, given: Arguments, close: Node, steps: Node): Expre
 }
 
 export const expressionActions: MqlActionDict<Expression> = {
-  expression: (first, signs, rest) =>
-    isPresent(rest) ? byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical) : expressionOf(first),
+  expression(first, signs, rest) {
+    if (!isPresent(rest)) return expressionOf(first);
+    const chain = byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical);
+    const bars = signs.children.find((sign) => firstToken(sign).text === '||');
+    if (bars && chain.kind === 'or' && joinsText(chain.operands)) throw textJoinedByOr(spanOf(bars));
+    return chain;
+  },
   test(nots, left, optionalPredicate) {
     const operand = expressionOf(left);
     const predicate = ifPresent(optionalPredicate, (node): Predicate => node.predicate());

@@ -1,9 +1,13 @@
 // Syntax errors that come from another language, a word processor or the shell.
 import type { QueryError } from '../core/errors.js';
+import { keyPath } from '../core/path.js';
 import { describe, EDGE, errorAt, type Failure } from './failure.js';
-import { excerpt, quote } from './quoting.js';
+import { writePath } from './names.js';
+import { excerpt, quote, unquote } from './quoting.js';
 import { fileAsSource } from './slips.js';
 import { matchEnd } from './words.js';
+
+export const CAST_HINT = 'write number(x), string(x) or timestamp(x)';
 
 const REST_OF_WORD = /[^\s)]*/y;
 
@@ -28,8 +32,10 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ['rlike', 'write a =~ /pattern/'],
   ['sort', "write 'order by'"],
   ['offset', "there is no 'offset'; pipe the rows to tail"],
-  ['nulls', 'nulls always come last'],
+  ['filter', 'write count_if(condition), or sum(if(condition, x)) for another aggregate'],
+  ['within', 'write p95(x), or percentile(x, 95)'],
   ['over', 'there are no window functions; see lag(x) and the window clause'],
+  ['fetch', "end the query with 'limit N'"],
   ['union', "read several sources with 'from a, b'"],
 ]);
 
@@ -68,6 +74,10 @@ export function jqFilter({ found, previous, text, tokens }: Failure): QueryError
   if (previous.end === found.start && text[found.end] === '[' && previous.symbol !== EDGE) {
     return errorAt(found, 'no dot stands before a bracket', 'write a[0]');
   }
+  if (previous.end === found.start && previous.symbol === 'STRING') {
+    const hint = `write ${excerpt(writePath(keyPath(unquote(previous.text))))} for the field`;
+    return errorAt(previous, `${describe(previous)} is not a field`, hint);
+  }
   const spelling = tokens.length > 40 ? undefined : fromJq(excerpt(text.trim()));
   const hint = spelling ? `in mql, write: ${spelling}` : 'write a.b for .a.b, and a[*] for .a[]';
   return errorAt(found, "a field's name does not start with a dot", hint);
@@ -101,6 +111,12 @@ export function foreignSyntax(failure: Failure): QueryError | undefined {
   return hint === undefined ? undefined : errorAt(failure.found, `did not expect ${describe(failure.found)}`, hint);
 }
 
+/** The word before the innermost open parenthesis, in lower case. */
+function calleeOf({ tokens, open }: Failure): string {
+  const opening = open.at(-1);
+  return (opening && tokens[tokens.indexOf(opening) - 1]?.text.toLowerCase()) ?? '';
+}
+
 function foreignHint(failure: Failure): string | undefined {
   const { found, previous } = failure;
   const pair = `${previous.symbol} ${found.symbol}`;
@@ -108,7 +124,20 @@ function foreignHint(failure: Failure): string | undefined {
   if (pair === '/ /' || pair === '/ *') return 'a comment starts with --';
   if (pair === '( select') return "a subquery can stand only after 'from'";
   if (found.symbol === '[' && failure.wantsValue) return "a list stands in parentheses: a in ('x', 'y')";
-  if (found.symbol === 'as' && failure.at(-3).text.toLowerCase() === 'cast') return 'write number(x) or string(x)';
+  if (pair === '- COMPARISON' && found.text === '>')
+    return "write a.b for a->'b', and parse_json(a).b if a is JSON text";
+  if (pair === 'on (' && failure.at(-2).symbol === 'distinct') return 'write select key, first(x) group by key';
+  if (failure.index === 1 && previous.text.toLowerCase() === 'with') return 'write a subquery: select ... from (QUERY)';
+  if (/^(?:inner|left|right|full|cross)$/i.test(found.text) && failure.clause === 'from') {
+    return 'the only join is an inner one, written: from a join b 60 seconds on key';
+  }
+  if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';
+  if (found.text === ':' && failure.text[found.end] === ':') return CAST_HINT;
+  if (found.symbol === 'as' && /^(?:try_)?cast$/.test(calleeOf(failure))) return CAST_HINT;
+  if (found.symbol === 'from' && calleeOf(failure) === 'extract') return "write format_time(ts, 'HH') for the hour";
+  if (found.symbol === 'STRING' && /^(?:date|timestamp)$/i.test(previous.text) && failure.clause !== 'select') {
+    return 'write the string alone: it compares as a time';
+  }
   if (previous.text.toLowerCase() === 'interval') return "write ago('15m') for a time before now";
   if (previous.text.toLowerCase() === 'top' && found.symbol === 'NUMBER') return "end the query with 'limit N'";
   if (previous.symbol === 'window' || failure.at(-2).symbol === '|') return undefined;

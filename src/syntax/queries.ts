@@ -4,8 +4,9 @@ import { aliasOf, type Clause } from './clauses.js';
 import { expressionOf } from './expressions.js';
 import { labelOf } from './literals.js';
 import type { MqlActionDict } from './mql.ohm-bundle.js';
-import { firstToken, isPresent, listed, spanOf } from './outline.js';
+import { firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from './outline.js';
 import { fieldOf } from './paths.js';
+import { twoNames } from './slips.js';
 import type { Query, SelectItem, Unnest } from './tree.js';
 
 export const itemActions: MqlActionDict<SelectItem> = {
@@ -17,7 +18,12 @@ export const itemActions: MqlActionDict<SelectItem> = {
     return { kind: 'prefix', prefix: labelOf(prefix), span: spanOf(this) };
   },
   item_column(expression, alias) {
-    return { kind: 'column', expression: expressionOf(expression), ...aliasOf(alias), span: spanOf(this) };
+    const column = { expression: expressionOf(expression), ...aliasOf(alias) };
+    const bare = ifPresent(alias, firstToken);
+    if (bare?.symbol === 'NAME' && column.expression.kind === 'field') {
+      throw twoNames(lastToken(expression).text, bare.text, spanOf(alias.child(0)));
+    }
+    return { kind: 'column', ...column, span: spanOf(this) };
   },
 };
 

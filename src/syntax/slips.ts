@@ -44,6 +44,21 @@ export function unquotedDuration(word: string, span: Span): QueryError {
   return new QueryError(`${shown} is a duration without quotes`, span, `write ${fixes}, or \`${shown}\` for a field`);
 }
 
+/** `select a b` is as likely a lost comma, or a name with a space, as an alias. */
+export function twoNames(first: string, second: string, span: Span): QueryError {
+  const [before, name] = [excerpt(first), excerpt(second)];
+  const spaced = /^\w+$/.test(before) ? `; a field with a space is ${quote(`${before} ${name}`, '`')}` : '';
+  return new QueryError(
+    `did not expect '${name}' after '${before}'`,
+    span,
+    `put a comma before another column, or write 'as ${name}' to name this one${spaced}`,
+  );
+}
+
+export function textJoinedByOr(span: Span): QueryError {
+  return new QueryError("|| means 'or', and does not join text", span, "write concat(a, '-', b)");
+}
+
 export function quotedField(name: string, spelling: string, span: Span): QueryError {
   return new QueryError(
     `"${excerpt(name)}" is a string, not a field, so this compares two constants`,

@@ -10,7 +10,7 @@ import { RESERVED } from './words.js';
 const USAGE: ReadonlyMap<string | undefined, string> = new Map([
   ['group', 'group by a, b'],
   ['order', 'order by a desc, b'],
-  ['limit', 'limit 10'],
+  ['limit', 'limit 10, or limit :n'],
   ['unnest', 'unnest items, or unnest items as item'],
   ['window', 'window 60, window 5m 1m, window 5m on ts, or window |100|'],
   ['sample', 'sample 2.5%, or sample {"strategy":"RANDOM","threshold":200}'],
@@ -169,6 +169,9 @@ function generalHint(failure: Failure): string | undefined {
   if (found.symbol === 'by') return "write 'group by' or 'order by'";
   if (found.symbol === ',' && open.length === 0 && (clause === undefined || clause === 'where')) {
     return "conditions are joined with 'and'; columns follow 'select'";
+  }
+  if (failure.at(-2).symbol === 'from' && (found.symbol === 'NAME' || found.symbol === 'as')) {
+    return "a source takes no alias: name its fields alone, and put a condition after 'where'";
   }
   if (found.symbol === '*' && failure.index === 0) return "write 'select *'";
   const usage = open.length === 0 ? USAGE.get(clause) : undefined;

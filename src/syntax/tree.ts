@@ -2,7 +2,7 @@ import type { Span } from '../core/errors.js';
 import type { Path } from '../core/path.js';
 import type { JsonObject } from '../core/value.js';
 
-export type Scalar = null | boolean | number | bigint | string;
+type Scalar = null | boolean | number | bigint | string;
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
 
 /** `=` is read as `==`, and `<>` as `!=`. */
@@ -89,7 +89,7 @@ export type Sample = { readonly span: Span } & (
   | { readonly kind: 'settings'; readonly settings: JsonObject }
 );
 
-export interface Anomaly {
+interface Anomaly {
   readonly value: Expression;
   readonly alpha: number;
   readonly beta: number;
@@ -113,6 +113,7 @@ export interface Query {
   readonly anomaly?: Anomaly;
   readonly having?: Expression;
   readonly orderBy: readonly OrderKey[];
-  readonly limit?: number;
+  /** A count, or the parameter that holds one. */
+  readonly limit?: number | Name;
   readonly sample?: Sample;
 }

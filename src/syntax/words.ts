@@ -7,7 +7,7 @@ export const RESERVED: ReadonlySet<string> = new Set(
 
 /** Keywords that are names wherever the keyword cannot stand. The grammar's `name` rule lists them too. */
 export const UNRESERVED: ReadonlySet<string> = new Set(
-  'group order limit having unnest window sample anomaly join on except asc desc like ilike between'.split(' '),
+  'group order limit having unnest window sample anomaly join on except asc desc nulls like ilike between'.split(' '),
 );
 
 const ASCII_WORD = /[\w.@$:-]*/y;
