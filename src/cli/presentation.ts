@@ -70,7 +70,7 @@ export async function presentationOf(
       };
     }
     case 'table':
-      if (args.describe && toTerminal)
+      if (args.describe)
         return { presenter: (await terminal()).fieldListPresenter(screen), stages: [], waitsForEnd: true };
       return {
         presenter: (await terminal()).tablePresenter(screen, names, isSummary(plan)),

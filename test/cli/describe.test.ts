@@ -50,6 +50,13 @@ describe('--describe', () => {
     );
   });
 
+  it('keeps a piped table within 120 columns, without cutting a name', () => {
+    const name = 'n'.repeat(100);
+    const { stdout } = mql(['--describe', '-o', 'table'], { input: ndjson([{ a: 'x'.repeat(150), [name]: 1 }]) });
+    expect(Math.max(...stdout.split('\n').map((line) => line.length))).toBeLessThanOrEqual(120);
+    expect(stdout).toContain(name);
+  });
+
   it.each([1, 3])('gives the first of too many values as examples, on %i threads', async (threads) => {
     const events = times(20_000, (i) => ({ id: `id-${i}`, n: i, side: i % 3 === 0 ? 'left' : 'right' }));
     const everywhere = { count: 20_000, percent: 100 };

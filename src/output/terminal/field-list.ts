@@ -1,4 +1,4 @@
-// `--describe` on a terminal. Unlike a table it never cuts a name, since names are what the reader came to copy.
+// `--describe` as a table. Unlike other tables it never cuts a name, since names are what the reader came to copy.
 
 import type { ChalkInstance } from 'chalk';
 import { visitTokens } from '../../core/json.js';
@@ -10,12 +10,14 @@ import { alignLeft, alignRight, cutEnd, ELLIPSIS, joinLines, spaces, widthOf } f
 
 /** The share of the width that names may take; a longer name gets a line of its own. */
 const NAMES_SHARE = 0.35;
+/** For a pipe or a file, which has no width of its own. */
+const DEFAULT_WIDTH = 120;
 const PERCENT_WIDTH = '0.001%'.length;
 const SHELL_NOTE = 'between double quotes, a shell needs a backslash before each ` and $';
 
 export function renderFieldList(lines: readonly string[], options: { chalk: ChalkInstance; width?: number }): string {
   if (lines.length === 0) return '';
-  const { chalk, width = Number.POSITIVE_INFINITY } = options;
+  const { chalk, width = DEFAULT_WIDTH } = options;
   const fields = lines.map((line) => fieldOf(readCells(line)));
   const widest = (texts: string[]) => Math.max(...texts.map(widthOf));
   const names = fields.map(({ name }) => name);

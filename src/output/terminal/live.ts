@@ -2,7 +2,7 @@ import { Writable } from 'node:stream';
 import { createLogUpdate } from 'log-update';
 import { widthOf } from './text.js';
 
-export type Render = (size: { width: number; height: number }) => string;
+type Render = (size: { width: number; height: number }) => string;
 
 const HIDE_CURSOR = '\u001b[?25l';
 const SHOW_CURSOR = '\u001b[?25h';

@@ -25,7 +25,7 @@ function chalkFor({ hasColour }: Pick<Screen, 'hasColour'>): ChalkInstance {
   return new Chalk({ level: hasColour ? 1 : 0 });
 }
 
-function widthOf({ isTerminal }: Screen): number | undefined {
+function columnsOf({ isTerminal }: Screen): number | undefined {
   return (isTerminal && process.stdout.columns) || undefined;
 }
 
@@ -72,7 +72,7 @@ function redrawing(screen: Screen, draw: Draw, live: { draw: Draw; overflow(line
     },
     end() {
       view?.close();
-      writeOut(draw(lines, { width: widthOf(screen) }));
+      writeOut(draw(lines, { width: columnsOf(screen) }));
     },
   };
 }
@@ -85,10 +85,10 @@ export function tablePresenter(
   const chalk = chalkFor(screen);
   const draw: Draw = (lines, size) => renderTable(lines, { columns, chalk, ...size });
   if (screen.isLive && !(isAggregate && screen.isTerminal))
-    return streamingTable(new StreamingTable({ columns, chalk, width: widthOf(screen) }), draw, screen);
+    return streamingTable(new StreamingTable({ columns, chalk, width: columnsOf(screen) }), draw, screen);
   return redrawing(screen, draw, {
     draw: (lines, size) => draw(lines.slice(-Math.max(1, (size.height ?? Infinity) - TABLE_HEAD_LINES)), size),
-    overflow: (lines) => writeOut(draw(lines, { width: widthOf(screen) })),
+    overflow: (lines) => writeOut(draw(lines, { width: columnsOf(screen) })),
   });
 }
 
@@ -109,7 +109,7 @@ function streamingTable(table: StreamingTable, draw: Draw, screen: Screen): Pres
       if (isStreaming) idle();
     },
     idle,
-    end: () => (isStreaming ? idle() : writeOut(draw(held, { width: widthOf(screen) }))),
+    end: () => (isStreaming ? idle() : writeOut(draw(held, { width: columnsOf(screen) }))),
   };
 }
 
