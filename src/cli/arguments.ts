@@ -7,7 +7,7 @@ import { LARGEST_MAX_LINE } from '../engine/options.js';
 import type { InputSpec } from '../input/open.js';
 import type { Shard } from '../input/shard.js';
 import type { Parameters } from '../plan/lower.js';
-import { type FORMATS, OPTIONS, type SHELLS } from './option-table.js';
+import { FORMATS, flagsOf, OPTIONS, type SHELLS } from './option-table.js';
 
 export type Format = (typeof FORMATS)[number];
 
@@ -64,11 +64,13 @@ const CONFLICTS: Readonly<Record<string, string[]>> = {
   'require-codegen': ['codegen'],
 };
 
-/** What to do instead of jq's commonest options. */
-const JQ_OPTIONS: readonly (readonly [RegExp, string])[] = [
+/** What to do instead of the commonest options of jq, grep and SQL shells. */
+const FOREIGN_OPTIONS: readonly (readonly [RegExp, string])[] = [
   [/'(?:-c?[rj]c?|--raw-output)'$/, 'for values without quotes, use -o raw'],
   [/'(?:-c|--compact-output)'$/, 'each row is on one line already'],
   [/'(?:-s|--slurp)'$/, 'for one array, use -o json; aggregates such as count(*) need no option'],
+  [/'(?:-i|--ignore-case)'$/, "to ignore letter case, write a ilike '%text%' or a =~ /(?i)text/"],
+  [/'--(?:csv|tsv|json|table|raw|format)'$/, `choose a format with -o: ${FORMATS.join(', ')}`],
 ];
 
 export function specOf(path: string): InputSpec {
@@ -81,10 +83,9 @@ function parser(): Command {
     .helpOption(false)
     .exitOverride()
     .configureOutput({ outputError() {} });
-  for (const { name, short, value, choices, repeats } of OPTIONS) {
-    const option = new Option(`${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : ''}`).conflicts(
-      CONFLICTS[name] ?? [],
-    );
+  for (const entry of OPTIONS) {
+    const { name, value, choices, repeats } = entry;
+    const option = new Option(flagsOf({ ...entry, value: value && `<${value}>` })).conflicts(CONFLICTS[name] ?? []);
     if (choices) option.choices(choices);
     if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
     command.addOption(option);
@@ -103,7 +104,9 @@ export function parseArguments(argv: readonly string[]): Arguments {
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     const [message, suggestion] = error.message.replace(/^error: /, '').split('\n');
-    const instead = JQ_OPTIONS.find(([flag]) => error.code === 'commander.unknownOption' && flag.test(message))?.[1];
+    const instead = FOREIGN_OPTIONS.find(
+      ([flag]) => error.code === 'commander.unknownOption' && flag.test(message),
+    )?.[1];
     throw new UsageError(
       message,
       instead ?? suggestion?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'mql --help lists the options',

@@ -8,10 +8,11 @@ import { packSet } from '../exec/sets/packed-set.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { ClosedPipe, isTerminal, STDIN, STDOUT } from '../output/standard.js';
 import { checkSplittable } from '../plan/split.js';
-import type { Stage } from '../plan/stages.js';
+import { filterOf, type Stage } from '../plan/stages.js';
 import type { Arguments } from './arguments.js';
 import { badLineWriter } from './bad-lines.js';
-import { arrivalWindowHint, fieldHints, holdsBack, waitingHint, wholeMatchHint } from './hints.js';
+import { letterCaseHint } from './case-hint.js';
+import { arrivalWindowHint, fieldHints, fractionHint, holdsBack, narrowTestHint, waitingHint } from './hints.js';
 import { EXAMPLES } from './option-table.js';
 import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
@@ -154,13 +155,18 @@ async function present(execution: Execution, { run, output }: Started): Promise<
 
 function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, isRunning: boolean): void {
   if (args.quiet || args.merge) return;
-  if (request.kind === 'query') reporter.hint(arrivalWindowHint(request.plan, hasStream));
+  if (request.kind === 'query') {
+    reporter.hint(arrivalWindowHint(request.plan, hasStream));
+    reporter.hint(fractionHint(request.plan));
+  }
   // A field may be in another shard.
   if (args.shard) return;
   const hints = fieldHints(run, isRunning);
   for (const [field, hint] of hints) reporter.hint(hint, field);
   const isFruitless = hints.size === 0 && run.ledger.matches === 0 && run.ledger.events > 0;
-  if (isFruitless && request.kind === 'query') reporter.hint(wholeMatchHint(request.text));
+  if (!isFruitless || request.kind !== 'query') return;
+  const { text, plan, inputs } = request;
+  reporter.hint(narrowTestHint(text) ?? letterCaseHint(filterOf(plan.stages[0]).where, inputs[0]));
 }
 
 function conclude({ args, reporter, hasRows }: Execution, run: Run): number {

@@ -11,11 +11,15 @@ import { type Expr, type Field, identityOf, partsOf } from '../plan/expression.j
 import { pathText } from '../plan/print.js';
 import { filterOf, isCollecting, type Plan, type Stage } from '../plan/stages.js';
 import { canPreview } from '../plan/threads.js';
+import { CAST_HINT } from '../syntax/habits.js';
 import { parseQuery } from '../syntax/parse.js';
+import { quote } from '../syntax/quoting.js';
 import type { Expression } from '../syntax/tree.js';
 
 const MOST_PATHS = 5000;
 const MOST_DEPTH = 8;
+const CAST = /::(?:(?:big)?int|integer|float|double|numeric|decimal|text|varchar|date|timestamp(?:tz)?)$/i;
+const DATE = /^\d{4}-\d\d-\d\d$/;
 const WANTS_TEXT = /^(?:==|contains$|starts_with$|ends_with$)/;
 
 function addPaths(value: Value, path: Path, paths: Map<string, Path>): void {
@@ -44,15 +48,20 @@ function standsAsText(field: Field, where: Expr | undefined): boolean {
 function fieldHint(field: Field, { watch, stage }: StageRun, hasReadAll: boolean): string {
   const name = flatName(field.path);
   const start = `no event ${hasReadAll ? '' : 'so far '}had the field ${pathText(field.path)}`;
+  if (CAST.test(name)) return `${start}; :: is part of the name, so to convert a value ${CAST_HINT}`;
   const terms = name.split('-');
   const isField = (term: string) => /^\d+$/.test(term) || flatName(nearestPath(term, watch.sample) ?? []) === term;
   if (terms.length > 1 && terms.every(isField)) return `${start}; a subtraction needs spaces: ${terms.join(' - ')}`;
   const meant = nearestPath(name, watch.sample);
-  if (standsAsText(field, filterOf(stage).where)) {
+  const { where } = filterOf(stage);
+  if (standsAsText(field, where)) {
     const other = meant ? `, or did you mean ${pathText(meant)}?` : '';
     return `${start}; if it is text, quote it as '${name}' and put the whole query in double quotes, so that the shell keeps them${other}`;
   }
-  return meant ? `${start}; did you mean ${pathText(meant)}?` : `${start}; --describe lists the fields`;
+  if (meant) return `${start}; did you mean ${pathText(meant)}?`;
+  const isWholeCondition = identityOf(where ?? null) === identityOf(field);
+  const search = isWholeCondition ? `, and raw() ==+ ${quote(name)} searches the events' text` : '';
+  return `${start}; --describe lists the fields${search}`;
 }
 
 /** For each named field that no event has had, by a key that is the same at each call. */
@@ -69,22 +78,44 @@ export function fieldHints({ main, ledger, isInterrupted }: Run, isRunning: bool
   return hints;
 }
 
-/** Only the patterns whose wider match would let more events through. */
-function wholeMatchesIn(condition: Expression | undefined): Expression[] {
-  if (condition?.kind === 'and' || condition?.kind === 'or') return condition.operands.flatMap(wholeMatchesIn);
-  return condition?.kind === 'compare' && condition.operator === '==~' ? [condition.right] : [];
+type Test = Expression & { readonly kind: 'compare' };
+
+/** Only the tests whose wider match would let more events through. */
+function testsIn(condition: Expression | undefined): Test[] {
+  if (condition?.kind === 'and' || condition?.kind === 'or') return condition.operands.flatMap(testsIn);
+  return condition?.kind === 'compare' ? [condition] : [];
+}
+
+function narrownessOf({ operator, right }: Test): string | undefined {
+  const [text] = right.kind === 'regex' ? [right.source] : right.kind === 'literal' ? textsOf(right.value) : [];
+  if (text === undefined) return undefined;
+  if (operator === '==~' && !/^(?:\(\?\w+\))?(?:\^|\.\*).*(?:\$|\.\*)$/s.test(text)) {
+    return `==~ must match the whole text; =~ /${text}/ looks anywhere in it`;
+  }
+  if ((operator === 'like' || operator === 'ilike') && !text.includes('%')) {
+    const pattern = text.includes('*') ? text.replaceAll('*', '%') : `%${text}%`;
+    return `${operator} must match the whole text, with % for any run: ${operator} ${quote(pattern)}`;
+  }
+  if (operator === '==' && DATE.test(text)) return 'a date alone is its midnight; select a day with >= and <';
+  return undefined;
 }
 
 /** For a query that matched nothing. */
-export function wholeMatchHint(query: string): string | undefined {
-  if (!query.includes('==~')) return undefined;
-  const sources = wholeMatchesIn(parseQuery(query).where).flatMap((node) =>
-    node.kind === 'regex' ? [node.source] : node.kind === 'literal' ? textsOf(node.value) : [],
-  );
-  const source = sources.find((pattern) => !/^(?:\(\?\w+\))?(?:\^|\.\*).*(?:\$|\.\*)$/s.test(pattern));
-  return source === undefined
-    ? undefined
-    : `nothing matched, and ==~ must match the whole text; =~ /${source}/ looks anywhere in it`;
+export function narrowTestHint(query: string): string | undefined {
+  // Most queries are spared a second parse.
+  if (!/==~|like|\d-\d\d['"]/i.test(query)) return undefined;
+  const reason = testsIn(parseQuery(query).where).map(narrownessOf).find(Boolean);
+  return reason && `nothing matched, and ${reason}`;
+}
+
+/** SQL's percentiles take a fraction, and few people want one between the 0.5th and the 1st. */
+export function fractionHint({ stages }: Plan): string | undefined {
+  const percent = stages
+    .flatMap((stage) => (stage.kind === 'aggregate' && stage.outputs !== 'events' ? stage.outputs : []))
+    .map((output) => (output.kind === 'aggregate' ? output.percent : 0))
+    .find((given) => given >= 0.5 && given < 1);
+  if (percent === undefined) return undefined;
+  return `percentile takes a percentage, so ${percent} is near the minimum; did you mean ${Number((100 * percent).toPrecision(12))}?`;
 }
 
 export function arrivalWindowHint({ stages }: Plan, hasStream: boolean): string | undefined {

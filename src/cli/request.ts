@@ -1,13 +1,13 @@
 // From the command's arguments to what is to be run, and on what.
 
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { MqlError, QueryError, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
 import { keyPath } from '../core/path.js';
 import { member, type Value } from '../core/value.js';
 import { inputsOf } from '../engine/sources.js';
 import { DESCRIBE_COLUMNS } from '../exec/stages/field-facts.js';
-import type { InputSpec } from '../input/open.js';
+import { type InputSpec, statsOf } from '../input/open.js';
 import { causeText } from '../input/system-error.js';
 import { STDIN } from '../output/standard.js';
 import { planQuery } from '../plan/index.js';
@@ -26,11 +26,7 @@ const STANDARD_INPUT = [specOf('-')];
 export function requestOf(args: Arguments): Request {
   const { operands, params, sources } = args;
   if (args.queries !== undefined) {
-    return {
-      kind: 'set',
-      set: readSet(args.queries, args),
-      inputs: operands.length > 0 ? operands.map(specOf) : STANDARD_INPUT,
-    };
+    return { kind: 'set', set: readSet(args.queries, args), inputs: orStandardInput(operands.map(specOf)) };
   }
   const isQueryAnOperand = !args.describe && args.queryFile === undefined;
   const files = operands.slice(isQueryAnOperand ? 1 : 0).map(specOf);
@@ -38,8 +34,12 @@ export function requestOf(args: Arguments): Request {
   const plan = args.describe
     ? describePlan(operands)
     : planQuery(text, { params, arrivalBounds: args.output === 'chart' });
-  const ownFiles = files.length > 0 ? files : STANDARD_INPUT;
-  return { kind: 'query', text, plan, inputs: args.merge ? ownFiles : inputsOf(plan, files, STANDARD_INPUT, sources) };
+  const inputs = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
+  return { kind: 'query', text, plan, inputs };
+}
+
+function orStandardInput(files: readonly InputSpec[]): readonly InputSpec[] {
+  return files.length > 0 ? files : STANDARD_INPUT;
 }
 
 function describePlan([first, ...rest]: readonly string[]): Plan {
@@ -62,11 +62,7 @@ function shellWord(text: string): string {
 }
 
 function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return statsOf({ kind: 'file', path })?.isFile() ?? false;
 }
 
 function queryOperand([query, ...rest]: readonly string[]): string {

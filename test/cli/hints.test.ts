@@ -13,6 +13,12 @@ describe('a hint', () => {
     ['select count(*) group by Level', 'did you mean level?'],
     ["method == 'GET'", 'did you mean request.method?'],
     ['select zebra', 'no event had the field zebra; --describe lists the fields'],
+    ['ms::int > 1', 'number(x)'],
+    ['timeout', "raw() ==+ 'timeout' searches"],
+    ["msg like 'timeout'", "like '%timeout%'"],
+    ["msg ilike 'a time*'", "ilike 'a time%'"],
+    ["msg == '2027-01-03'", 'a date alone is its midnight'],
+    ['select percentile(ms, 0.95)', 'did you mean 95?'],
     ['level == error', "quote it as 'error'"],
     ['ms > limit_m', 'no event had the field limit_m; did you mean limit_ms?'],
     ['select limit_ms-ms', 'a subtraction needs spaces: limit_ms - ms'],
@@ -30,6 +36,8 @@ describe('a hint', () => {
     "level == 'error' and rare == 1",
     'select ms as took order by took',
     'msg ==~ /ok/',
+    "msg like '%absent%'",
+    'select percentile(ms, 0.1), percentile(ms, 1)',
     'msg ==~ /.*absent.*/',
     'not msg ==~ /.+/',
     'select msg ==~ /x/ as is_x where ms > 9',
@@ -49,6 +57,15 @@ describe('a hint', () => {
     expect(said('-q', 'levl == 1')).toBe('');
   });
 
+  it('gives the spelling in a file of a value that differs only in letter case', () => {
+    const file = scratchFile(input);
+    expect(said("level == 'ERROR'", file)).toContain("the input has level 'error'");
+    expect(said("select count(*) where request.method in ('get', 'put')", file)).toContain("request.method 'GET'");
+    expect(said("level == 'fatal'", file)).toBe('');
+    expect(said("level == 'error' and ms > 9", file)).toBe('');
+    expect(said("level != 'ERROR' and ms > 9", file)).toBe('');
+  });
+
   it('names `on` for a window over a file', () => {
     expect(said('select count(*) window 60', scratchFile(input))).toContain('window 60 on ts');
   });
@@ -62,6 +79,13 @@ describe('a slip on the command line', () => {
     [['.level'], 'select level'],
     [['select(.level=="error")'], "where level=='error'"],
     [['-r', 'select a'], 'use -o raw'],
+    [['-i', 'a'], 'ilike'],
+    [['--csv', 'a'], 'with -o'],
+    [["select date_trunc('minute', ts)"], "bucket(ts, '1m')"],
+    [['select lower(a) || upper(b)'], 'concat(a, b)'],
+    [['ms == 1 or 2'], 'a in (x, y)'],
+    [["level == 'info' || 'error'"], 'a in (x, y)'],
+    [['count(*) > 1'], 'put it after select'],
     [['--slurp', 'select a'], 'use -o json'],
     [['--arg', 'a', 'b', 'x == :a'], 'NAME=VALUE'],
     [['--descibe'], 'did you mean --describe?'],
