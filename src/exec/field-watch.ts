@@ -1,3 +1,4 @@
+import type { AnyNeedle } from '../core/needle.js';
 import { keysOfStep, type Path } from '../core/path.js';
 import type { Field } from '../plan/expression.js';
 import { isSpeltPlainly, MAX_NEEDLES } from '../plan/needles.js';
@@ -52,11 +53,11 @@ export class FieldWatch {
   }
 
   /** Widens lists of needles so that no line with an unseen field is skipped. */
-  widen(needles: readonly (readonly string[])[]): string[][] {
+  widen(needles: readonly AnyNeedle[]): AnyNeedle[] {
     const keys = this.watched.map(({ path }) => path.flatMap(keysOfStep).at(-1) ?? '');
     if (!keys.every(isSpeltPlainly)) return [];
     return needles
-      .map((anyOf) => [...anyOf, ...keys.map((key) => `${key}"`)])
+      .map((anyOf) => [...anyOf, ...keys.map((key) => ({ text: `${key}"` }))])
       .filter((anyOf) => anyOf.length <= MAX_NEEDLES);
   }
 }

@@ -1,4 +1,5 @@
 import { toJson } from '../core/json.js';
+import { needleText } from '../core/needle.js';
 import { anchorsText } from './anchors.js';
 import { columnText, exprText, nameText, pathText } from './print.js';
 import { fieldsOf } from './reads.js';
@@ -21,7 +22,7 @@ export interface StageExplanation {
   /** What the stage does, in order: each step's name and text. */
   readonly steps: readonly (readonly [string, string])[];
   readonly fields: readonly string[];
-  /** A line is skipped unless it holds one string from each list. */
+  /** A line is skipped unless it holds a needle from each list. */
   readonly needles: readonly (readonly string[])[];
   readonly threads: string;
 }
@@ -116,7 +117,7 @@ export function explain({ stages, rules }: Plan, backend: BackendName): Explanat
       stage: stage.kind,
       steps: steps.flatMap(([name, text]) => (text ? [[name, text] as const] : [])),
       fields: fieldsOf(stage).map(({ path }) => (path.length === 0 ? '*' : pathText(path))),
-      needles,
+      needles: needles.map((anyOf) => anyOf.map(needleText)),
       threads:
         i < shared
           ? `all${joinNote}`
@@ -132,10 +133,10 @@ function aligned(rows: readonly (readonly [string, string])[], indent: string): 
 
 export function explanationText({ stages, rules, backend }: Explanation): string {
   const parts = stages.map(({ stage, steps, fields, needles, threads }, i) => {
-    const needleText = needles.map((anyOf) => anyOf.map((needle) => `'${needle}'`).join(' or ')).join('; and ');
+    const needleList = needles.map((anyOf) => anyOf.map((needle) => `'${needle}'`).join(' or ')).join('; and ');
     const rows = [
       ['fields', fields.join(', ') || 'none'],
-      ['needles', needleText || 'none'],
+      ['needles', needleList || 'none'],
       ...steps,
       ['threads', threads],
     ] as const;

@@ -1,10 +1,16 @@
-// Strings that a matching line must hold. They only nominate lines; the condition still decides.
+// Strings, and keys with bounds on their numbers, that a matching line must hold. They only nominate lines; the
+// condition still decides.
 
-import { spelledNumber } from '../core/number.js';
-import type { Value } from '../core/value.js';
-import { type AnyOf, demandedTexts } from './demands.js';
-import type { Expr } from './expression.js';
+import type { AnyNeedle, Bounds, Needle } from '../core/needle.js';
+import { spelledNumber, toNumber } from '../core/number.js';
+import { keysOfStep } from '../core/path.js';
+import { isNull, type Value } from '../core/value.js';
+import { isOrdering } from '../functions/operators.js';
+import { demandedTexts } from './demands.js';
+import { type Expr, type Field, identityOf } from './expression.js';
 import { membership } from './rules.js';
+
+type Test = Expr & { kind: 'call' };
 
 /** Each needle costs a pass over the input. */
 export const MAX_NEEDLES = 6;
@@ -18,17 +24,21 @@ const SPELT_OTHERWISE_OR_SPACED = /[\p{Cc}"\\\ufffd\p{Cs},:[\]{}]/u;
 const PART_OF_A_NUMBER = /^[\d.e+-]*$/;
 
 /** Lists of needles: a line that matches holds one from each list. */
-export function requiredNeedles(condition: Expr): AnyOf[] {
+export function requiredNeedles(condition: Expr): AnyNeedle[] {
   return needlesOf(condition).filter((anyOf) => anyOf.length <= MAX_NEEDLES);
 }
 
-function needlesOf(condition: Expr): AnyOf[] {
+function needlesOf(condition: Expr): AnyNeedle[] {
   switch (condition.kind) {
     case 'and':
       return condition.operands.flatMap(needlesOf);
     case 'or': {
       const alternatives = condition.operands.map((operand) => needlesOf(operand).sort(byPromise)[0]);
-      return alternatives.every(Boolean) ? [[...new Set(alternatives.flat())]] : [];
+      return alternatives.every(Boolean) ? [withoutRepeats(alternatives.flat())] : [];
+    }
+    case 'not': {
+      const denied = membership(condition.operand);
+      return denied?.subject.kind === 'field' && denied.items.some(isNull) ? allOrNone([ofKey(denied.subject)]) : [];
     }
     case 'any':
       return needlesOf(condition.body);
@@ -39,26 +49,57 @@ function needlesOf(condition: Expr): AnyOf[] {
   }
 }
 
-function byPromise(a: AnyOf, b: AnyOf): number {
-  return a.length - b.length || b[0].length - a[0].length;
+function withoutRepeats(needles: AnyNeedle): AnyNeedle {
+  return [...new Map(needles.map((needle) => [identityOf(needle), needle])).values()];
+}
+
+function byPromise(a: AnyNeedle, b: AnyNeedle): number {
+  return a.length - b.length || b[0].text.length - a[0].text.length;
 }
 
 function isUntransformed(subject: Expr | undefined): boolean {
   return subject?.kind === 'field' || (subject?.kind === 'origin' && subject.name === 'raw');
 }
 
-function needlesOfTest(test: Expr & { kind: 'call' }): AnyOf[] {
-  const items = test.args[0].kind === 'field' ? membership(test)?.items : undefined;
-  if (items) return allOrNone(items.map(wholeString));
-  return demandedTexts(test).flatMap((anyOf) => allOrNone(anyOf.map(partOfText)));
+function needlesOfTest(test: Test): AnyNeedle[] {
+  const [subject, other] = test.args;
+  if (subject.kind === 'field') {
+    const items = membership(test)?.items;
+    if (items) return allOrNone(ofValues(subject, items));
+    if (test.name === 'has') return allOrNone([ofKey(subject)]);
+    if (isOrdering(test.name) && other.kind === 'constant' && typeof other.value === 'number') {
+      const [low, high] = test.name.startsWith('>') ? [other.value, Infinity] : [-Infinity, other.value];
+      return allOrNone([ofKey(subject, { low, high, isOpen: !test.name.endsWith('=') })]);
+    }
+  }
+  return demandedTexts(test).flatMap((anyOf) => allOrNone(anyOf.map((text) => ofText(partOfText(text)))));
 }
 
-function allOrNone(needles: readonly (string | undefined)[]): AnyOf[] {
+function allOrNone(needles: readonly (Needle | undefined)[]): AnyNeedle[] {
   const found = needles.filter((needle) => needle !== undefined);
   return found.length > 0 && found.length === needles.length ? [found] : [];
 }
 
-/** A string that spells a number also equals that number, in any of its spellings. */
+function ofText(text: string | undefined): Needle | undefined {
+  return text === undefined ? undefined : { text };
+}
+
+/** A number has many spellings, and equals a string that spells it, so it is found by its key. */
+function ofValues(field: Field, values: readonly Value[]): (Needle | undefined)[] {
+  const numbers = values.map(toNumber).filter((number) => typeof number === 'number');
+  const others = values.filter((value) => typeof toNumber(value) !== 'number').map(wholeString);
+  if (numbers.length === 0) return others.map(ofText);
+  const [low, high] = [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
+  return [ofKey(field, { low, high, isOpen: false }), ...others.map(ofText)];
+}
+
+/** Whichever keys a dotted name stands for, the last of them ends with the name's last part. */
+function ofKey({ path }: Field, bounds?: Bounds): Needle | undefined {
+  const step = path.at(-1);
+  const key = step?.kind === 'key' || step?.kind === 'dotted' ? keysOfStep(step).at(-1) : undefined;
+  return key && isSpeltPlainly(key) && key.length <= MAX_NEEDLE_LENGTH ? { text: `${key}"`, bounds } : undefined;
+}
+
 function wholeString(value: Value): string | undefined {
   if (typeof value !== 'string' || spelledNumber(value) !== null) return undefined;
   return isSpeltPlainly(value) && value.length <= MAX_NEEDLE_LENGTH

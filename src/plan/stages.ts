@@ -1,6 +1,7 @@
 // A plan is a chain of stages. Each reads events as lines of JSON and writes lines for the next, so every stage
 // reads through the same kernel, and values keep their spelling from end to end.
 
+import type { AnyNeedle } from '../core/needle.js';
 import { keyPath, type Path } from '../core/path.js';
 import type { Expr, Field, Loop } from './expression.js';
 
@@ -25,8 +26,8 @@ export type Sample =
 export interface Filter {
   readonly sample?: Sample;
   readonly where?: Expr;
-  /** Lists of strings: a line can match only if it holds one from each list. */
-  readonly needles: readonly (readonly string[])[];
+  /** A line can match only if it holds a needle from each list. */
+  readonly needles: readonly AnyNeedle[];
   /** The fields that the user named, so that a hint can tell of one that no event had. */
   readonly named: readonly Field[];
 }

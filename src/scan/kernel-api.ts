@@ -7,7 +7,10 @@ export interface Kernel {
 
   newRoot(): number;
   addChild(parent: number, key: number, length: number, slotOffset: number): number;
-  markStops(start: number, end: number, bits: number): number;
+  bitsBase(start: number, bits: number): number;
+  markStops(base: number, start: number, end: number): void;
+  markNeedles(cursor: number, bits: number): void;
+  rehearseNeedles(cursor: number): void;
   scanLines(cursor: number): number;
   countElements(start: number): number;
   hasMembers(slot: number): number;

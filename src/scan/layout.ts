@@ -36,7 +36,7 @@ export const RECORD_LINE_END = 24;
 export const RECORD_SHAPE = 12;
 
 /** A cursor holds one scan's settings and progress. */
-export const CURSOR_BYTES = 80;
+export const CURSOR_BYTES = 96;
 export const CURSOR_AT = 0;
 export const CURSOR_END = 4;
 export const CURSOR_ROOT = 8;
@@ -47,8 +47,9 @@ export const CURSOR_LINES = 24;
 /** How many records of the batch are bad or prefixed lines. */
 export const CURSOR_IRREGULAR = 28;
 export const CURSOR_SKIPPED = 32;
+/** 0 to scan without needles. */
 export const CURSOR_NEEDLES = 36;
-export const CURSOR_NEEDLE_COUNT = 40;
+export const CURSOR_NEEDLES_END = 40;
 export const CURSOR_MAX_LINE = 44;
 export const CURSOR_ANY_PREFIX = 48;
 /** Up to here, a line of several objects is known to be whole. */
@@ -59,16 +60,18 @@ export const CURSOR_FIRST_STEP = 60;
 export const CURSOR_FREE_STEP = 64;
 export const CURSOR_STEPS_END = 68;
 export const CURSOR_SHAPE_MISSES = 72;
+/** A table that tells, by its low byte, whether a UTF-16 unit may be in a needle. */
+export const CURSOR_NEEDLE_UNITS = 76;
+/** How many of the needles' marks were not line ends. */
+export const CURSOR_LOOKS = 80;
 
 export const SHAPE_STEP_BYTES = 48;
 
-export const NEEDLE_BYTES = 20;
-export const NEEDLE_TEXT = 0;
-export const NEEDLE_LENGTH = 4;
-/** Offsets of the two bytes that the SIMD search looks for. */
-export const NEEDLE_FIRST_PROBE = 8;
-export const NEEDLE_SECOND_PROBE = 12;
-export const NEEDLE_NEXT_HIT = 16;
+export const NEEDLE_BYTES = 40;
+export const NEEDLE_LOW = 0;
+export const NEEDLE_HIGH = 8;
+/** Then its length, the offsets of the two bytes that are searched for, and whether it has bounds, and open ones. */
+export const NEEDLE_TEXT = 16;
 
 export const BUFFER_BYTES = 12;
 export const BUFFER_START = 0;

@@ -4,8 +4,6 @@ import type { Heap } from './heap.js';
 import {
   CURSOR_ANY_PREFIX,
   CURSOR_AT,
-  CURSOR_CHECKED_UNTIL,
-  CURSOR_END,
   CURSOR_IRREGULAR,
   CURSOR_LINES,
   CURSOR_MAX_LINE,
@@ -70,11 +68,6 @@ export class LineScanner extends PathTree {
     if (this.capacity === 0) this.allocateRecords(Math.ceil(BATCH_BYTES / this.recordBytes));
     this.scans++;
     this.reader.startScan(start, end);
-    this.set(CURSOR_AT, start);
-    this.set(CURSOR_END, end);
-    this.set(CURSOR_LINES, 0);
-    this.set(CURSOR_SKIPPED, 0);
-    this.set(CURSOR_CHECKED_UNTIL, 0);
     this.needles.beforeScan(start, end, this.shapes.pays);
     this.shapes.beforeScan(start, end, this.needles.isOn);
     while (this.get(CURSOR_AT) < end && !visitor.stopped) {
@@ -82,7 +75,7 @@ export class LineScanner extends PathTree {
       if (this.get(CURSOR_IRREGULAR) > 0) this.visitAroundBadLines(last, visitor);
       else if (last > this.records) visitor.events(this.records, last);
     }
-    this.needles.afterScan(this.lines, this.skipped);
+    this.needles.afterScan(end - start);
     this.shapes.afterScan(this.lines - this.skipped);
   }
 

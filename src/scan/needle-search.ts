@@ -1,43 +1,57 @@
+import type { AnyNeedle, Needle } from '../core/needle.js';
+import { ByteBuffer } from './byte-buffer.js';
 import {
-  CURSOR_NEEDLE_COUNT,
+  CURSOR_LINES,
+  CURSOR_LOOKS,
+  CURSOR_MAX_LINE,
+  CURSOR_NEEDLE_UNITS,
   CURSOR_NEEDLES,
+  CURSOR_NEEDLES_END,
+  CURSOR_SKIPPED,
   NEEDLE_BYTES,
-  NEEDLE_FIRST_PROBE,
-  NEEDLE_LENGTH,
-  NEEDLE_NEXT_HIT,
-  NEEDLE_SECOND_PROBE,
+  NEEDLE_HIGH,
+  NEEDLE_LOW,
   NEEDLE_TEXT,
 } from './layout.js';
 import type { PathTree } from './path-tree.js';
 
 const SAMPLE_BYTES = 32 * 1024;
-// Costs for each line, with that of reading a line of no known shape as 1.
-const LINE_PASS_COST = 0.25;
-const NEEDLE_PASS_COST = 0.1;
-const SHAPED_LINE_COST = 0.6;
-/** Such a line is read without its shape, and breaks the run of lines that are skipped together. */
-const NOMINATED_SHAPED_LINE_COST = 5;
+/** A prime, so that lines of one length are not all sampled at the same places. */
+const FREQUENCY_STEP = 7;
+/** Keeps the search's reads within the kernel's padding. */
+const FURTHEST_PROBE = 48;
+const UNIT_TABLE_BYTES = 256;
+
+// Measured costs, in nanoseconds.
+const FIRST_NEEDLE_BYTE = 0.1;
+const FURTHER_NEEDLE_BYTE = 0.06;
+const LOOK = 15;
+const NOMINATED_LINE = 30;
+const SHAPED_BYTE = 0.36;
+const WALKED_BYTE = 0.8;
+
 /** After a choice has not paid, this many scans go without; then the needles are tried again. */
 const SCANS_BETWEEN_TRIALS = 200;
 const SCANS_BEFORE_SECOND_TRIAL = 8;
 
-/** Chooses which needles a scan searches for, if any. They pay for rare strings and cost for common ones. */
+/** Chooses which needles a scan searches for, if any. They pay while they spare most lines. */
 export class NeedleSearch {
-  private choices: readonly (readonly string[])[] = [];
+  private choices: readonly AnyNeedle[] = [];
   private blocks: number[] = [];
+  private marks: ByteBuffer | undefined;
   private count = 0;
   private scansToWait = 0;
   private trials = 0;
+  /** Nanoseconds saved for each byte. */
   private gain = 0;
-  /** Of reading a line without needles. */
-  private fullCost = 1;
+  private readingCost = WALKED_BYTE;
 
   constructor(private readonly tree: PathTree) {}
 
   /** A line is worth reading only if it holds a needle from each list, so any one list may be searched for. */
-  offer(choices: readonly (readonly string[])[]): void {
+  offer(choices: readonly AnyNeedle[]): void {
     this.choices = choices;
-    this.drop();
+    this.install([]);
     this.scansToWait = 0;
   }
 
@@ -45,70 +59,84 @@ export class NeedleSearch {
     return this.count > 0;
   }
 
+  /** Leaves the cursor on the text. */
   beforeScan(start: number, end: number, hasShapes: boolean): void {
-    this.fullCost = hasShapes ? SHAPED_LINE_COST : 1;
-    if (this.count === 0 && this.choices.length > 0 && this.scansToWait-- <= 0)
-      this.choose(start, Math.min(end, start + SAMPLE_BYTES));
+    this.readingCost = hasShapes ? SHAPED_BYTE : WALKED_BYTE;
+    // A line that is too long must be reported, whatever it holds.
+    if (end - start > this.tree.get(CURSOR_MAX_LINE)) this.install([]);
+    else if (!this.isOn && this.choices.length > 0 && this.scansToWait-- <= 0) this.choose(start, end);
+    this.tree.aimAt(start, end);
+    if (this.isOn) this.mark(end - start);
+  }
+
+  afterScan(bytes: number): void {
+    if (!this.isOn) return;
+    this.gain = (3 * this.gain + this.lastGain(bytes)) / 4;
+    if (this.gain < 0) this.install([]);
+  }
+
+  private mark(bytes: number): void {
+    this.marks ??= new ByteBuffer(this.tree.heap);
+    this.tree.heap.kernel.markNeedles(this.tree.cursor, this.marks.reserve(bytes >> 3));
+  }
+
+  private lastGain(bytes: number): number {
     const { tree } = this;
-    for (let i = 0; i < this.count; i++)
-      tree.heap.words[(this.blocks[0] + i * NEEDLE_BYTES + NEEDLE_NEXT_HIT) >> 2] = 0;
-    tree.set(CURSOR_NEEDLE_COUNT, this.count);
+    const [lines, skipped] = [tree.get(CURSOR_LINES), tree.get(CURSOR_SKIPPED)];
+    const visits = tree.get(CURSOR_LOOKS) * LOOK + (lines - skipped) * NOMINATED_LINE;
+    const marking = FIRST_NEEDLE_BYTE + (this.count - 1) * FURTHER_NEEDLE_BYTE;
+    return (this.readingCost * skipped) / lines - marking - visits / bytes;
   }
 
-  afterScan(lines: number, skipped: number): void {
-    if (this.count === 0 || lines === 0) return;
-    this.gain = (this.gain + this.gainOf(this.count, skipped / lines)) / 2;
-    if (this.gain < 0) this.drop();
+  private choose(start: number, textEnd: number): void {
+    const { tree } = this;
+    const { bytes, kernel } = tree.heap;
+    const end = kernel.lineEnd(Math.min(textEnd - 1, start + SAMPLE_BYTES)) + 1;
+    const frequencies = new Int32Array(256);
+    for (let at = start; at < Math.min(end, start + SAMPLE_BYTES); at += FREQUENCY_STEP) frequencies[bytes[at]]++;
+    const gains = this.choices.map((choice) => {
+      this.install(choice, frequencies);
+      tree.aimAt(start, end);
+      this.mark(end - start);
+      kernel.rehearseNeedles(tree.cursor);
+      return this.lastGain(end - start);
+    });
+    this.trials++;
+    this.gain = gains.reduce((a, b) => Math.max(a, b));
+    this.install(this.gain > 0 ? this.choices[gains.indexOf(this.gain)] : [], frequencies);
   }
 
-  private gainOf(needles: number, shareSkipped: number): number {
-    const nominated = (1 - shareSkipped) * (this.fullCost < 1 ? NOMINATED_SHAPED_LINE_COST : 1);
-    return this.fullCost - (LINE_PASS_COST + needles * NEEDLE_PASS_COST + nominated);
-  }
-
-  private drop(): void {
-    for (const block of this.blocks) this.tree.heap.kernel.release(block);
-    this.blocks = [];
-    this.count = 0;
+  private install(needles: AnyNeedle, frequencies = new Int32Array(0)): void {
+    const { tree } = this;
+    const { kernel } = tree.heap;
+    for (const block of this.blocks.splice(0)) kernel.release(block);
+    this.count = needles.length;
     // By the second trial it is known whether the lines have shapes.
     this.scansToWait = this.trials < 2 ? SCANS_BEFORE_SECOND_TRIAL : SCANS_BETWEEN_TRIALS;
-    this.tree.set(CURSOR_NEEDLE_COUNT, 0);
+    tree.set(CURSOR_NEEDLES, 0);
+    if (needles.length === 0) return;
+    const units = kernel.allocateZeroed(UNIT_TABLE_BYTES + needles.length * NEEDLE_BYTES);
+    const first = units + UNIT_TABLE_BYTES;
+    this.blocks = [units, ...needles.map((needle, i) => this.describe(needle, first + i * NEEDLE_BYTES, frequencies))];
+    for (const { text } of needles)
+      for (let i = 0; i < text.length; i++) tree.heap.bytes[units + (text.charCodeAt(i) & 0xff)] = 1;
+    tree.set(CURSOR_NEEDLE_UNITS, units);
+    tree.set(CURSOR_NEEDLES, first);
+    tree.set(CURSOR_NEEDLES_END, first + needles.length * NEEDLE_BYTES);
   }
 
-  private choose(start: number, end: number): void {
+  private describe({ text, bounds }: Needle, at: number, frequencies: Int32Array): number {
     const { heap } = this.tree;
-    this.trials++;
-    const sample = heap.bytes.latin1Slice(start, end);
-    const lines = sample.split('\n');
-    const candidates = this.choices.map((choice) => {
-      const needles = choice.map((needle) => Buffer.from(needle).toString('latin1'));
-      const skipped = lines.filter((line) => !needles.some((needle) => line.includes(needle))).length;
-      return { needles, gain: this.gainOf(needles.length, skipped / lines.length) };
-    });
-    const best = candidates.reduce((a, b) => (b.gain > a.gain ? b : a));
-    this.drop();
-    if (best.gain <= 0) return;
-    const frequencies = new Int32Array(256);
-    for (let i = 0; i < sample.length; i += 3) frequencies[sample.charCodeAt(i)]++;
-    const table = heap.kernel.allocate(best.needles.length * NEEDLE_BYTES);
-    this.blocks = [
-      table,
-      ...best.needles.map((needle, i) => this.describe(needle, table + i * NEEDLE_BYTES, frequencies)),
-    ];
-    this.count = best.needles.length;
-    this.gain = best.gain;
-    this.tree.set(CURSOR_NEEDLES, table);
-  }
-
-  private describe(needle: string, at: number, frequencies: Int32Array): number {
-    const { heap } = this.tree;
-    const bytes = Buffer.from(needle, 'latin1');
-    const [rarest, next = rarest] = [...bytes.keys()].sort((a, b) => frequencies[bytes[a]] - frequencies[bytes[b]]);
-    const text = heap.store(bytes);
-    heap.words[(at + NEEDLE_TEXT) >> 2] = text;
-    heap.words[(at + NEEDLE_LENGTH) >> 2] = bytes.length;
-    heap.words[(at + NEEDLE_FIRST_PROBE) >> 2] = rarest;
-    heap.words[(at + NEEDLE_SECOND_PROBE) >> 2] = next;
-    return text;
+    const bytes = Buffer.from(text);
+    const places = [...bytes.subarray(0, FURTHEST_PROBE).keys()];
+    const [rarest, next = rarest] = places.sort((a, b) => frequencies[bytes[a]] - frequencies[bytes[b]]);
+    const block = heap.store(bytes);
+    heap.doubles[(at + NEEDLE_LOW) >> 3] = bounds?.low ?? 0;
+    heap.doubles[(at + NEEDLE_HIGH) >> 3] = bounds?.high ?? 0;
+    heap.words.set(
+      [block, bytes.length, rarest, next, bounds ? 1 : 0, bounds?.isOpen ? 1 : 0],
+      (at + NEEDLE_TEXT) >> 2,
+    );
+    return block;
   }
 }

@@ -1,10 +1,16 @@
 import type { Heap } from './heap.js';
 import {
+  CURSOR_AT,
   CURSOR_BYTES,
   CURSOR_CAPACITY,
+  CURSOR_CHECKED_UNTIL,
+  CURSOR_END,
+  CURSOR_LINES,
+  CURSOR_LOOKS,
   CURSOR_RECORD_BYTES,
   CURSOR_RECORDS,
   CURSOR_ROOT,
+  CURSOR_SKIPPED,
   RECORD_HEADER_BYTES,
   SLOT_BYTES,
 } from './layout.js';
@@ -62,6 +68,16 @@ export class PathTree {
     this.set(CURSOR_RECORDS, this.records);
     this.set(CURSOR_RECORD_BYTES, this.recordBytes);
     this.set(CURSOR_CAPACITY, capacity);
+  }
+
+  /** Puts the cursor at the start of some lines, with nothing counted. */
+  aimAt(start: number, end: number): void {
+    this.set(CURSOR_AT, start);
+    this.set(CURSOR_END, end);
+    this.set(CURSOR_LINES, 0);
+    this.set(CURSOR_SKIPPED, 0);
+    this.set(CURSOR_LOOKS, 0);
+    this.set(CURSOR_CHECKED_UNTIL, 0);
   }
 
   get(cursorField: number): number {

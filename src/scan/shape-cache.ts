@@ -30,10 +30,13 @@ export class ShapeCache {
   beforeScan(start: number, end: number, hasNeedles: boolean): void {
     const { tree } = this;
     tree.set(CURSOR_STOPS, 0);
-    if (this.scansToWait-- > 0 || hasNeedles) return;
+    if (this.scansToWait-- > 0) return;
     if (!this.stopBits) this.forgetShapes();
     this.stopBits ??= new ByteBuffer(tree.heap);
-    tree.set(CURSOR_STOPS, tree.heap.kernel.markStops(start, end, this.stopBits.reserve((end - start) >> 3)));
+    const base = tree.heap.kernel.bitsBase(start, this.stopBits.reserve((end - start) >> 3));
+    tree.set(CURSOR_STOPS, base);
+    // With needles, the kernel marks only the lines that they nominate.
+    if (!hasNeedles) tree.heap.kernel.markStops(base, start, end);
   }
 
   afterScan(lines: number): void {

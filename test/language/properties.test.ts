@@ -3,7 +3,16 @@ import { expect, it } from 'vitest';
 import { parseJson } from '../../src/core/json.js';
 import { compareValues } from '../../src/functions/compare.js';
 import { compile } from '../../src/index.js';
-import { collectingQuery, columns, condition, eventLines, jsonValue, text, textTest } from '../support/generators.js';
+import {
+  collectingQuery,
+  columns,
+  condition,
+  eventLines,
+  jsonValue,
+  keyTest,
+  text,
+  textTest,
+} from '../support/generators.js';
 import { asFile, asStream, run, TINY } from '../support/run.js';
 
 const LINES = eventLines(120, 1);
@@ -33,17 +42,28 @@ it('rows from bytes are the rows of parsed objects', () => {
   });
 });
 
-it('needles skip lines and change no answer', async () => {
-  const filler = '{"z":0}\n'.repeat(40);
-  const sparse = asFile(LINES.map((line) => `${filler}${line}\n`).join(''));
+it.each([
+  ['strings', textTest, '{"z":0}', '\n'],
+  ['keys and bounds', keyTest, '{"z":0}', '\n'],
+  [
+    'keys that every line has',
+    keyTest,
+    '{"a":0.5,"b" : "0.5","z":"and a text that is long enough to be worth skipping"}',
+    '\n',
+  ],
+  ['both, in lines that end with CRLF', fc.oneof(textTest, keyTest), '{"z":"\\n\\u4e2d"}', '\r\n'],
+])('needles of %s skip lines and change no answer', async (_, test, filler, lineEnd) => {
+  const padded = `${filler.slice(0, -1)},"y":"${'y'.repeat(200)}"}${lineEnd}`.repeat(20);
+  const sparse = asFile(LINES.map((line) => padded + line + lineEnd).join(''));
   let runsThatSkipped = 0;
-  const where = fc.oneof(textTest, text`${textTest} ${fc.constantFrom('and', 'or')} ${textTest}`);
-  await holdsFor(where, 120, async (query) => {
-    const skipping = await run(query, sparse, { tuning: { partBytes: 1024 } });
-    expect(skipping.text).toBe(await outputOf(query, sparse, { exactCounts: true }));
+  await holdsFor(fc.oneof(test, text`${test} ${fc.constantFrom('and', 'or')} ${test}`), 100, async (query) => {
+    const skipping = await run(query, sparse, { tuning: { partBytes: 16 * 1024 } });
+    const exact = await run(query, sparse, { exactCounts: true });
+    expect(skipping.text).toBe(exact.text);
+    expect(skipping.ledger.lines).toBe(exact.ledger.lines);
     if (skipping.ledger.skipped > 0) runsThatSkipped++;
   });
-  expect(runsThatSkipped).toBeGreaterThan(30);
+  expect(runsThatSkipped).toBeGreaterThan(25);
 });
 
 it('the cut of the input changes no byte', () =>

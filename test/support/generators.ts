@@ -15,7 +15,20 @@ const key = pick('"a"', '"b"', '"c"', '"a"', '"b"', '"a.b"', '"b.c"', '"\\u0061"
 const scalar = pick(
   ...['null', 'true', 'false', '0', '-0', '1', '1.0', '10e-1', '2', '-3', '1.50', '0.25', '500', '5E2'],
   ...['9007199254740992', '9007199254740993', '-12345678901234567890', '1798970400'],
-  ...['""', '"1"', '"1.0"', '"500"', '"api"', '"\\u0061pi"', '"/api/ping"', '"\\/api\\/ping"', '"API"', '"x\\"y"'],
+  ...[
+    '""',
+    '"1"',
+    '"1.0"',
+    '"500"',
+    '"5\\u00300"',
+    '"5e2"',
+    '"api"',
+    '"\\u0061pi"',
+    '"/api/ping"',
+    '"\\/api\\/ping"',
+    '"API"',
+    '"x\\"y"',
+  ],
   ...['"a\\nb"', '"é"', '"\\u00e9"', '"😀"', '"\\ud83d\\ude00"', '"\ue000"', '"a\\u0000"', '"a"', '"true"'],
   ...['"2027-01-03T10:00:00Z"', '"2027-01-03 19:00:00+09:00"', '"2027-01-03T10:00:00.000000001Z"', '"2027-01-02"'],
 );
@@ -79,6 +92,17 @@ export const textTest = fc.oneof(
   text`${field} ${pick('=~', '==~')} ${pattern}`,
   text`${pick('contains', 'starts_with', 'ends_with')}(${field}, ${words})`,
   text`${field} ${pick('like', 'ilike')} ${pick("'%api%'", "'/api%g'", "'_pi'", "'%1.5%'")}`,
+);
+
+const number = pick('1', '0', '1.5', '-3', '500', '0.25', '9007199254740992', '9007199254740993', "'500'", "'1.0'");
+
+/** Tests that a line can only pass by holding some key. */
+export const keyTest = fc.oneof(
+  text`${fc.oneof(field, field, elements)} ${comparison} ${number}`,
+  text`${field} in (${number}, ${fc.oneof(number, words)})`,
+  text`${field} between ${number} and ${number}`,
+  text`has(${field})`,
+  text`${field} ${pick('is not null', '!= null', 'not in (1, null)')}`,
 );
 
 const test = fc.oneof(

@@ -13,7 +13,7 @@ export class Cursor {
   irregular: i32;
   skipped: i32;
   needles: usize;
-  needleCount: i32;
+  needlesEnd: usize;
   maxLine: usize;
   anyPrefix: i32;
   checkedUntil: usize;
@@ -22,6 +22,10 @@ export class Cursor {
   freeStep: usize;
   stepsEnd: usize;
   shapeMisses: i32;
+  needleUnits: usize;
+  looks: i32;
+  /** The base of the bits that `markNeedles` wrote. */
+  marks: usize;
 }
 
 // @inline

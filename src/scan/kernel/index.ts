@@ -15,10 +15,11 @@ export { copyDocuments, countLineEnds, documentEnd } from './documents';
 export { scanLines } from './lines';
 export { countElements, hasMembers, scanMembers, scanValue } from './members';
 export { allocate, allocateZeroed, move, release } from './memory';
+export { markNeedles, rehearseNeedles } from './needles';
 export { addChild, newRoot } from './paths';
 export { appendMembers } from './rows';
 export { appendRows, compareRows, sortRows } from './sort';
-export { markStops } from './stops';
+export { bitsBase, markStops } from './stops';
 export {
   closeKey,
   firstBlock,

@@ -6,6 +6,7 @@ import { braceOrLineEnd, byteAt, isLineEnd, lineEnd } from './bytes';
 import { Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
 import { followShape, learnShape } from './shapes';
+import { markStops } from './stops';
 import { skipSpace, walk } from './walk';
 
 const BYTE_ORDER_MARK = 0xbfbbef;
@@ -22,9 +23,10 @@ export function scanLines(address: usize): i32 {
   let count = 0;
   cursor.irregular = 0;
   while (p < end && count < cursor.capacity) {
-    if (cursor.needleCount && p >= cursor.checkedUntil) {
+    if (cursor.needles && p >= cursor.checkedUntil) {
       p = skipUnmatchable(cursor, p);
       if (p >= end) break;
+      if (cursor.stops) markStops(cursor.stops, p, lineEnd(p) + 1);
     }
     const start = byteAt(p) === OPEN_OBJECT ? p : skipFiller(p);
     let stop = start;

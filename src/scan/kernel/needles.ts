@@ -1,140 +1,159 @@
-// Skips lines that hold none of the strings that a match needs.
+// Skips lines that hold none of the needles that a match needs.
+//
+// One SIMD pass sets a bit for each byte that takes a look: a line end, an escape that could spell a needle, or one
+// of a needle's rarer bytes with a second in its place beside it. Skipping a line then only visits its bits.
 
-import { BACKSLASH, CLOSE_OBJECT, CR, LF, LOWER_U, OPEN_OBJECT, SLASH } from '../../core/ascii';
-import {
-  NEEDLE_BYTES,
-  NEEDLE_FIRST_PROBE,
-  NEEDLE_LENGTH,
-  NEEDLE_NEXT_HIT,
-  NEEDLE_SECOND_PROBE,
-  NEEDLE_TEXT,
-} from '../layout';
-import { byteAt, firstLane, isLineEnd, lanesEqual, sameBytes } from './bytes';
+import { BACKSLASH, CLOSE_OBJECT, COLON, CR, LF, LOWER_U, OPEN_OBJECT, QUOTE, SLASH, SPACE } from '../../core/ascii';
+import { NUMBER, SLOT_NUMBER } from '../layout';
+import { byteAt, isDigit, isLineEnd, lanesEqual, lineEnd, sameBytes } from './bytes';
 import { Cursor } from './cursor';
+import { numberEnd, unsignedNumberEnd } from './numbers';
+import { slotKind } from './slots';
+import { BITS_STRIDE, bitsBase, joinPairs, nextStop } from './stops';
+import { hexUnit } from './strings';
+import { skipSpace } from './walk';
 
-const SHORTEST_RUN: usize = 512;
-/** A lane counts up to 255 line ends. */
-const LONGEST_RUN: usize = 255 * 16;
+/** The fields that `layout.ts` numbers as NEEDLE_..., in the same order. */
+@unmanaged
+class Needle {
+  low: f64;
+  high: f64;
+  text: usize;
+  length: usize;
+  firstProbe: usize;
+  secondProbe: usize;
+  isBounded: i32;
+  isOpen: i32;
+}
 
+/** `}`, LF and `{`, as the low bytes of a word. */
+const SEAM = CLOSE_OBJECT | (LF << 8) | (OPEN_OBJECT << 16);
+const numberSlot = memory.data(16, 16);
+
+/** With `leastEscape`, line ends and escapes are marked too. No needle holds a control byte or a backslash. */
 // @inline
-function pairLanes(first: usize, second: usize, firstByte: v128, secondByte: v128): v128 {
-  return v128.and(i8x16.eq(v128.load(first), firstByte), i8x16.eq(v128.load(second), secondByte));
-}
-
-/** Where the needle next starts, or `end`. Two of its rarer bytes nominate a place; all of them confirm it. */
-function findNeedle(needle: usize, p: usize, end: usize): usize {
-  const text = load<u32>(needle, NEEDLE_TEXT);
-  const length = load<u32>(needle, NEEDLE_LENGTH);
-  const first = load<u32>(needle, NEEDLE_FIRST_PROBE);
-  const second = load<u32>(needle, NEEDLE_SECOND_PROBE);
-  const firstByte = v128.load8_splat(text + first);
-  const secondByte = v128.load8_splat(text + second);
-  for (; p < end; p += 64) {
-    const a = pairLanes(p + first, p + second, firstByte, secondByte);
-    const b = pairLanes(p + first + 16, p + second + 16, firstByte, secondByte);
-    const c = pairLanes(p + first + 32, p + second + 32, firstByte, secondByte);
-    const d = pairLanes(p + first + 48, p + second + 48, firstByte, secondByte);
-    if (!v128.any_true(v128.or(v128.or(a, b), v128.or(c, d)))) continue;
-    let hits = u64(u32(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16)));
-    hits |= u64(u32(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16))) << 32;
-    for (; hits; hits &= hits - 1) {
-      const at = p + usize(ctz(hits));
-      if (sameBytes(at, text, length)) return min(at, end);
-    }
-  }
-  return end;
-}
-
-function nextHit(cursor: Cursor, p: usize): usize {
-  let nearest = cursor.end;
-  for (let i = 0; i < cursor.needleCount; i++) {
-    const needle = cursor.needles + i * NEEDLE_BYTES;
-    if (load<u32>(needle, NEEDLE_NEXT_HIT) < p) store<u32>(needle, findNeedle(needle, p, cursor.end), NEEDLE_NEXT_HIT);
-    nearest = min(nearest, load<u32>(needle, NEEDLE_NEXT_HIT));
-  }
-  return nearest;
-}
-
-// @inline
-function breakLanes(p: usize): v128 {
+function markedLanes(p: usize, gap: usize, first: v128, second: v128, leastEscape: v128, marksLines: bool): v128 {
   const block = v128.load(p);
-  return v128.or(i8x16.le_u(block, i8x16.splat(i8(CR))), lanesEqual(block, BACKSLASH));
+  const isFirst = i8x16.eq(block, first);
+  const isSecond = i8x16.eq(v128.load(p + gap), second);
+  if (!marksLines) return v128.and(isFirst, isSecond);
+  const mayEscape = i8x16.ge_u(v128.load(p + 1), leastEscape);
+  const others = v128.bitselect(mayEscape, i8x16.le_u(block, i8x16.splat(i8(CR))), lanesEqual(block, BACKSLASH));
+  return v128.bitselect(isSecond, others, isFirst);
 }
 
-/** The end of the line, or 0 if it has an escape that could spell part of a needle. */
 // @inline
-function plainLineEnd(p: usize): usize {
-  while (true) {
-    const low = breakLanes(p);
-    const high = breakLanes(p + 16);
-    if (!v128.any_true(v128.or(low, high))) {
-      p += 32;
-      continue;
-    }
-    const lane = firstLane(low);
-    p += select<usize>(lane, 16 + firstLane(high), lane < 16);
-    const c = byteAt(p);
-    if (isLineEnd(c)) return p;
-    const next = byteAt(++p);
-    if (c === BACKSLASH && (next === LOWER_U || next === SLASH)) return 0;
+function marksOfTwo(p: usize, gap: usize, first: v128, second: v128, leastEscape: v128, marksLines: bool): v128 {
+  const low = markedLanes(p, gap, first, second, leastEscape, marksLines);
+  return joinPairs(low, markedLanes(p + 16, gap, first, second, leastEscape, marksLines), 0x55);
+}
+
+// @inline
+function marksOfFour(p: usize, gap: usize, first: v128, second: v128, leastEscape: v128, marksLines: bool): v128 {
+  const low = marksOfTwo(p, gap, first, second, leastEscape, marksLines);
+  return joinPairs(low, marksOfTwo(p + 32, gap, first, second, leastEscape, marksLines), 0x33);
+}
+
+// @inline
+function markNeedle(cursor: Cursor, needle: Needle, marksLines: bool): void {
+  const first = v128.load8_splat(needle.text + needle.firstProbe);
+  const second = v128.load8_splat(needle.text + needle.secondProbe);
+  const gap = needle.secondProbe - needle.firstProbe;
+  // Of the escapes, only `\u` lies at or above `u`.
+  const leastEscape = i8x16.splat(i8(load<u8>(cursor.needleUnits + SLASH) ? SLASH : LOWER_U));
+  const base = cursor.marks;
+  for (let p = cursor.at & ~15, end = cursor.end; p < end; p += BITS_STRIDE) {
+    const low = marksOfFour(p, gap, first, second, leastEscape, marksLines);
+    const marks = joinPairs(low, marksOfFour(p + 64, gap, first, second, leastEscape, marksLines), 0x0f);
+    v128.store(base + (p >> 3), marksLines ? marks : v128.or(marks, v128.load(base + (p >> 3))));
   }
 }
 
-/** The lanes that are an LF between `}` and `{`. */
-// @inline
-function seamLanes(p: usize): v128 {
-  const braces = v128.and(lanesEqual(v128.load(p - 1), CLOSE_OBJECT), lanesEqual(v128.load(p + 1), OPEN_OBJECT));
-  return v128.and(lanesEqual(v128.load(p), LF), braces);
+/** Writes the marks of the cursor's text to `bits`. */
+export function markNeedles(address: usize, bits: usize): void {
+  const cursor = changetype<Cursor>(address);
+  cursor.marks = bitsBase(cursor.at, bits);
+  markNeedle(cursor, changetype<Needle>(cursor.needles), true);
+  for (let at = cursor.needles + offsetof<Needle>(); at < cursor.needlesEnd; at += offsetof<Needle>())
+    markNeedle(cursor, changetype<Needle>(at), false);
 }
 
-/** The lanes that take a closer look: a control byte that is not a seam, or an escape that could spell a needle. */
+/** Whether the text after a key may give it a value within the bounds. Only a plain number says that it does not. */
 // @inline
-function oddLanes(p: usize, seams: v128): v128 {
-  const block = v128.load(p);
-  const next = v128.load(p + 1);
-  const escapes = v128.and(lanesEqual(block, BACKSLASH), v128.or(lanesEqual(next, LOWER_U), lanesEqual(next, SLASH)));
-  return v128.or(v128.xor(i8x16.le_u(block, i8x16.splat(i8(CR))), seams), escapes);
+function mayBeWithin(needle: Needle, p: usize): bool {
+  p = skipSpace(p);
+  if (byteAt(p) !== COLON) return false;
+  p = skipSpace(p + 1);
+  const isQuoted = byteAt(p) === QUOTE;
+  p += usize(isQuoted);
+  const end = isDigit(byteAt(p)) ? unsignedNumberEnd(p, numberSlot) : numberEnd(p, numberSlot);
+  if (!end || slotKind(numberSlot) !== NUMBER || (isQuoted && byteAt(end) !== QUOTE)) return true;
+  const number = load<f64>(numberSlot, SLOT_NUMBER);
+  const low = needle.low;
+  const high = needle.high;
+  return needle.isOpen
+    ? (i32(number > low) & i32(number < high)) !== 0
+    : (i32(number >= low) & i32(number <= high)) !== 0;
 }
 
-/** How many lines the last `skipPlainRun` passed. */
-let runLines = 0;
-
-/** Passes a long run of plain lines without a branch for each, and gives the start of the line that it stopped in. */
-function skipPlainRun(start: usize, limit: usize): usize {
-  let counts = i8x16.splat(0);
-  let p = start;
-  for (const end = min(limit, start + LONGEST_RUN); p + 32 <= end; p += 32) {
-    const low = seamLanes(p);
-    const high = seamLanes(p + 16);
-    if (v128.any_true(v128.or(oddLanes(p, low), oddLanes(p + 16, high)))) break;
-    counts = i8x16.sub(counts, i8x16.add(low, high));
+// @inline
+function holdsNeedle(cursor: Cursor, p: usize): bool {
+  for (let at = cursor.needles; at < cursor.needlesEnd; at += offsetof<Needle>()) {
+    const needle = changetype<Needle>(at);
+    const start = p - needle.firstProbe;
+    if (!sameBytes(start, needle.text, needle.length)) continue;
+    if (!needle.isBounded || mayBeWithin(needle, start + needle.length)) return true;
   }
-  const sums = i32x4.extadd_pairwise_i16x8_u(i16x8.extadd_pairwise_i8x16_u(counts));
-  const halves = i64x2.extract_lane(sums, 0) + i64x2.extract_lane(sums, 1);
-  runLines = i32(halves) + i32(halves >> 32);
-  if (runLines === 0) return start;
-  while (!v128.any_true(lanesEqual(v128.load(p - 16), LF))) p -= 16;
-  return p + 16 - usize(clz(i8x16.bitmask(lanesEqual(v128.load(p - 16), LF))));
+  return false;
+}
+
+/** The text of a list spells a control character or a lone surrogate with letters, which a needle may hold. */
+// @inline
+function maySpellNeedle(cursor: Cursor, backslash: usize): bool {
+  const c = byteAt(backslash + 1);
+  if (c !== LOWER_U) return c === SLASH;
+  const unit = hexUnit(backslash + 2);
+  return unit < SPACE || (unit & 0xf800) === 0xd800 || load<u8>(cursor.needleUnits + (unit & 0xff)) !== 0;
 }
 
 /** The next line that must be read: one that may hold a needle, or that is not `{...}` and so may be bad. */
-export function skipUnmatchable(cursor: Cursor, p: usize): usize {
-  const hit = nextHit(cursor, p);
+export function skipUnmatchable(cursor: Cursor, line: usize): usize {
+  if (byteAt(line) !== OPEN_OBJECT) return line;
+  const marks = cursor.marks;
+  const end = cursor.end;
   let skipped = 0;
-  let isRunWorthTrying = cursor.maxLine > LONGEST_RUN;
-  while (p < hit && byteAt(p) === OPEN_OBJECT) {
-    if (isRunWorthTrying && hit - p > SHORTEST_RUN) {
-      p = skipPlainRun(p, hit);
-      skipped += runLines;
-      isRunWorthTrying = runLines > 1;
-      if (runLines) continue;
+  let looks = 0;
+  for (let p = line; p < end; p++) {
+    p = nextStop(marks, p);
+    if ((load<u32>(p - 1) & 0xffffff) === SEAM) {
+      line = p + 1;
+      skipped++;
+      continue;
     }
-    const end = plainLineEnd(p);
-    if (!end || end > hit || byteAt(end - 1) !== CLOSE_OBJECT || end - p > cursor.maxLine) break;
-    p = end + 1 + usize(byteAt(end) === CR && byteAt(end + 1) === LF);
-    skipped++;
+    const c = byteAt(p);
+    if (isLineEnd(c)) {
+      if (byteAt(p - 1) !== CLOSE_OBJECT) break;
+      p += usize(c === CR && byteAt(p + 1) === LF);
+      line = p + 1;
+      skipped++;
+      if (byteAt(line) !== OPEN_OBJECT) break;
+    } else {
+      looks++;
+      if (c === BACKSLASH ? maySpellNeedle(cursor, p) : holdsNeedle(cursor, p)) break;
+    }
   }
   cursor.lines += skipped;
   cursor.skipped += skipped;
-  return p;
+  cursor.looks += looks;
+  return line;
+}
+
+/** Counts the cursor's lines, those that it would skip and the looks that it would take, but reads none. */
+export function rehearseNeedles(address: usize): void {
+  const cursor = changetype<Cursor>(address);
+  for (let p = skipUnmatchable(cursor, cursor.at); p < cursor.end; ) {
+    p = lineEnd(p) + 1;
+    cursor.lines++;
+    if (p < cursor.end) p = skipUnmatchable(cursor, p + usize(byteAt(p) === LF));
+  }
 }

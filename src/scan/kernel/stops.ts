@@ -3,14 +3,14 @@
 
 import { plainTextStops } from './strings';
 
-const STRIDE: usize = 128;
+export const BITS_STRIDE: usize = 128;
 
 /**
  * Joins each pair of neighbouring lanes, of `a` and then of `b`, taking the bits under `fromEven` from the first.
  * Three rounds leave a byte for each eight lanes.
  */
 // @inline
-function joinPairs(a: v128, b: v128, fromEven: i8): v128 {
+export function joinPairs(a: v128, b: v128, fromEven: i8): v128 {
   const even = i8x16.shuffle(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
   const odd = i8x16.shuffle(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
   return v128.bitselect(even, odd, i8x16.splat(fromEven));
@@ -26,13 +26,15 @@ function bitsOfFourBlocks(p: usize): v128 {
   return joinPairs(bitsOfTwoBlocks(p), bitsOfTwoBlocks(p + 32), 0x33);
 }
 
-/** Writes the bits of some text to `bits`. Gives the base that `nextStop` takes. */
-export function markStops(start: usize, end: usize, bits: usize): usize {
-  const base = bits - ((start & ~15) >> 3);
-  for (let p = start & ~15; p < end; p += STRIDE) {
+/** What `markStops` and `nextStop` take, for a text whose bits start at `bits`. */
+export function bitsBase(start: usize, bits: usize): usize {
+  return bits - ((start & ~15) >> 3);
+}
+
+export function markStops(base: usize, start: usize, end: usize): void {
+  for (let p = start & ~15; p < end; p += BITS_STRIDE) {
     v128.store(base + (p >> 3), joinPairs(bitsOfFourBlocks(p), bitsOfFourBlocks(p + 64), 0x0f));
   }
-  return base;
 }
 
 /** The text ends with a line end, which is a stop. */

@@ -84,7 +84,7 @@ function hexDigit(c: i32): i32 {
 
 /** Negative unless four hex digits stand here. */
 // @inline
-function hexUnit(p: usize): i32 {
+export function hexUnit(p: usize): i32 {
   return (
     (hexDigit(byteAt(p)) << 12) |
     (hexDigit(byteAt(p + 1)) << 8) |

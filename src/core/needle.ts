@@ -1,0 +1,24 @@
+/** Bytes that a line must hold in order to match. */
+export interface Needle {
+  readonly text: string;
+  /** The text ends a key, whose value must not be a number outside these bounds. */
+  readonly bounds?: Bounds;
+}
+
+export interface Bounds {
+  readonly low: number;
+  readonly high: number;
+  /** The bounds themselves are outside. */
+  readonly isOpen: boolean;
+}
+
+/** A line that matches holds at least one of these. */
+export type AnyNeedle = readonly Needle[];
+
+export function needleText({ text, bounds }: Needle): string {
+  if (!bounds) return text;
+  const { low, high, isOpen } = bounds;
+  if (low === high) return `${text}: ${low}`;
+  if (high === Infinity) return `${text}: ${isOpen ? '>' : '>='} ${low}`;
+  return low === -Infinity ? `${text}: ${isOpen ? '<' : '<='} ${high}` : `${text}: ${low} to ${high}`;
+}
