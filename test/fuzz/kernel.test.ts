@@ -43,15 +43,23 @@ function number(dice: Dice): string {
 }
 
 function scalar(dice: Dice, kind: number): string {
-  if (kind < 2) return `"${dice.many(dice.below(8), () => dice.pick(kind ? TEXT : TEXT.slice(0, 3))).join('')}"`;
+  if (kind < 2)
+    return `"${dice.many(dice.below(dice.pick([8, 8, 24])), () => dice.pick(kind ? TEXT : TEXT.slice(0, 3))).join('')}"`;
   return kind < 4 ? number(dice) : dice.pick(WORDS);
 }
 
 const space = (dice: Dice) => (dice.oneIn(8) ? dice.pick([' ', '\t', '   ']) : '');
 
+function integerList(dice: Dice): Maker {
+  const comma = dice.pick([',', ', ']);
+  const element = () => (dice.oneIn(40) ? space(dice) + number(dice) : dice.below(10 ** dice.below(6)));
+  return () => `[${dice.many(dice.below(30), element).join(comma)}]`;
+}
+
 function valueShape(dice: Dice, depth: number): Maker {
   const kind = dice.below(depth < 3 ? 8 : 5);
   if (kind > 5) return objectShape(dice, depth + 1);
+  if (kind === 5 && dice.oneIn(2)) return integerList(dice);
   if (kind < 5) return () => scalar(dice, dice.oneIn(12) ? dice.below(5) : kind);
   const element = valueShape(dice, depth + 1);
   return () => `[${dice.many(dice.below(3), element).join(`${space(dice)},`)}${space(dice)}]`;
@@ -80,6 +88,7 @@ function expectedRow(event, paths: string[][], n: number) {
     if (value !== undefined && value !== null) row[`copy${i}`] = value;
     if (typeof value === 'string') row[`text${i}`] = `${value}!`;
     if (typeof value === 'number') row[`number${i}`] = -value;
+    if (Array.isArray(value)) row[`length${i}`] = value.length;
   });
   return row;
 }
@@ -87,7 +96,8 @@ function expectedRow(event, paths: string[][], n: number) {
 function columnsOf(path: string[], i: number): string {
   const field = `e${path.map((key) => `['${key}']`).join('')}`;
   return `${field} as copy${i}, if(typeof(${field}) == 'string', concat(${field}, '!'), null) as text${i},
-    if(typeof(${field}) == 'number', -${field}, null) as number${i}`;
+    if(typeof(${field}) == 'number', -${field}, null) as number${i},
+    if(typeof(${field}) == 'list', length(${field}), null) as length${i}`;
 }
 
 // Damage can make a number too large for a double, which has no JSON spelling to compare.

@@ -11,6 +11,7 @@ const LONG_COPY: usize = 512;
 /** So that a line end after a huge value does not copy it all again. */
 const SLACK: usize = 64;
 const NULL_WORD = 0x6c6c756e;
+const NULL_BYTES: usize = 4;
 
 /** Values from multi-line input are written without their white space. */
 let compact = false;
@@ -44,8 +45,11 @@ export function setEnd(buffer: usize, end: usize): void {
 
 // @inline
 function copy(to: usize, from: usize, length: usize): usize {
-  if (length > LONG_COPY) memory.copy(to, from, length);
-  else copyBlocks(to, from, length);
+  v128.store(to, v128.load(from));
+  if (length > 16) {
+    if (length > LONG_COPY) memory.copy(to, from, length);
+    else copyBlocks(to + 16, from + 16, length - 16);
+  }
   return to + length;
 }
 
@@ -77,14 +81,15 @@ function copyWithoutSpace(to: usize, p: usize, end: usize): usize {
 }
 
 // @inline
+function writeValue(to: usize, slot: usize): usize {
+  if (slotKind(slot) > NULL) return copyValue(to, slot);
+  store<u32>(to, NULL_WORD);
+  return to + NULL_BYTES;
+}
+
+// @inline
 export function appendValue(buffer: usize, slot: usize): void {
-  if (slotKind(slot) > NULL) {
-    setEnd(buffer, copyValue(reserve(buffer, slotLength(slot)), slot));
-  } else {
-    const to = reserve(buffer, 4);
-    store<u32>(to, NULL_WORD);
-    setEnd(buffer, to + 4);
-  }
+  setEnd(buffer, writeValue(reserve(buffer, slotLength(slot) + NULL_BYTES), slot));
 }
 
 export function appendLine(buffer: usize, slot: usize): void {
@@ -95,15 +100,22 @@ export function appendLine(buffer: usize, slot: usize): void {
 
 /** Starts a member of the open object: a comma unless it is the first, then `"key":`. */
 // @inline
-export function appendLabel(buffer: usize, label: usize, length: usize): void {
-  const to = reserve(buffer, length + 1);
+function writeLabel(to: usize, label: usize, length: usize): usize {
   store<u8>(to, COMMA);
-  setEnd(buffer, copy(to + usize(byteAt(to - 1) !== OPEN_OBJECT), label, length));
+  // A branch, so that the next address need not wait for the byte just written.
+  if (byteAt(to - 1) === OPEN_OBJECT) return copy(to, label, length);
+  return copy(to + 1, label, length);
 }
 
+// @inline
+export function appendLabel(buffer: usize, label: usize, length: usize): void {
+  setEnd(buffer, writeLabel(reserve(buffer, length + 1), label, length));
+}
+
+// @inline
 export function appendMember(buffer: usize, label: usize, length: usize, slot: usize): void {
-  appendLabel(buffer, label, length);
-  appendValue(buffer, slot);
+  const to = reserve(buffer, length + 1 + slotLength(slot) + NULL_BYTES);
+  setEnd(buffer, writeValue(writeLabel(to, label, length), slot));
 }
 
 // @inline

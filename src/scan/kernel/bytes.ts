@@ -100,3 +100,27 @@ export function braceOrLineEnd(p: usize): usize {
     p += 16;
   }
 }
+
+/** Each lane of `block` gets the one before it, and the first gets the last of `before`. */
+// @inline
+export function lanesBefore(before: v128, block: v128): v128 {
+  return i8x16.shuffle(before, block, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
+}
+
+// @inline
+export function lanesTwoBefore(before: v128, block: v128): v128 {
+  return i8x16.shuffle(before, block, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29);
+}
+
+/** Adds the set lanes among the first `count` to four running counts, which `sumOfCounts` ends. */
+// @inline
+export function tally(counts: v128, lanes: v128, count: usize): v128 {
+  const counted = count < 16 ? v128.and(lanes, leadingMask(count)) : lanes;
+  return i32x4.sub(counts, i32x4.extadd_pairwise_i16x8_s(i16x8.extadd_pairwise_i8x16_s(counted)));
+}
+
+// @inline
+export function sumOfCounts(counts: v128): i32 {
+  const halves = i64x2.extract_lane(counts, 0) + i64x2.extract_lane(counts, 1);
+  return i32(halves) + i32(halves >> 32);
+}

@@ -4,10 +4,10 @@ import { APOSTROPHE, AT, BACKSLASH, COMMA, CR, EQUALS, LF, MINUS, PLUS, QUOTE, S
 import { ASCII_STRING, CELL_CSV, CELL_RAW, CONTAINER, ESCAPED_STRING, NULL } from '../layout';
 import { copyValue, reserve, setEnd } from './buffer';
 import { byteAt, copyBlocks, firstLane, lanesEqual } from './bytes';
+import { sawLoneSurrogate, unescapeText } from './escapes';
 import { hasMembers } from './members';
 import { numberEnd } from './numbers';
 import { slotKind, slotLength, slotStart } from './slots';
-import { sawLoneSurrogate, unescapeText } from './strings';
 
 /** Writes a cell and the byte after it. For a terminal, control characters stay spelt as escapes. */
 // @inline

@@ -1,4 +1,4 @@
-import { RECORD_SHAPE } from '../layout';
+import { RECORD_HEADER_BYTES, SLOT_BYTES } from '../layout';
 
 /** The fields that `layout.ts` numbers as CURSOR_..., in the same order. */
 @unmanaged
@@ -30,6 +30,6 @@ export class Cursor {
 
 // @inline
 export function clearRecord(record: usize, size: usize): void {
-  store<u32>(record, 0, RECORD_SHAPE);
-  for (let slot = record; slot < record + size; slot += 16) store<u32>(slot, 0);
+  v128.store(record, i32x4.splat(0));
+  for (let slot = record + RECORD_HEADER_BYTES; slot < record + size; slot += SLOT_BYTES) store<u32>(slot, 0);
 }

@@ -2,7 +2,7 @@
 
 import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../../core/ascii';
 import { reserve, setEnd } from './buffer';
-import { byteAt, lanesEqual } from './bytes';
+import { byteAt, lanesEqual, sumOfCounts, tally } from './bytes';
 import { Cursor } from './cursor';
 import { allowLineEnds, failedAt, skipSpace, walk } from './walk';
 
@@ -44,14 +44,11 @@ function copyAsLine(buffer: usize, from: usize, length: usize): void {
 }
 
 export function countLineEnds(p: usize, end: usize): i32 {
-  let count = 0;
+  let counts = i32x4.splat(0);
   for (; p < end; p += 16) {
     const block = v128.load(p);
-    if (!v128.any_true(i8x16.le_u(block, i8x16.splat(i8(CR))))) continue;
     const loneReturns = v128.andnot(lanesEqual(block, CR), lanesEqual(v128.load(p + 1), LF));
-    count += popcnt(
-      i8x16.bitmask(v128.or(lanesEqual(block, LF), loneReturns)) & ((1 << i32(min<usize>(end - p, 16))) - 1),
-    );
+    counts = tally(counts, v128.or(lanesEqual(block, LF), loneReturns), end - p);
   }
-  return count;
+  return sumOfCounts(counts);
 }

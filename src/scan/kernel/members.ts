@@ -2,6 +2,7 @@ import { CLOSE_LIST, CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
 import { CONTAINER, RECORD_KEY } from '../layout';
 import { byteAt, isDigit } from './bytes';
 import { Cursor, clearRecord } from './cursor';
+import { afterIntegers, countCommas } from './integer-runs';
 import { unsignedNumberEnd } from './numbers';
 import { slotKind, slotStart } from './slots';
 import { skipSpace, stringEnd, walk } from './walk';
@@ -14,16 +15,19 @@ export function scanMembers(address: usize): i32 {
   const cursor = changetype<Cursor>(address);
   const end = cursor.end;
   const hasKeys = byteAt(end) === CLOSE_OBJECT;
+  const root = cursor.root;
+  const recordBytes = cursor.recordBytes;
+  const capacity = cursor.capacity;
   let p = cursor.at;
   let record = cursor.records;
   let count = 0;
-  while (p < end && count < cursor.capacity) {
+  while (p < end && count < capacity) {
     p = skipSpace(p + 1);
     if (p === end) break;
-    clearRecord(record, cursor.recordBytes);
+    clearRecord(record, recordBytes);
     if (hasKeys) p = skipSpace(skipSpace(stringEnd(p, record + RECORD_KEY)) + 1);
-    p = skipSpace(elementEnd(p, cursor.root, record));
-    record += cursor.recordBytes;
+    p = skipSpace(elementEnd(p, root, record));
+    record += recordBytes;
     count++;
   }
   cursor.at = p;
@@ -38,9 +42,10 @@ export function scanValue(address: usize, start: usize): usize {
 }
 
 /** How many elements the valid list at `p` has. */
-export function countElements(p: usize): i32 {
-  let count = 0;
-  for (p = skipSpace(p + 1); byteAt(p) !== CLOSE_LIST; count++) {
+export function countElements(list: usize): i32 {
+  let p = afterIntegers(list + 1);
+  let count = countCommas(list, p);
+  for (p = skipSpace(p); byteAt(p) !== CLOSE_LIST; count++) {
     p = skipSpace(elementEnd(p, 0, 0));
     if (byteAt(p) !== CLOSE_LIST) p = skipSpace(p + 1);
   }

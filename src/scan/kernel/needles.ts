@@ -7,10 +7,10 @@ import { BACKSLASH, CLOSE_OBJECT, COLON, CR, LF, LOWER_U, OPEN_OBJECT, QUOTE, SL
 import { NUMBER, SLOT_NUMBER } from '../layout';
 import { byteAt, isDigit, isLineEnd, lanesEqual, lineEnd, sameBytes } from './bytes';
 import { Cursor } from './cursor';
+import { hexUnit } from './escapes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
 import { slotKind } from './slots';
 import { BITS_STRIDE, bitsBase, joinPairs, nextStop } from './stops';
-import { hexUnit } from './strings';
 import { skipSpace } from './walk';
 
 /** The fields that `layout.ts` numbers as NEEDLE_..., in the same order. */

@@ -56,7 +56,8 @@ function withDigits(mantissa: u64, p: usize, end: usize): u64 {
 export function unsignedNumberEnd(p: usize, slot: usize): usize {
   const word = digitWord(p);
   let count = leadingDigits(word);
-  if (count === 8 || (u8(word) === 0 && count > 1)) return numberEnd(p, slot);
+  if (u8(word) === 0 && count > 1) return 0;
+  if (count === 8) return longNumberEnd(p, word, slot);
   // A short decimal fits the word too, once its point is squeezed out.
   let digits = word;
   let fraction: usize = 0;
@@ -75,6 +76,22 @@ export function unsignedNumberEnd(p: usize, slot: usize): usize {
     const mantissa = f64(i32(digitsValue(digits, count)));
     fillSlot(slot, NUMBER, p, end);
     store<f64>(slot, fraction ? mantissa / powerOfTen(i32(fraction)) : mantissa, SLOT_NUMBER);
+  }
+  return end;
+}
+
+/** Integers of up to 15 digits, such as epoch times, fit two words. */
+// @inline
+function longNumberEnd(p: usize, word: u64, slot: usize): usize {
+  const lowWord = digitWord(p + 8);
+  const count = leadingDigits(lowWord);
+  const end = p + 8 + count;
+  const next = byteAt(end);
+  if (count === 8 || next === DOT || (next | LOWER_CASE_BIT) === LOWER_E) return numberEnd(p, slot);
+  if (slot) {
+    const high = digitsValue(word, 8) * load<u32>(WHOLE_POWERS_OF_TEN + (count << 2));
+    fillSlot(slot, NUMBER, p, end);
+    store<f64>(slot, f64(i64(high + select<u64>(digitsValue(lowWord, count), 0, count > 0))), SLOT_NUMBER);
   }
   return end;
 }

@@ -1,7 +1,7 @@
 // The tree of wanted paths. A node's address identifies it, so nodes are never freed.
 
+import { unescapeText } from './escapes';
 import { allocate, allocateZeroed, enlarge, release } from './memory';
-import { unescapeText } from './strings';
 import { findKey, internKey, newTable } from './table';
 
 @unmanaged

@@ -2,7 +2,7 @@
 
 import { CLOSE_OBJECT, OPEN_OBJECT } from '../../core/ascii';
 import { BUFFER_END, BUFFER_START, MEMBER_BYTES, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../layout';
-import { appendByte, appendLabel, appendValue, setEnd } from './buffer';
+import { appendByte, appendLabel, appendMember, reserve, setEnd } from './buffer';
 import { byteAt } from './bytes';
 import { slotKind } from './slots';
 
@@ -34,8 +34,7 @@ export function appendMembers(
     if (action <= MEMBER_IN_CELL) {
       const slot = action === MEMBER_IN_RECORD ? record + member.source : load<u32>(member.source);
       if (slotKind(slot) < member.leastKind) continue;
-      appendLabel(buffer, member.label, member.labelLength);
-      appendValue(buffer, slot);
+      appendMember(buffer, member.label, member.labelLength, slot);
     } else if (action === MEMBER_OPEN) {
       member.source = load<u32>(buffer, BUFFER_END) - load<u32>(buffer, BUFFER_START);
       appendLabel(buffer, member.label, member.labelLength);
@@ -47,5 +46,7 @@ export function appendMembers(
       setEnd(buffer, load<u32>(buffer, BUFFER_START) + changetype<Member>(at - member.source).source);
     }
   }
-  for (; suffix; suffix >>= 8) appendByte(buffer, suffix);
+  const to = reserve(buffer, 2);
+  store<u16>(to, suffix);
+  setEnd(buffer, to + usize(suffix > 0) + usize(suffix > 0xff));
 }

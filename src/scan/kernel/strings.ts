@@ -1,27 +1,10 @@
-import { BACKSLASH, LOWER_CASE_BIT, LOWER_U, QUOTE, SPACE } from '../../core/ascii';
+import { BACKSLASH, LOWER_U, QUOTE, SPACE } from '../../core/ascii';
 import { ASCII_STRING, ESCAPED_STRING, UTF8_STRING } from '../layout';
-import { byteAt, firstLane, isDigit, lanesEqual } from './bytes';
+import { byteAt, firstLane, lanesBefore, lanesEqual, lanesTwoBefore } from './bytes';
+import { ESCAPE_LETTER_SET, HEX_DIGIT_SET, hexUnit, unescapedByte } from './escapes';
 
 /** The kind of the string that `unusualStringEnd` last read. */
 export let unusualKind = ASCII_STRING;
-
-/** For each byte that may follow a backslash, the byte that the two stand for; else 0. */
-const UNESCAPED = memory.data(256);
-store<u8>(UNESCAPED + 0x22, 0x22);
-store<u8>(UNESCAPED + 0x2f, 0x2f);
-store<u8>(UNESCAPED + 0x5c, 0x5c);
-store<u8>(UNESCAPED + 0x62, 0x08);
-store<u8>(UNESCAPED + 0x66, 0x0c);
-store<u8>(UNESCAPED + 0x6e, 0x0a);
-store<u8>(UNESCAPED + 0x72, 0x0d);
-store<u8>(UNESCAPED + 0x74, 0x09);
-
-/** For each byte, its value as a hex digit, or -1. */
-const HEX_VALUES = memory.data(256);
-for (let c = 0; c < 256; c++) {
-  const letter = (c | LOWER_CASE_BIT) - 0x61;
-  store<i8>(HEX_VALUES + c, isDigit(c) ? c & 15 : u32(letter) < 6 ? letter + 10 : -1);
-}
 
 // Flipping bit 1 swaps the quote with the space, so that one comparison finds quotes and control bytes.
 // @inline
@@ -58,98 +41,71 @@ export function unescapedTextEnd(p: usize): usize {
 
 /** Reads on from where `plainTextEnd` stopped short of a quote. Gives the end of the string, or 0. */
 export function unusualStringEnd(p: usize): usize {
-  let kind = UTF8_STRING;
-  while (true) {
-    let c = byteAt(p);
-    if (c !== BACKSLASH) {
-      p = unescapedTextEnd(p);
-      c = byteAt(p);
-      if (c !== BACKSLASH) {
-        unusualKind = kind;
-        return c === QUOTE ? p + 1 : 0;
-      }
-    }
-    kind = ESCAPED_STRING;
-    const escaped = byteAt(p + 1);
-    if (load<u8>(UNESCAPED + escaped)) p += 2;
-    else if (escaped === LOWER_U && hexUnit(p + 2) >= 0) p += 6;
+  p = unescapedTextEnd(p);
+  if (byteAt(p) === BACKSLASH) {
+    unusualKind = ESCAPED_STRING;
+    return escapedEndByBlocks(p) || escapedEndOneByOne(p);
+  }
+  unusualKind = UTF8_STRING;
+  return byteAt(p) === QUOTE ? p + 1 : 0;
+}
+
+function escapedEndOneByOne(p: usize): usize {
+  while (byteAt(p) === BACKSLASH) {
+    const letter = byteAt(p + 1);
+    if (unescapedByte(letter)) p = unescapedTextEnd(p + 2);
+    else if (letter === LOWER_U && hexUnit(p + 2) >= 0) p = unescapedTextEnd(p + 6);
     else return 0;
   }
+  return byteAt(p) === QUOTE ? p + 1 : 0;
 }
+
+/** The bit that each high nibble has in the tables of a set of ASCII bytes. */
+const NIBBLE_BITS = memory.data<u8>([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
 
 // @inline
-function hexDigit(c: i32): i32 {
-  return load<i8>(HEX_VALUES + c);
+function lanesOutside(set: v128, lowNibbles: v128, highBits: v128): v128 {
+  return i8x16.eq(v128.and(i8x16.swizzle(set, lowNibbles), highBits), i8x16.splat(0));
 }
 
-/** Negative unless four hex digits stand here. */
-// @inline
-export function hexUnit(p: usize): i32 {
-  return (
-    (hexDigit(byteAt(p)) << 12) |
-    (hexDigit(byteAt(p + 1)) << 8) |
-    (hexDigit(byteAt(p + 2)) << 4) |
-    hexDigit(byteAt(p + 3))
-  );
-}
-
-export let sawLoneSurrogate = false;
-
-/**
- * Writes the UTF-8 of a valid string's inside, never longer than it, and gives the end of that. A lone surrogate
- * takes three bytes, as in WTF-8. An escape for a code below `keepBelow` stays as it is spelt.
- */
-export function unescapeText(to: usize, p: usize, keepBelow: i32): usize {
-  sawLoneSurrogate = false;
+/** Takes no branch for each escape. Gives 0 at a fault, and at four backslashes in a row, which it does not count. */
+function escapedEndByBlocks(p: usize): usize {
+  const nibbleBits = v128.load(NIBBLE_BITS);
+  const letters = v128.load(ESCAPE_LETTER_SET);
+  const hexDigits = v128.load(HEX_DIGIT_SET);
+  let lastSlashes = i8x16.splat(0);
+  let lastAfterOne = lastSlashes;
+  let lastUnits = lastSlashes;
+  let lastPairs = lastSlashes;
   while (true) {
     const block = v128.load(p);
-    v128.store(to, block);
-    const lane = firstLane(v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
-    if (lane === 16) {
-      p += 16;
-      to += 16;
-      continue;
-    }
-    p += lane;
-    to += lane;
-    if (byteAt(p) === QUOTE) return to;
-    const isUnit = byteAt(p + 1) === LOWER_U;
-    let code = isUnit ? hexUnit(p + 2) : i32(load<u8>(UNESCAPED + byteAt(p + 1)));
-    let spelling: usize = isUnit ? 6 : 2;
-    if (code < keepBelow) {
-      store<u64>(to, load<u64>(p));
-      to += spelling;
-    } else {
-      if ((code & 0xf800) === 0xd800) {
-        const low = byteAt(p + 6) === BACKSLASH && byteAt(p + 7) === LOWER_U ? hexUnit(p + 8) : 0;
-        if (code < 0xdc00 && (low & 0xfc00) === 0xdc00) {
-          code = 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
-          spelling = 12;
-        } else sawLoneSurrogate = true;
-      }
-      to = writeUtf8(to, code);
-    }
-    p += spelling;
-  }
-}
+    const slashes = lanesEqual(block, BACKSLASH);
+    const afterOne = lanesBefore(lastSlashes, slashes);
+    const afterTwo = lanesTwoBefore(lastSlashes, slashes);
+    const afterThree = lanesTwoBefore(lastAfterOne, afterOne);
+    const escaped = v128.andnot(afterOne, v128.andnot(afterTwo, afterThree));
+    const units = v128.and(escaped, lanesEqual(block, LOWER_U));
+    const pairs = v128.or(lanesBefore(lastUnits, units), lanesTwoBefore(lastUnits, units));
+    const inUnit = v128.or(pairs, lanesTwoBefore(lastPairs, pairs));
 
-// @inline
-export function writeUtf8(to: usize, code: i32): usize {
-  if (code < 0x80) {
-    store<u8>(to, code);
-    return to + 1;
+    const lowNibbles = v128.and(block, i8x16.splat(15));
+    const highBits = i8x16.swizzle(nibbleBits, i8x16.shr_u(block, 4));
+    const badEscapes = v128.or(
+      v128.and(escaped, lanesOutside(letters, lowNibbles, highBits)),
+      v128.and(inUnit, lanesOutside(hexDigits, lowNibbles, highBits)),
+    );
+    const fourthSlashes = v128.and(v128.and(slashes, afterOne), v128.and(afterTwo, afterThree));
+    const doubts = v128.or(v128.or(badEscapes, fourthSlashes), i8x16.lt_u(block, i8x16.splat(i8(SPACE))));
+    const quotes = v128.andnot(lanesEqual(block, QUOTE), escaped);
+    if (v128.any_true(v128.or(quotes, doubts))) {
+      const lane = firstLane(quotes);
+      return lane < firstLane(doubts) ? p + lane + 1 : 0;
+    }
+    // After two blocks with no backslash, no escape is under way.
+    p = v128.any_true(v128.or(slashes, lastSlashes)) ? p + 16 : unescapedTextEnd(p + 16);
+    lastSlashes = slashes;
+    lastAfterOne = afterOne;
+    lastUnits = units;
+    lastPairs = pairs;
   }
-  const last = 0x80 | (code & 0x3f);
-  const middle = 0x80 | ((code >> 6) & 0x3f);
-  if (code < 0x800) {
-    store<u16>(to, 0xc0 | (code >> 6) | (last << 8));
-    return to + 2;
-  }
-  if (code < 0x10000) {
-    store<u16>(to, 0xe0 | (code >> 12) | (middle << 8));
-    store<u8>(to + 2, last);
-    return to + 3;
-  }
-  store<u32>(to, 0xf0 | (code >> 18) | ((0x80 | ((code >> 12) & 0x3f)) << 8) | (middle << 16) | (last << 24));
-  return to + 4;
 }

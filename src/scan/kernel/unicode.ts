@@ -2,7 +2,7 @@
 
 import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
 import { byteAt, lanesEqual } from './bytes';
-import { writeUtf8 } from './strings';
+import { writeUtf8 } from './escapes';
 
 /** Writes UTF-16 and gives its end, or 0 if the bytes are not well-formed UTF-8. */
 export function widen(to: usize, p: usize, end: usize): usize {

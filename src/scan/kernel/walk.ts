@@ -18,7 +18,8 @@ import {
   TAB,
 } from '../../core/ascii';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
-import { byteAt, differsFromPadded, isDigit, isLineEnd, leadingLanes } from './bytes';
+import { byteAt, differsFromPadded, firstLane, isDigit, isLineEnd, lanesEqual, leadingLanes } from './bytes';
+import { afterIntegers } from './integer-runs';
 import { numberEnd, unsignedNumberEnd } from './numbers';
 import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
 import { fillSlot } from './slots';
@@ -143,6 +144,7 @@ function listEnd(p: usize, lead: usize, depth: i32): usize {
   if (depth > MAX_DEPTH) return fail(p);
   p = skipSpace(p + 1);
   if (byteAt(p) === CLOSE_LIST) return p + 1;
+  if (isDigit(byteAt(p))) p = afterIntegers(p);
   while (true) {
     const c = byteAt(p);
     p = c === QUOTE ? stringEnd(p, 0) : isDigit(c) ? digitsEnd(p, 0) : valueEnd(p, 0, 0, lead, 0, depth);
@@ -166,10 +168,16 @@ function objectEnd(p: usize, node: usize, parentLead: usize, record: usize, dept
       p += lead.length;
     } else {
       if (byteAt(p) === CLOSE_OBJECT) return p + 1;
-      lead = changetype<Lead>(learnLead(p, context, parentLead));
-      if (!changetype<usize>(lead)) return afterLead;
+      const length = shortLeadLength(p);
+      lead = cachedLead(parentLead, p, length);
+      if (lead.length === length && standsAt(lead, context, p)) {
+        p += length;
+      } else {
+        lead = changetype<Lead>(learnLead(p, context, parentLead));
+        if (!changetype<usize>(lead)) return afterLead;
+        p = afterLead;
+      }
       store<u32>(link, changetype<usize>(lead));
-      p = afterLead;
     }
     let slot = lead.slotOffset;
     let branch: usize = 0;
@@ -208,6 +216,21 @@ function leadIndex(place: usize, text: u64): usize {
   return usize(((text + u64(place) * 0x10001) * mixer) >> (64 - LEAD_CACHE_BITS));
 }
 
+/** A guess, for keys that come in no fixed order: the lead ends at the first colon, or at a space after it. */
+// @inline
+function shortLeadLength(p: usize): usize {
+  const length = firstLane(lanesEqual(v128.load(p), COLON)) + 1;
+  return length + usize(byteAt(p + length) === SPACE);
+}
+
+/** Where a lead of this text would be cached. */
+// @inline
+function cachedLead(parentLead: usize, start: usize, length: usize): Lead {
+  const head = load<u64>(start) << u64(select<usize>(64 - (length << 3), 0, length < 8));
+  const tail = select<u64>(load<u64>(start + length - 8), 0, length > 8);
+  return changetype<Lead>(leadCache + leadIndex(parentLead + length, (head >> 8) ^ rotl(tail, 29)) * LEAD_BYTES);
+}
+
 /** Parses the lead at `start`. Gives 0 if the object ends there instead (`afterLead` is its end) or is bad (0 too). */
 function learnLead(start: usize, context: usize, parentLead: usize): usize {
   const opens = context & FIRST_MEMBER;
@@ -230,9 +253,7 @@ function learnLead(start: usize, context: usize, parentLead: usize): usize {
   const length = afterLead - start;
   let lead = changetype<Lead>(uncachedLead);
   if (length <= LEAD_TEXT_BYTES) {
-    const head = load<u64>(start) << (length < 8 ? u64(64 - (length << 3)) : 0);
-    const tail = length > 8 ? load<u64>(afterLead - 8) : 0;
-    lead = changetype<Lead>(leadCache + leadIndex(parentLead + length, (head >> 8) ^ rotl(tail, 29)) * LEAD_BYTES);
+    lead = cachedLead(parentLead, start, length);
     if (lead.length === length && standsAt(lead, context, start)) return changetype<usize>(lead);
     cacheText(lead, context, start, length);
   }
