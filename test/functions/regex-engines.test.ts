@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { automatonOf } from '../../src/functions/regex/automaton.js';
 import { backtrackingLimit, leadingRun } from '../../src/functions/regex/backtracking.js';
+import { withEmptyRoundsSpelt } from '../../src/functions/regex/empty-rounds.js';
+import { guidedFinder } from '../../src/functions/regex/guided-finder.js';
 import { compileSearch, compileTest, literalForm, requiredTexts } from '../../src/functions/regex/index.js';
 import { limitByOccurrences } from '../../src/functions/regex/occurrences.js';
 import { parsePattern } from '../../src/functions/regex/parse.js';
@@ -87,6 +90,24 @@ test('re2js, V8 and the public functions agree, assertions included', () => {
   fc.assert(property, SETTINGS);
 });
 
+test('the guided finder gives the matches and groups that re2js gives', () => {
+  const loop = fc.constantFrom('(a*)+', '(a*b*)*', '(?:b|a*)*', '((a)|(b))+', '((a+?)b?){1,3}', '(|a)', '(a|){0,1}?');
+  const patterns = joined(joined(fc.oneof(repeatedChar, group, assertion, loop), 1, 4), 1, 2, '|');
+  const property = fc.property(patterns, texts, (pattern, sample) => {
+    const parsed = parsePattern(pattern);
+    const tree = withEmptyRoundsSpelt(parsed.tree);
+    const template = Array.from({ length: parsed.groupCount + 1 }, (_, number) => ['<', number, '>']).flat();
+    const [automaton, re2] = [automatonOf(tree), new Re2Engine(tree)];
+    for (const text of [...sample, sample.slice(0, 4).join('')]) {
+      expect(replaceMatches(text, guidedFinder(automaton, text), template)).toBe(
+        // A finder's first search is always made by re2js itself.
+        replaceMatches(text, (from) => re2.finder(text)(from), template),
+      );
+    }
+  });
+  fc.assert(property, SETTINGS);
+});
+
 describe('the choice of engine', () => {
   const limitOf = (pattern: string) => {
     const { tree } = parsePattern(pattern);
@@ -154,6 +175,13 @@ describe('hostile input', () => {
     expect(compileTest(pattern, 'anywhere')(text)).toBe(false);
     expect(compileSearch(pattern).replaceAll(text, '') === text).toBe(true);
   });
+
+  test.each(['a*b|a', 'a.*z|a', 'a(.*[bc])?', r`(a|aa)+\b!|a`, 'a+?(?:a*[bc]$)?'])(
+    'replacing %s finishes, though each match could first scan to the end',
+    (pattern) => {
+      expect(compileSearch(pattern).replaceAll(`${run}é\n`, 'x') === `${'x'.repeat(run.length)}é\n`).toBe(true);
+    },
+  );
 
   test("a text that overflows V8's backtracking stack still gets its answer", () => {
     const text = `x${'ab'.repeat(6_000_000)}y`;

@@ -11,3 +11,7 @@ export interface Engine {
   test(text: string): boolean;
   finder(text: string): Finder;
 }
+
+export function matchAt(index: number, groups: (string | undefined)[]): Match {
+  return Object.assign(groups, { index });
+}

@@ -27,3 +27,22 @@ const NOT_ASCII = /[\x80-\uffff]/;
 export function isAscii(text: string): boolean {
   return !NOT_ASCII.test(text);
 }
+
+export const ALL_PLACES: readonly Place[] = [
+  'start',
+  'end',
+  'finalEnd',
+  'lineStart',
+  'lineEnd',
+  'boundary',
+  'notBoundary',
+];
+
+/** For each position of the text, a bit for each of `places` that holds there. */
+export function placeMarks(text: string, places: readonly Place[]): Uint8Array {
+  const marks = new Uint8Array(text.length + 1);
+  for (const [bit, place] of places.entries()) {
+    for (const { index } of text.matchAll(new RegExp(EXACT_PLACES[place], 'gu'))) marks[index] |= 1 << bit;
+  }
+  return marks;
+}

@@ -4,9 +4,11 @@
 // assertions hold there. The pattern steps over a mark after each character, and an assertion looks back at it.
 import type { RE2JS } from 're2js';
 import { lazyModule } from '../../core/lazy.js';
+import { type Automaton, automatonOf } from './automaton.js';
 import { ANY, includes, LINE_TERMINATORS, type Range, setOf, widthAt } from './charset.js';
-import type { Engine, Finder, Match } from './engine.js';
-import { EXACT_PLACES, isAscii } from './places.js';
+import { type Engine, type Finder, matchAt } from './engine.js';
+import { guidedFinder } from './guided-finder.js';
+import { ALL_PLACES, isAscii, placeMarks } from './places.js';
 import { type Dialect, print, printSet } from './print.js';
 import { contains, isAt, type Node, type Place } from './tree.js';
 
@@ -25,16 +27,18 @@ const OWN_PLACES: Readonly<Record<Place, string>> = {
 const PLAIN: Dialect = { char: (set) => printSet(set, 'x'), assertion: (place) => OWN_PLACES[place] };
 
 const UNITS_PER_CALL = 8192;
+/** Each search may scan the rest of the text, so only this many are made in one text. */
+const MOST_SEARCHES = 8;
 
 export class Re2Engine implements Engine {
   /** The assertions in the pattern. The index of each is its bit in a mark. */
   private readonly places: Place[];
   private plain?: RE2JS;
   private marked?: RE2JS;
+  private automaton?: Automaton;
 
   constructor(private readonly tree: Node) {
-    const all: Place[] = ['start', 'end', 'finalEnd', 'lineStart', 'lineEnd', 'boundary', 'notBoundary'];
-    this.places = all.filter((place) => contains(tree, (node) => isAt(node, place)));
+    this.places = ALL_PLACES.filter((place) => contains(tree, (node) => isAt(node, place)));
   }
 
   test(text: string): boolean {
@@ -42,7 +46,15 @@ export class Re2Engine implements Engine {
   }
 
   finder(text: string): Finder {
-    return this.isPlain(text) ? this.plainFinder(text) : this.markedFinder(text);
+    let find = this.isPlain(text) ? this.plainFinder(text) : this.markedFinder(text);
+    let searches = 0;
+    return (from) => {
+      if (searches++ === MOST_SEARCHES) {
+        this.automaton ??= automatonOf(this.tree);
+        find = guidedFinder(this.automaton, text);
+      }
+      return find(from);
+    };
   }
 
   private isPlain(text: string): boolean {
@@ -105,10 +117,6 @@ export class Re2Engine implements Engine {
   }
 }
 
-function matchAt(index: number, groups: (string | undefined)[]): Match {
-  return Object.assign(groups, { index });
-}
-
 /** Whether re2js's own assertion holds at the same positions of this text as Java's. */
 function meansTheSame(place: Place, text: string): boolean {
   switch (place) {
@@ -128,10 +136,7 @@ function meansTheSame(place: Place, text: string): boolean {
 }
 
 function mark(text: string, places: readonly Place[]): string {
-  const marks = new Uint8Array(text.length + 1);
-  for (const [bit, place] of places.entries()) {
-    for (const { index } of text.matchAll(new RegExp(EXACT_PLACES[place], 'gu'))) marks[index] |= 1 << bit;
-  }
+  const marks = placeMarks(text, places);
   let marked = '';
   let units = [marks[0]];
   for (let at = 0; at < text.length; ) {
