@@ -39,6 +39,10 @@ export function iterableChunks(iterable: AsyncIterable<Uint8Array | string> | It
   };
 }
 
+export async function* eachChunk(chunks: Chunks): AsyncGenerator<Buffer> {
+  for (let chunk = await chunks.next(); chunk; chunk = await chunks.next()) yield chunk;
+}
+
 /** Stops an iteration without waiting: a generator, such as a Node stream's, would wait for its next item first. */
 export function release(source: object, iterator: Iterator<unknown> | AsyncIterator<unknown>): void {
   if ('destroy' in source && typeof source.destroy === 'function') source.destroy();

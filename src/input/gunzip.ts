@@ -1,17 +1,19 @@
 // zlib drops the output of a call that fails. So after damage the archive is read again, in ever smaller slices
-// around the fault, until every byte before it has come out.
+// around the fault, until every byte before it has come out. A stream is read again from its backlog; what no longer
+// fits there goes through a second inflater, which stays behind the fault and can take over.
 
+import type { Gunzip } from 'node:zlib';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
-import { type Chunks, feed, fileChunks, iterableChunks, ReadAhead } from './chunks.js';
+import { Backlog, type BacklogLimits } from './backlog.js';
+import { type Chunks, eachChunk, feed, fileChunks, iterableChunks, ReadAhead } from './chunks.js';
 import { hasCode } from './system-error.js';
 
 const zlib = lazyModule<typeof import('node:zlib')>('node:zlib');
 
 const INFLATE_BYTES = 2 * 1024 * 1024;
 const SLICE_BYTES = [1024, 1];
-/** A stream cannot be read again, so this much of its start is kept. */
-const MOST_KEPT_BYTES = 16 * 1024 * 1024;
+const BACKLOG: BacklogLimits = { partBytes: 16 * 1024 * 1024, mostFiles: 16 };
 
 class Damage extends RunError {
   constructor(
@@ -23,14 +25,15 @@ class Damage extends RunError {
   }
 }
 
-function inflate(compressed: Chunks): Chunks {
-  const inflater = zlib().createGunzip({ chunkSize: INFLATE_BYTES });
+const newInflater = () => zlib().createGunzip({ chunkSize: INFLATE_BYTES });
+
+function inflate(compressed: Chunks, inflater: Gunzip): Chunks {
   const explain = (error: Error) =>
     hasCode(error, 'Z_BUF_ERROR')
       ? new RunError('the gzip data is cut off')
       : new Damage(error.message, inflater.bytesWritten);
   const chunks = new ReadAhead(inflater, { explain });
-  let given = 0;
+  let given = inflater.bytesWritten;
   // zlib stops without a word at a zero byte after a member.
   const checkRest = (chunk: Buffer) => {
     given += chunk.length;
@@ -47,32 +50,71 @@ function inflate(compressed: Chunks): Chunks {
   return chunks;
 }
 
-async function* slicedFrom(chunks: Chunks, start: number, size: number): AsyncGenerator<Buffer> {
+async function* slicedFrom(chunks: AsyncIterable<Buffer>, start: number, size: number): AsyncGenerator<Buffer> {
   let whole = start;
-  for (let chunk = await chunks.next(); chunk; chunk = await chunks.next()) {
+  for await (const chunk of chunks) {
     if (whole > 0) yield chunk.subarray(0, whole);
     for (let at = whole; at < chunk.length; at += size) yield chunk.subarray(at, at + size);
     whole = Math.max(0, whole - chunk.length);
   }
 }
 
+/** Inflates the start of an archive only to be ready for its rest. */
+class Understudy {
+  readonly inflater = newInflater();
+  inflatedBytes = 0;
+  private work: Promise<void> = Promise.resolve();
+
+  constructor() {
+    this.inflater.on('data', (chunk: Buffer) => {
+      this.inflatedBytes += chunk.length;
+    });
+  }
+
+  /** Waits only for the bytes before these, so that both inflaters work at once. */
+  async follow(sound: AsyncIterable<Buffer>): Promise<void> {
+    await this.work;
+    this.work = this.write(sound);
+    this.work.catch(() => {});
+  }
+
+  async takeOver(): Promise<void> {
+    await this.work;
+    this.inflater.removeAllListeners('data');
+  }
+
+  private async write(chunks: AsyncIterable<Buffer>): Promise<void> {
+    for await (const chunk of chunks) await new Promise((written) => this.inflater.write(chunk, written));
+  }
+}
+
 /** `descriptor` is that of a regular file which `compressed` reads from its start. */
-export function gunzip(compressed: Chunks, descriptor?: number): Chunks {
-  let kept: Buffer[] | undefined = descriptor === undefined ? [] : undefined;
-  let keptBytes = 0;
+export function gunzip(compressed: Chunks, descriptor?: number, limits = BACKLOG): Chunks {
+  const backlog = new Backlog(limits);
+  let understudy: Understudy | undefined;
+  // A chunk is asked for only once all before it have been inflated, so whatever overflows is sound.
   const keeping = async () => {
+    const overflow = backlog.makeRoom();
+    if (overflow) {
+      understudy ??= new Understudy();
+      await understudy.follow(overflow);
+    }
     const chunk = await compressed.next();
-    keptBytes += chunk?.length ?? 0;
-    if (keptBytes > MOST_KEPT_BYTES) kept = undefined;
-    if (chunk) kept?.push(Buffer.from(chunk));
+    if (chunk) backlog.add(chunk);
     return chunk;
   };
-  const again = () => (descriptor === undefined ? kept && iterableChunks(kept) : fileChunks(descriptor, 0, () => {}));
   const slices = [...SLICE_BYTES];
-  let inflated = inflate({ next: keeping, close() {} });
+  let inflated = inflate(descriptor === undefined ? { next: keeping, close() {} } : compressed, newInflater());
   let given = 0;
   let repeated = 0;
 
+  const readAgain = async (soundBytes: number, size: number) => {
+    const archive = descriptor === undefined ? backlog.bytes() : eachChunk(fileChunks(descriptor, 0, () => {}));
+    await understudy?.takeOver();
+    const inflater = understudy?.inflater ?? newInflater();
+    inflated = inflate(iterableChunks(slicedFrom(archive, soundBytes - inflater.bytesWritten, size)), inflater);
+    repeated = given - (understudy?.inflatedBytes ?? 0);
+  };
   const next = async (): Promise<Buffer | undefined> => {
     for (;;) {
       try {
@@ -82,17 +124,18 @@ export function gunzip(compressed: Chunks, descriptor?: number): Chunks {
         given += fresh?.length ?? 0;
         if (fresh?.length !== 0) return fresh;
       } catch (error) {
-        const size = slices.shift();
-        const archive = again();
-        if (!(error instanceof Damage) || !size || !archive) throw error;
-        inflated = inflate(iterableChunks(slicedFrom(archive, error.soundBytes, size)));
-        repeated = given;
+        // The understudy can take over only once, so it goes straight to the smallest slices.
+        const size = understudy ? slices.splice(0).at(-1) : slices.shift();
+        if (!(error instanceof Damage) || !size) throw error;
+        await readAgain(error.soundBytes, size);
       }
     }
   };
   const close = () => {
     slices.length = 0;
     inflated.close();
+    understudy?.inflater.destroy();
+    backlog.close();
     compressed.close();
   };
   return { next, close };
