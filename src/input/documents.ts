@@ -11,6 +11,7 @@ import {
   bracketsEnd,
   causeOf,
   findResume,
+  goesOnAt,
   isCutAt,
   LOOKBACK,
   lastLineEnd,
@@ -20,6 +21,8 @@ import {
   resumePattern,
   withComma,
 } from './recovery.js';
+import { firstKeyAt, nextRecord } from './resync.js';
+import { type Extent, extentAt, PADDING_BYTES } from './value-extent.js';
 
 const BETWEEN_RECORDS = [SPACE, LF, COMMA, CR, TAB, 0, RECORD_SEPARATOR];
 const RECORDS_A_CALL = 1024;
@@ -41,6 +44,8 @@ export class DocumentSplitter {
   private hasStarted = false;
   /** That of the first record in the array, or outside any. */
   private margin: Margin | undefined;
+  /** That of the first whole record. */
+  private firstKey: string | undefined;
   private isFirstRecord = true;
   /** While damage is being passed over: what ends it, and its report until that is given. */
   private skipping: { readonly resume: RegExp; fault?: Fault } | undefined;
@@ -89,8 +94,8 @@ export class DocumentSplitter {
 
   private split(isLast: boolean): void {
     const { heap, text } = this;
-    const end = text.reserve(16);
-    heap.bytes.fill(0, end, end + 16);
+    const end = text.reserve(PADDING_BYTES);
+    heap.bytes.fill(0, end, end + PADDING_BYTES);
     // A final CR may be half of a CRLF, which must not count as two lines.
     const bytes = text.view().subarray(0, text.length - Number(!isLast && heap.bytes[end - 1] === CR));
     while (this.at < bytes.length && this.step(bytes, isLast));
@@ -138,36 +143,40 @@ export class DocumentSplitter {
     if (this.isFirstRecord) this.margin = marginAt(bytes, this.at);
     this.isFirstRecord = false;
     const mayBeTooLong = bytes.length - this.at > maxLine;
-    if (mayBeTooLong && this.valueHere().stop - this.at > maxLine) return false;
+    if (mayBeTooLong && this.valueAt(this.at).stop - this.at > maxLine) return false;
     heap.words[(cursor + CURSOR_CAPACITY) >> 2] = tracksLines || mayBeTooLong ? 1 : RECORDS_A_CALL;
     heap.words[(cursor + CURSOR_AT) >> 2] = text.start + this.at;
     if (heap.kernel.copyDocuments(cursor, out.address) === 0) return false;
+    if (!this.hasStarted) this.firstKey = firstKeyAt(text.view(), this.at);
     this.hasStarted = true;
     if (tracksLines) this.lineNumbers.push(this.line);
     return this.moveTo(heap.words[(cursor + CURSOR_AT) >> 2] - text.start);
   }
 
-  /** A value stops at its end, or at its first fault. */
-  private valueHere(): { isValid: boolean; stop: number } {
-    const result = this.heap.kernel.documentEnd(this.text.start + this.at);
-    return { isValid: result > 0, stop: Math.abs(result) - this.text.start };
+  private valueAt(start: number): Extent {
+    return extentAt(this.heap, this.text.start, start);
   }
 
   /** Deals with what is not a whole object: waits for more, or starts to skip it. */
   private passOver(bytes: Buffer, isLast: boolean): boolean {
     const { at, line } = this;
     const { maxLine } = this.settings;
-    const { isValid, stop } = this.valueHere();
+    const { isValid, stop } = this.valueAt(at);
     const isObject = bytes[at] === OPEN_OBJECT;
     const mayWait = !isLast && bytes.length - at <= maxLine;
     const isCut = !(isValid && isObject) && isCutAt(bytes, stop);
     if (isCut && mayWait) return false;
-    // Among records that share a line, only their brackets show where the next one starts.
-    const valueEnd = isValid && (isObject || this.isInArray) ? stop : isObject ? bracketsEnd(bytes, at) : undefined;
-    const end = valueEnd === undefined ? undefined : withComma(bytes, valueEnd);
-    if (end === bytes.length && mayWait) return false;
     const margin = isObject ? marginAt(bytes, at) : undefined;
     const isTooLong = (isCut ? bytes.length : stop) - at > maxLine;
+    const sharesLine = this.isInArray && (marginAt(bytes, at)?.lead.startsWith('[') ?? true);
+    const next = sharesLine && !isValid && !isCut && !isTooLong ? this.nextOnLine(bytes, isLast) : undefined;
+    if (next === 'awaited') return false;
+    // Among records that share a line, only their brackets show where the next one starts.
+    const valueEnd = isValid && (isObject || this.isInArray) ? stop : isObject ? bracketsEnd(bytes, at) : undefined;
+    const balanced = valueEnd === undefined ? undefined : withComma(bytes, valueEnd);
+    const isRefuted = next === 'none' && balanced !== undefined && goesOnAt(bytes, balanced);
+    const end = typeof next === 'number' ? bytes.lastIndexOf(COMMA, next) : isRefuted ? undefined : balanced;
+    if (end === bytes.length && mayWait) return false;
     const cause = isTooLong ? tooLong(maxLine) : causeOf(bytes, at, stop, isValid);
     const fault = { cause, line, isTooLong };
     if (end !== undefined && end < bytes.length && (isValid || margin?.lead !== ''))
@@ -178,6 +187,17 @@ export class DocumentSplitter {
       this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray), fault };
     }
     return true;
+  }
+
+  private nextOnLine(bytes: Buffer, isLast: boolean): ReturnType<typeof nextRecord> {
+    const horizon = this.at + this.settings.maxLine + 1;
+    return nextRecord({
+      bytes: bytes.subarray(0, horizon),
+      start: this.at,
+      rest: bytes.length >= horizon ? 'tooFar' : isLast ? 'none' : 'awaited',
+      usualKey: this.firstKey,
+      valueAt: (start) => this.valueAt(start),
+    });
   }
 
   private skipDamage({ resume, fault }: { resume: RegExp; fault?: Fault }, bytes: Buffer, isLast: boolean): boolean {

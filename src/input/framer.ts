@@ -49,6 +49,11 @@ export class Framer {
     this.splitter?.flush();
   }
 
+  /** Whether an event waits for its line end. Multi-line records do not. */
+  get needsLineEnds(): boolean {
+    return !(this.splitter instanceof DocumentSplitter);
+  }
+
   end(): void {
     if (!this.splitter) this.choose('never');
     this.splitter?.end();

@@ -4,6 +4,7 @@
 import type { Heap } from '../scan/heap.js';
 import { CRI_LINE, isKnownPrefix } from '../scan/prefix.js';
 import { afterFiller } from './filler.js';
+import { type Extent, withExtents } from './value-extent.js';
 
 /** `documents` are the records of an array, or objects that span lines or share one. */
 export type Framing = 'lines' | 'documents' | 'cri';
@@ -25,23 +26,14 @@ const LINE_END = /[\r\n]/g;
 
 /** Undefined if it takes more to tell. */
 export function chooseFraming(heap: Heap, bytes: Buffer, more: More): Framing | undefined {
-  const address = heap.store(bytes);
-  heap.bytes.fill(0, address + bytes.length, address + bytes.length + 16);
-  const valueAt = (start: number) => {
-    const result = heap.kernel.documentEnd(address + start);
-    return { isValid: result > 0, stop: Math.abs(result) - address };
-  };
-  const framing = new Head(bytes.toString('latin1'), more, valueAt).framing();
-  heap.kernel.release(address);
-  return framing;
+  return withExtents(heap, bytes, (valueAt) => new Head(bytes.toString('latin1'), more, valueAt).framing());
 }
 
 class Head {
   constructor(
     private readonly text: string,
     private readonly more: More,
-    /** A value stops at its end, or at its first fault. */
-    private readonly valueAt: (start: number) => { isValid: boolean; stop: number },
+    private readonly valueAt: (start: number) => Extent,
   ) {}
 
   framing(): Framing | undefined {

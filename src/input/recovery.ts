@@ -75,6 +75,11 @@ export function withComma(bytes: Buffer, end: number): number {
   return end + (/^[ \t,]*(?=[\r\n]|$)/.exec(bytes.toString('latin1', end, end + LOOKBACK))?.[0].length ?? 0);
 }
 
+/** Whether the line holds more at `at` than the end of its array. */
+export function goesOnAt(bytes: Buffer, at: number): boolean {
+  return !/^[ \t]*\]?[ \t]*(?:[\r\n]|$)/.test(bytes.toString('latin1', at, at + LOOKBACK));
+}
+
 /** Where the last line of damage ends, before the blank lines and the indentation that lead to `resume`. */
 export function lastLineEnd(bytes: Buffer, from: number, resume: number): number {
   const tail = bytes.toString('latin1', Math.max(from, resume - LOOKBACK), resume);

@@ -106,3 +106,16 @@ it('damaged input reads the same however it is cut, and loses no whole line', { 
     if (layout.losesNothing) expect(read.events, read.shown).toEqual(expect.arrayContaining(whole));
   }),
 );
+
+it('a lost quote in an array on one line costs one record and invents none', { timeout: TIMEOUT }, () =>
+  fuzz(100, 0.5, async (dice) => {
+    const kids = () => dice.many(dice.below(4), () => event(dice, -1));
+    const events = dice.many(3 + dice.below(8), (id) => ({ ...event(dice, id), kids: kids(), last: true }));
+    const victim = dice.below(events.length);
+    const records = events.map(compact);
+    const quote = dice.pick([...records[victim].matchAll(/(?<!\\)"/g)]).index;
+    records[victim] = records[victim].slice(0, quote) + records[victim].slice(quote + 1);
+    const read = await readEveryWay(dice, saved(dice, `[${records.join(',')}]`));
+    expect(read.events, read.shown).toEqual(events.filter(({ id }) => id !== victim));
+  }),
+);

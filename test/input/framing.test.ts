@@ -153,8 +153,38 @@ describe('damage in multi-line input', () => {
     expect(await read(text)).toMatchObject({ numbers: [1], reports: [expect.stringMatching(/^3: cut off/)] });
   });
 
+  it.each([
+    '{"n":"2}',
+    '{"n":2"}',
+    '{"n":2',
+    '{"n":"cut',
+    '{"n":',
+    '{"n":[2}',
+    '{n":2,"in":[{"n":8},{"n":9}]}',
+    '{"n":"2,"in":[{"n":8},{"n":9}],"more":[[{"n":7},{"n":8}],{"n":9}]}',
+    '{"n":2,"in":{"n":8},{"n":9}]}',
+    '{"n":x"},{},{","in":[{"n":8},{"n":9}]}',
+    '{"n":"got [{"n":8},{"n":9}]}',
+    '{"n":"2,"text":"},{\\"n\\":9},{},{"}',
+  ])('unbalanced %s costs one record of an array on one line', async (damage) => {
+    for (const comma of [',', ', ']) {
+      const array = (...records: string[]) => `[${records.join(comma)}]\n`;
+      const expected = { numbers: [1, 3], lines: [1], badText: `${damage}\n` };
+      expect(await read(array(A, damage, C))).toMatchObject(expected);
+      expect(await read(array(damage, A, C))).toMatchObject(expected);
+      expect((await read(array(A, C, damage))).numbers).toEqual([1, 3]);
+      expect((await read(array(A, damage, B, damage, C))).numbers).toEqual([1, 2, 3]);
+    }
+  });
+
+  it('resumes in a line that goes on further than a record may, or with other keys', async () => {
+    const many = Array(100).fill(C);
+    expect((await read(`[${A},{"n":"2},${many}]`, { maxLine: 100 })).numbers).toEqual([1, ...many.map(() => 3)]);
+    expect((await read(`[${A},{"n":"2},{"m":0,"n":3}]`)).numbers).toEqual([1, 3]);
+  });
+
   it('says so when it cannot tell where the next record of a line starts', async () => {
-    expect(await read(`[${A},{"n":"2},${C}]\n`)).toMatchObject({
+    expect(await read(`[${A},{"n":oops,"in":[{"n":8},{"n":9},\n`)).toMatchObject({
       numbers: [1],
       reports: [expect.stringContaining('the rest of the line is skipped')],
     });

@@ -83,6 +83,28 @@ describe('--follow', () => {
     expect(command.stderr).toBe('');
   });
 
+  it.each(['', 'web-1  | '])("gives a rotated file's unterminated last object at once, behind %j", async (prefix) => {
+    const { path, command } = await following(`{"n":0}\n${prefix}{"n":1}`);
+    renameSync(path, `${path}.1`);
+    writeFileSync(path, '{"n":2}\n');
+    expect(await command.rowsOnceThereAre(3)).toEqual(numbered(0, 3));
+    expect(command.stderr).toBe('');
+  });
+
+  it('lets the writer of a rotated file finish its line, and keeps count of lines', async () => {
+    const path = scratchFile('{"n":0}\n{"n":2,"in":{}');
+    const command = new RunningCommand(['--follow', 'select n, line() as line', path]);
+    await command.rowsOnceThereAre(1);
+    renameSync(path, `${path}.1`);
+    writeFileSync(path, '{"n":1}\n');
+    await command.rowsOnceThereAre(2);
+    appendFileSync(`${path}.1`, '}');
+    await command.rowsOnceThereAre(3);
+    appendFileSync(`${path}.1`, '\r\n{"n":3}\n');
+    expect(await command.rowsOnceThereAre(4)).toEqual([1, 1, 2, 3].map((line, n) => ({ n, line })));
+    expect(command.stderr).toBe('');
+  });
+
   it('takes up a file that is removed and made again', async () => {
     const { path, command } = await following();
     rmSync(path);
