@@ -2,12 +2,14 @@
 //
 // Any `, {` may start one, but may as well stand in a nested list or in a string. What follows tells: there, the run
 // of values ends in something that cannot follow a record, such as `]}` or a quote. A run that is not ruled out so
-// may have been cut short by more damage, so a record in it must also show two of these three signs:
+// may have been cut short by more damage, so a record in it must also show two of these signs:
 // - the run goes on to the array's end, or further than a record may;
 // - the damage before it leaves no list open;
+// - the damage's own quotes and brackets end just before it;
 // - its first key is the first key of a known record.
+// While no key is known, the first sign is enough.
 
-import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../core/ascii.js';
+import { CLOSE_LIST, CLOSE_OBJECT, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../core/ascii.js';
 import { bracketsEnd, isCutAt, LOOKBACK } from './recovery.js';
 import type { Extent } from './value-extent.js';
 
@@ -33,6 +35,31 @@ interface Run {
   readonly end: number;
 }
 
+/** A closing bracket also closes those of the other kind that were left open inside it. */
+class OpenBrackets {
+  private readonly open: number[] = [];
+  private lists = 0;
+
+  get hasList(): boolean {
+    return this.lists > 0;
+  }
+
+  note(byte: number): void {
+    if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      this.open.push(byte);
+      this.lists += Number(byte === OPEN_LIST);
+    } else if (byte === CLOSE_LIST && this.hasList) this.closeTo(OPEN_LIST);
+    else if (byte === CLOSE_OBJECT && this.open.length > this.lists) this.closeTo(OPEN_OBJECT);
+  }
+
+  private closeTo(opener: number): void {
+    for (let closed: number | undefined; closed !== opener; ) {
+      closed = this.open.pop();
+      this.lists -= Number(closed === OPEN_LIST);
+    }
+  }
+}
+
 export function firstKeyAt(bytes: Buffer, start: number): string | undefined {
   return /^\{\s*("[^"]*")\s*:/.exec(bytes.toString('latin1', start, start + LOOKBACK))?.[1];
 }
@@ -44,21 +71,21 @@ export function nextRecord(line: DamagedLine): number | 'none' | 'awaited' {
   const hasKnownKey = (at: number) => knownKeys.includes(firstKeyAt(bytes, at) ?? '');
   const balancedEnd = bytes[start] === OPEN_OBJECT ? bracketsEnd(bytes, start) : undefined;
   let from = afterFault(start, line.valueAt(start));
-  let openLists = 0;
+  const brackets = new OpenBrackets();
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === LF || byte === CR) return 'none';
-    if (byte === OPEN_LIST) openLists++;
-    else if (byte === CLOSE_LIST && openLists > 0) openLists--;
+    brackets.note(byte);
     if (byte !== COMMA) continue;
     const first = afterSpace(bytes, at + 1);
     if (first < from || bytes[first] !== OPEN_OBJECT || hasLineEnd(bytes, at, first)) continue;
-    // Damage that leaves quotes and brackets in balance needs no look ahead, which a live stream would wait for.
-    if (at === balancedEnd && openLists === 0 && hasKnownKey(first)) return first;
     const { objects, ending, end } = runFrom(line, first);
     if (ending === 'awaited') return ending;
-    const signs = Number(ending === 'array') + Number(openLists === 0);
-    const record = objects.find((object) => signs + Number(hasKnownKey(object)) >= 2);
+    // An empty object may stand in a string, where a key's quotes would be escaped.
+    const followsBalance = at === balancedEnd && firstKeyAt(bytes, first) !== undefined;
+    const signs = Number(ending === 'array') + Number(!brackets.hasList) + Number(followsBalance);
+    const needed = knownKeys.length === 0 && ending === 'array' ? 1 : 2;
+    const record = objects.find((object) => signs + Number(hasKnownKey(object)) >= needed);
     if (record !== undefined && ending !== 'nested') return record;
     from = end;
   }
