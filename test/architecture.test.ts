@@ -13,13 +13,14 @@ const LAYERS = [
   ['compile'],
   ['scan'],
   ['exec'],
+  ['system'],
   ['input'],
   ['output'],
   ['engine'],
   ['library'],
   ['index.ts', 'cli'],
 ];
-const TOUCH_THE_SYSTEM = ['input', 'output', 'engine', 'library', 'cli'];
+const TOUCH_THE_SYSTEM = ['system', 'input', 'output', 'engine', 'library', 'cli'];
 /** Node's modules that only compute. `node:v8` is here for its serialiser. */
 const PURE_MODULES = ['node:buffer', 'node:module', 'node:v8'];
 
@@ -52,7 +53,7 @@ describe('the source', () => {
     expect(crossing.filter(({ file, target }) => layerOf(target) >= layerOf(file))).toEqual([]);
   });
 
-  it('touches the operating system only in input, output, engine, library and cli', () => {
+  it('touches the operating system only in system, input, output, engine, library and cli', () => {
     const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
     expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);
   });

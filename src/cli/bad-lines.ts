@@ -1,8 +1,8 @@
 import { openSync, statSync } from 'node:fs';
 import { RunError, UsageError } from '../core/errors.js';
 import { type InputSpec, statsOf } from '../input/open.js';
-import { causeText } from '../input/system-error.js';
-import { writeAll } from '../output/files.js';
+import { writeAll } from '../system/files.js';
+import { causeText } from '../system/system-error.js';
 
 export function badLineWriter(path: string, inputs: readonly InputSpec[]): (bytes: Uint8Array) => void {
   const explained = <T>(action: () => T): T => {

@@ -5,10 +5,10 @@ import { keyPath, type Path } from '../core/path.js';
 import type { RunOptions } from '../engine/options.js';
 import { Run } from '../engine/run.js';
 import type { InputSpec } from '../input/open.js';
-import { TemporaryFile } from '../output/files.js';
 import { cellsPresenter, type Presenter } from '../output/presenter.js';
 import { linesOf } from '../output/standard.js';
 import type { CellsStage, Heading, Stage } from '../plan/stages.js';
+import { TemporaryFile } from '../system/files.js';
 
 type Form = Pick<CellsStage, 'format' | 'forTerminal'>;
 

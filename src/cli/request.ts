@@ -8,11 +8,11 @@ import { member, type Value } from '../core/value.js';
 import { inputsOf } from '../engine/sources.js';
 import { DESCRIBE_COLUMNS } from '../exec/stages/field-facts.js';
 import { type InputSpec, statsOf } from '../input/open.js';
-import { causeText } from '../input/system-error.js';
 import { STDIN } from '../output/standard.js';
 import { planQuery } from '../plan/index.js';
 import { planMember, planSet, type SetMember, type SetPlan } from '../plan/set.js';
 import type { Plan } from '../plan/stages.js';
+import { causeText } from '../system/system-error.js';
 import { type Arguments, specOf } from './arguments.js';
 import { EXAMPLES } from './option-table.js';
 

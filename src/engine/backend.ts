@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import type { Backend } from '../compile/compiler.js';
 import { RunError, UsageError } from '../core/errors.js';
 import { stickyHash } from '../functions/sticky.js';
-import { causeText } from '../input/system-error.js';
+import { causeText } from '../system/system-error.js';
 
 export interface CodeSettings {
   /** `required` fails where `true` would warn and use closures. */

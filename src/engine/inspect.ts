@@ -1,9 +1,9 @@
 import { Context } from '../exec/context.js';
 import { Pipeline } from '../exec/pipeline.js';
-import { TemporaryFile } from '../output/files.js';
 import type { BackendName } from '../plan/explain.js';
 import type { Stage } from '../plan/stages.js';
 import { Heap } from '../scan/heap.js';
+import { TemporaryFile } from '../system/files.js';
 import { backendFor, type CodeSettings } from './backend.js';
 import { TUNING } from './options.js';
 

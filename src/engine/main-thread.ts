@@ -3,10 +3,10 @@ import { Context } from '../exec/context.js';
 import type { Back } from '../exec/pipeline.js';
 import { backOf } from '../exec/program.js';
 import { JoinWork } from '../exec/stages/join.js';
-import { TemporaryFile } from '../output/files.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import { Heap } from '../scan/heap.js';
 import { LineScanner } from '../scan/line-scanner.js';
+import { TemporaryFile } from '../system/files.js';
 import type { Job } from './job.js';
 import { TaskRows, TaskRunner } from './task-runner.js';
 

@@ -2,8 +2,8 @@
 
 import { MqlError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
-import { hasCode } from '../input/system-error.js';
 import { outOfMemory } from '../scan/heap.js';
+import { hasCode } from '../system/system-error.js';
 
 const v8 = lazyModule<typeof import('node:v8')>('node:v8');
 const os = lazyModule<typeof import('node:os')>('node:os');

@@ -3,8 +3,8 @@ import type { Worker } from 'node:worker_threads';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
 import { type InputSpec, statsOf } from '../input/open.js';
-import { hasCode } from '../input/system-error.js';
 import { kernelModule, outOfMemory } from '../scan/heap.js';
+import { hasCode } from '../system/system-error.js';
 import type { FromWorker, Job, Task, TaskResult, ToWorker } from './job.js';
 import { defaultThreads, TUNING } from './options.js';
 

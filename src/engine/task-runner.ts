@@ -5,9 +5,9 @@ import type { Sink } from '../exec/outlet.js';
 import { appendTo, bytesOf, type Envelope } from '../input/envelope.js';
 import { tooLong } from '../input/piece.js';
 import { type LinesTaker, RangeReader, type ReadAt } from '../input/range-reader.js';
-import { causeText } from '../input/system-error.js';
 import { copyBytes } from '../scan/heap.js';
 import type { LineScanner, LineVisitor } from '../scan/line-scanner.js';
+import { causeText } from '../system/system-error.js';
 import { MOST_REPORTED, type ScanSettings, type Task, type TaskResult } from './job.js';
 import { heapBytes } from './memory.js';
 

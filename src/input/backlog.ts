@@ -1,5 +1,5 @@
 import { RunError } from '../core/errors.js';
-import { TemporaryFile } from '../output/files.js';
+import { TemporaryFile } from '../system/files.js';
 import { eachChunk, fileChunks } from './chunks.js';
 
 export interface BacklogLimits {

@@ -5,9 +5,9 @@
 import type { Gunzip } from 'node:zlib';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
+import { hasCode } from '../system/system-error.js';
 import { Backlog, type BacklogLimits } from './backlog.js';
 import { type Chunks, eachChunk, feed, fileChunks, iterableChunks, ReadAhead } from './chunks.js';
-import { hasCode } from './system-error.js';
 
 const zlib = lazyModule<typeof import('node:zlib')>('node:zlib');
 

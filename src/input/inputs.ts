@@ -1,11 +1,11 @@
 import type { Stats } from 'node:fs';
+import { causeText } from '../system/system-error.js';
 import { followFile } from './follow.js';
 import type { FrameSettings } from './framer.js';
 import { type InputSpec, isLive, nameOf, type Opened, openInput, statsOf } from './open.js';
 import type { Input, Piece } from './piece.js';
 import { type Shard, shardRanges } from './shard.js';
 import { streamPieces } from './stream-pieces.js';
-import { causeText } from './system-error.js';
 import { interleave } from './waiting.js';
 
 export interface ReadSettings extends FrameSettings {

@@ -1,7 +1,7 @@
+import { causeText } from '../system/system-error.js';
 import type { Chunks } from './chunks.js';
 import { Framer, type FrameSettings } from './framer.js';
 import type { Input, Piece } from './piece.js';
-import { causeText } from './system-error.js';
 import { Bell } from './waiting.js';
 
 /** Whole lines wait at most this long for more to fill their chunk. */

@@ -1,8 +1,8 @@
 import { fstatSync, statSync } from 'node:fs';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
-import { causeText, hasCode } from '../input/system-error.js';
-import { writeAll } from './files.js';
+import { writeAll } from '../system/files.js';
+import { causeText, hasCode } from '../system/system-error.js';
 
 const tty = lazyModule<typeof import('node:tty')>('node:tty');
 

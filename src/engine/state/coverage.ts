@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { RunError, UsageError } from '../../core/errors.js';
 import type { InputSpec } from '../../input/open.js';
 import type { Shard } from '../../input/shard.js';
-import { causeText } from '../../input/system-error.js';
+import { causeText } from '../../system/system-error.js';
 import { type Coverage, digest } from './format.js';
 
 const MARK_BYTES = 1024;

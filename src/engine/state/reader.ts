@@ -2,8 +2,8 @@ import { createHash, type Hash } from 'node:crypto';
 import { MqlError, RunError } from '../../core/errors.js';
 import { fileChunks } from '../../input/chunks.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../../input/open.js';
-import { causeText } from '../../input/system-error.js';
 import { Heap } from '../../scan/heap.js';
+import { causeText } from '../../system/system-error.js';
 import { CoverageBook } from './coverage.js';
 import { CHECKSUM_KEY, type End, type Header, STATE_VERSION } from './format.js';
 

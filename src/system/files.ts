@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
 import type { SpillFile } from '../exec/context.js';
-import { causeText, hasCode } from '../input/system-error.js';
+import { causeText, hasCode } from './system-error.js';
 
 const os = lazyModule<typeof import('node:os')>('node:os');
 
