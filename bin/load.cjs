@@ -1,17 +1,21 @@
-// Loads the bundled command with the byte code that the build saved, which spares compiling it at every start.
+// Loads a bundle with the byte code that the build saved, which spares compiling it at every start.
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const BUNDLE = join(__dirname, '../dist/cli.cjs');
-const CODE_CACHE = join(__dirname, '../dist/cli.cache');
+const cachePath = (name) => join(__dirname, `../dist/${name}.cache`);
 
-function loadCommand() {
+function compileBundle(name, cachedData) {
+  const filename = join(__dirname, `../dist/${name}.cjs`);
+  return { filename, script: new Script(readFileSync(filename, 'latin1'), { filename, cachedData }) };
+}
+
+function loadBundle(name) {
   // V8 ignores a cache that another version made.
-  const script = new Script(readFileSync(BUNDLE, 'latin1'), { filename: BUNDLE, cachedData: readFileSync(CODE_CACHE) });
+  const { filename, script } = compileBundle(name, readFileSync(cachePath(name)));
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle, require, BUNDLE);
+  script.runInThisContext()(bundle, require, filename);
   return { exports: bundle.exports, script };
 }
 
-module.exports = { loadCommand, CODE_CACHE };
+module.exports = { cachePath, compileBundle, loadBundle };

@@ -34,6 +34,14 @@ const common = {
   define: { 'import.meta.url': '__filename', MQL_VERSION: JSON.stringify(version) },
 };
 
+/** In the form that bin/load.cjs runs. */
+const loadable = {
+  ...common,
+  minifyWhitespace: true,
+  banner: { js: '(function (module, require, __filename) {"use strict";' },
+  footer: { js: '})' },
+};
+
 /** `import` and `require` share one bundle, so that an error thrown by one is an instance of the other's class. */
 function writeModuleEntry() {
   const names = Object.keys(createRequire(import.meta.url)('../dist/index.cjs')).join(', ');
@@ -47,15 +55,8 @@ function writeModuleEntry() {
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([buildGrammar(), buildKernel()]);
 const bundles = await Promise.all([
-  build({
-    ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.cjs',
-    minifyWhitespace: true,
-    banner: { js: '(function (module, require, __filename) {"use strict";' },
-    footer: { js: '})' },
-  }),
-  build({ ...common, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs', minifyWhitespace: true }),
+  build({ ...loadable, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs' }),
+  build({ ...loadable, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs' }),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' }),
 ]);
 execFileSync(process.execPath, ['scripts/warm-up.cjs'], {

@@ -1,6 +1,7 @@
-// Runs typical queries, then saves the byte code of every function that they used.
+// Saves byte code: for the command, that of every function which typical queries use; for the worker, all of it.
 const { writeFileSync } = require('node:fs');
-const { CODE_CACHE, loadCommand } = require('../bin/load.cjs');
+const { setFlagsFromString } = require('node:v8');
+const { cachePath, compileBundle, loadBundle } = require('../bin/load.cjs');
 
 const QUERIES = [
   "select * where status >= 500 and app == 'api' or path =~ /^.api.*s/ or e['request']['method'] in ('PUT', 'GET')",
@@ -9,14 +10,22 @@ const QUERIES = [
 ];
 
 async function warmUp() {
-  writeFileSync(CODE_CACHE, '');
-  const { exports: command, script } = loadCommand();
+  writeFileSync(cachePath('cli'), '');
+  const { exports: command, script } = loadBundle('cli');
   for (const query of QUERIES) {
     if ((await command.main([query, 'fixtures/access.ndjson'])) !== 0) throw new Error(`failed: ${query}`);
   }
   await command.main(['status >= 500']);
-  writeFileSync(CODE_CACHE, script.createCachedData());
+  writeFileSync(cachePath('cli'), script.createCachedData());
   writeFileSync('dist/mql.1', command.manPage(require('../package.json').version));
 }
 
-warmUp();
+function compileWorker() {
+  setFlagsFromString('--no-lazy');
+  const { script } = compileBundle('worker');
+  // A cache is accepted only under the flags that it was saved with.
+  setFlagsFromString('--lazy');
+  writeFileSync(cachePath('worker'), script.createCachedData());
+}
+
+warmUp().then(compileWorker);
