@@ -42,6 +42,12 @@ const loadable = {
   footer: { js: '})' },
 };
 
+/** The loader reads Latin-1, which is quickest, and esbuild leaves other characters in regular expressions. */
+function escapeToAscii(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+}
+
 /** `import` and `require` share one bundle, so that an error thrown by one is an instance of the other's class. */
 function writeModuleEntry() {
   const names = Object.keys(createRequire(import.meta.url)('../dist/index.cjs')).join(', ');
@@ -59,6 +65,7 @@ const bundles = await Promise.all([
   build({ ...loadable, entryPoints: ['src/engine/worker.ts'], outfile: 'dist/worker.cjs' }),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.cjs' }),
 ]);
+for (const bundle of ['dist/cli.cjs', 'dist/worker.cjs']) escapeToAscii(bundle);
 execFileSync(process.execPath, ['scripts/warm-up.cjs'], {
   input: readFileSync('fixtures/access.ndjson'),
   stdio: ['pipe', 'ignore', 'inherit'],

@@ -162,3 +162,10 @@ describe('generated code', () => {
     expect(mql(['--require-codegen', QUERY], forbidden)).toMatchObject({ status: 2, stdout: '' });
   });
 });
+
+it('the built command knows characters beyond ASCII', () => {
+  expect(mql(["select bucket('2027-01-03T10:00:00.003Z', '2000µs') as t"], { input: '{}' }).stdout).toBe(
+    '{"t":"2027-01-03T10:00:00.002Z"}\n',
+  );
+  expect(mql(['level == “error”']).stderr).toContain('typographic');
+});
