@@ -14,6 +14,7 @@ import type { ArithmeticOperator } from '../syntax/tree.js';
 import { closureOf, implementationOf } from './closures.js';
 import { type Code, joined, js, stringLiteral } from './code.js';
 import { compileLooping } from './loops.js';
+import { fieldToRememberBy } from './remembering.js';
 import type { Evaluate, Pool, Scope } from './scope.js';
 
 const MOST_INLINED_ITEMS = 4;
@@ -40,6 +41,7 @@ export class Generator<Event> {
   /** How many variables `t0`, `t1`, ... the code uses. */
   temporaries = 0;
   private depth = 0;
+  private isRemembering = false;
   private readonly names = new Map<unknown, Code>();
 
   constructor(
@@ -70,7 +72,7 @@ export class Generator<Event> {
       case 'element':
         return this.byClosure(expr);
       case 'access':
-        return this.access(expr);
+        return this.remembered(expr, () => this.access(expr));
       case 'call':
         return this.equality(expr) ?? this.comparison(expr) ?? this.affixTest(expr) ?? this.call(expr);
       case 'not':
@@ -102,6 +104,16 @@ export class Generator<Event> {
     return js`${this.pool(closureOf(expr, this.scope))}(e)`;
   }
 
+  private remembered(expr: Expr, write: () => Code): Code {
+    const { access } = this.scope;
+    const field = this.isRemembering ? undefined : fieldToRememberBy(expr);
+    if (!field || !access.rememberedCode) return write();
+    this.isRemembering = true;
+    const code = write();
+    this.isRemembering = false;
+    return access.rememberedCode(field, this.pool, code);
+  }
+
   private access({ target, path }: Expr & { kind: 'access' }): Code {
     const code = js`${this.pool(follow(path))}(${this.value(target)})`;
     const source = target.kind === 'call' && target.name === 'parse_json' ? target.args[0] : undefined;
@@ -129,10 +141,13 @@ export class Generator<Event> {
     const [first] = expr.args;
     const field = first?.kind === 'field' ? first : undefined;
     const readsTime = field && entryOf(expr.name).readsTime;
-    const args = expr.args.map((arg, i) =>
-      i === 0 && readsTime ? access.timeCode(field, this.pool) : this.value(arg),
-    );
-    const code = js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
+    const write = () => {
+      const args = expr.args.map((arg, i) =>
+        i === 0 && readsTime ? access.timeCode(field, this.pool) : this.value(arg),
+      );
+      return js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
+    };
+    const code = this.remembered(expr, write);
     return (field && expr.name === 'length' && access.lengthCode?.(field, this.pool, () => code)) || code;
   }
 
@@ -152,7 +167,9 @@ export class Generator<Event> {
 
   /** With `undefined`, whether the field is there at all. */
   private fieldEquals(field: Field, value: Value, expr: Expr): Code | undefined {
-    const code = this.scope.access.equalsCode(field, value, this.pool, () => this.byClosure(expr));
+    const code = this.scope.access.equalsCode(field, value, this.pool, () =>
+      this.remembered(expr, () => this.byClosure(expr)),
+    );
     return code && value === undefined ? js`!${code}` : code;
   }
 

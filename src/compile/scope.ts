@@ -29,6 +29,8 @@ export interface FieldAccess<Event> {
   lengthCode?(field: Field, pool: Pool, otherwise: () => Code): Code;
   /** A path after `parse_json(field)`, if there is a quick way. */
   embeddedCode?(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code;
+  /** Code that depends on this field alone, run only once for each string that the field repeats. */
+  rememberedCode?(field: Field, pool: Pool, code: Code): Code;
   /** True only if the field's text surely does not start, or end, with the affix. */
   lacksAffixCode?(field: Field, affix: string, side: 'start' | 'end', pool: Pool): Code | undefined;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */

@@ -52,6 +52,8 @@ export class Context implements Environment {
   source: Source = { name: null, index: 0, offsetShift: 0, lineAt: (index) => index + 1 };
   /** The window whose rows are being written. */
   window: WindowBounds = { start: null, end: null, isLate: false };
+  /** How many more expressions may remember their results, which bounds what thousands of queries hold. */
+  spareMemos = 32;
 
   constructor(
     readonly heap: Heap,

@@ -24,6 +24,7 @@ import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';
 import { ObjectReader } from '../scan/object-reader.js';
 import type { PathTree } from '../scan/path-tree.js';
+import { TextMemo } from '../scan/text-memo.js';
 import type { Context, Source } from './context.js';
 
 const LONGEST_INLINED_STRING = 128;
@@ -157,6 +158,13 @@ export class SlotAccess implements FieldAccess<number> {
     const json = this.embedded.get(identityOf(field)) ?? new EmbeddedJson(this.scanner, this.locate(field));
     this.embedded.set(identityOf(field), json);
     return js`((v = ${pool(json.locator(path))}(e)) < 0 ? ${otherwise()} : ${pool(this.toValue)}(v))`;
+  }
+
+  rememberedCode(field: Field, pool: Pool, code: Code): Code {
+    if (this.context.spareMemos === 0) return code;
+    this.context.spareMemos--;
+    const memo = pool(new TextMemo(this.scanner.heap));
+    return js`((v = ${memo}.recall(${this.slotCode(field, pool)})) !== undefined ? v : ${memo}.keep(${code}))`;
   }
 
   lacksAffixCode(field: Field, affix: string, side: 'start' | 'end', pool: Pool): Code | undefined {

@@ -1,3 +1,4 @@
+import { LAST_ASCII } from '../core/ascii.js';
 import { sortedKeys, textOf } from '../core/json.js';
 import { type Numeric, spelledNumber, toNumber } from '../core/number.js';
 import { compareInstants, Instant, readIsoTime } from '../core/time.js';
@@ -69,6 +70,32 @@ export function rankOf(value: Value): number {
   if (typeof value === 'boolean') return Rank.boolean;
   if (isNull(value)) return Rank.null;
   return isList(value) ? Rank.list : Rank.object;
+}
+
+const BEYOND_NUMBERS = 2 ** 60;
+const BEYOND_TIMES = 2 ** 61;
+const PLACE_CHARACTERS = 7;
+
+/** A rough place in the total order: of two values, one with a lower place comes first. Equal places say nothing. */
+export function placeOf(value: Value): number {
+  if (typeof value === 'number' && Math.abs(value) < BEYOND_NUMBERS) return value;
+  const rank = rankOf(value);
+  if (rank === Rank.number) return Math.max(-BEYOND_NUMBERS, Math.min(Number(toNumber(value)), BEYOND_NUMBERS));
+  if (rank === Rank.time) return 1.5 * BEYOND_NUMBERS + 256 * leftInstant.ms;
+  if (rank !== Rank.text) return rank === Rank.boolean ? -Infinity : Infinity;
+  return BEYOND_TIMES + 512 * leadingCharacters(String(value));
+}
+
+/** Seven bits for each of a text's first characters. Any beyond ASCII counts as the greatest, as do all after it. */
+function leadingCharacters(text: string): number {
+  let number = 0;
+  let isBeyond = false;
+  for (let i = 0; i < PLACE_CHARACTERS; i++) {
+    const code = i < text.length ? text.charCodeAt(i) : 0;
+    isBeyond ||= code > LAST_ASCII;
+    number = number * (LAST_ASCII + 1) + (isBeyond ? LAST_ASCII : code);
+  }
+  return number;
 }
 
 /** The total order of `order by`, `min` and `max`. */

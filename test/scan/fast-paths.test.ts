@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { compareValues, placeOf } from '../../src/functions/compare.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
+import { MOST_TEXTS, REST } from '../../src/scan/text-memo.js';
 import { asFile, ndjson, run } from '../support/run.js';
 
 const buffer = new ByteBuffer(new Heap());
@@ -125,4 +127,56 @@ it('keeps the first rows of the whole order under a limit', async () => {
       expect(best.rows).toEqual(rows.slice(0, Number(limit)));
     }
   }
+});
+
+it('remembers results by a text as the closures work them out', async () => {
+  const spellings = [
+    '"a"',
+    '"\\u0061"',
+    '"A/b"',
+    '"é"',
+    '"\\u00e9"',
+    '"1"',
+    '1',
+    'null',
+    '"{\\"k\\":[1]}"',
+    '"{\\"k\\":2}"',
+    '[]',
+  ];
+  const repeated = (seed, count) => fc.sample(fc.constantFrom(...spellings), { seed, numRuns: count });
+  const unique = (mark, count) => Array.from({ length: count }, (_, i) => `"${mark}/${i}"`);
+  // The table fills once after it has paid, then once without paying, and is taken up again after its rest.
+  const values = [
+    ...repeated(1, 4 * MOST_TEXTS),
+    ...unique('a', 2 * MOST_TEXTS),
+    ...repeated(2, REST),
+    ...unique('b', 50),
+    `"${'a/'.repeat(600)}"`,
+    ...repeated(3, 50),
+  ];
+  const input = values.map((value, i) => `{"s":${value},"n":${i % 3}}\n`).join('');
+  const query = `select upper(s) as a, split(s, '/')[1] as b, parse_json(s).k as c, concat(lower(s), n) as d,
+    s == 'é' as f, lag(upper(s)) as g, s =~ /^a/ as h`;
+  const [generated, closures] = await Promise.all(['required', false].map((codegen) => run(query, input, { codegen })));
+  expect(generated.text === closures.text).toBe(true);
+  expect(generated.rows).toHaveLength(values.length);
+});
+
+it('gives rough places that agree with the total order', () => {
+  const time = fc
+    .date({ min: new Date(0), max: new Date(5000), noInvalidDate: true })
+    .map((date) => date.toISOString());
+  const value = fc.oneof(
+    text,
+    time,
+    fc.string({ unit: fc.constantFrom(...'a1.-\0\x7fé\uffff😀'), maxLength: 9 }),
+    fc.constantFrom('0000-01-01', '9999-12-31', '1e999', true, false),
+    fc.double({ noNaN: true }),
+    fc.bigInt({ min: 2n ** 53n, max: 2n ** 62n }),
+    fc.jsonValue({ maxDepth: 1 }),
+  );
+  fc.assert(
+    fc.property(value, value, (a, b) => placeOf(a) >= placeOf(b) || compareValues(a, b) < 0),
+    { seed: 6, numRuns: 30_000 },
+  );
 });

@@ -1,13 +1,15 @@
 // Aggregates that keep one event's value: the first or last, or the one with the least or greatest key.
 
 import { detached, elementsOf, isNull, type Value } from '../../core/value.js';
-import { compareValues } from '../compare.js';
+import { compareValues, placeOf } from '../compare.js';
 import type { Accumulator, State } from './state.js';
 
-// A group's cells: 1 + the pick's position (0 for none), then its key and its value, or NaN where those are in `values`.
-const CELLS = 3;
+// A group's cells: 1 + the pick's position (0 for none); its key and its value, or NaN where those are in `values`;
+// and the rough place of whichever of the two is ranked, which settles most comparisons.
+const CELLS = 4;
 const KEY = 1;
 const VALUE = 2;
+const PLACE = 3;
 
 function part(state: State, group: number, which: number): Value {
   const number = state.cells[group * CELLS + which];
@@ -19,18 +21,26 @@ function setPart(state: State, group: number, which: number, value: Value): void
   if (typeof value !== 'number') state.values[group * 2 + which - 1] = detached(value);
 }
 
+function tieBreak(rival: Value, held: Value): number {
+  return rival === held ? 0 : compareValues(rival, held);
+}
+
 /** `direction` is -1 to keep the least and 1 to keep the greatest. Of equal keys the earliest stays. */
 function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator {
   const ranked = by === 'key' ? KEY : VALUE;
   const add: Accumulator['add'] = (state, group, value, position, key) => {
-    if (by === 'key' && isNull(key)) return;
-    const held = state.cells[group * CELLS] - 1;
-    if (held >= 0) {
+    const rival = by === 'key' ? key : value;
+    if (isNull(rival)) return;
+    const place = by === 'position' ? position : placeOf(rival);
+    const at = group * CELLS;
+    if (state.cells[at] > 0) {
+      const heldPlace = state.cells[at + PLACE];
       const sign =
-        by === 'position' ? position - held : compareValues(by === 'key' ? key : value, part(state, group, ranked));
-      if (sign * direction < 0 || (sign === 0 && position >= held)) return;
+        place !== heldPlace ? place - heldPlace : by === 'position' ? 0 : tieBreak(rival, part(state, group, ranked));
+      if (sign * direction < 0 || (sign === 0 && position + 1 >= state.cells[at])) return;
     }
-    state.cells[group * CELLS] = position + 1;
+    state.cells[at] = position + 1;
+    state.cells[at + PLACE] = place;
     setPart(state, group, VALUE, value);
     if (by === 'key') setPart(state, group, KEY, key);
   };
