@@ -18,7 +18,13 @@ export interface Backend {
 /** One step of a stage's work on an event: a test that must hold to go on, or a call with up to two values. */
 export type Action<Event> =
   | { readonly test: Expr }
-  | { readonly note: string; readonly args: readonly Expr[]; run(event: Event, a: Value, b: Value): void };
+  | {
+      readonly note: string;
+      readonly args: readonly Expr[];
+      /** A string that spells a number may be passed as that number. */
+      readonly takesNumbers?: boolean;
+      run(event: Event, a: Value, b: Value): void;
+    };
 
 /** The actions that work out a stage's `computed` values. */
 export function computeActions<Event>(exprs: readonly Expr[], { computed }: Scope<Event>): Action<Event>[] {
@@ -65,7 +71,10 @@ export class Compiler<Event> {
       ...actions.flatMap((action) => {
         if ('test' in action)
           return [...this.note(() => exprText(action.test)), js`if (!${generator.test(action.test)}) return false;`];
-        const args = [js`e`, ...action.args.map((arg) => generator.value(arg))];
+        const args = [
+          js`e`,
+          ...action.args.map((arg) => (action.takesNumbers ? generator.number(arg) : generator.value(arg))),
+        ];
         return [...this.note(() => action.note), js`${generator.pool(action.run)}(${joined(args, js`, `)});`];
       }),
       js`return true;`,

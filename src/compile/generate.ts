@@ -94,6 +94,12 @@ export class Generator<Event> {
     }
   }
 
+  /** The value or, if it is a field that plainly spells a number, that number. */
+  number(expr: Expr): Code {
+    if (expr.kind !== 'field') return this.value(expr);
+    return this.withTemporary((t) => js`((${t} = ${this.double(expr)}) === ${t} ? ${t} : ${this.value(expr)})`);
+  }
+
   private constant(value: Value): Code {
     if (typeof value === 'string') return stringLiteral(value);
     if (typeof value === 'number') return js`${value}`;

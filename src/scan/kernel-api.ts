@@ -21,6 +21,7 @@ export interface Kernel {
   documentEnd(start: number): number;
   copyDocuments(cursor: number, buffer: number): number;
   spelledDouble(slot: number): number;
+  longInteger(start: number, end: number): bigint;
 
   setCompact(compact: number): void;
   reserve(buffer: number, size: number): number;

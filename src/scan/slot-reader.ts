@@ -132,7 +132,8 @@ export class SlotReader {
     if (kind === CONTAINER) return parseJson(this.utf8(start, end));
     if (kind === OTHER_SCALAR) {
       const first = heap.bytes[start];
-      return first === LOWER_T ? true : first === LOWER_F ? false : parseNumber(this.latin1(start, end));
+      if (first === LOWER_T || first === LOWER_F) return first === LOWER_T;
+      return heap.kernel.longInteger(start, end) || parseNumber(this.latin1(start, end));
     }
     scratch.truncate(0);
     const isWellFormed = heap.kernel.appendUnescaped(scratch.address, slot);

@@ -163,22 +163,11 @@ export class AggregateWork implements Work {
   private addAction({ aggregate, args, text }: Gathering, index: number): Action<number> {
     const { accumulator, parameters } = aggregateOf(aggregate);
     const { add } = accumulator;
-    const { place, access } = this.site;
+    const { place } = this.site;
     const run = (_: number, value: Value, key: Value) => {
       if (!isNull(value)) add(this.table.states[index], this.group, value, place.position, key);
     };
-    const [arg] = args;
-    if (parameters[0] !== 'number' || arg.kind !== 'field') return { note: text, args, run };
-    // A string that spells a number is read as one straight from its bytes.
-    const find = access.locate(arg);
-    const { reader } = access.scanner;
-    const addNumber = (record: number) => {
-      const slot = find(record);
-      const double = reader.double(slot);
-      if (Number.isNaN(double)) run(record, reader.value(slot), null);
-      else add(this.table.states[index], this.group, double, 0, null);
-    };
-    return { note: text, args: [], run: addNumber };
+    return { note: text, args, takesNumbers: parameters[0] === 'number', run };
   }
 
   private distinctAction({ aggregate, args, text: note }: Gathering, index: number): Action<number> {
@@ -198,7 +187,7 @@ export class AggregateWork implements Work {
       const value = isNumeric && !isNull(given) ? numberOrSkip(this.table.states[index], given) : given;
       if (!isNull(value)) this.distinctQueue(index)?.addValue(this.group, value);
     };
-    return { note, args, run };
+    return { note, args, takesNumbers: isNumeric, run };
   }
 
   private distinctQueue(index: number): KeyQueue | undefined {

@@ -12,6 +12,7 @@ const FEW = 64;
 
 /** The values of `distinct` inside an aggregate, each tagged with its group. A group's state lists their numbers. */
 export interface DistinctView {
+  readonly count: number;
   readonly keys: Keys;
   /** Where each value first stood. */
   readonly positions: Float64Array;
@@ -77,6 +78,15 @@ export class DistinctValues implements DistinctView {
       const id = ids[i] | 0;
       if (length < FEW) this.note(state, group, this.keys.internFrom(group, from.keys, id), from.positions[id]);
       else this.queueFor(state, group, from.positions[id]).addFrom(group, from.keys, id);
+    }
+    this.settle(state);
+  }
+
+  /** Takes the values in the order that they lie in memory. `groupOf` gives this table's group for each of theirs. */
+  mergeAll(state: State, groupOf: Int32Array, from: DistinctView): void {
+    for (let id = 0; id < from.count; id++) {
+      const group = groupOf[from.keys.tag(id)];
+      this.queueFor(state, group, from.positions[id]).addFrom(group, from.keys, id);
     }
     this.settle(state);
   }

@@ -89,32 +89,42 @@ export class GroupTable implements Groups {
 
   /** Merges one group into the one with its key and this tag, and gives that. */
   merge(tag: number, from: Groups, fromGroup: number): number {
-    return this.mergeInto(this.keys.internFrom(tag, from.keys, fromGroup), from, fromGroup);
+    const group = this.keys.internFrom(tag, from.keys, fromGroup);
+    this.mergeAllButDistinct(group, from, fromGroup);
+    for (let i = 0; i < this.states.length; i++) {
+      const theirs = from.distinct[i];
+      if (theirs) this.distinct[i]?.merge(this.states[i], group, theirs, from.states[i], fromGroup);
+    }
+    return group;
   }
 
-  private mergeInto(group: number, from: Groups, fromGroup: number): number {
+  private mergeAllButDistinct(group: number, from: Groups, fromGroup: number): void {
     const position = from.firstSeen[fromGroup];
     this.meet(group, position);
     if (position < this.firstSeen[group]) this.firstSeen[group] = position;
     for (let i = 0; i < this.states.length; i++) {
-      const theirs = from.distinct[i];
-      if (theirs) this.distinct[i]?.merge(this.states[i], group, theirs, from.states[i], fromGroup);
-      else this.accumulators[i].merge(this.states[i], group, from.states[i], fromGroup);
+      if (!from.distinct[i]) this.accumulators[i].merge(this.states[i], group, from.states[i], fromGroup);
     }
-    return group;
   }
 
   mergeAll(from: Groups): void {
     if (from.count === 0) return;
     const queue = new KeyQueue(this.heap);
+    const groupOf = new Int32Array(from.count);
     for (let first = 0; first < from.count; first += MERGE_BATCH) {
       const count = Math.min(MERGE_BATCH, from.count - first);
       for (let group = first; group < first + count; group++) queue.addFrom(from.keys.tag(group), from.keys, group);
       const ids = queue.internInto(this.keys);
       this.prefetch(ids, count);
-      for (let i = 0; i < count; i++) this.mergeInto(this.heap.words[ids + i], from, first + i);
+      for (let group = first; group < first + count; group++) {
+        groupOf[group] = this.heap.words[ids + group - first];
+        this.mergeAllButDistinct(groupOf[group], from, group);
+      }
     }
     queue.release();
+    from.distinct.forEach((theirs, i) => {
+      if (theirs) this.distinct[i]?.mergeAll(this.states[i], groupOf, theirs);
+    });
   }
 
   /** Reads the cells of the groups whose numbers stand at `ids` in `heap.words`, so that all their waits overlap. */

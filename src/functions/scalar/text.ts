@@ -48,19 +48,24 @@ function length(value: Value): Value {
 }
 
 function countCodePoints(text: string): number {
-  let count = 0;
-  for (let at = 0; at < text.length; at = nextCodePoint(text, at)) count++;
-  return count;
+  let pairs = 0;
+  for (let at = 1, before = text.charCodeAt(0); at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    pairs += Number(isPair(before, unit));
+    before = unit;
+  }
+  return text.length - pairs;
 }
 
-function nextCodePoint(text: string, at: number): number {
-  const isPair = (text.charCodeAt(at) & 0xfc00) === 0xd800 && (text.codePointAt(at) ?? 0) > 0xffff;
-  return at + (isPair ? 2 : 1);
+function isPair(first: number, second: number): boolean {
+  return (((first & 0xfc00) ^ 0xd800) | ((second & 0xfc00) ^ 0xdc00)) === 0;
 }
 
 function skipCodePoints(text: string, start: number, count: number): number {
   let at = start;
-  for (let left = count; left > 0 && at < text.length; left--) at = nextCodePoint(text, at);
+  for (let left = count; left > 0 && at < text.length; left--) {
+    at += at + 1 < text.length && isPair(text.charCodeAt(at), text.charCodeAt(at + 1)) ? 2 : 1;
+  }
   return at;
 }
 

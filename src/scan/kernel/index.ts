@@ -16,6 +16,7 @@ export { scanLines } from './lines';
 export { countElements, hasMembers, scanMembers, scanValue } from './members';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { markNeedles, rehearseNeedles } from './needles';
+export { longInteger } from './numbers';
 export { addChild, newRoot } from './paths';
 export { appendMembers } from './rows';
 export { appendRows, compareRows, sortRows } from './sort';

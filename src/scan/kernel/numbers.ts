@@ -166,3 +166,11 @@ function highHalf(x: f64): f64 {
   const spread = x * 134217729;
   return spread - (spread - x);
 }
+
+/** The value of a number that is written as an integer and fits 64 bits; else 0. */
+export function longInteger(start: usize, end: usize): i64 {
+  const digits = start + usize(byteAt(start) === MINUS);
+  if (end - digits > MAX_MANTISSA_DIGITS || digitsEnd(digits) !== end) return 0;
+  const magnitude = max<i64>(i64(withDigits(0, digits, end)), 0);
+  return digits === start ? magnitude : -magnitude;
+}
