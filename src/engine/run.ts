@@ -73,7 +73,7 @@ export class Run {
       const feeds = main.joins.flatMap((join) =>
         job.settings.lookups.has(join.stage.source) ? [] : [this.feed(join, joined.get(join.stage.source))],
       );
-      const items = this.items(schedule, scheduler.rangeBytes);
+      const items = this.items(schedule, scheduler);
       yield* scheduler.run(feeds.length > 0 ? interleave([items, ...feeds]) : items);
       clearInterval(timer);
       main.context.time = this.clock();
@@ -183,7 +183,10 @@ export class Run {
     };
   }
 
-  private async *items({ main, envelopes, tuning, job }: Schedule, rangeBytes: () => number): AsyncGenerator<Item> {
+  private async *items(
+    { main, envelopes, job }: Schedule,
+    { rangeBytes, chunkBytes }: Scheduler,
+  ): AsyncGenerator<Item> {
     const { program, options } = this;
     const tracksLines =
       program.kind === 'set'
@@ -191,8 +194,8 @@ export class Run {
         : partsOfStage(program.stages[0]).some((part) => part.kind === 'origin' && part.name === 'line');
     const atOnce = () => options.threads ?? defaultThreads();
     yield* this.inputs.pieces({
-      ...tuning,
       rangeBytes,
+      chunkBytes,
       heap: main.context.heap,
       envelopes,
       maxLine: job.scan.maxLine,

@@ -15,6 +15,9 @@ import { checkMemory } from './memory.js';
 import type { RunObserver, Tuning } from './options.js';
 import { Pool, TASKS_A_WORKER } from './pool.js';
 
+/** How many times the usual size a task may be. */
+const LARGE_TASK = 4;
+
 /** What the scheduler is fed: input, lines of a joined stream (none at its end), and the end of the input. */
 export type Item =
   Piece | { readonly kind: 'joined'; readonly join: JoinWork; readonly lines?: Uint8Array } | { readonly kind: 'end' };
@@ -97,7 +100,15 @@ export class Scheduler {
   readonly rangeBytes = (): number => {
     const { tuning, totalBytes = 0 } = this.schedule;
     const share = Math.floor((totalBytes - this.position) / (2 * TASKS_A_WORKER * (this.pool.size + 1)));
-    return Math.min((this.givesFewRows ? 4 : 1) * tuning.rangeBytes, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
+    const most = (this.givesFewRows ? LARGE_TASK : 1) * tuning.rangeBytes;
+    return Math.min(most, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
+  };
+
+  /** While the threads keep up with a long stream, reading it is what takes the time, and messages slow that. */
+  readonly chunkBytes = (): number => {
+    const { chunkBytes, bytesPerWorker } = this.schedule.tuning;
+    const isLong = this.position > 2 * bytesPerWorker;
+    return (isLong && this.turns.length < TASKS_A_WORKER ? LARGE_TASK : 1) * chunkBytes;
   };
 
   private pull(items: AsyncIterator<Item>): void {

@@ -5,7 +5,7 @@ import { type Damage, type Lines, tooLong } from './piece.js';
 
 export interface ChunkSettings {
   readonly envelopes: Envelopes;
-  readonly chunkBytes: number;
+  chunkBytes(): number;
   readonly maxLine: number;
 }
 
@@ -31,7 +31,7 @@ export class Chunker {
     const lineEnd = afterLastLineEnd(bytes);
     appendTo(this.envelope, bytes.subarray(0, lineEnd));
     if (lineEnd > 0) this.whole = this.envelope.length;
-    if (this.whole >= this.settings.chunkBytes) this.flush();
+    if (this.whole >= this.settings.chunkBytes()) this.flush();
     appendTo(this.envelope, bytes.subarray(lineEnd));
     if (this.envelope.length - this.whole <= this.settings.maxLine) return;
     this.flush();

@@ -63,11 +63,11 @@ export class DocumentSplitter {
   push(bytes: Buffer): void {
     this.text.appendBytes(bytes);
     if (this.text.length >= this.retryAt) this.split(false);
-    if (this.out.length >= this.settings.chunkBytes) this.giveRecords();
+    if (this.out.length >= this.settings.chunkBytes()) this.giveRecords();
   }
 
   flush(): void {
-    if (this.text.length < this.settings.chunkBytes) this.split(false);
+    if (this.text.length < this.settings.chunkBytes()) this.split(false);
     this.giveRecords();
   }
 

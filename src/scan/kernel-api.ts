@@ -17,6 +17,7 @@ export interface Kernel {
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): number;
   lineEnd(from: number): number;
+  sameButForDigits(a: number, b: number, length: number): number;
   countLineEnds(from: number, to: number): number;
   documentEnd(start: number): number;
   copyDocuments(cursor: number, buffer: number): number;

@@ -1,4 +1,5 @@
 import { CR, LF } from '../core/ascii.js';
+import { ByteBuffer } from './byte-buffer.js';
 import { readLine } from './general-reader.js';
 import type { Heap } from './heap.js';
 import {
@@ -40,7 +41,8 @@ export class LineScanner extends PathTree {
   /** How many scans have started. */
   scans = 0;
   private anyPrefix = false;
-  private lastPrefix = '';
+  /** The last one that was allowed. Any digit may stand for another in a prefix, as the time moves on. */
+  private lastPrefix: ByteBuffer | undefined;
 
   constructor(heap: Heap) {
     super(heap);
@@ -95,9 +97,12 @@ export class LineScanner extends PathTree {
     const start = this.fact(record, RECORD_PREFIX_START);
     const end = this.heap.startOf(record);
     if (start === end || this.anyPrefix) return true;
-    const prefix = this.reader.latin1(start, end);
-    if (prefix !== this.lastPrefix && !isKnownPrefix(prefix)) return false;
-    this.lastPrefix = prefix;
+    this.lastPrefix ??= new ByteBuffer(this.heap);
+    const last = this.lastPrefix;
+    if (last.length === end - start && this.heap.kernel.sameButForDigits(last.start, start, end - start)) return true;
+    if (!isKnownPrefix(this.reader.latin1(start, end))) return false;
+    last.truncate(0);
+    last.appendRange(start, end);
     return true;
   }
 

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { compareValues, placeOf } from '../../src/functions/compare.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
+import { isKnownPrefix } from '../../src/scan/prefix.js';
 import { MOST_TEXTS, REST } from '../../src/scan/text-memo.js';
 import { asFile, ndjson, run } from '../support/run.js';
 
@@ -179,4 +180,24 @@ it('gives rough places that agree with the total order', () => {
     fc.property(value, value, (a, b) => placeOf(a) >= placeOf(b) || compareValues(a, b) < 0),
     { seed: 6, numRuns: 30_000 },
   );
+});
+
+it('allows a prefix like the one before only if it would allow it alone', async () => {
+  const usual = '[pod/web-1] 2027-01-03T10:00:00.123456789Z stdout F ';
+  const change = fc.tuple(fc.nat(usual.length - 1), fc.constantFrom(...'059/:x '));
+  const prefixes = fc
+    .sample(change, { seed: 7, numRuns: 600 })
+    .flatMap(([at, character]) => [usual, usual.slice(0, at) + character + usual.slice(at + 1)]);
+  const { rows } = await run('select n', prefixes.map((prefix, n) => `${prefix}{"n":${n}}\n`).join(''));
+  const allowed = prefixes.flatMap((prefix, n) => (isKnownPrefix(prefix.trimStart()) ? [{ n }] : []));
+  expect(rows).toEqual(allowed);
+  expect(allowed.length).toBeLessThan(0.9 * prefixes.length);
+});
+
+it('reads long integers as JSON text does', async () => {
+  const edges = [2n ** 53n, 2n ** 63n, 2n ** 64n, 10n ** 19n].flatMap((edge) => [edge - 1n, edge, edge + 1n]);
+  const integers = [...edges, ...fc.sample(fc.bigInt({ min: 0n, max: 2n ** 66n }), { seed: 8, numRuns: 500 })];
+  const texts = integers.flatMap((integer) => [`${integer}`, `${-integer}`]);
+  const { rows } = await run('select string(n) as s', texts.map((text) => `{"n":${text}}\n`).join(''));
+  expect(rows).toEqual(texts.map((s) => ({ s })));
 });

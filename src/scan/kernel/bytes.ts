@@ -39,6 +39,22 @@ export function sameBytes(a: usize, b: usize, length: usize): bool {
   return !v128.any_true(v128.and(v128.xor(v128.load(a), v128.load(b)), leadingMask(length)));
 }
 
+// @inline
+export function digitLanes(block: v128): v128 {
+  return i8x16.lt_u(i8x16.sub(block, i8x16.splat(i8(ZERO))), i8x16.splat(10));
+}
+
+/** Whether two texts differ only where both have a digit. */
+export function sameButForDigits(a: usize, b: usize, length: usize): bool {
+  for (let i: usize = 0; i < length; i += 16) {
+    const left = v128.load(a + i);
+    const right = v128.load(b + i);
+    const differences = v128.andnot(v128.xor(left, right), v128.and(digitLanes(left), digitLanes(right)));
+    if (v128.any_true(v128.and(differences, leadingMask(min<usize>(length - i, 16))))) return false;
+  }
+  return true;
+}
+
 export function compareBytes(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
   const shared = min(aLength, bLength);
   for (let i: usize = 0; i < shared; i += 8) {

@@ -7,7 +7,7 @@ export {
   reserve,
   setCompact,
 } from './buffer';
-export { lineEnd } from './bytes';
+export { lineEnd, sameButForDigits } from './bytes';
 export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './canonical';
 export { appendCells, appendUnescaped } from './cells';
 export { appendNumber } from './decimal';

@@ -1,7 +1,7 @@
 // Long lists are mostly of plain integers, which are checked sixteen bytes at a time instead of one by one.
 
 import { COMMA, SPACE, ZERO } from '../../core/ascii';
-import { byteAt, firstLane, isDigit, lanesBefore, lanesEqual, sumOfCounts, tally } from './bytes';
+import { byteAt, digitLanes, firstLane, isDigit, lanesBefore, lanesEqual, sumOfCounts, tally } from './bytes';
 
 /** From the start of an element, skips unsigned integers and the comma after each. Gives the next element's start. */
 export function afterIntegers(start: usize): usize {
@@ -11,7 +11,7 @@ export function afterIntegers(start: usize): usize {
   let lastLeadingZeros = lastDigits;
   while (true) {
     const block = v128.load(p);
-    const digits = i8x16.lt_u(i8x16.sub(block, i8x16.splat(i8(ZERO))), i8x16.splat(10));
+    const digits = digitLanes(block);
     const followDigit = lanesBefore(lastDigits, digits);
     const commas = v128.and(lanesEqual(block, COMMA), followDigit);
     const spaces = v128.and(lanesEqual(block, SPACE), lanesBefore(lastCommas, commas));
