@@ -6,7 +6,7 @@ import { ASCII_STRING } from './layout.js';
 export const MOST_TEXTS = 4096;
 const LONGEST_TEXT = 512;
 /** A full table has paid if its texts were asked for this often, on average. */
-const USES_THAT_PAY = 3;
+const USES_THAT_PAY = 8;
 /** How many lookups a memo sits out after a table that did not pay. */
 export const REST = 64 * MOST_TEXTS;
 const NOT_KEPT = -1;
@@ -27,9 +27,9 @@ export class TextMemo {
   /** Undefined if the result is not known. The caller then works it out, and gives it to `keep`. */
   recall(slot: number): Value {
     this.asked = NOT_KEPT;
-    if (this.resting === 0) return this.heap.kindAt(slot) < ASCII_STRING ? undefined : this.lookUp(slot);
-    this.resting--;
-    return undefined;
+    if (--this.resting >= 0) return undefined;
+    this.resting = 0;
+    return this.heap.kindAt(slot) < ASCII_STRING ? undefined : this.lookUp(slot);
   }
 
   keep(result: Value): Value {

@@ -148,7 +148,7 @@ it('remembers results by a text as the closures work them out', async () => {
   const unique = (mark, count) => Array.from({ length: count }, (_, i) => `"${mark}/${i}"`);
   // The table fills once after it has paid, then once without paying, and is taken up again after its rest.
   const values = [
-    ...repeated(1, 4 * MOST_TEXTS),
+    ...repeated(1, 9 * MOST_TEXTS),
     ...unique('a', 2 * MOST_TEXTS),
     ...repeated(2, REST),
     ...unique('b', 50),
