@@ -7,8 +7,10 @@ export const MOST_TEXTS = 4096;
 const LONGEST_TEXT = 512;
 /** A full table has paid if its texts were asked for this often, on average. */
 const USES_THAT_PAY = 8;
+/** With fewer repeats than this among its first texts, a field has too many to fit. */
+const FIRST_LOOK = { texts: 256, lookups: 264 };
 /** How many lookups a memo sits out after a table that did not pay. */
-export const REST = 64 * MOST_TEXTS;
+export const REST = 256 * MOST_TEXTS;
 const NOT_KEPT = -1;
 
 /**
@@ -52,8 +54,13 @@ export class TextMemo {
     const isSmall =
       typeof result === 'string' ? result.length <= 2 * LONGEST_TEXT : typeof result !== 'object' || result === null;
     this.results[this.asked] = isSmall ? detached(result) : undefined;
-    if (this.results.length < MOST_TEXTS) return;
-    if (this.lookups < USES_THAT_PAY * MOST_TEXTS) this.resting = REST;
+    const { length } = this.results;
+    if (length === MOST_TEXTS) this.startAfresh(this.lookups >= USES_THAT_PAY * MOST_TEXTS);
+    else if (length === FIRST_LOOK.texts && this.lookups < FIRST_LOOK.lookups) this.startAfresh(false);
+  }
+
+  private startAfresh(hasPaid: boolean): void {
+    this.resting = hasPaid ? 0 : REST;
     this.texts?.release();
     this.texts = undefined;
     this.results = [];

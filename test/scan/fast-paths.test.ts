@@ -3,8 +3,9 @@ import { expect, it } from 'vitest';
 import { compareValues, placeOf } from '../../src/functions/compare.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
+import { ASCII_STRING, KIND_BITS, SLOT_BYTES } from '../../src/scan/layout.js';
 import { isKnownPrefix } from '../../src/scan/prefix.js';
-import { MOST_TEXTS, REST } from '../../src/scan/text-memo.js';
+import { MOST_TEXTS, REST, TextMemo } from '../../src/scan/text-memo.js';
 import { asFile, ndjson, run } from '../support/run.js';
 
 const buffer = new ByteBuffer(new Heap());
@@ -146,14 +147,12 @@ it('remembers results by a text as the closures work them out', async () => {
   ];
   const repeated = (seed, count) => fc.sample(fc.constantFrom(...spellings), { seed, numRuns: count });
   const unique = (mark, count) => Array.from({ length: count }, (_, i) => `"${mark}/${i}"`);
-  // The table fills once after it has paid, then once without paying, and is taken up again after its rest.
+  // The table fills once after it has paid, then once without paying.
   const values = [
     ...repeated(1, 9 * MOST_TEXTS),
-    ...unique('a', 2 * MOST_TEXTS),
-    ...repeated(2, REST),
-    ...unique('b', 50),
     `"${'a/'.repeat(600)}"`,
-    ...repeated(3, 50),
+    ...unique('a', 2 * MOST_TEXTS),
+    ...repeated(2, 500),
   ];
   const input = values.map((value, i) => `{"s":${value},"n":${i % 3}}\n`).join('');
   const query = `select upper(s) as a, split(s, '/')[1] as b, parse_json(s).k as c, concat(lower(s), n) as d,
@@ -161,6 +160,23 @@ it('remembers results by a text as the closures work them out', async () => {
   const [generated, closures] = await Promise.all(['required', false].map((codegen) => run(query, input, { codegen })));
   expect(generated.text === closures.text).toBe(true);
   expect(generated.rows).toHaveLength(values.length);
+});
+
+it('rests a memo of texts that never repeat, and takes it up again', () => {
+  const { heap } = buffer;
+  const memo = new TextMemo(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  const isRemembered = (word) => {
+    written(word);
+    heap.words.set([(buffer.length << KIND_BITS) | ASCII_STRING, buffer.start], slot >> 2);
+    if (memo.recall(slot) === word) return true;
+    memo.keep(word);
+    return false;
+  };
+  for (let i = 0; i < MOST_TEXTS; i++) isRemembered(`text ${i}`);
+  expect([isRemembered('a'), isRemembered('a')]).toEqual([false, false]);
+  for (let i = 0; i < REST; i++) memo.recall(0);
+  expect([isRemembered('a'), isRemembered('a')]).toEqual([false, true]);
 });
 
 it('gives rough places that agree with the total order', () => {
