@@ -1,7 +1,7 @@
 import { elementsOf, type Value } from '../../core/value.js';
 import { aggregateOf } from '../../functions/aggregates/index.js';
 import { LIST_CELLS, lengthOf } from '../../functions/aggregates/number-lists.js';
-import { type Accumulator, makeRoom, type State, startState } from '../../functions/aggregates/state.js';
+import { type Accumulator, type State, startStates } from '../../functions/aggregates/state.js';
 import { COUNT } from '../../functions/aggregates/sums.js';
 import type { Gathering } from '../../plan/stages.js';
 import type { Heap } from '../../scan/heap.js';
@@ -61,28 +61,25 @@ export class GroupTable implements Groups {
   ) {
     this.keys = new KeyTable(heap);
     this.accumulators = gatherings.map(({ aggregate }) => aggregateOf(aggregate).accumulator);
-    this.states = gatherings.map(startState);
+    const widths = gatherings.map(({ distinct }, i) => (distinct ? LIST_CELLS : this.accumulators[i].cellsPerGroup));
+    this.states = startStates(widths, FIRST_CAPACITY);
     this.distinct = gatherings.map(({ distinct }) => (distinct ? new DistinctValues(heap) : undefined));
-    this.fitStates();
   }
 
   emptyTwin(): GroupTable {
     return new GroupTable(this.heap, this.gatherings);
   }
 
-  private fitStates(): void {
-    this.states.forEach((state, i) => {
-      makeRoom(state, this.firstSeen.length * (this.distinct[i] ? LIST_CELLS : this.accumulators[i].cellsPerGroup));
-    });
+  private doubleCapacity(): void {
+    this.firstSeen = doubled(this.firstSeen);
+    let cells: Float64Array | undefined;
+    for (const state of this.states) state.cells = cells ??= doubled(state.cells);
   }
 
   /** To be called with each key that is interned. Gives it back. */
   meet(group: number, position: number): number {
     if (group < this.count) return group;
-    if (this.count++ === this.firstSeen.length) {
-      this.firstSeen = doubled(this.firstSeen);
-      this.fitStates();
-    }
+    if (this.count++ === this.firstSeen.length) this.doubleCapacity();
     this.firstSeen[group] = position;
     return group;
   }
@@ -129,14 +126,12 @@ export class GroupTable implements Groups {
 
   /** Reads the cells of the groups whose numbers stand at `ids` in `heap.words`, so that all their waits overlap. */
   prefetch(ids: number, count: number): void {
-    if (this.count < LARGEST_CACHED_TABLE) return;
+    if (this.count < LARGEST_CACHED_TABLE || this.states.length === 0) return;
     const { words } = this.heap;
+    const [{ cells, stride }] = this.states;
     let sum = 0;
-    for (const { cells } of this.states) {
-      const width = (cells.length / this.firstSeen.length) | 0;
-      for (let i = ids; i < ids + count; i++) {
-        if (words[i] < this.count) sum += cells[words[i] * width] + cells[words[i] * width + width - 1];
-      }
+    for (let i = ids; i < ids + count; i++) {
+      if (words[i] < this.count) sum += cells[words[i] * stride] + cells[words[i] * stride + stride - 1];
     }
     prefetched[0] = sum;
   }
@@ -149,8 +144,7 @@ export class GroupTable implements Groups {
     if (!distinct) return (group) => finish(state, group, percent);
     if (accumulator === COUNT) return (group) => lengthOf(state, group);
     return (group) => {
-      const once = startState();
-      makeRoom(once, accumulator.cellsPerGroup);
+      const [once] = startStates([accumulator.cellsPerGroup], 1);
       distinct.valuesOf(state, group).forEach((value, position) => {
         accumulator.add(once, 0, value, position, null);
       });

@@ -4,7 +4,7 @@ import { listOf, VALUES } from './lists.js';
 import { NUMBERS, percentileOf } from './percentiles.js';
 import { FIRST, GREATEST, GREATEST_BY, LAST, LEAST, LEAST_BY, pickedValue } from './picks.js';
 import type { Accumulator, State } from './state.js';
-import { averageOf, COUNT, SPREAD, SUM, sampleDeviationOf, sumOf } from './sums.js';
+import { averageOf, COUNT, countOf, SPREAD, SUM, sampleDeviationOf, sumOf } from './sums.js';
 
 export interface AggregateEntry {
   /** A `percent` is a constant from 0 to 100, and reaches `finish`. */
@@ -16,7 +16,6 @@ export interface AggregateEntry {
   readonly scales?: boolean;
 }
 
-const countOf = (state: State, group: number) => state.cells[group];
 const average: AggregateEntry = { parameters: ['number'], accumulator: SUM, finish: averageOf };
 
 function percentile(percent: number): AggregateEntry {

@@ -1,7 +1,7 @@
 // A growing list of numbers for each group, as a chain of blocks in shared pages. Nothing is copied as a list grows,
 // and a million short lists need no million objects. A block starts with the bounds of the block before it.
 
-import type { State } from './state.js';
+import { firstCell, type State } from './state.js';
 
 export const LIST_CELLS = 4;
 const LENGTH = 0;
@@ -17,11 +17,11 @@ const SMALLEST_BLOCK = 4;
 const LARGEST_BLOCK = 1022;
 
 export function lengthOf(state: State, group: number): number {
-  return state.cells[group * LIST_CELLS + LENGTH];
+  return state.cells[firstCell(state, group) + LENGTH];
 }
 
 export function push(state: State, group: number, number: number): void {
-  const at = group * LIST_CELLS;
+  const at = firstCell(state, group);
   const { cells } = state;
   if (cells[at + NEXT] === cells[at + BLOCK_END]) addBlock(state, at);
   const next = cells[at + NEXT]++;
@@ -53,8 +53,8 @@ export function gather(state: State, group: number): Float64Array {
   let left = lengthOf(state, group);
   if (left > gathered.length || gathered.length > 64 * (left + PAGE_SIZE)) gathered = new Float64Array(2 * left);
   const numbers = gathered;
-  let start = state.cells[group * LIST_CELLS + BLOCK_START];
-  let end = state.cells[group * LIST_CELLS + NEXT];
+  let start = state.cells[firstCell(state, group) + BLOCK_START];
+  let end = state.cells[firstCell(state, group) + NEXT];
   while (left > 0) {
     const page = state.pages[start >>> PAGE_BITS];
     const offset = start & OFFSET_MASK;

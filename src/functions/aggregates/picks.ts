@@ -2,7 +2,7 @@
 
 import { detached, elementsOf, isNull, type Value } from '../../core/value.js';
 import { compareValues, placeOf } from '../compare.js';
-import type { Accumulator, State } from './state.js';
+import { type Accumulator, firstCell, type State } from './state.js';
 
 // A group's cells: 1 + the pick's position (0 for none); its key and its value, or NaN where those are in `values`;
 // and the rough place of whichever of the two is ranked, which settles most comparisons.
@@ -12,12 +12,12 @@ const VALUE = 2;
 const PLACE = 3;
 
 function part(state: State, group: number, which: number): Value {
-  const number = state.cells[group * CELLS + which];
+  const number = state.cells[firstCell(state, group) + which];
   return Number.isNaN(number) ? state.values[group * 2 + which - 1] : number;
 }
 
 function setPart(state: State, group: number, which: number, value: Value): void {
-  state.cells[group * CELLS + which] = typeof value === 'number' ? value : Number.NaN;
+  state.cells[firstCell(state, group) + which] = typeof value === 'number' ? value : Number.NaN;
   if (typeof value !== 'number') state.values[group * 2 + which - 1] = detached(value);
 }
 
@@ -32,7 +32,7 @@ function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator 
     const rival = by === 'key' ? key : value;
     if (isNull(rival)) return;
     const place = by === 'position' ? position : placeOf(rival);
-    const at = group * CELLS;
+    const at = firstCell(state, group);
     if (state.cells[at] > 0) {
       const heldPlace = state.cells[at + PLACE];
       const sign =
@@ -48,7 +48,7 @@ function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator 
     cellsPerGroup: CELLS,
     add,
     merge(state, group, from, fromGroup) {
-      const position = from.cells[fromGroup * CELLS] - 1;
+      const position = from.cells[firstCell(from, fromGroup)] - 1;
       if (position >= 0) add(state, group, part(from, fromGroup, VALUE), position, part(from, fromGroup, KEY));
     },
     save(state, group) {
@@ -63,7 +63,7 @@ function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator 
 }
 
 export function pickedValue(state: State, group: number): Value {
-  return state.cells[group * CELLS] === 0 ? null : part(state, group, VALUE);
+  return state.cells[firstCell(state, group)] === 0 ? null : part(state, group, VALUE);
 }
 
 export const LEAST = pick('value', -1);

@@ -1,10 +1,15 @@
 import { type Numeric, toNumber } from '../../core/number.js';
 import type { Value } from '../../core/value.js';
 
-/** One aggregate's state for every group, in columns, so that it is cheap to grow and to send between threads. */
+/** One aggregate's state for every group, in typed arrays, so that it is cheap to grow and to send between threads. */
 export interface State {
-  /** The same number of cells for each group. Zeros are a group that has seen nothing. */
+  /**
+   * A row of `stride` cells for each group. A query's aggregates share the rows, so that an event touches one place in
+   * memory; this one's part starts at `offset`. Zeros are a group that has seen nothing.
+   */
   cells: Float64Array;
+  readonly stride: number;
+  readonly offset: number;
   /** What does not fit in a cell. */
   readonly values: Value[];
   /** Lists of numbers; see number-lists.ts. */
@@ -28,14 +33,19 @@ export interface Accumulator {
   load(state: State, group: number, saved: Value, position: number): void;
 }
 
-export function startState(): State {
-  return { cells: new Float64Array(0), values: [], pages: [], pagesEnd: 0, skipped: 0 };
+/** The states of aggregates with these numbers of cells, with room for some groups. */
+export function startStates(widths: readonly number[], capacity: number): State[] {
+  const stride = widths.reduce((sum, width) => sum + width, 0);
+  const cells = new Float64Array(stride * capacity);
+  let end = 0;
+  return widths.map((width) => {
+    end += width;
+    return { cells, stride, offset: end - width, values: [], pages: [], pagesEnd: 0, skipped: 0 };
+  });
 }
 
-export function makeRoom(state: State, cellCount: number): void {
-  const cells = new Float64Array(cellCount);
-  cells.set(state.cells);
-  state.cells = cells;
+export function firstCell(state: State, group: number): number {
+  return group * state.stride + state.offset;
 }
 
 /** The value as a finite number; anything else is counted as skipped. */

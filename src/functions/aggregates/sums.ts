@@ -1,18 +1,22 @@
 import { finiteOrNull, type Numeric, narrowed } from '../../core/number.js';
 import { elementsOf } from '../../core/value.js';
-import { type Accumulator, numberOrSkip, type State } from './state.js';
+import { type Accumulator, firstCell, numberOrSkip, type State } from './state.js';
+
+export function countOf(state: State, group: number): number {
+  return state.cells[firstCell(state, group)];
+}
 
 export const COUNT: Accumulator = {
   cellsPerGroup: 1,
   add(state, group) {
-    state.cells[group]++;
+    state.cells[firstCell(state, group)]++;
   },
   merge(state, group, from, fromGroup) {
-    state.cells[group] += from.cells[fromGroup];
+    state.cells[firstCell(state, group)] += from.cells[firstCell(from, fromGroup)];
   },
-  save: (state, group) => state.cells[group],
+  save: countOf,
   load(state, group, saved) {
-    state.cells[group] = Number(saved);
+    state.cells[firstCell(state, group)] = Number(saved);
   },
 };
 
@@ -31,7 +35,7 @@ const WHOLE = 1;
 const FRACTION = 2;
 
 function addWhole(state: State, group: number, integer: Numeric): void {
-  const at = group * SUM_CELLS + WHOLE;
+  const at = firstCell(state, group) + WHOLE;
   const sum = typeof integer === 'number' ? state.cells[at] + integer : Number.NaN;
   if (Math.abs(sum) <= Number.MAX_SAFE_INTEGER) state.cells[at] = sum;
   else state.values[group] = overflowOf(state, group) + BigInt(integer);
@@ -43,7 +47,7 @@ function overflowOf(state: State, group: number): bigint {
 }
 
 function wholeSum(state: State, group: number): Numeric {
-  const whole = state.cells[group * SUM_CELLS + WHOLE];
+  const whole = state.cells[firstCell(state, group) + WHOLE];
   return state.values[group] === undefined ? whole : narrowed(overflowOf(state, group) + BigInt(whole));
 }
 
@@ -52,22 +56,27 @@ export const SUM: Accumulator = {
   add(state, group, value) {
     const number = numberOrSkip(state, value);
     if (number === null) return;
-    state.cells[group * SUM_CELLS]++;
+    state.cells[firstCell(state, group)]++;
     if (typeof number === 'bigint' || Number.isSafeInteger(number)) addWhole(state, group, number);
-    else addCompensated(state.cells, group * SUM_CELLS + FRACTION, number);
+    else addCompensated(state.cells, firstCell(state, group) + FRACTION, number);
   },
   merge(state, group, from, fromGroup) {
-    state.cells[group * SUM_CELLS] += from.cells[fromGroup * SUM_CELLS];
+    state.cells[firstCell(state, group)] += from.cells[firstCell(from, fromGroup)];
     addWhole(state, group, wholeSum(from, fromGroup));
-    mergeCompensated(state.cells, group * SUM_CELLS + FRACTION, from.cells, fromGroup * SUM_CELLS + FRACTION);
+    mergeCompensated(
+      state.cells,
+      firstCell(state, group) + FRACTION,
+      from.cells,
+      firstCell(from, fromGroup) + FRACTION,
+    );
   },
   save(state, group) {
-    const [count, , fraction, lost] = state.cells.subarray(group * SUM_CELLS);
+    const [count, , fraction, lost] = state.cells.subarray(firstCell(state, group));
     return [count, wholeSum(state, group), fraction, lost];
   },
   load(state, group, saved) {
     const [count, whole, fraction, lost] = elementsOf(saved);
-    state.cells.set([count, 0, fraction, lost].map(savedDouble), group * SUM_CELLS);
+    state.cells.set([count, 0, fraction, lost].map(savedDouble), firstCell(state, group));
     addWhole(state, group, typeof whole === 'bigint' ? whole : Number(whole));
   },
 };
@@ -84,8 +93,8 @@ function mergeCompensated(cells: Float64Array, at: number, from: Float64Array, f
 
 export function sumOf(state: State, group: number): Numeric | null {
   const whole = wholeSum(state, group);
-  const fraction = state.cells[group * SUM_CELLS + FRACTION];
-  const lost = state.cells[group * SUM_CELLS + FRACTION + 1];
+  const fraction = state.cells[firstCell(state, group) + FRACTION];
+  const lost = state.cells[firstCell(state, group) + FRACTION + 1];
   if (fraction === 0 && lost === 0) return whole;
   total[0] = fraction;
   total[1] = lost;
@@ -94,7 +103,7 @@ export function sumOf(state: State, group: number): Numeric | null {
 }
 
 export function averageOf(state: State, group: number): Numeric | null {
-  const count = state.cells[group * SUM_CELLS];
+  const count = countOf(state, group);
   const sum = sumOf(state, group);
   if (count === 0 || sum === null) return null;
   return typeof sum === 'bigint' && sum % BigInt(count) === 0n
@@ -128,22 +137,22 @@ export const SPREAD: Accumulator = {
   add(state, group, value) {
     const number = numberOrSkip(state, value);
     if (number === null) return;
-    const at = group * SPREAD_CELLS;
+    const at = firstCell(state, group);
     const x = Number(number);
     state.cells[at]++;
     addCompensated(state.cells, at + VALUES, x);
     addProduct(state.cells, at + SQUARES, x, x);
   },
   merge(state, group, from, fromGroup) {
-    const at = group * SPREAD_CELLS;
-    const fromAt = fromGroup * SPREAD_CELLS;
+    const at = firstCell(state, group);
+    const fromAt = firstCell(from, fromGroup);
     state.cells[at] += from.cells[fromAt];
     mergeCompensated(state.cells, at + VALUES, from.cells, fromAt + VALUES);
     mergeCompensated(state.cells, at + SQUARES, from.cells, fromAt + SQUARES);
   },
-  save: (state, group) => [...state.cells.subarray(group * SPREAD_CELLS, (group + 1) * SPREAD_CELLS)],
+  save: (state, group) => [...state.cells.subarray(firstCell(state, group)).subarray(0, SPREAD_CELLS)],
   load(state, group, saved) {
-    state.cells.set(elementsOf(saved).slice(0, SPREAD_CELLS).map(savedDouble), group * SPREAD_CELLS);
+    state.cells.set(elementsOf(saved).slice(0, SPREAD_CELLS).map(savedDouble), firstCell(state, group));
   },
 };
 
@@ -151,7 +160,7 @@ export const SPREAD: Accumulator = {
 const NOISE = 1e-28;
 
 export function sampleDeviationOf(state: State, group: number): number | null {
-  const [count, sum, sumLost, squares, squaresLost] = state.cells.subarray(group * SPREAD_CELLS);
+  const [count, sum, sumLost, squares, squaresLost] = state.cells.subarray(firstCell(state, group));
   if (count < 2) return null;
   total.fill(0);
   addProduct(total, 0, count, squares);
