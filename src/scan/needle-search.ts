@@ -37,6 +37,7 @@ const SCANS_BEFORE_SECOND_TRIAL = 8;
 /** Chooses which needles a scan searches for, if any. They pay while they spare most lines. */
 export class NeedleSearch {
   private choices: readonly AnyNeedle[] = [];
+  private hasNewChoices = false;
   private blocks: number[] = [];
   private marks: ByteBuffer | undefined;
   private count = 0;
@@ -48,11 +49,13 @@ export class NeedleSearch {
 
   constructor(private readonly tree: PathTree) {}
 
-  /** A line is worth reading only if it holds a needle from each list, so any one list may be searched for. */
+  /**
+   * A line is worth reading only if it holds a needle from each list, so any one list may be searched for.
+   * A scan under way keeps its needles: it has the stops of only those lines that they nominate.
+   */
   offer(choices: readonly AnyNeedle[]): void {
     this.choices = choices;
-    this.install([]);
-    this.scansToWait = 0;
+    this.hasNewChoices = true;
   }
 
   get isOn(): boolean {
@@ -62,6 +65,11 @@ export class NeedleSearch {
   /** Leaves the cursor on the text. */
   beforeScan(start: number, end: number, hasShapes: boolean): void {
     this.readingCost = hasShapes ? SHAPED_BYTE : WALKED_BYTE;
+    if (this.hasNewChoices) {
+      this.install([]);
+      this.scansToWait = 0;
+      this.hasNewChoices = false;
+    }
     // A line that is too long must be reported, whatever it holds.
     if (end - start > this.tree.get(CURSOR_MAX_LINE)) this.install([]);
     else if (!this.isOn && this.choices.length > 0 && this.scansToWait-- <= 0) this.choose(start, end);

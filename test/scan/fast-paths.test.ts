@@ -217,3 +217,19 @@ it('reads long integers as JSON text does', async () => {
   const { rows } = await run('select string(n) as s', texts.map((text) => `{"n":${text}}\n`).join(''));
   expect(rows).toEqual(texts.map((s) => ({ s })));
 });
+
+it('reads the rest of a scan rightly when a field first appears among skipped lines', async () => {
+  const events = Array.from({ length: 30_000 }, (_, i) => {
+    const isInBurst = i > 20_000 && i < 25_000;
+    return {
+      level: isInBurst || i % 500 === 0 ? 'error' : 'info',
+      message: 'x'.repeat(20 + ((i * i) % 89)),
+      user: 'y'.repeat(i % 19),
+      trace: isInBurst && i % 50 === 0 ? 't' : undefined,
+    };
+  });
+  const { text, ledger } = await run("select message, user, trace where level == 'error'", asFile(ndjson(events)));
+  const errors = events.filter(({ level }) => level === 'error');
+  expect(ledger.skipped).toBeGreaterThan(0);
+  expect(text).toBe(ndjson(errors.map(({ message, user, trace }) => ({ message, user, trace }))));
+});
