@@ -172,7 +172,8 @@ export class DocumentSplitter {
     const next = sharesLine && !isValid && !isCut && !isTooLong ? this.nextOnLine(bytes, isLast) : undefined;
     if (next === 'awaited') return false;
     // Among records that share a line, only their brackets show where the next one starts.
-    const valueEnd = isValid && (isObject || this.isInArray) ? stop : isObject ? bracketsEnd(bytes, at) : undefined;
+    const needsBalance = isObject && typeof next !== 'number';
+    const valueEnd = isValid && (isObject || this.isInArray) ? stop : needsBalance ? bracketsEnd(bytes, at) : undefined;
     const balanced = valueEnd === undefined ? undefined : withComma(bytes, valueEnd);
     const isRefuted = next === 'none' && balanced !== undefined && goesOnAt(bytes, balanced);
     const end = typeof next === 'number' ? bytes.lastIndexOf(COMMA, next) : isRefuted ? undefined : balanced;

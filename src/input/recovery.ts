@@ -52,20 +52,30 @@ export function isCutAt(bytes: Buffer, fault: number): boolean {
   return /^(?:[\w.+-]*|\xef\xbb?)$/.test(bytes.toString('latin1', fault, fault + WINDOW_BYTES));
 }
 
-/** The end of a value by its quotes and brackets alone; the text's end if it goes on, undefined if its line ends first. */
+/** Follows a value by its quotes and brackets alone. */
+export class Balance {
+  private depth = 0;
+  private isInString = false;
+  private isEscaped = false;
+
+  /** Whether nothing is open after this byte. */
+  closesWith(byte: number): boolean {
+    if (this.isEscaped) this.isEscaped = false;
+    else if (byte === QUOTE) this.isInString = !this.isInString;
+    else if (this.isInString) this.isEscaped = byte === BACKSLASH;
+    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) this.depth++;
+    else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) this.depth--;
+    return this.depth === 0 && !this.isInString;
+  }
+}
+
+/** The end of a value by its balance; the text's end if it goes on, undefined if its line ends first. */
 export function bracketsEnd(bytes: Buffer, start: number): number | undefined {
-  let depth = 0;
-  let isInString = false;
-  let isEscaped = false;
+  const balance = new Balance();
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === LF || byte === CR) return undefined;
-    if (isEscaped) isEscaped = false;
-    else if (byte === QUOTE) isInString = !isInString;
-    else if (isInString) isEscaped = byte === BACKSLASH;
-    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) depth++;
-    else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) depth--;
-    if (depth === 0 && !isInString) return at + 1;
+    if (balance.closesWith(byte)) return at + 1;
   }
   return bytes.length;
 }

@@ -10,7 +10,7 @@
 // While no key is known, the first sign is enough.
 
 import { CLOSE_LIST, CLOSE_OBJECT, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../core/ascii.js';
-import { bracketsEnd, isCutAt, LOOKBACK } from './recovery.js';
+import { Balance, isCutAt, LOOKBACK } from './recovery.js';
 import type { Extent } from './value-extent.js';
 
 /** A string that lacks its closing quote ends at the next record's `{"`, just before the fault. */
@@ -69,13 +69,16 @@ export function nextRecord(line: DamagedLine): number | 'none' | 'awaited' {
   const { bytes, start } = line;
   const knownKeys = [line.usualKey, firstKeyAt(bytes, start)].filter((key) => key !== undefined);
   const hasKnownKey = (at: number) => knownKeys.includes(firstKeyAt(bytes, at) ?? '');
-  const balancedEnd = bytes[start] === OPEN_OBJECT ? bracketsEnd(bytes, start) : undefined;
+  // Followed only as far as the search goes: damage that never balances would be read to the line's end.
+  const balance = bytes[start] === OPEN_OBJECT ? new Balance() : undefined;
+  let balancedEnd: number | undefined;
   let from = afterFault(start, line.valueAt(start));
   const brackets = new OpenBrackets();
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === LF || byte === CR) return 'none';
     brackets.note(byte);
+    if (balancedEnd === undefined && balance?.closesWith(byte)) balancedEnd = at + 1;
     if (byte !== COMMA) continue;
     const first = afterSpace(bytes, at + 1);
     if (first < from || bytes[first] !== OPEN_OBJECT || hasLineEnd(bytes, at, first)) continue;

@@ -183,6 +183,13 @@ describe('damage in multi-line input', () => {
     expect((await read(`[${A},{"n":"2},{"m":0,"n":3}]`)).numbers).toEqual([1, 3]);
   });
 
+  it('does not read to the end of the line for each record that never balances', async () => {
+    // The whole records make the reader look far ahead, so that all the damage is in sight at once.
+    const long = `{"n":1,"text":"${'x'.repeat(4000)}"}`;
+    const records = [A, '{"n":x}', ...Array(6000).fill(long), ...Array(4000).fill(`{"n":2,${long}`), C];
+    expect((await run('select count(*) as n', asFile(`[${records}]`))).rows).toEqual([{ n: 10_002 }]);
+  });
+
   it('says so when it cannot tell where the next record of a line starts', async () => {
     expect(await read(`[${A},{"n":oops,"in":[{"n":8},{"n":9},\n`)).toMatchObject({
       numbers: [1],
