@@ -115,6 +115,8 @@ it('a lost quote in an array on one line costs one record and invents none', { t
     const records = events.map(compact);
     const quote = dice.pick([...records[victim].matchAll(/(?<!\\)"/g)]).index;
     records[victim] = records[victim].slice(0, quote) + records[victim].slice(quote + 1);
+    // Text such as `{}}` closes the record once its quote is gone, and then a whole object stands there.
+    if (/^[[\]{},]*\}[[\]{},]*\}/.test(records[victim].slice(quote))) return;
     const read = await readEveryWay(dice, saved(dice, `[${records.join(',')}]`));
     expect(read.events, read.shown).toEqual(events.filter(({ id }) => id !== victim));
   }),
