@@ -5,6 +5,7 @@ import { keyPath } from '../core/path.js';
 import type { RunOptions } from '../engine/options.js';
 import { jsonPresenter, ndjsonPresenter, type Presenter } from '../output/presenter.js';
 import { isTerminal, STDOUT } from '../output/standard.js';
+import type { Screen } from '../output/terminal/presenters.js';
 import type { Heading, Plan, Stage } from '../plan/stages.js';
 import type { Arguments, Format } from './arguments.js';
 import { namedCells, spooledCells } from './cells-output.js';
@@ -18,6 +19,13 @@ export interface Presentation {
 }
 
 const terminal = () => import('../output/terminal/presenters.js');
+
+/** The library that redraws is slow to load, so only a stream on a terminal gets it. */
+async function withView(screen: Screen): Promise<Screen> {
+  if (!screen.isTerminal || !screen.isLive) return screen;
+  const { LiveView } = await import('../output/terminal/live.js');
+  return { ...screen, openView: () => new LiveView(process.stdout) };
+}
 
 function wantsColour(choice: Arguments['color'], toTerminal: boolean): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -73,7 +81,7 @@ export async function presentationOf(
       if (args.describe)
         return { presenter: (await terminal()).fieldListPresenter(screen), stages: [], waitsForEnd: true };
       return {
-        presenter: (await terminal()).tablePresenter(screen, names, isSummary(plan)),
+        presenter: (await terminal()).tablePresenter(await withView(screen), names, isSummary(plan)),
         stages: [],
         waitsForEnd: true,
       };
@@ -85,7 +93,11 @@ export async function presentationOf(
         keyColumns: isGrouped ? keys : undefined,
         stepMs: window && window.kind !== 'count' ? window.shiftMs : undefined,
       };
-      return { presenter: (await terminal()).chartPresenter(screen, options), stages: [], waitsForEnd: true };
+      return {
+        presenter: (await terminal()).chartPresenter(await withView(screen), options),
+        stages: [],
+        waitsForEnd: true,
+      };
     }
     default: {
       const form = { format, forTerminal: toTerminal };

@@ -4,7 +4,7 @@ import { linesOf, writeOut } from '../standard.js';
 import { type ChartOptions, renderChart } from './chart.js';
 import { colourJson } from './colour.js';
 import { renderFieldList } from './field-list.js';
-import { LiveView } from './live.js';
+import type { LiveView } from './live.js';
 import { renderTable, StreamingTable } from './table.js';
 
 /** Rows from a stream wait this long for others to share their column widths. */
@@ -19,6 +19,8 @@ export interface Screen {
   readonly hasColour: boolean;
   /** Whether the input arrives over time. */
   readonly isLive: boolean;
+  /** Given where a frame can be redrawn as the input arrives. */
+  readonly openView?: () => LiveView;
 }
 
 function chalkFor({ hasColour }: Pick<Screen, 'hasColour'>): ChalkInstance {
@@ -38,7 +40,7 @@ type Draw = (lines: readonly string[], size: { width?: number; height?: number }
 
 /** Gathers rows and draws them at the end; on a terminal, also in place while a stream runs. */
 function redrawing(screen: Screen, draw: Draw, live: { draw: Draw; overflow(lines: string[]): void }): Presenter {
-  const view = screen.isTerminal && screen.isLive ? new LiveView(process.stdout) : undefined;
+  const view = screen.openView?.();
   const lines: string[] = [];
   let shown: readonly string[] = lines;
   let due = Date.now() + HOLD_MS / 2;
@@ -116,7 +118,7 @@ function streamingTable(table: StreamingTable, draw: Draw, screen: Screen): Pres
 export function fieldListPresenter(screen: Screen): Presenter {
   const chalk = chalkFor(screen);
   const draw: Draw = (lines, { width }) => renderFieldList(lines, { chalk, width });
-  return redrawing({ ...screen, isLive: false }, draw, { draw, overflow() {} });
+  return redrawing(screen, draw, { draw, overflow() {} });
 }
 
 export function chartPresenter(screen: Screen, options: Pick<ChartOptions, 'keyColumns' | 'stepMs'>): Presenter {
