@@ -100,6 +100,7 @@ function leadingCharacters(text: string): number {
 
 /** The total order of `order by`, `min` and `max`. */
 export function compareValues(a: Value, b: Value): number {
+  if (a === b) return 0;
   if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
   const rank = rankOf(a);
   const difference = rank - rankOf(b);

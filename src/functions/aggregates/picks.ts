@@ -21,10 +21,6 @@ function setPart(state: State, group: number, which: number, value: Value): void
   if (typeof value !== 'number') state.values[group * 2 + which - 1] = detached(value);
 }
 
-function tieBreak(rival: Value, held: Value): number {
-  return rival === held ? 0 : compareValues(rival, held);
-}
-
 /** `direction` is -1 to keep the least and 1 to keep the greatest. Of equal keys the earliest stays. */
 function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator {
   const ranked = by === 'key' ? KEY : VALUE;
@@ -36,7 +32,11 @@ function pick(by: 'value' | 'key' | 'position', direction: -1 | 1): Accumulator 
     if (state.cells[at] > 0) {
       const heldPlace = state.cells[at + PLACE];
       const sign =
-        place !== heldPlace ? place - heldPlace : by === 'position' ? 0 : tieBreak(rival, part(state, group, ranked));
+        place !== heldPlace
+          ? place - heldPlace
+          : by === 'position'
+            ? 0
+            : compareValues(rival, part(state, group, ranked));
       if (sign * direction < 0 || (sign === 0 && position + 1 >= state.cells[at])) return;
     }
     state.cells[at] = position + 1;
