@@ -112,8 +112,9 @@ export class Generator<Event> {
 
   private remembered(expr: Expr, write: () => Code): Code {
     const { access } = this.scope;
-    const field = this.isRemembering ? undefined : fieldToRememberBy(expr);
-    if (!field || !access.rememberedCode) return write();
+    if (this.isRemembering || !access.rememberedCode) return write();
+    const field = fieldToRememberBy(expr);
+    if (!field) return write();
     this.isRemembering = true;
     const code = write();
     this.isRemembering = false;

@@ -166,9 +166,10 @@ export class DocumentSplitter {
     const mayWait = !isLast && bytes.length - at <= maxLine;
     const isCut = !(isValid && isObject) && isCutAt(bytes, stop);
     if (isCut && mayWait) return false;
-    const margin = isObject ? marginAt(bytes, at) : undefined;
+    const marginHere = marginAt(bytes, at);
+    const margin = isObject ? marginHere : undefined;
     const isTooLong = (isCut ? bytes.length : stop) - at > maxLine;
-    const sharesLine = this.isInArray && (marginAt(bytes, at)?.lead.startsWith('[') ?? true);
+    const sharesLine = this.isInArray && (marginHere?.lead.startsWith('[') ?? true);
     const next = sharesLine && !isValid && !isCut && !isTooLong ? this.nextOnLine(bytes, isLast) : undefined;
     if (next === 'awaited') return false;
     // Among records that share a line, only their brackets show where the next one starts.
