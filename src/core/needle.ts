@@ -15,6 +15,11 @@ export interface Bounds {
 /** A line that matches holds at least one of these. */
 export type AnyNeedle = readonly Needle[];
 
+/** It has no opening quote, so it also finds a dotted key that ends with this one. */
+export function keyNeedle(key: string, bounds?: Bounds): Needle {
+  return { text: `${key}"`, bounds };
+}
+
 export function needleText({ text, bounds }: Needle): string {
   if (!bounds) return text;
   const { low, high, isOpen } = bounds;

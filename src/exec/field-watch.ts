@@ -1,4 +1,4 @@
-import type { AnyNeedle } from '../core/needle.js';
+import { type AnyNeedle, keyNeedle } from '../core/needle.js';
 import { keysOfStep, type Path } from '../core/path.js';
 import type { Field } from '../plan/expression.js';
 import { isSpeltPlainly, MAX_NEEDLES } from '../plan/needles.js';
@@ -57,7 +57,7 @@ export class FieldWatch {
     const keys = this.watched.map(({ path }) => path.flatMap(keysOfStep).at(-1) ?? '');
     if (!keys.every(isSpeltPlainly)) return [];
     return needles
-      .map((anyOf) => [...anyOf, ...keys.map((key) => ({ text: `${key}"` }))])
+      .map((anyOf) => [...anyOf, ...keys.map((key) => keyNeedle(key))])
       .filter((anyOf) => anyOf.length <= MAX_NEEDLES);
   }
 }

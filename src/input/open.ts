@@ -2,7 +2,7 @@ import { closeSync, fstatSync, open, openSync, readFileSync, readSync, type Stat
 import { promisify } from 'node:util';
 import { RunError } from '../core/errors.js';
 import type { Heap } from '../scan/heap.js';
-import { type Chunks, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
+import { type Chunks, eachChunk, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
 import { decompress } from './decompress.js';
 import { compressionOf, MAGIC_BYTES, refusalOf } from './encoding.js';
 import { chooseFraming, LONGEST_HEAD } from './framing.js';
@@ -105,7 +105,7 @@ function openChunks(raw: Chunks): Opened {
   let chunks: Chunks | undefined;
   const start = async () => {
     let head = Buffer.alloc(0);
-    for (let chunk = await raw.next(); chunk; chunk = await raw.next()) {
+    for await (const chunk of eachChunk(raw)) {
       head = Buffer.concat([head, chunk]);
       if (head.length >= MAGIC_BYTES || head.includes('}')) break;
     }

@@ -10,6 +10,7 @@
 // While no key is known, the first sign is enough.
 
 import { CLOSE_LIST, CLOSE_OBJECT, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../core/ascii.js';
+import { afterFirstLineEnd } from './line-ends.js';
 import { Balance, isCutAt, LOOKBACK } from './recovery.js';
 import type { Extent } from './value-extent.js';
 
@@ -135,6 +136,5 @@ function afterSpace(bytes: Buffer, from: number): number {
 }
 
 function hasLineEnd(bytes: Buffer, from: number, to: number): boolean {
-  for (let at = from; at < to; at++) if (bytes[at] === LF || bytes[at] === CR) return true;
-  return false;
+  return afterFirstLineEnd(bytes.subarray(from, to)) > 0;
 }

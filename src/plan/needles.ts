@@ -1,7 +1,7 @@
 // Strings, and keys with bounds on their numbers, that a matching line must hold. They only nominate lines; the
 // condition still decides.
 
-import type { AnyNeedle, Bounds, Needle } from '../core/needle.js';
+import { type AnyNeedle, type Bounds, keyNeedle, type Needle } from '../core/needle.js';
 import { spelledNumber, toNumber } from '../core/number.js';
 import { keysOfStep } from '../core/path.js';
 import { isNull, type Value } from '../core/value.js';
@@ -97,7 +97,7 @@ function ofValues(field: Field, values: readonly Value[]): (Needle | undefined)[
 function ofKey({ path }: Field, bounds?: Bounds): Needle | undefined {
   const step = path.at(-1);
   const key = step?.kind === 'key' || step?.kind === 'dotted' ? keysOfStep(step).at(-1) : undefined;
-  return key && isSpeltPlainly(key) && key.length <= MAX_NEEDLE_LENGTH ? { text: `${key}"`, bounds } : undefined;
+  return key && isSpeltPlainly(key) && key.length <= MAX_NEEDLE_LENGTH ? keyNeedle(key, bounds) : undefined;
 }
 
 function wholeString(value: Value): string | undefined {

@@ -1,6 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import { MqlError, RunError } from '../../core/errors.js';
-import { fileChunks } from '../../input/chunks.js';
+import { eachChunk, fileChunks } from '../../input/chunks.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../../input/open.js';
 import { Heap } from '../../scan/heap.js';
 import { causeText } from '../../system/system-error.js';
@@ -121,7 +121,7 @@ async function* linesOf(spec: InputSpec, heap: Heap): AsyncGenerator<string[]> {
     lines.map((line) => line.replace(/^\xef\xbb\xbf/, '')).filter((line) => line !== '');
   let rest = '';
   try {
-    for (let chunk = await chunks.next(); chunk; chunk = await chunks.next()) {
+    for await (const chunk of eachChunk(chunks)) {
       const lines = chunk.toString('latin1').split(/[\r\n]/);
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? '';

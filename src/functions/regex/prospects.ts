@@ -1,7 +1,7 @@
 // Which states of an automaton can still reach a match, at each position of a text. One pass from the text's end
 // tells. It keeps only the first rows of each block of positions, from which the block before is worked out again.
 import { ACCEPT, type Automaton } from './automaton.js';
-import { includes } from './charset.js';
+import { includes, widthAt } from './charset.js';
 import { ALL_PLACES, placeMarks } from './places.js';
 
 /** A character takes up to two positions, so a row depends on one of the next two. */
@@ -70,7 +70,7 @@ export class Prospects {
   private addTakers(at: number): void {
     const code = this.text.codePointAt(at);
     if (code === undefined) return;
-    const after = this.rowOf(at + (code > 0xffff ? 2 : 1));
+    const after = this.rowOf(at + widthAt(this.text, at));
     for (let word = 0; word < this.rowWords; word++) {
       for (let bits = this.rows[after + word]; bits !== 0; bits &= bits - 1) {
         for (const taker of this.takers[32 * word + 31 - Math.clz32(bits & -bits)]) {

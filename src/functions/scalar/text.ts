@@ -1,6 +1,7 @@
 import { textOf } from '../../core/json.js';
 import { isList, isNull, isObject, keysOf, type Value } from '../../core/value.js';
 import { equals } from '../compare.js';
+import { widthAt } from '../regex/charset.js';
 import type { FunctionEntry } from '../signature.js';
 import { scalarText, wholeNumber } from './arguments.js';
 
@@ -63,9 +64,7 @@ function isPair(first: number, second: number): boolean {
 
 function skipCodePoints(text: string, start: number, count: number): number {
   let at = start;
-  for (let left = count; left > 0 && at < text.length; left--) {
-    at += at + 1 < text.length && isPair(text.charCodeAt(at), text.charCodeAt(at + 1)) ? 2 : 1;
-  }
+  for (let left = count; left > 0 && at < text.length; left--) at += widthAt(text, at);
   return at;
 }
 
