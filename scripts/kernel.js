@@ -1,5 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import asc from 'assemblyscript/asc';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+
+const OUTPUT = 'src/scan/kernel.generated.ts';
 
 // Address 0 stands for "no lead" and is read as one, so the first bytes of memory must stay zero.
 const MEMORY_BASE = 1024;
@@ -20,13 +22,25 @@ const OPTIONS = [
   process.env.KERNEL_NAMES ? ['--debug'] : [],
 ].flat();
 
+/** A comment that changes with anything that the compiled kernel depends on. */
+function stamp() {
+  const own = readdirSync('src/kernel', { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const inputs = [...own.sort().map((name) => `src/kernel/${name}`), 'src/core/ascii.ts', 'package-lock.json'];
+  const hash = createHash('sha256').update(OPTIONS.join(' '));
+  for (const name of inputs) hash.update(readSource(name) ?? '');
+  return `// ${hash.digest('hex')}\n`;
+}
+
 export async function buildKernel() {
+  const header = stamp();
+  if (readSource(OUTPUT)?.startsWith(header)) return;
+  const { default: asc } = await import('assemblyscript/asc');
   const files = new Map();
-  const { error, stderr } = await asc.main(['src/scan/kernel/index.ts', ...OPTIONS], {
+  const { error, stderr } = await asc.main(['src/kernel/index.ts', ...OPTIONS], {
     readFile: readSource,
     writeFile: (name, contents) => files.set(name, contents),
   });
   if (error) throw new Error(`${error.message}\n${stderr}`);
   const base64 = Buffer.from(files.get('kernel.wasm')).toString('base64');
-  writeFileSync('src/scan/kernel.generated.ts', `export const KERNEL_BASE64: string = '${base64}';\n`);
+  writeFileSync(OUTPUT, `${header}export const KERNEL_BASE64: string = '${base64}';\n`);
 }

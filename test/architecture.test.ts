@@ -11,6 +11,7 @@ const LAYERS = [
   ['functions'],
   ['plan'],
   ['compile'],
+  ['kernel'],
   ['scan'],
   ['exec'],
   ['system'],

@@ -1,6 +1,7 @@
 // What the main thread and its workers say to each other.
 
 import type { Settings } from '../exec/context.js';
+import type { Findings } from '../exec/field-watch.js';
 import type { Program } from '../exec/program.js';
 import type { Envelope } from '../input/envelope.js';
 import type { Input, Lines, Range } from '../input/piece.js';
@@ -54,7 +55,7 @@ export interface TaskResult {
   readonly badBytes: Uint8Array[];
   /** Why the input could not be read. */
   failure?: string;
-  unseen: number[][];
+  findings?: Findings;
   heapBytes: number;
 }
 

@@ -46,7 +46,8 @@ export class Ledger {
     this.badLines += result.badLines;
     this.skipped += result.skipped;
     this.unseen =
-      this.unseen?.map((fields, i) => fields.filter((field) => result.unseen[i].includes(field))) ?? result.unseen;
+      this.unseen?.map((fields, i) => fields.filter((field) => result.findings?.[i].includes(field))) ??
+      result.findings;
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const { index, cause, isTooLong } of result.reported) this.report(input, before + index + 1, cause, isTooLong);
     if (result.failure && !this.failures.includes(`${input.name}: ${result.failure}`))

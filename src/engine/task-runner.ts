@@ -24,7 +24,6 @@ function emptyResult(rows: Envelope): TaskResult {
     badLines: 0,
     reported: [],
     badBytes: [],
-    unseen: [],
     heapBytes: 0,
   };
 }
@@ -90,7 +89,7 @@ export class TaskRunner implements LineVisitor, LinesTaker {
     action();
     this.front.flush();
     this.result.matches = this.front.matches - matchesBefore;
-    this.result.unseen = this.front.unseen();
+    this.result.findings = this.front.findings();
     return this.result;
   }
 

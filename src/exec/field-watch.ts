@@ -1,10 +1,13 @@
 import { type AnyNeedle, keyNeedle } from '../core/needle.js';
 import { keysOfStep, type Path } from '../core/path.js';
+import { MISSING } from '../kernel/layout.js';
 import type { Field } from '../plan/expression.js';
 import { isSpeltPlainly, MAX_NEEDLES } from '../plan/needles.js';
-import { MISSING } from '../scan/layout.js';
 import type { Locate } from '../scan/locate.js';
 import type { SlotAccess } from './slot-access.js';
+
+/** What one thread's watches have found so far: for each stage, the named fields that it has not seen. */
+export type Findings = number[][];
 
 const SAMPLE_BYTES = 256 * 1024;
 

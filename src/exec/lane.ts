@@ -1,6 +1,7 @@
 import { filterOf, type Stage } from '../plan/stages.js';
 import type { LineScanner } from '../scan/line-scanner.js';
 import type { Context } from './context.js';
+import type { Findings } from './field-watch.js';
 import type { Sink } from './outlet.js';
 import { StageRun } from './stage-run.js';
 
@@ -14,7 +15,7 @@ export interface Front {
   flush(): void;
   readonly matches: number;
   /** For each stage, which of its named fields this thread has not seen. */
-  unseen(): number[][];
+  findings(): Findings;
   takePacked(): unknown;
 }
 
@@ -67,7 +68,7 @@ export class Lane implements Front {
     return (this.runs.findLast((run) => filterOf(run.stage).where) ?? this.first).matches;
   }
 
-  unseen(): number[][] {
+  findings(): Findings {
     return this.runs.map((run) => run.watch.unseen);
   }
 

@@ -4,9 +4,6 @@ import { LOWER_F, LOWER_T, OPEN_LIST } from '../core/ascii.js';
 import { spelledNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import { type Field, identityOf, type Origin } from '../plan/expression.js';
-import { isSpeltPlainly } from '../plan/needles.js';
-import { EmbeddedJson } from '../scan/embedded-json.js';
 import {
   ASCII_STRING,
   ESCAPED_STRING,
@@ -18,7 +15,10 @@ import {
   OTHER_SCALAR,
   SLOT_NUMBER,
   UTF8_STRING,
-} from '../scan/layout.js';
+} from '../kernel/layout.js';
+import { type Field, identityOf, type Origin } from '../plan/expression.js';
+import { isSpeltPlainly } from '../plan/needles.js';
+import { EmbeddedJson } from '../scan/embedded-json.js';
 import type { LineScanner } from '../scan/line-scanner.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';

@@ -1,9 +1,9 @@
 // Rewrites multi-line input as one record a line, in flat memory, and reports what it has to leave out.
 
 import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../core/ascii.js';
+import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY } from '../kernel/layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
-import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY } from '../scan/layout.js';
 import type { ChunkSettings } from './chunker.js';
 import { appendTo } from './envelope.js';
 import { type Damage, type Lines, tooLong } from './piece.js';

@@ -1,8 +1,8 @@
 import { BACKSLASH, CLOSE_LIST, COMMA, LAST_ASCII, OPEN_LIST, QUOTE, SPACE } from '../core/ascii.js';
 import { canonicalJson, toJson } from '../core/json.js';
 import { isList, type Value } from '../core/value.js';
+import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from '../kernel/layout.js';
 import type { Heap } from './heap.js';
-import { BUFFER_BYTES, BUFFER_END, BUFFER_LIMIT, BUFFER_START } from './layout.js';
 
 /** Up to this length, copying characters one by one beats a call into Node. */
 const SHORT_TEXT = 24;

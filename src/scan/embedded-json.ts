@@ -1,7 +1,7 @@
 import { CR, LF, OPEN_OBJECT, SPACE } from '../core/ascii.js';
 import type { Path } from '../core/path.js';
+import { ESCAPED_STRING } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
-import { ESCAPED_STRING } from './layout.js';
 import type { LineScanner } from './line-scanner.js';
 import { type Locate, locator } from './locate.js';
 import { PathTree } from './path-tree.js';

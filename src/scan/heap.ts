@@ -1,7 +1,7 @@
 import { RunError } from '../core/errors.js';
+import { KIND_BITS, KIND_MASK } from '../kernel/layout.js';
 import { KERNEL_BASE64 } from './kernel.generated.js';
 import type { Kernel } from './kernel-api.js';
-import { KIND_BITS, KIND_MASK } from './layout.js';
 
 // Pages cost nothing until touched. The most is 2 GiB, so that every address is a small integer to V8.
 const INITIAL_PAGES = 512;

@@ -1,7 +1,7 @@
 import type { Value } from '../core/value.js';
+import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
-import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, KEY_LENGTH, KEY_TAG, KEY_TEXT } from './layout.js';
 import type { SlotReader } from './slot-reader.js';
 
 /** Keys by number. A key is a numeric tag and a run of bytes, usually a value's canonical JSON. */

@@ -1,7 +1,4 @@
 import { CR, LF } from '../core/ascii.js';
-import { ByteBuffer } from './byte-buffer.js';
-import { readLine } from './general-reader.js';
-import type { Heap } from './heap.js';
 import {
   CURSOR_ANY_PREFIX,
   CURSOR_AT,
@@ -15,7 +12,10 @@ import {
   RECORD_LINE_START,
   RECORD_PREFIX_START,
   RECORD_SHAPE,
-} from './layout.js';
+} from '../kernel/layout.js';
+import { ByteBuffer } from './byte-buffer.js';
+import { readLine } from './general-reader.js';
+import type { Heap } from './heap.js';
 import { NeedleSearch } from './needle-search.js';
 import { PathTree } from './path-tree.js';
 import { isKnownPrefix, withoutColour } from './prefix.js';

@@ -1,5 +1,5 @@
 import { OPEN_LIST, OPEN_OBJECT } from '../core/ascii.js';
-import { CONTAINER, CURSOR_AT, CURSOR_END } from './layout.js';
+import { CONTAINER, CURSOR_AT, CURSOR_END } from '../kernel/layout.js';
 import { PathTree } from './path-tree.js';
 
 const BATCH = 64;

@@ -1,5 +1,4 @@
 import type { AnyNeedle, Needle } from '../core/needle.js';
-import { ByteBuffer } from './byte-buffer.js';
 import {
   CURSOR_LINES,
   CURSOR_LOOKS,
@@ -12,7 +11,8 @@ import {
   NEEDLE_HIGH,
   NEEDLE_LOW,
   NEEDLE_TEXT,
-} from './layout.js';
+} from '../kernel/layout.js';
+import { ByteBuffer } from './byte-buffer.js';
 import type { PathTree } from './path-tree.js';
 
 const SAMPLE_BYTES = 32 * 1024;

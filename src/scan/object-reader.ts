@@ -1,7 +1,7 @@
+import { RECORD_KEY } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
 import { KeyTable } from './key-table.js';
-import { RECORD_KEY } from './layout.js';
 import { MemberScanner } from './member-scanner.js';
 import type { SlotReader } from './slot-reader.js';
 

@@ -1,4 +1,3 @@
-import type { Heap } from './heap.js';
 import {
   CURSOR_AT,
   CURSOR_BYTES,
@@ -13,7 +12,8 @@ import {
   CURSOR_SKIPPED,
   RECORD_HEADER_BYTES,
   SLOT_BYTES,
-} from './layout.js';
+} from '../kernel/layout.js';
+import type { Heap } from './heap.js';
 
 interface Node {
   readonly address: number;

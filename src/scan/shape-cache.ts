@@ -1,4 +1,3 @@
-import { ByteBuffer } from './byte-buffer.js';
 import {
   CURSOR_FIRST_STEP,
   CURSOR_FREE_STEP,
@@ -6,7 +5,8 @@ import {
   CURSOR_STEPS_END,
   CURSOR_STOPS,
   SHAPE_STEP_BYTES,
-} from './layout.js';
+} from '../kernel/layout.js';
+import { ByteBuffer } from './byte-buffer.js';
 import type { PathTree } from './path-tree.js';
 
 const MOST_STEPS = 4096;

@@ -3,9 +3,18 @@ import { parseJson } from '../core/json.js';
 import { parseNumber } from '../core/number.js';
 import { Instant, readIsoBytes } from '../core/time.js';
 import type { Value } from '../core/value.js';
+import {
+  ASCII_STRING,
+  CONTAINER,
+  MISSING,
+  NULL,
+  NUMBER,
+  OTHER_SCALAR,
+  SLOT_NUMBER,
+  UTF8_STRING,
+} from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
-import { ASCII_STRING, CONTAINER, MISSING, NULL, NUMBER, OTHER_SCALAR, SLOT_NUMBER, UTF8_STRING } from './layout.js';
 
 /** Small enough for V8's young generation, where a string that dies soon costs almost nothing. */
 const WINDOW_BYTES = 8192;

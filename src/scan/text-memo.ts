@@ -1,7 +1,7 @@
 import { detached, type Value } from '../core/value.js';
+import { ASCII_STRING } from '../kernel/layout.js';
 import type { Heap } from './heap.js';
 import { KeyTable } from './key-table.js';
-import { ASCII_STRING } from './layout.js';
 
 export const MOST_TEXTS = 4096;
 const LONGEST_TEXT = 512;

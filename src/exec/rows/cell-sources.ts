@@ -4,11 +4,11 @@ import type { Action } from '../../compile/compiler.js';
 import { nestLoops } from '../../compile/loops.js';
 import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../core/ascii.js';
 import { isNull, type Value } from '../../core/value.js';
+import { CONTAINER, KIND_BITS, MISSING, NULL, SLOT_BYTES } from '../../kernel/layout.js';
 import { type Expr, type Field, isEventField } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { CONTAINER, KIND_BITS, MISSING, NULL, SLOT_BYTES } from '../../scan/layout.js';
 import { fixedOffset, type Locate } from '../../scan/locate.js';
 import type { Site } from '../site.js';
 

@@ -1,10 +1,10 @@
 import { type Exclusion, exclusionOfElement, exclusionOfKey } from '../../compile/exclusion.js';
 import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, OPEN_LIST, OPEN_OBJECT } from '../../core/ascii.js';
 import type { Path } from '../../core/path.js';
+import { RECORD_KEY } from '../../kernel/layout.js';
 import { identityOf } from '../../plan/expression.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { RECORD_KEY } from '../../scan/layout.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { SlotReader } from '../../scan/slot-reader.js';

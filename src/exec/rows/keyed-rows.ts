@@ -1,8 +1,8 @@
 // Rows that carry their keys for `distinct` and `order by`; layout.ts gives the form.
 
+import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGTH } from '../../kernel/layout.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGTH } from '../../scan/layout.js';
 
 export function partLength(heap: Heap, row: number, part: number): number {
   return heap.view.getInt32(row + part, true);

@@ -1,6 +1,6 @@
+import { MEMBER_BYTES, MEMBER_CLOSE, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../../kernel/layout.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { MEMBER_BYTES, MEMBER_CLOSE, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../../scan/layout.js';
 import type { Cell } from './cell-sources.js';
 import type { Label } from './label.js';
 

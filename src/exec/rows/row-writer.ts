@@ -4,12 +4,12 @@ import { covers, layOut, type Part, type Spread } from '../../compile/layout.js'
 import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../core/ascii.js';
 import { memoByKey } from '../../core/memo.js';
 import { keysOfStep } from '../../core/path.js';
+import { MISSING, NULL } from '../../kernel/layout.js';
 import type { Field } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
 import type { Column } from '../../plan/stages.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { MISSING, NULL } from '../../scan/layout.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { Site } from '../site.js';
 import { Cell, cellFor } from './cell-sources.js';

@@ -1,6 +1,6 @@
+import { ROW_HEADER_BYTES } from '../../kernel/layout.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { ROW_HEADER_BYTES } from '../../scan/layout.js';
 import type { Context, SpillFile } from '../context.js';
 import type { Outlet, Paced } from '../outlet.js';
 import { keepFirst, rowEnd, textStart } from './keyed-rows.js';

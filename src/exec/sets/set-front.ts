@@ -3,6 +3,7 @@ import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
 import type { LineScanner } from '../../scan/line-scanner.js';
 import { locator } from '../../scan/locate.js';
 import type { Context } from '../context.js';
+import type { Findings } from '../field-watch.js';
 import { type Front, Lane } from '../lane.js';
 import { Outlet, type Sink } from '../outlet.js';
 import { frontStages } from '../pipeline.js';
@@ -89,7 +90,7 @@ export class SetFront implements Front {
     this.outlet.flush();
   }
 
-  unseen(): number[][] {
+  findings(): Findings {
     return [];
   }
 

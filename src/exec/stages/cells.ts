@@ -1,7 +1,7 @@
 import { LF, QUOTE } from '../../core/ascii.js';
+import { CELL_CSV, CELL_RAW, CELL_TSV, MISSING } from '../../kernel/layout.js';
 import type { CellsStage } from '../../plan/stages.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
-import { CELL_CSV, CELL_RAW, CELL_TSV, MISSING } from '../../scan/layout.js';
 import { fixedOffset, locator } from '../../scan/locate.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { Site, Work } from '../site.js';

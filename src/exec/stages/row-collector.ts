@@ -1,7 +1,7 @@
+import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES } from '../../kernel/layout.js';
 import type { SelectStage } from '../../plan/stages.js';
 import type { Heap } from '../../scan/heap.js';
 import { KeyTable } from '../../scan/key-table.js';
-import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES } from '../../scan/layout.js';
 import type { Context } from '../context.js';
 import { Outlet, type Paced, type Sink } from '../outlet.js';
 import { partLength, rowEnd, textStart } from '../rows/keyed-rows.js';

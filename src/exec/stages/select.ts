@@ -1,10 +1,10 @@
 import { type Action, computeActions } from '../../compile/compiler.js';
 import { canonicalJson, parseJson } from '../../core/json.js';
+import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGTH } from '../../kernel/layout.js';
 import { exprText } from '../../plan/print.js';
 import type { Column, SelectStage } from '../../plan/stages.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { KeyTable } from '../../scan/key-table.js';
-import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGTH } from '../../scan/layout.js';
 import { appendKeyPart } from '../rows/key-writer.js';
 import { keepFirst, textStart } from '../rows/keyed-rows.js';
 import { RowWriter } from '../rows/row-writer.js';

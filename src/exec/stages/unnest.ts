@@ -1,8 +1,8 @@
 import { CLOSE_OBJECT, LF, OPEN_OBJECT } from '../../core/ascii.js';
 import type { Value } from '../../core/value.js';
+import { RECORD_KEY, SLOT_BYTES } from '../../kernel/layout.js';
 import type { UnnestStage } from '../../plan/stages.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
-import { RECORD_KEY, SLOT_BYTES } from '../../scan/layout.js';
 import type { Locate } from '../../scan/locate.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
 import { ObjectReader } from '../../scan/object-reader.js';

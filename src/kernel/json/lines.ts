@@ -1,8 +1,8 @@
 // Turns lines into records. The text must end with a line end.
 
 import { CR, LF, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../../core/ascii';
+import { braceOrLineEnd, byteAt, isLineEnd, lineEnd } from '../bytes';
 import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
-import { braceOrLineEnd, byteAt, isLineEnd, lineEnd } from './bytes';
 import { Cursor, clearRecord } from './cursor';
 import { skipUnmatchable } from './needles';
 import { followShape, learnShape } from './shapes';

@@ -1,11 +1,11 @@
 // Growing byte buffers, and the writing of values into them.
 
-import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
-import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from '../layout';
+import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../core/ascii';
 import { byteAt, copyBlocks } from './bytes';
+import { stringEnd } from './json/walk';
+import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from './layout';
 import { enlarge } from './memory';
 import { slotKind, slotLength, slotStart } from './slots';
-import { stringEnd } from './walk';
 
 const LONG_COPY: usize = 512;
 /** So that a line end after a huge value does not copy it all again. */

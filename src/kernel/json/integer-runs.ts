@@ -1,7 +1,7 @@
 // Long lists are mostly of plain integers, which are checked sixteen bytes at a time instead of one by one.
 
 import { COMMA, SPACE, ZERO } from '../../core/ascii';
-import { byteAt, digitLanes, firstLane, isDigit, lanesBefore, lanesEqual, sumOfCounts, tally } from './bytes';
+import { byteAt, digitLanes, firstLane, isDigit, lanesBefore, lanesEqual, sumOfCounts, tally } from '../bytes';
 
 /** From the start of an element, skips unsigned integers and the comma after each. Gives the next element's start. */
 export function afterIntegers(start: usize): usize {

@@ -1,8 +1,8 @@
 // Between UTF-8 and the UTF-16 of JavaScript's strings. V8's own converters take several times as long.
 
 import { BACKSLASH, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
-import { byteAt, lanesEqual } from './bytes';
-import { writeUtf8 } from './escapes';
+import { byteAt, lanesEqual } from '../bytes';
+import { writeUtf8 } from '../json/escapes';
 
 /** Writes UTF-16 and gives its end, or 0 if the bytes are not well-formed UTF-8. */
 export function widen(to: usize, p: usize, end: usize): usize {

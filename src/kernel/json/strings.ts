@@ -1,6 +1,6 @@
 import { BACKSLASH, LOWER_U, QUOTE, SPACE } from '../../core/ascii';
+import { byteAt, firstLane, lanesBefore, lanesEqual, lanesTwoBefore } from '../bytes';
 import { ASCII_STRING, ESCAPED_STRING, UTF8_STRING } from '../layout';
-import { byteAt, firstLane, lanesBefore, lanesEqual, lanesTwoBefore } from './bytes';
 import { ESCAPE_LETTER_SET, HEX_DIGIT_SET, hexUnit, unescapedByte } from './escapes';
 
 /** The kind of the string that `unusualStringEnd` last read. */

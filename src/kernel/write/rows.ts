@@ -1,10 +1,10 @@
 // Writes a row's members by a program that the caller lays out once.
 
 import { CLOSE_OBJECT, OPEN_OBJECT } from '../../core/ascii';
+import { appendByte, appendLabel, appendMember, reserve, setEnd } from '../buffer';
+import { byteAt } from '../bytes';
 import { BUFFER_END, BUFFER_START, MEMBER_BYTES, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../layout';
-import { appendByte, appendLabel, appendMember, reserve, setEnd } from './buffer';
-import { byteAt } from './bytes';
-import { slotKind } from './slots';
+import { slotKind } from '../slots';
 
 /** The words of one instruction, in order. */
 @unmanaged

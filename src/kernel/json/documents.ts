@@ -1,8 +1,8 @@
 // Rewrites the records of an array, or of pretty-printed or concatenated JSON, as one line each.
 
 import { COMMA, CR, LF, OPEN_OBJECT, SPACE } from '../../core/ascii';
-import { reserve, setEnd } from './buffer';
-import { byteAt, lanesEqual, sumOfCounts, tally } from './bytes';
+import { reserve, setEnd } from '../buffer';
+import { byteAt, lanesEqual, sumOfCounts, tally } from '../bytes';
 import { Cursor } from './cursor';
 import { allowLineEnds, failedAt, skipSpace, walk } from './walk';
 

@@ -1,8 +1,8 @@
 // The tree of wanted paths. A node's address identifies it, so nodes are never freed.
 
+import { findKey, internKey, newTable } from '../hash/table';
+import { allocate, allocateZeroed, enlarge, release } from '../memory';
 import { unescapeText } from './escapes';
-import { allocate, allocateZeroed, enlarge, release } from './memory';
-import { findKey, internKey, newTable } from './table';
 
 @unmanaged
 export class PathNode {

@@ -2,8 +2,8 @@
 // It declines the rare cases that it cannot be sure of.
 
 import { DOT, MINUS, ZERO } from '../../core/ascii';
-import { reserve, setEnd } from './buffer';
-import { powerOfTen, productError } from './numbers';
+import { reserve, setEnd } from '../buffer';
+import { powerOfTen, productError } from '../json/numbers';
 
 const SHORT_FRACTION = 6;
 const SHORT_SCALE = 1e6;

@@ -1,5 +1,5 @@
-import { PADDING } from '../layout';
 import { memoryExhausted, memoryGrew } from './host';
+import { PADDING } from './layout';
 
 const LARGEST_BLOCK: usize = (1 << 30) - 1024;
 

@@ -1,7 +1,7 @@
 // What the escapes of a JSON string stand for.
 
 import { BACKSLASH, LOWER_CASE_BIT, LOWER_U, QUOTE } from '../../core/ascii';
-import { byteAt, firstLane, isDigit, lanesEqual } from './bytes';
+import { byteAt, firstLane, isDigit, lanesEqual } from '../bytes';
 
 /** For each byte that may follow a backslash, the byte that the two stand for; else 0. */
 const UNESCAPED = memory.data(256);

@@ -1,10 +1,10 @@
 // A stable radix sort of keyed rows, most significant byte first. No key is the start of a different key.
 // Each item carries the next eight bytes of its key, so that most passes never touch the rows.
 
+import { append } from '../buffer';
+import { compareBytes } from '../bytes';
 import { ROW_DISTINCT_LENGTH, ROW_HEADER_BYTES, ROW_ORDER_LENGTH, ROW_TEXT_LENGTH } from '../layout';
-import { append } from './buffer';
-import { compareBytes } from './bytes';
-import { allocate, release } from './memory';
+import { allocate, release } from '../memory';
 
 const ITEM_BYTES: usize = 16;
 const ITEM_ROW = 8;

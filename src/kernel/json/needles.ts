@@ -4,12 +4,12 @@
 // of a needle's rarer bytes with a second in its place beside it. Skipping a line then only visits its bits.
 
 import { BACKSLASH, CLOSE_OBJECT, COLON, CR, LF, LOWER_U, OPEN_OBJECT, QUOTE, SLASH, SPACE } from '../../core/ascii';
+import { byteAt, isDigit, isLineEnd, lanesEqual, lineEnd, sameBytes } from '../bytes';
 import { NUMBER, SLOT_NUMBER } from '../layout';
-import { byteAt, isDigit, isLineEnd, lanesEqual, lineEnd, sameBytes } from './bytes';
+import { slotKind } from '../slots';
 import { Cursor } from './cursor';
 import { hexUnit } from './escapes';
 import { numberEnd, unsignedNumberEnd } from './numbers';
-import { slotKind } from './slots';
 import { BITS_STRIDE, bitsBase, joinPairs, nextStop } from './stops';
 import { skipSpace } from './walk';
 

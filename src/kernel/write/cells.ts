@@ -1,13 +1,13 @@
 // Writes values as the cells of csv, tsv and raw output.
 
 import { APOSTROPHE, AT, BACKSLASH, COMMA, CR, EQUALS, LF, MINUS, PLUS, QUOTE, SPACE, TAB } from '../../core/ascii';
+import { copyValue, reserve, setEnd } from '../buffer';
+import { byteAt, copyBlocks, firstLane, lanesEqual } from '../bytes';
+import { sawLoneSurrogate, unescapeText } from '../json/escapes';
+import { hasMembers } from '../json/members';
+import { numberEnd } from '../json/numbers';
 import { ASCII_STRING, CELL_CSV, CELL_RAW, CONTAINER, ESCAPED_STRING, NULL } from '../layout';
-import { copyValue, reserve, setEnd } from './buffer';
-import { byteAt, copyBlocks, firstLane, lanesEqual } from './bytes';
-import { sawLoneSurrogate, unescapeText } from './escapes';
-import { hasMembers } from './members';
-import { numberEnd } from './numbers';
-import { slotKind, slotLength, slotStart } from './slots';
+import { slotKind, slotLength, slotStart } from '../slots';
 
 /** Writes a cell and the byte after it. For a terminal, control characters stay spelt as escapes. */
 // @inline

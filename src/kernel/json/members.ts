@@ -1,10 +1,10 @@
 import { CLOSE_LIST, CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
+import { byteAt, isDigit } from '../bytes';
 import { CONTAINER, RECORD_KEY } from '../layout';
-import { byteAt, isDigit } from './bytes';
+import { slotKind, slotStart } from '../slots';
 import { Cursor, clearRecord } from './cursor';
 import { afterIntegers, countCommas } from './integer-runs';
 import { unsignedNumberEnd } from './numbers';
-import { slotKind, slotStart } from './slots';
 import { skipSpace, stringEnd, walk } from './walk';
 
 /**

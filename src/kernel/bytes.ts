@@ -1,4 +1,4 @@
-import { CR, LF, OPEN_OBJECT, ZERO } from '../../core/ascii';
+import { CR, LF, OPEN_OBJECT, ZERO } from '../core/ascii';
 
 // @inline
 export function byteAt(p: usize): i32 {

@@ -1,6 +1,10 @@
 // Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
 
 import { BACKSLASH, DOT, LF, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
+import { appendByte, appendValue } from '../buffer';
+import { byteAt, isDigit, sameBytes } from '../bytes';
+import { numberEnd, unsignedNumberEnd } from '../json/numbers';
+import { unescapedTextEnd } from '../json/strings';
 import {
   ASCII_STRING,
   ESCAPED_STRING,
@@ -12,11 +16,7 @@ import {
   RECORD_KEY,
   SLOT_NUMBER,
 } from '../layout';
-import { appendByte, appendValue } from './buffer';
-import { byteAt, isDigit, sameBytes } from './bytes';
-import { numberEnd, unsignedNumberEnd } from './numbers';
-import { slotKind, slotLength, slotStart } from './slots';
-import { unescapedTextEnd } from './strings';
+import { slotKind, slotLength, slotStart } from '../slots';
 import { internKey, keyCount, keyEntry, queueKey } from './table';
 
 /** Up to this many digits, a decimal is the shortest spelling of its double. */

@@ -1,9 +1,9 @@
 // Digits are counted and converted eight at a time, as the bytes of one 64-bit word.
 
 import { DOT, LOWER_CASE_BIT, LOWER_E, MINUS, PLUS, ZERO } from '../../core/ascii';
+import { byteAt } from '../bytes';
 import { NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
-import { byteAt } from './bytes';
-import { fillSlot } from './slots';
+import { fillSlot } from '../slots';
 
 const EACH_BYTE: u64 = u64.MAX_VALUE / 255;
 const MAX_MANTISSA_DIGITS: usize = 19;

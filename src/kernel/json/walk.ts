@@ -17,12 +17,12 @@ import {
   SPACE,
   TAB,
 } from '../../core/ascii';
+import { byteAt, differsFromPadded, firstLane, isDigit, isLineEnd, lanesEqual, leadingLanes } from '../bytes';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, MAX_DEPTH, NULL, OTHER_SCALAR } from '../layout';
-import { byteAt, differsFromPadded, firstLane, isDigit, isLineEnd, lanesEqual, leadingLanes } from './bytes';
+import { fillSlot } from '../slots';
 import { afterIntegers } from './integer-runs';
 import { numberEnd, unsignedNumberEnd } from './numbers';
 import { childOf, childOfEscaped, clearBelow, PathNode } from './paths';
-import { fillSlot } from './slots';
 import { plainTextEnd, unusualKind, unusualStringEnd } from './strings';
 
 const LEAD_TEXT = 32;

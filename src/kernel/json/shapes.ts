@@ -3,12 +3,12 @@
 // steps. A line that follows a chain to its end is valid, and its slots are filled, with no key ever looked at.
 
 import { CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
+import { byteAt, differsFromPadded, isDigit, leadingLanes } from '../bytes';
 import { ASCII_STRING, CONTAINER, ESCAPED_STRING, RECORD_SHAPE, SHAPE_STEP_BYTES, SLOT_START } from '../layout';
-import { byteAt, differsFromPadded, isDigit, leadingLanes } from './bytes';
+import { fillSlot, slotKind, slotStart } from '../slots';
 import { Cursor } from './cursor';
 import { unsignedNumberEnd } from './numbers';
 import { childOf, childOfEscaped, PathNode } from './paths';
-import { fillSlot, slotKind, slotStart } from './slots';
 import { nextStop } from './stops';
 import { unusualKind, unusualStringEnd } from './strings';
 import { skipSpace, stringEnd, walkInside } from './walk';

@@ -1,9 +1,9 @@
 // A hash table that numbers keys from 0 in order of first appearance. A key is a run of bytes and a numeric tag.
 
+import { reserve, setEnd } from '../buffer';
+import { copyBlocks, leadingLanes, sameBytes } from '../bytes';
 import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, BUFFER_START, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
-import { reserve, setEnd } from './buffer';
-import { copyBlocks, leadingLanes, sameBytes } from './bytes';
-import { allocate, allocateZeroed, enlarge, release } from './memory';
+import { allocate, allocateZeroed, enlarge, release } from '../memory';
 
 const FIRST_CAPACITY: u32 = 16;
 const LARGEST_CACHED_TABLE: u32 = 4096;

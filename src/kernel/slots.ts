@@ -1,4 +1,4 @@
-import { KIND_BITS, KIND_MASK, SLOT_START } from '../layout';
+import { KIND_BITS, KIND_MASK, SLOT_START } from './layout';
 
 // @inline
 export function fillSlot(slot: usize, kind: i32, start: usize, end: usize): void {

@@ -1,0 +1,36 @@
+export {
+  append,
+  appendLabel,
+  appendLine,
+  appendMember,
+  appendValue,
+  reserve,
+  setCompact,
+} from './buffer';
+export { lineEnd, sameButForDigits } from './bytes';
+export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './hash/canonical';
+export {
+  closeKey,
+  firstBlock,
+  internKey,
+  internQueued,
+  keyCount,
+  keyEntry,
+  newTable,
+  openKey,
+  queueKey,
+  releaseTable,
+} from './hash/table';
+export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
+export { scanLines } from './json/lines';
+export { countElements, hasMembers, scanMembers, scanValue } from './json/members';
+export { markNeedles, rehearseNeedles } from './json/needles';
+export { longInteger } from './json/numbers';
+export { addChild, newRoot } from './json/paths';
+export { bitsBase, markStops } from './json/stops';
+export { allocate, allocateZeroed, move, release } from './memory';
+export { appendRows, compareRows, sortRows } from './sort/radix';
+export { quoteUnits, widen } from './text/unicode';
+export { appendCells, appendUnescaped } from './write/cells';
+export { appendNumber } from './write/decimal';
+export { appendMembers } from './write/rows';
