@@ -21,18 +21,25 @@ function anchorsOf(page: string): string[] {
   );
 }
 
+const LANGUAGE = ['language', 'expressions', 'values', 'functions', 'windows'].map((name) => `docs/${name}.md`);
+
 describe('the reference pages', () => {
   test('list exactly the options that the command has', () => {
-    const listed = termsOf('docs/command.md').filter((term) => /^(?:-\w, )?--/.test(term) && term !== '--timestamps');
+    const listed = termsOf('docs/command.md').filter((term) => /^(?:-\w, )?--/.test(term));
     expect(listed.sort()).toEqual(OPTIONS.map(flagsOf).sort());
   });
 
   test('list exactly the functions and aggregates that the language has', () => {
-    const listed = termsOf('docs/language.md').flatMap((term) => /^(\w+)\(.*\)$/.exec(term)?.[1] ?? []);
+    const listed = LANGUAGE.flatMap(termsOf).flatMap((term) => /^(\w+)\(.*\)$/.exec(term)?.[1] ?? []);
     expect(new Set(listed)).toEqual(new Set(callableNames()));
   });
 
-  const results = Array.from(textOf('docs/language.md').matchAll(/`([^`]+)` → `([^`]+)`/g), (found) => found.slice(1));
+  const results = Array.from(
+    LANGUAGE.map(textOf)
+      .join('')
+      .matchAll(/`([^`]+)` → `([^`]+)`/g),
+    (found) => found.slice(1),
+  );
   test.each(results)('are right that %s gives %s', async (expression, value) => {
     const { text } = await run(`select ${expression} as x`, '{}\n');
     expect(text).toBe(value === 'null' ? '{}\n' : `{"x":${value}}\n`);
