@@ -4,11 +4,15 @@ import type { StaticType } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 
-/** A path from the event or, with `variable`, from the element that a loop stands on. */
+/** Names one value of a row, and is used once in a plan. */
+export type ColumnId = number;
+
+/** A path from the event, from a `column`'s value or, with `variable`, from the element that a loop stands on. */
 export interface Field {
   readonly kind: 'field';
   readonly path: Path;
   readonly variable?: number;
+  readonly column?: ColumnId;
 }
 
 /** One `[*]`. The variable of a loop over a field is read by a `field`, that of any other loop by an `element`. */
@@ -130,7 +134,7 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 }
 
 export function isEventField(expr: Expr): expr is Field {
-  return expr.kind === 'field' && expr.variable === undefined;
+  return expr.kind === 'field' && expr.variable === undefined && expr.column === undefined;
 }
 
 export function isWindowBound(expr: Expr): boolean {

@@ -3,14 +3,10 @@
 
 import type { AnyNeedle } from '../core/needle.js';
 import { keyPath, type Path } from '../core/path.js';
+import type { Column } from './columns.js';
 import type { Expr, Field, Loop } from './expression.js';
 
-export type Column =
-  | { readonly kind: 'star'; readonly except: readonly Path[] }
-  | { readonly kind: 'prefix'; readonly prefix: string }
-  /** A field that keeps the nesting it was found with. */
-  | { readonly kind: 'path'; readonly value: Field }
-  | { readonly kind: 'named'; readonly name: string; readonly value: Expr; readonly keepsNull: boolean };
+export type { Column };
 
 export type Sample =
   | { readonly kind: 'random'; readonly threshold: number; readonly factor: number }

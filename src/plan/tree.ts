@@ -1,0 +1,211 @@
+// The logical plan: a tree of operators over rows, which are in a definite order at every node.
+//
+// A row has the fields of one scanned event (a Field without `column`, and its origins) and any number of columns
+// (a Field with `column`). A node's own columns join those that its input has, except that `aggregate` and `union`
+// hide all below them, and that a join shows only the columns of its right side and not that side's event.
+import type { AnyNeedle } from '../core/needle.js';
+import type { Column } from './columns.js';
+import type { ColumnId, Expr, Field, Loop } from './expression.js';
+import type { Sample } from './stages.js';
+
+export type Source =
+  /** The names after `from` or `join`; none for the command's own input. */
+  { readonly kind: 'named'; readonly names: readonly string[] } | { readonly kind: 'file'; readonly path: string };
+
+export interface Scan {
+  readonly kind: 'scan';
+  readonly source: Source;
+  /** A line can add to the result only if it holds a needle from each list. */
+  readonly needles: readonly AnyNeedle[];
+  /** The fields that the user named, so that a hint can tell of one that no event had. */
+  readonly named: readonly Field[];
+}
+
+export interface Filter {
+  readonly kind: 'filter';
+  readonly input: Node;
+  readonly condition: Expr;
+}
+
+export interface Sampling {
+  readonly kind: 'sample';
+  readonly input: Node;
+  readonly sample: Sample;
+}
+
+/** A value, or an object built as a query's row is. A copied field keeps its spelling, and stays missing if it is. */
+export type Definition = { readonly id: ColumnId } & ({ readonly value: Expr } | { readonly row: readonly Column[] });
+
+/** Adds columns, each of which may read those before it. Only here may `lag()` and `anomaly` stand. */
+export interface Project {
+  readonly kind: 'project';
+  readonly input: Node;
+  readonly definitions: readonly Definition[];
+}
+
+/** A row for each element of a list, or for each member of an object, which gives `{"key":...,"value":...}`. */
+export interface Unnest {
+  readonly kind: 'unnest';
+  readonly input: Node;
+  readonly list: Expr;
+  readonly element: ColumnId;
+  /** An element that is not an object becomes `{"value":...}`. */
+  readonly wraps: boolean;
+}
+
+/**
+ * Rows come in the order of the left side, and each one's partners in that of the right; under `full`, right rows
+ * without a partner come last. Keys compare as under `==`, except that null matches nothing. A side that is absent
+ * from a row reads as missing.
+ */
+export interface Join {
+  readonly kind: 'join';
+  readonly left: Node;
+  readonly right: Node;
+  readonly keys: readonly { readonly left: Expr; readonly right: Expr }[];
+  /** What a pair must also satisfy. It may read both sides. */
+  readonly condition?: Expr;
+  readonly type:
+    | { readonly kind: 'inner' | 'left' | 'full' }
+    /** Every left row once, with a column that says whether it has a partner: `in (select ...)` and `exists`. */
+    | { readonly kind: 'mark'; readonly column: ColumnId }
+    /** As `left`, but the run fails if the right side has several rows: a scalar subquery. */
+    | { readonly kind: 'single' }
+    /** Mantis's join: the first partner only, which between streams must arrive within this time. */
+    | { readonly kind: 'first'; readonly withinMs: number };
+}
+
+export type Windowing = (
+  | { readonly kind: 'count'; readonly size: number }
+  | { readonly kind: 'arrival'; readonly sizeMs: number; readonly shiftMs: number; readonly fills: boolean }
+  | {
+      readonly kind: 'event';
+      readonly sizeMs: number;
+      readonly shiftMs: number;
+      readonly on: Expr;
+      readonly fills: boolean;
+    }
+  | { readonly kind: 'session'; readonly gapMs: number; readonly on: Expr }
+) & {
+  /** A number that grows with the order of the windows. All rows of one window share it. */
+  readonly index: ColumnId;
+  /** ISO text, or null. */
+  readonly start: ColumnId;
+  readonly end: ColumnId;
+  /** `true` or null. */
+  readonly late: ColumnId;
+  readonly partial: ColumnId;
+};
+
+/** One running state. With `loops`, each element's arguments are added. */
+export interface Gathering {
+  /** An entry of AGGREGATES. `events` is as `list`, but its values keep their spelling and late ones come alone. */
+  readonly aggregate: string;
+  readonly args: readonly Expr[];
+  readonly loops: readonly Loop[];
+  readonly distinct: boolean;
+  readonly text: string;
+}
+
+export interface AggregateResult {
+  readonly id: ColumnId;
+  readonly aggregate: string;
+  readonly gathering: number;
+  /** The constant of a `percent`, `fraction` or `separator` parameter. */
+  readonly setting?: number | string;
+}
+
+/** Rows come window by window, and within one in order of first appearance. Keys and results are spelt canonically. */
+export interface Aggregate {
+  readonly kind: 'aggregate';
+  readonly input: Node;
+  readonly window?: Windowing;
+  readonly keys: readonly { readonly id: ColumnId; readonly value: Expr }[];
+  /** In the order that docs/state-format.md fixes. */
+  readonly gatherings: readonly Gathering[];
+  readonly results: readonly AggregateResult[];
+  /** Each input row is one saved group, `[window, keys, accumulators]`, in this value. No other expression is read. */
+  readonly loads?: Expr;
+  /** Gives each group in that form in this column, in place of its keys and results. */
+  readonly saves?: ColumnId;
+}
+
+export interface OrderKey {
+  readonly value: Expr;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+/** The `index` column of a window, within which an operator starts afresh. A late row's window counts as a new one. */
+interface PerWindow {
+  readonly per?: ColumnId;
+}
+
+/** Stable. With `top`, only that many rows are needed. */
+export interface Sort extends PerWindow {
+  readonly kind: 'sort';
+  readonly input: Node;
+  readonly keys: readonly OrderKey[];
+  readonly top?: number;
+}
+
+/** Keeps the first row of those with equal keys. Keys are equal as group keys are. */
+export interface Distinct extends PerWindow {
+  readonly kind: 'distinct';
+  readonly input: Node;
+  readonly keys: readonly Expr[];
+}
+
+export interface Limit extends PerWindow {
+  readonly kind: 'limit';
+  readonly input: Node;
+  readonly count?: number;
+  readonly offset: number;
+}
+
+/** A distance from the current row, negative before it: in rows, or in the order key's units (ms for a time). */
+export type FrameEdge = number | 'unbounded';
+
+export interface OverCall {
+  readonly id: ColumnId;
+  /** `row_number`, `rank`, `dense_rank`, `lag`, `lead`, `first_value`, `last_value`, or an entry of AGGREGATES. */
+  readonly name: string;
+  readonly args: readonly Expr[];
+  readonly distinct: boolean;
+  readonly setting?: number | string;
+  readonly frame: {
+    readonly unit: 'rows' | 'range';
+    readonly from: FrameEdge;
+    readonly to: FrameEdge;
+    /** The edges were written as durations, so the order key is read as a time. */
+    readonly isTimed: boolean;
+  };
+}
+
+/** Window functions that share a partitioning and an order. The rows keep their order. */
+export interface Over extends PerWindow {
+  readonly kind: 'over';
+  readonly input: Node;
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly OrderKey[];
+  readonly calls: readonly OverCall[];
+  /** Only rows whose `row_number` is at most this are needed, and no call looks ahead. */
+  readonly top?: number;
+}
+
+/** The rows of each input in turn. */
+export interface Union {
+  readonly kind: 'union';
+  readonly columns: readonly ColumnId[];
+  /** With one value for each column. */
+  readonly inputs: readonly { readonly input: Node; readonly values: readonly Expr[] }[];
+}
+
+export type Node =
+  Scan | Filter | Sampling | Project | Unnest | Join | Aggregate | Sort | Distinct | Limit | Over | Union;
+
+/** A tree, and the row that is written for each row of its root. No node stands in it twice. */
+export interface Tree {
+  readonly root: Node;
+  readonly columns: readonly Column[];
+}
