@@ -32,3 +32,8 @@ export function compressionOf(head: Buffer): Compression | undefined {
 export function refusalOf(head: Buffer): string | undefined {
   return lookUp(REFUSED, head);
 }
+
+/** Whether it starts with the byte order mark of UTF-16 or UTF-32. */
+export function isWideText(head: Buffer): boolean {
+  return /^(?:fffe|feff|0000feff)/.test(head.toString('hex', 0, MAGIC_BYTES));
+}

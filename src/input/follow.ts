@@ -4,8 +4,9 @@
 import { closeSync, fstatSync, openSync, statSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FrameSettings } from './framer.js';
+import { identityOf } from './operands.js';
 import type { Input, Piece } from './piece.js';
-import { identityOf, Tail } from './tail.js';
+import { Tail } from './tail.js';
 import { Bell } from './waiting.js';
 
 const POLL_MS = 20;

@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import type { FormatName } from '../formats/format.js';
 import { causeText } from '../system/system-error.js';
 import { followFile } from './follow.js';
 import type { FrameSettings } from './framer.js';
@@ -16,6 +17,12 @@ export interface ReadSettings extends FrameSettings {
 }
 
 export interface InputOptions {
+  /** By default, a `.csv` or `.tsv` file is that, and in any other each line is JSON or logfmt as it shows. */
+  readonly format?: FormatName;
+  /** A line that is no other event, and does not start like a JSON object, is the event `{"text":"..."}`. */
+  readonly text?: boolean;
+  /** Only so many events at the end of each input are read. */
+  readonly tail?: number;
   readonly follow?: boolean;
   readonly shard?: Shard;
   /** Streams are read side by side, as named sources are, instead of one after another. */

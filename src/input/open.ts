@@ -14,7 +14,14 @@ const FIRST_LOOK_BYTES = 4096;
 export type ByteStream = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
 export type InputSpec =
-  | { readonly kind: 'file'; readonly path: string }
+  | {
+      readonly kind: 'file';
+      readonly path: string;
+      /** It was found in a directory or by a glob, rather than named. */
+      readonly isFound?: boolean;
+      /** It is a directory or a glob, and stands for the files that appear there later. */
+      readonly isWatched?: boolean;
+    }
   | { readonly kind: 'stdin' }
   /** Lines that an earlier run wrote to a temporary file, which its maker closes. */
   | { readonly kind: 'rows'; readonly descriptor: number; readonly size: number }

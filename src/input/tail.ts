@@ -1,15 +1,14 @@
-import { type BigIntStats, fstatSync, readSync } from 'node:fs';
+import { fstatSync, readSync } from 'node:fs';
 import { LF, OPEN_OBJECT } from '../core/ascii.js';
 import type { Heap } from '../scan/heap.js';
 import { Framer, type FrameSettings } from './framer.js';
 import { afterLastLineEnd } from './line-ends.js';
+import { identityOf } from './operands.js';
 import type { Input, Piece } from './piece.js';
 import { withExtents } from './value-extent.js';
 
 /** The last bytes read are checked again, to notice a file that was truncated and has already grown back. */
 const MARK_BYTES = 256;
-
-export const identityOf = ({ dev, ino }: BigIntStats) => `${dev} ${ino}`;
 
 /** Reads one file as it grows, and again from its start when it is truncated. */
 export class Tail {
