@@ -1,10 +1,10 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, MONTH_NAMES, SECOND_MS } from '../../core/calendar.js';
 import { memoByInteger, memoByKey } from '../../core/memo.js';
+import type { Zone } from '../../core/zone.js';
 import { Refusal } from './arguments.js';
 import { formatWall } from './date-fns.js';
 import { type PatternPart, readTimePattern } from './time-pattern.js';
 import { textByWallSpan } from './wall-spans.js';
-import type { Zone } from './zone.js';
 
 type Writer = (wall: number) => string;
 

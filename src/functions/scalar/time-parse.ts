@@ -1,10 +1,10 @@
 import { isInTimeRange } from '../../core/instant.js';
 import { memoByKey } from '../../core/memo.js';
+import { instantOfWall, type Zone } from '../../core/zone.js';
 import { Refusal } from './arguments.js';
 import { formatWall, parseWall } from './date-fns.js';
 import { PATTERN_EXAMPLE, type PatternPart, readTimePattern } from './time-pattern.js';
 import { timeScanner } from './time-scan.js';
-import { instantOfWall, type Zone } from './zone.js';
 
 /** Gives, for a zone, the function that reads a text as epoch ms, or as NaN if it does not fit. */
 export type TimeParser = (zone: Zone) => (text: string) => number;

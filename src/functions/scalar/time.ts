@@ -4,12 +4,12 @@ import { memoByKey } from '../../core/memo.js';
 import { spelledNumber } from '../../core/number.js';
 import { formatInstant, Instant, parseDuration, readTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
+import { firstInstantFrom, UTC, type Zone, zoneNamed } from '../../core/zone.js';
 import type { Constants, Environment, FunctionEntry, Implementation } from '../signature.js';
 import { Refusal, scalarText, setting } from './arguments.js';
 import { readTimeFormat } from './time-format.js';
 import { readTimeParser } from './time-parse.js';
 import { textByWallSpan } from './wall-spans.js';
-import { firstInstantFrom, readZone, UTC, type Zone } from './zone.js';
 
 /** Weeks count from this Monday, as in DuckDB. */
 const WEEK_ORIGIN = Date.UTC(2000, 0, 3);
@@ -69,6 +69,11 @@ function readDuration(text: string): number | Refusal {
     ? "months and years vary in length: use days, or format_time(t, 'yyyy-MM')"
     : DURATION_EXAMPLE;
   return new Refusal(`'${text}' is not a duration`, hint);
+}
+
+function readZone(name: string): Zone | Refusal {
+  const zone = zoneNamed(name);
+  return typeof zone === 'function' ? zone : new Refusal(zone.message, zone.hint);
 }
 
 function zoneSetting(constants: Constants): (value: Value) => Zone | null {

@@ -1,6 +1,6 @@
 import { SECOND_MS } from '../../core/calendar.js';
 import { memoByInteger, memoByKey } from '../../core/memo.js';
-import type { Zone } from './zone.js';
+import type { Zone } from '../../core/zone.js';
 
 /**
  * Cuts a zone's wall time into spans of `size` ms from `origin`, and gives the text of an instant's span. The text

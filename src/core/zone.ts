@@ -1,8 +1,6 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/calendar.js';
-import { didYouMean } from '../../core/errors.js';
-import { lazyModule } from '../../core/lazy.js';
-import { memoByInteger } from '../../core/memo.js';
-import { Refusal } from './arguments.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
+import { didYouMean } from './errors.js';
+import { memoByInteger } from './memo.js';
 
 /** How many ms a zone's clock is ahead of UTC at an epoch ms. Their sum, the clock's reading, is a "wall" time. */
 export type Zone = (ms: number) => number;
@@ -10,29 +8,43 @@ export type Zone = (ms: number) => number;
 export const UTC: Zone = () => 0;
 
 const FIXED_OFFSET = /^([+-])([01]\d|2[0-3])(?::?([0-5]\d))?$/;
-const tz = lazyModule<typeof import('@date-fns/tz/tzOffset')>('@date-fns/tz/tzOffset');
+const ABBREVIATION = /^[a-z]{2,5}$/i;
+/** IANA's names that are as short as an abbreviation, but name a country. */
+const SHORT_NAMES = /^(?:Cuba|Egypt|Eire|GB|Iran|Japan|Libya|NZ|PRC|ROC|ROK|Zulu)$/i;
+const ZONE_EXAMPLE = "write it like 'Europe/Paris', 'UTC' or '+09:00'";
 
-/** An IANA name, or an offset such as `+09:00`. */
-export function readZone(name: string): Zone | Refusal {
+/** The zone of an IANA name or an offset such as `+09:00`, or why there is none. */
+export function zoneNamed(name: string): Zone | { readonly message: string; readonly hint: string } {
   if (/^(?:UTC|GMT|Z)$/i.test(name)) return UTC;
   const fixed = FIXED_OFFSET.exec(name);
   if (fixed) {
-    const size = Number(fixed[2]) * HOUR_MS + Number(fixed[3] ?? 0) * MINUTE_MS;
-    const offset = fixed[1] === '+' ? size : 0 - size;
+    const offset = signedOffset(fixed);
     return () => offset;
   }
   try {
-    return namedZone(new Intl.DateTimeFormat('en-US', { timeZone: name }).resolvedOptions().timeZone);
+    const format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
+    if (!ABBREVIATION.test(name) || SHORT_NAMES.test(name)) return namedZone(format);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    const nearest = didYouMean(name, Intl.supportedValuesOf('timeZone'));
-    return new Refusal(`unknown time zone '${name}'`, nearest ?? "write it like 'Europe/Paris', 'UTC' or '+09:00'");
   }
+  // ICU takes some of these, and not as people mean them: its BST is Bangladesh, and its EST has no summer.
+  if (ABBREVIATION.test(name) && (name.length < 4 || /t$/i.test(name)))
+    return { message: `'${name}' is an abbreviation, which does not name one time zone`, hint: ZONE_EXAMPLE };
+  const hint = didYouMean(name, Intl.supportedValuesOf('timeZone')) ?? ZONE_EXAMPLE;
+  return { message: `unknown time zone '${name}'`, hint };
+}
+
+function signedOffset([, sign, hours, minutes = '0', seconds = '0']: readonly string[]): number {
+  const size = Number(hours) * HOUR_MS + Number(minutes) * MINUTE_MS + Number(seconds) * SECOND_MS;
+  return sign === '+' ? size : 0 - size;
 }
 
 /** Asking Intl takes microseconds, so each day is asked about once. No zone changes its offset twice in a day. */
-function namedZone(name: string): Zone {
-  const ask: Zone = (ms) => Math.round(tz().tzOffset(name, new Date(ms)) * 60) * SECOND_MS + 0;
+function namedZone(format: Intl.DateTimeFormat): Zone {
+  const ask: Zone = (ms) => {
+    const written = /GMT(.)(\d\d):(\d\d)(?::(\d\d))?/.exec(format.format(ms));
+    return written ? signedOffset(written) : 0;
+  };
   const offsetsOfDay = memoByInteger((day) => {
     const start = day * DAY_MS;
     const end = start + DAY_MS;
