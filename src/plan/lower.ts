@@ -7,12 +7,14 @@ import { AGGREGATES } from '../functions/aggregates/index.js';
 import { likeToRegex } from '../functions/regex/index.js';
 import type { ParameterType } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
-import type { Comparison, Expression } from '../syntax/tree.js';
+import type { Comparison, Expression, Over } from '../syntax/tree.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
 import { checkCondition, checkNumber, checkPathSize, isTextTime } from './checks.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
 import { call, constant, type Expr, followedBy, identityOf, type Loop, typeOf } from './expression.js';
 import type { Rewrite } from './rules.js';
+
+export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
 
 export type Parameters = Readonly<Record<string, Value>>;
 
@@ -20,11 +22,15 @@ export type Parameters = Readonly<Record<string, Value>>;
 export interface Clause {
   /** As it is named in messages. */
   readonly name: string;
-  /** `path` stops before the first `[*]`. */
-  field(path: Path, span: Span): Expr;
+  /** `path` stops before the first `[*]`. No hint should tell that an optional field is in no event. */
+  field(path: Path, span: Span, isOptional?: boolean): Expr;
   origin(name: EventOrigin, span: Span): Expr;
   aggregate?(node: Call): Expr;
   lag?(lag: Expr): Expr;
+  /** A call with `over`, of any name. Its `filter` is already part of its arguments, as an aggregate's is. */
+  over?(node: Call, over: Over): Expr;
+  /** `operand` is the lowered left side of `in (select ...)`. */
+  subquery?(node: Subquery, operand?: Expr): Expr;
 }
 
 /** What all expressions of one query share. */
@@ -92,6 +98,10 @@ export class Lowerer {
         throw new QueryError('a list cannot stand here', node.span);
       case 'call':
         return this.call(node);
+      case 'scalar':
+      case 'exists':
+      case 'among':
+        return this.subquery(node);
       case 'not': {
         const operand = this.condition(node.operand);
         return this.shared.rewrite(typeOf(operand) === 'boolean' ? { kind: 'not', operand } : call('!', operand));
@@ -202,8 +212,24 @@ export class Lowerer {
       : this.shared.rewrite(call(operator, subject, list));
   }
 
+  private subquery(node: Subquery): Expr {
+    if (!this.clause.subquery) throw new QueryError(`a subquery cannot stand in ${this.clause.name}`, node.span);
+    if (node.kind !== 'among') return this.clause.subquery(node);
+    const operand = this.value(node.operand);
+    if (operand.kind !== 'list') return this.clause.subquery(node, operand);
+    const hint = 'unnest the list first: unnest tags as tag where tag in (select ...)';
+    throw new QueryError('[*] cannot stand before in (select ...)', node.operand.span, hint);
+  }
+
+  private windowCall(node: Call, over: Over): Expr {
+    if (this.clause.over) return this.clause.over(node, over);
+    const hint = 'put it after select, or test it in qualify';
+    throw new QueryError(`a window function cannot stand in ${this.clause.name}`, node.span, hint);
+  }
+
   private call(node: Call): Expr {
     const { name } = node;
+    if (node.over) return this.windowCall(node, node.over);
     if (AGGREGATES.has(name)) {
       if (this.clause.aggregate) return this.clause.aggregate(node);
       const hint =

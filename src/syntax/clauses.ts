@@ -36,7 +36,11 @@ function orderKeyOf(key: Node): OrderKey {
     const hint = 'to put them first, sort by a test before the value: order by x is null desc, x';
     throw new QueryError('nulls always come last', spanOf(nulls.child(0), place.child(0)), hint);
   }
-  return { expression: expressionOf(expression), descending: ifPresent(direction, lastToken)?.symbol === 'desc' };
+  return {
+    expression: expressionOf(expression),
+    descending: ifPresent(direction, lastToken)?.symbol === 'desc',
+    nullsFirst: false,
+  };
 }
 
 function durationOf(duration: Node): number {
@@ -67,10 +71,12 @@ export const clauseActions: MqlActionDict<Clause> = {
   clause_where: (_where, condition) => ({ where: expressionOf(condition) }),
   clause_having: (_having, condition) => ({ having: expressionOf(condition) }),
   clause_from: (_from, first, _commas, rest, joins) => ({
-    from: { kind: 'sources', sources: listed(first, rest).map(sourceOf) },
+    from: { kind: 'sources', sources: listed(first, rest).map(sourceOf), span: spanOf(first) },
     joins: joins.children.map(joinOf),
   }),
-  clause_subquery: (_from, _open, query, _close, _alias) => ({ from: { kind: 'query', query: query.query() } }),
+  clause_subquery: (_from, _open, query, _close, _alias) => ({
+    from: { kind: 'query', query: query.query(), span: spanOf(query) },
+  }),
   clause_group: (_group, _by, first, _commas, rest) => ({ groupBy: listed(first, rest).map(expressionOf) }),
   clause_order: (_order, _by, first, _commas, rest) => ({ orderBy: listed(first, rest).map(orderKeyOf) }),
   clause_limit(_limit, count) {
@@ -97,7 +103,9 @@ export const clauseActions: MqlActionDict<Clause> = {
     const sizeMs = durationOf(size);
     const shiftMs = ifPresent(shift, durationOf) ?? sizeMs;
     const on = ifPresent(time, expressionOf);
-    return { window: { kind: 'time', sizeMs, shiftMs, ...(on && { on }), span: spanOf(this) } };
+    return {
+      window: { kind: 'time', sizeMs, shiftMs, ...(on && { on }), fills: false, isSession: false, span: spanOf(this) },
+    };
   },
   clause_percent(_sample, number, sign) {
     const percent = signedNumber(number);

@@ -34,7 +34,7 @@ function impliedStar(query: Node): SelectItem[] {
 
 function withClauses(head: Clause & Pick<Query, 'select'>, clauses: Node): Query {
   const unnests: Unnest[] = [];
-  const query: Query = { distinct: false, joins: [], unnests, groupBy: [], orderBy: [], ...head };
+  const query: Query = { with: [], distinct: false, joins: [], unnests, groupBy: [], orderBy: [], ...head };
   const seen = new Set(head.where ? ['where'] : []);
   for (const node of clauses.children) {
     const { symbol, start, end } = firstToken(node);

@@ -28,7 +28,14 @@ export type Expression = { readonly span: Span } & (
       readonly distinct: boolean;
       /** `count(*)`, which has no `args`. */
       readonly star: boolean;
+      /** `filter (where ...)` */
+      readonly filter?: Expression;
+      readonly over?: Over;
     }
+  /** `(select ...)` as a value, and `exists (select ...)`. */
+  | { readonly kind: 'scalar' | 'exists'; readonly query: Query }
+  /** `operand in (select ...)` */
+  | { readonly kind: 'among'; readonly operand: Expression; readonly query: Query }
   | { readonly kind: 'not' | 'negate'; readonly operand: Expression }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly Expression[] }
   | { readonly kind: 'compare'; readonly operator: Comparison; readonly left: Expression; readonly right: Expression }
@@ -47,6 +54,24 @@ export type Expression = { readonly span: Span } & (
     }
 );
 
+/** A distance from the current row, negative before it: in rows, in the order key's units, or in milliseconds. */
+export type FrameEdge = number | 'unbounded';
+
+export interface Frame {
+  readonly unit: 'rows' | 'range';
+  readonly from: FrameEdge;
+  readonly to: FrameEdge;
+  /** The edges were written as durations. */
+  readonly isTimed: boolean;
+}
+
+export interface Over {
+  readonly partitionBy: readonly Expression[];
+  readonly orderBy: readonly OrderKey[];
+  readonly frame?: Frame;
+  readonly span: Span;
+}
+
 export interface Name {
   readonly name: string;
   readonly span: Span;
@@ -57,19 +82,44 @@ export interface FieldPath {
   readonly span: Span;
 }
 
-export type SelectItem = { readonly span: Span } & (
-  | { readonly kind: 'star'; readonly except: readonly FieldPath[] }
+export type SelectItem = {
+  readonly span: Span;
+} & /** `of` is what stands before `.*`: a source's name, or any value. */
+(
+  | { readonly kind: 'star'; readonly except: readonly FieldPath[]; readonly of?: Expression }
   | { readonly kind: 'prefix'; readonly prefix: string }
   | { readonly kind: 'column'; readonly expression: Expression; readonly alias?: string }
 );
 
-export type From =
-  { readonly kind: 'sources'; readonly sources: readonly Name[] } | { readonly kind: 'query'; readonly query: Query };
+export type From = { readonly alias?: Name; readonly span: Span } & (
+  | { readonly kind: 'sources'; readonly sources: readonly Name[] }
+  | { readonly kind: 'file'; readonly path: string }
+  | { readonly kind: 'query'; readonly query: Query }
+  /** `A union all B order by x` is read as `select * from UNION order by x`, and `union` as `select distinct *`. */
+  | { readonly kind: 'union'; readonly queries: readonly Query[] }
+  | SqlJoin
+);
 
+/** Has `on` or `using`, except that a cross join is an inner one with neither. A chain leans to the left. */
+export interface SqlJoin {
+  readonly kind: 'join';
+  readonly type: 'inner' | 'left' | 'right' | 'full';
+  readonly left: From;
+  readonly right: From;
+  readonly on?: Expression;
+  readonly using?: readonly FieldPath[];
+}
+
+/** Mantis's `join b 60 seconds on k`. These follow any joins of SQL's. */
 export interface Join {
   readonly source: Name;
   readonly withinMs: number;
   readonly on: FieldPath;
+}
+
+/** One entry of `with`. */
+export interface NamedQuery extends Name {
+  readonly query: Query;
 }
 
 export interface Unnest {
@@ -81,7 +131,15 @@ export interface Unnest {
 export type Window = { readonly span: Span } & (
   | { readonly kind: 'count'; readonly size: number }
   /** By arrival time unless `on` is given. `shiftMs` equals `sizeMs` for a tumbling window. */
-  | { readonly kind: 'time'; readonly sizeMs: number; readonly shiftMs: number; readonly on?: Expression }
+  | {
+      readonly kind: 'time';
+      readonly sizeMs: number;
+      readonly shiftMs: number;
+      readonly on?: Expression;
+      readonly fills: boolean;
+      /** `window session 5m on ts`: `sizeMs` is the gap, and `on` is given. */
+      readonly isSession: boolean;
+    }
 );
 
 export type Sample = { readonly span: Span } & (
@@ -98,9 +156,12 @@ interface Anomaly {
 export interface OrderKey {
   readonly expression: Expression;
   readonly descending: boolean;
+  readonly nullsFirst: boolean;
 }
 
 export interface Query {
+  /** Each may read those before it. */
+  readonly with: readonly NamedQuery[];
   readonly distinct: boolean;
   /** One `star` when the query has no `select`. */
   readonly select: readonly SelectItem[];
@@ -110,10 +171,14 @@ export interface Query {
   readonly window?: Window;
   readonly where?: Expression;
   readonly groupBy: readonly Expression[];
+  /** Where `group by all` stands. `groupBy` is then empty. */
+  readonly groupByAll?: Span;
   readonly anomaly?: Anomaly;
   readonly having?: Expression;
+  readonly qualify?: Expression;
   readonly orderBy: readonly OrderKey[];
   /** A count, or the parameter that holds one. */
   readonly limit?: number | Name;
+  readonly offset?: number | Name;
   readonly sample?: Sample;
 }
