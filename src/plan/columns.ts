@@ -20,3 +20,17 @@ export type Column =
       readonly value: Expr;
       readonly keepsNull: boolean;
     };
+
+/** A result column with a name that is known beforehand. */
+export interface Heading {
+  readonly name: string;
+  /** Where its value lies in a row. */
+  readonly path: Path;
+  readonly isGroupKey: boolean;
+}
+
+export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];
+
+export function namedColumn(name: string, value: Expr, keepsNull = false): Column {
+  return { kind: 'named', name, value, keepsNull };
+}

@@ -2,12 +2,22 @@ import { didYouMean, QueryError } from '../core/errors.js';
 import { textOf } from '../core/json.js';
 import { isList, member } from '../core/value.js';
 import type { Sample as SampleSyntax } from '../syntax/tree.js';
-import { keyField } from './expression.js';
-import type { Sample } from './stages.js';
+import { type Field, keyField } from './expression.js';
 
 const DEFAULT_SHARE = 10000;
 const STRATEGIES = ['RANDOM', 'STICKY', 'RPS'];
 const SETTINGS = ['strategy', 'threshold', 'factor', 'keys', 'salt', 'extrapolate'];
+
+export type Sample =
+  | { readonly kind: 'random'; readonly threshold: number; readonly factor: number }
+  | {
+      readonly kind: 'sticky';
+      readonly threshold: number;
+      readonly factor: number;
+      readonly keys: readonly Field[];
+      readonly salt: string;
+    }
+  | { readonly kind: 'rate'; readonly perSecond: number };
 
 export interface PlannedSample {
   readonly sample: Sample;

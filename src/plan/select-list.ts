@@ -6,8 +6,8 @@ import { mentions } from '../syntax/search.js';
 import type { Expression, SelectItem } from '../syntax/tree.js';
 import { checkPathSize } from './checks.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
+import { type Column, type Heading, namedColumn } from './columns.js';
 import { type Expr, followedBy, identityOf, visibleKey } from './expression.js';
-import { type Column, type Heading, namedColumn } from './stages.js';
 
 export interface Item {
   readonly syntax: SelectItem;

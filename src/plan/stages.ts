@@ -3,21 +3,12 @@
 
 import type { AnyNeedle } from '../core/needle.js';
 import { keyPath, type Path } from '../core/path.js';
-import type { Column } from './columns.js';
+import { type Column, type Heading, namedColumn, WHOLE_EVENT } from './columns.js';
 import type { Expr, Field, Loop } from './expression.js';
+import type { Sample } from './sample.js';
 
-export type { Column };
-
-export type Sample =
-  | { readonly kind: 'random'; readonly threshold: number; readonly factor: number }
-  | {
-      readonly kind: 'sticky';
-      readonly threshold: number;
-      readonly factor: number;
-      readonly keys: readonly Field[];
-      readonly salt: string;
-    }
-  | { readonly kind: 'rate'; readonly perSecond: number };
+export type { Column, Heading, Sample };
+export { namedColumn, WHOLE_EVENT };
 
 export interface Filter {
   readonly sample?: Sample;
@@ -124,14 +115,6 @@ export interface DescribeStage {
 
 export type Stage = SelectStage | AggregateStage | JoinStage | UnnestStage | CellsStage | DescribeStage;
 
-/** A result column with a name that is known beforehand. */
-export interface Heading {
-  readonly name: string;
-  /** Where its value lies in a row. */
-  readonly path: Path;
-  readonly isGroupKey: boolean;
-}
-
 export interface Plan {
   /** The names after `from`. */
   readonly sources: readonly string[];
@@ -143,7 +126,6 @@ export interface Plan {
 }
 
 export const NO_FILTER: Filter = { sample: undefined, where: undefined, needles: [], named: [] };
-export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];
 
 export function filterOf(stage: Stage): Filter {
   if (stage.kind === 'select' || stage.kind === 'aggregate') return stage;
@@ -153,10 +135,6 @@ export function filterOf(stage: Stage): Filter {
 
 export function selectStage(parts: Partial<SelectStage>): SelectStage {
   return { kind: 'select', ...NO_FILTER, computed: [], columns: WHOLE_EVENT, orderBy: [], perWindow: false, ...parts };
-}
-
-export function namedColumn(name: string, value: Expr, keepsNull = false): Column {
-  return { kind: 'named', name, value, keepsNull };
 }
 
 /** The column, less these hidden keys. An empty prefix would match them as `*` does. */

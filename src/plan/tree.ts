@@ -6,7 +6,7 @@
 import type { AnyNeedle } from '../core/needle.js';
 import type { Column } from './columns.js';
 import type { ColumnId, Expr, Field, Loop } from './expression.js';
-import type { Sample } from './stages.js';
+import type { Sample } from './sample.js';
 
 export type Source =
   /** The names after `from` or `join`; none for the command's own input. */
@@ -33,8 +33,21 @@ export interface Sampling {
   readonly sample: Sample;
 }
 
-/** A value, or an object built as a query's row is. A copied field keeps its spelling, and stays missing if it is. */
-export type Definition = { readonly id: ColumnId } & ({ readonly value: Expr } | { readonly row: readonly Column[] });
+export interface Choice {
+  readonly when: Expr;
+  readonly value: Field;
+}
+
+/** A copied field keeps its spelling, and stays missing if it is. */
+export type Definition = { readonly id: ColumnId } & (
+  | { readonly value: Expr }
+  /** An object built as a query's row is. */
+  | { readonly row: readonly Column[] }
+  /** A copy of the first field whose condition holds, or else missing: a bare name in a join. */
+  | { readonly choices: readonly Choice[] }
+  /** The field's JSON text as it is spelt, as a string: `raw()` of a made event. */
+  | { readonly text: Field }
+);
 
 /** Adds columns, each of which may read those before it. Only here may `lag()` and `anomaly` stand. */
 export interface Project {
