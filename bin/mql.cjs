@@ -1,7 +1,18 @@
 #!/usr/bin/env node
-const { loadBundle } = require('./load.cjs');
+// Bun lacks parts of Node that reading a pipe depends on, and would hang or lose rows.
+if (process.versions.bun) {
+  require('node:fs').writeSync(2, 'mql: the command does not run on Bun\n  run it with Node 20.15 or later\n');
+  process.exit(2);
+}
 
-const { main, statusOf } = loadBundle('cli').exports;
-const exit = (status) => process.exit(status);
-process.on('uncaughtException', (error) => statusOf(error).then(exit));
-main(process.argv.slice(2)).then(exit);
+const { exports: command, save } = require('./load.cjs').loadBundle('cli');
+
+function exit(status) {
+  if (status === 0) save?.();
+  process.exit(status);
+}
+
+// A run's threads and timers do not hold the process open.
+setInterval(() => {}, 2 ** 30);
+process.on('uncaughtException', (error) => command.statusOf(error).then(exit));
+command.main(process.argv.slice(2)).then(exit);

@@ -1,31 +1,55 @@
-// Saves byte code: for the command, that of every function which typical queries use; for the worker, all of it.
-const { writeFileSync } = require('node:fs');
+// Saves byte code: for the command and the library, that of the functions which typical queries use; for the worker,
+// all of it.
+const { mkdirSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
-const { cachePath, compileBundle, loadBundle } = require('../bin/load.cjs');
+const { contentOf } = require('../bin/byte-code.cjs');
+const { BUILT_BYTE_CODE, compileBundle, evaluate } = require('../bin/load.cjs');
 
+const LOG = 'fixtures/access.ndjson';
 const QUERIES = [
   "select * where status >= 500 and app == 'api' or path =~ /^.api.*s/ or e['request']['method'] in ('PUT', 'GET')",
   "select ts, request.method, latency * 2 as double where ts > '2027-01-01' and not path like '%ping' limit 5",
   'select app, count(*) as n, avg(latency), p99(latency), max(ts) group by app having n > 1 order by n desc',
 ];
 
-async function warmUp() {
-  writeFileSync(cachePath('cli'), '');
-  const { exports: command, script } = loadBundle('cli');
-  for (const query of QUERIES) {
-    if ((await command.main([query, 'fixtures/access.ndjson'])) !== 0) throw new Error(`failed: ${query}`);
+function save({ script, savedName }) {
+  mkdirSync(BUILT_BYTE_CODE, { recursive: true });
+  writeFileSync(join(BUILT_BYTE_CODE, savedName), contentOf(savedName, { data: script.createCachedData() }));
+}
+
+async function warmUp(name, use) {
+  const bundle = compileBundle(name);
+  await use(evaluate(bundle.script, bundle.filename));
+  save(bundle);
+}
+
+async function useCommand({ main, manPage }) {
+  for (const args of [...QUERIES.map((query) => [query, LOG]), ['status >= 500']]) {
+    if ((await main(args)) !== 0) throw new Error(`failed: ${args[0]}`);
   }
-  await command.main(['status >= 500']);
-  writeFileSync(cachePath('cli'), script.createCachedData());
-  writeFileSync('dist/mql.1', command.manPage(require('../package.json').version));
+  writeFileSync('dist/mql.1', manPage(require('../package.json').version));
+}
+
+async function useLibrary({ compile, queryFiles }) {
+  for (const query of QUERIES) {
+    await queryFiles(query, LOG).toArray();
+    for await (const _ of queryFiles(query, LOG).bytes());
+  }
+  compile(QUERIES[0]).matches({});
 }
 
 function compileWorker() {
   setFlagsFromString('--no-lazy');
-  const { script } = compileBundle('worker');
-  // A cache is accepted only under the flags that it was saved with.
+  const bundle = compileBundle('worker');
+  // Byte code is accepted only under the flags that it was saved with.
   setFlagsFromString('--lazy');
-  writeFileSync(cachePath('worker'), script.createCachedData());
+  save(bundle);
 }
 
-warmUp().then(compileWorker);
+// A run's threads and timers do not hold the process open.
+const holding = setInterval(() => {}, 2 ** 30);
+warmUp('cli', useCommand)
+  .then(() => warmUp('library', useLibrary))
+  .then(compileWorker)
+  .finally(() => clearInterval(holding));

@@ -1,14 +1,11 @@
-import { createRequire } from 'node:module';
 import type { Worker } from 'node:worker_threads';
 import { RunError } from '../core/errors.js';
-import { lazyModule } from '../core/lazy.js';
 import { type InputSpec, statsOf } from '../input/open.js';
 import { kernelModule, outOfMemory } from '../scan/heap.js';
 import { hasCode } from '../system/system-error.js';
+import { startWorker } from '../system/workers.js';
 import type { FromWorker, Job, Task, TaskResult, ToWorker } from './job.js';
 import { defaultThreads, TUNING } from './options.js';
-
-const threads = lazyModule<typeof import('node:worker_threads')>('node:worker_threads');
 
 /** Enough that a worker stays busy while the main thread runs a task of its own. */
 export const TASKS_A_WORKER = 3;
@@ -21,12 +18,6 @@ interface Member {
   readonly awaited: ((answer: FromWorker) => void)[];
 }
 
-function startWorker(): Worker {
-  const path = createRequire(import.meta.url).resolve('#worker');
-  // Without the host program's flags: some, such as --input-type, would stop a worker from loading.
-  return new (threads().Worker)(path, { execArgv: [], stdout: true, stderr: true });
-}
-
 const early: Worker[] = [];
 
 /** If some input is large, lets a worker load while the query is still being compiled. The next run takes it. */
@@ -35,7 +26,7 @@ export function prepareWorker(inputs: readonly InputSpec[], mostThreads: number 
   if (!isLarge || (mostThreads ?? defaultThreads()) === 1) return;
   const worker = startWorker();
   const discard = () => early.splice(0);
-  worker.on('error', discard).on('exit', discard).unref();
+  worker.on('error', discard).on('exit', discard);
   early.push(worker);
 }
 
@@ -61,7 +52,6 @@ export class Pool {
 
   grow(job: Job): void {
     const worker = early.pop() ?? startWorker();
-    worker.ref();
     worker.postMessage({ kind: 'job', job, kernel: kernelModule() } satisfies ToWorker);
     const member: Member = { worker, isReady: false, heapBytes: 0, awaited: [] };
     this.members.push(member);

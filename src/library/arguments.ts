@@ -1,7 +1,9 @@
 // Checks what a caller gave, and puts it in the planner's and the engine's terms.
 
 import { UsageError } from '../core/errors.js';
+import { isObject } from '../core/value.js';
 import { LARGEST_MAX_LINE } from '../engine/options.js';
+import { FORMAT_NAMES } from '../formats/format.js';
 import type { InputSpec } from '../input/open.js';
 import { planQuery } from '../plan/index.js';
 import type { Parameters } from '../plan/lower.js';
@@ -10,8 +12,15 @@ import type { ByteSource, CompileOptions, QueryOptions } from './types.js';
 
 export function planFor(query: string, { params }: CompileOptions): Plan {
   if (typeof query !== 'string') throw new TypeError('a query must be a string');
-  // Parameters are JSON values by contract; anything else compares as the object that it is.
-  return planQuery(query, { params: params as Parameters | undefined });
+  // Parameters are JSON values or Dates by contract; anything else compares as the object that it is.
+  return planQuery(query, { params: withDatesAsText(params) as Parameters | undefined });
+}
+
+function withDatesAsText(value: unknown): unknown {
+  if (value instanceof Date) return value.toJSON();
+  if (Array.isArray(value)) return value.map(withDatesAsText);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withDatesAsText(member)]));
 }
 
 export function isIterable(source: unknown): boolean {
@@ -28,10 +37,16 @@ export function specOf(source: string | ByteSource): InputSpec {
   };
 }
 
-export function checkOptions({ threads, maxLine, latenessMs }: QueryOptions): void {
+export function checkOptions({ threads, maxLine, latenessMs, memory, input, tail }: QueryOptions): void {
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1))
     throw new UsageError('threads must be a whole number from 1');
   if (maxLine !== undefined && !(maxLine >= 1 && maxLine <= LARGEST_MAX_LINE))
     throw new UsageError(`maxLine must be from 1 to ${LARGEST_MAX_LINE}`);
   if (latenessMs !== undefined && !(latenessMs >= 0)) throw new UsageError('latenessMs must be 0 or more');
+  if (memory !== undefined && !(typeof memory === 'number' && memory >= 1))
+    throw new UsageError('memory must be a number of bytes');
+  if (input !== undefined && !FORMAT_NAMES.includes(input))
+    throw new UsageError(`input must be one of ${FORMAT_NAMES.join(', ')}`);
+  if (tail !== undefined && !(Number.isInteger(tail) && tail >= 0))
+    throw new UsageError('tail must be a whole number from 0');
 }

@@ -10,6 +10,9 @@ export function runOnEvents(plan: Plan, events: Events, options: QueryOptions): 
   return resultOf(options, () => runAsLines(plan, events, options), isDirect(plan, options) ? directRows : undefined);
 }
 
+/** The options for reading bytes do not apply to the lines that events are written as. */
+const AS_WRITTEN = { input: undefined, text: false, tail: undefined };
+
 function tellsStreamsFromFiles(stage: Stage): boolean {
   return stage.kind === 'join' || (stage.kind === 'aggregate' && stage.window !== undefined);
 }
@@ -33,7 +36,11 @@ async function* runAsLines(plan: Plan, events: Events, options: QueryOptions): A
   const isLive = Symbol.asyncIterator in events || !plan.stages.some(tellsStreamsFromFiles);
   signal?.addEventListener('abort', forwardAbort);
   try {
-    yield* runPlan(plan, [{ kind: 'stream', bytes: lines(), isLive }], { ...options, signal: stopping.signal });
+    yield* runPlan(plan, [{ kind: 'stream', bytes: lines(), isLive }], {
+      ...options,
+      ...AS_WRITTEN,
+      signal: stopping.signal,
+    });
     stopping.signal.throwIfAborted();
   } finally {
     signal?.removeEventListener('abort', forwardAbort);

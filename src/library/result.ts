@@ -1,14 +1,17 @@
 import { parseJson } from '../core/json.js';
 import { linesOf } from '../output/standard.js';
 import { copyBytes } from '../scan/heap.js';
+import { holdingProcess } from './holding.js';
 import type { QueryOptions, QueryResult, Row } from './types.js';
 
-/** Rows are parsed from `chunks`, unless `batches` has a shorter way to them. */
+/** Rows are parsed from what `run` writes, unless `directRows` has a shorter way to them. */
 export function resultOf(
   { signal }: QueryOptions,
-  chunks: () => AsyncIterable<Uint8Array>,
-  batches: () => AsyncIterable<Row[]> = () => parsed(chunks()),
+  run: () => AsyncGenerator<Uint8Array>,
+  directRows?: () => AsyncIterable<Row[]>,
 ): QueryResult {
+  const chunks = () => holdingProcess(run());
+  const batches = directRows ?? (() => parsed(chunks()));
   return {
     async *[Symbol.asyncIterator]() {
       for await (const batch of batches()) {

@@ -2,7 +2,9 @@ import { RunError } from '../core/errors.js';
 import { Run } from '../engine/run.js';
 import { inputsOf } from '../engine/sources.js';
 import type { InputSpec } from '../input/open.js';
+import { expandOperands } from '../input/operands.js';
 import type { Plan } from '../plan/stages.js';
+import { canStartWorkers } from '../system/workers.js';
 import { specOf } from './arguments.js';
 import type { QueryOptions } from './types.js';
 
@@ -12,11 +14,17 @@ export async function* runPlan(
   given: readonly InputSpec[],
   options: QueryOptions,
 ): AsyncGenerator<Uint8Array> {
-  const { threads, maxLine, onWarning, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen } = options;
+  const { maxLine, onWarning, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen } = options;
+  const { memory, input: format, text, tail } = options;
+  const threads = canStartWorkers() ? options.threads : 1;
   const sources = new Map(Object.entries(options.sources ?? {}).map(([name, source]) => [name, specOf(source)]));
-  const settings = { threads, maxLine, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen };
-  const run = new Run({ kind: 'query', stages: plan.stages }, inputsOf(plan, given, [], sources), {
+  const settings = { threads, maxLine, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen, memory };
+  const files = expandOperands(given, { follow, note: onWarning });
+  const run = new Run({ kind: 'query', stages: plan.stages }, inputsOf(plan, files, [], sources), {
     ...settings,
+    format,
+    text,
+    tail,
     sources,
     together: plan.sources.length > 1,
     observer: { warn: onWarning },

@@ -20,7 +20,7 @@ export interface CompiledQuery {
   explain(): string;
 }
 
-/** Objects whose values are JSON values. */
+/** Objects whose values are JSON values, bigints or Dates. */
 export type Events = Iterable<object> | AsyncIterable<object>;
 
 /** JSON text, whole or in chunks such as a Node readable stream gives. */
@@ -33,6 +33,14 @@ export interface QueryOptions extends CompileOptions {
   readonly sources?: Readonly<Record<string, string | ByteSource>>;
   /** Counting the calling thread. By default, one for each core. */
   readonly threads?: number;
+  /** In bytes. Past it, groups, sorts and joins use temporary files. By default, a share of what the machine allows. */
+  readonly memory?: number;
+  /** How to read files and bytes. By default, by a file's extension and by how each line looks. */
+  readonly input?: 'json' | 'logfmt' | 'text' | 'csv' | 'tsv';
+  /** Reads a line of plain text as the event `{"text":"..."}`. By default, only if the query tests `raw()`. */
+  readonly text?: boolean;
+  /** Reads only so many events at the end of each file or source of bytes. */
+  readonly tail?: number;
   /** Throws at the first bad line. */
   readonly strict?: boolean;
   readonly anyPrefix?: boolean;

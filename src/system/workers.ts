@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import type { Worker } from 'node:worker_threads';
+import { lazyModule } from '../core/lazy.js';
+
+const threads = lazyModule<typeof import('node:worker_threads')>('node:worker_threads');
+
+/** Not where the library is bundled into another program, which leaves the worker's file behind. */
+export function canStartWorkers(): boolean {
+  return import.meta.dirname !== undefined;
+}
+
+/** The worker does not hold the process open: whoever waits for it must. */
+export function startWorker(): Worker {
+  // This file and the bundles are both two folders deep.
+  const path = join(import.meta.dirname, '../../bin/worker.cjs');
+  // Without the host program's flags: some, such as --input-type, would stop a worker from loading.
+  const worker = new (threads().Worker)(path, { execArgv: [], stdout: true, stderr: true });
+  // The first listener for messages would undo the unref.
+  worker.on('message', () => {}).unref();
+  return worker;
+}
