@@ -1,9 +1,10 @@
 import { Command, CommanderError, Option } from 'commander';
-import { UsageError } from '../core/errors.js';
+import { nearest, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
 import { parseDuration } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import { LARGEST_MAX_LINE } from '../engine/options.js';
+import type { FormatName } from '../formats/format.js';
 import type { InputSpec } from '../input/open.js';
 import type { Shard } from '../input/shard.js';
 import type { Parameters } from '../plan/lower.js';
@@ -20,7 +21,10 @@ interface Flags {
   readonly badLines?: string;
   readonly dumpCode?: string;
   readonly queries?: string;
+  readonly input?: FormatName;
   readonly codegen: boolean;
+  readonly pager: boolean;
+  readonly text?: boolean;
   readonly follow?: boolean;
   readonly exitStatus?: boolean;
   readonly strict?: boolean;
@@ -36,10 +40,12 @@ interface Flags {
   readonly merge?: boolean;
   readonly version?: boolean;
   readonly help?: boolean;
+  readonly functions?: boolean;
 }
 
 type Unread = Partial<
-  Record<'threads' | 'seed' | 'lateness' | 'maxLine' | 'shard', string> & Record<'arg' | 'argjson' | 'source', string[]>
+  Record<'threads' | 'seed' | 'lateness' | 'maxLine' | 'memory' | 'tail' | 'shard', string> &
+    Record<'arg' | 'argjson' | 'source', string[]>
 >;
 
 export interface Arguments extends Flags {
@@ -50,44 +56,72 @@ export interface Arguments extends Flags {
   readonly seed?: number;
   readonly latenessMs?: number;
   readonly maxLine?: number;
+  readonly memory?: number;
+  readonly tail?: number;
   readonly shard?: Shard;
 }
 
 const MOST_THREADS = 256;
+const LEAST_MEMORY = 1 << 20;
+
+/** A query may start with a comment or a minus sign, and no option's name has a space. */
+const NO_OPTION = /^-(?!-[\w-]+=).*\s/s;
+/** Hides such a word's `-` from commander. No argument can hold this character. */
+const MARK = '\0';
 
 const CONFLICTS: Readonly<Record<string, string[]>> = {
   describe: ['queryFile', 'queries', 'emitState', 'merge', 'explain', 'explainCode'],
   queries: ['queryFile', 'emitState', 'merge'],
   'emit-state': ['follow', 'output'],
-  merge: ['follow', 'shard'],
-  shard: ['follow'],
+  merge: ['follow', 'shard', 'tail', 'input'],
+  shard: ['follow', 'tail'],
   'require-codegen': ['codegen'],
 };
 
 /** What to do instead of the commonest options of jq, grep and SQL shells. */
 const FOREIGN_OPTIONS: readonly (readonly [RegExp, string])[] = [
-  [/'(?:-c?[rj]c?|--raw-output)'$/, 'for values without quotes, use -o raw'],
-  [/'(?:-c|--compact-output)'$/, 'each row is on one line already'],
-  [/'(?:-s|--slurp)'$/, 'for one array, use -o json; aggregates such as count(*) need no option'],
-  [/'(?:-i|--ignore-case)'$/, "to ignore letter case, write a ilike '%text%' or a =~ /(?i)text/"],
-  [/'--(?:csv|tsv|json|table|raw|format)'$/, `choose a format with -o: ${FORMATS.join(', ')}`],
+  [/^(?:-c?[rj]c?|--raw-output)$/, 'for values without quotes, use -o raw'],
+  [/^(?:-c|--compact-output)$/, 'each row is on one line already'],
+  [
+    /^(?:-n\d*|--lines|--head|--limit)$/,
+    'for the last N events, use --tail N; for the first, end the query with limit N',
+  ],
+  [/^(?:-s|--slurp)$/, 'for one array, use -o json; aggregates such as count(*) need no option'],
+  [/^(?:-i|--ignore-case)$/, "to ignore letter case, write a ilike '%text%' or a =~ /(?i)text/"],
+  [/^--(?:csv|tsv|json|table|raw|pretty|format)$/, `choose a format with -o: ${FORMATS.join(', ')}`],
 ];
 
 export function specOf(path: string): InputSpec {
   return path === '-' ? { kind: 'stdin' } : { kind: 'file', path };
 }
 
+const unmarked = (text: string) => text.replaceAll(MARK, '');
+
+function adviceOn({ code, message }: CommanderError): string {
+  const [, unknown] = (code === 'commander.unknownOption' && /'(-[^=]*).*'$/s.exec(message)) || [];
+  const foreign = FOREIGN_OPTIONS.find(([flag]) => flag.test(unknown ?? ''))?.[1];
+  const meant = unknown?.startsWith('--')
+    ? nearest(
+        unknown.slice(2),
+        OPTIONS.map(({ name }) => name),
+      )
+    : undefined;
+  return foreign ?? (meant ? `did you mean --${meant}?` : 'mql --help lists the options');
+}
+
 function parser(): Command {
   const command = new Command('mql')
     .argument('[operands...]')
     .helpOption(false)
+    .showSuggestionAfterError(false)
     .exitOverride()
     .configureOutput({ outputError() {} });
   for (const entry of OPTIONS) {
     const { name, value, choices, repeats } = entry;
     const option = new Option(flagsOf({ ...entry, value: value && `<${value}>` })).conflicts(CONFLICTS[name] ?? []);
     if (choices) option.choices(choices);
-    if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
+    else if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, unmarked(next)]);
+    else if (value) option.argParser(unmarked);
     command.addOption(option);
   }
   return command;
@@ -96,27 +130,21 @@ function parser(): Command {
 export function parseArguments(argv: readonly string[]): Arguments {
   const command = parser();
   try {
-    // A query may start with a comment or a minus sign, and no option's name has a space.
     command.parse(
-      argv.map((word) => (/^-[^=\s]*\s/.test(word) ? ` ${word}` : word)),
+      argv.map((word) => (NO_OPTION.test(word) ? MARK + word : word)),
       { from: 'user' },
     );
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    const [message, suggestion] = error.message.replace(/^error: /, '').split('\n');
-    const instead = FOREIGN_OPTIONS.find(
-      ([flag]) => error.code === 'commander.unknownOption' && flag.test(message),
-    )?.[1];
-    throw new UsageError(
-      message,
-      instead ?? suggestion?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'mql --help lists the options',
-    );
+    throw new UsageError(unmarked(error.message).replace(/^error: /, ''), adviceOn(error));
   }
   const {
     threads,
     seed,
     lateness,
     maxLine,
+    memory,
+    tail,
     shard,
     arg = [],
     argjson = [],
@@ -137,14 +165,16 @@ export function parseArguments(argv: readonly string[]): Arguments {
     );
   return {
     ...flags,
-    operands: command.args,
+    operands: command.args.map(unmarked),
     params: Object.fromEntries(params),
     sources,
     threads: threads === undefined ? undefined : wholeNumber('--threads', threads, 1, MOST_THREADS),
     seed:
       seed === undefined ? undefined : wholeNumber('--seed', seed, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
     latenessMs: lateness === undefined ? undefined : durationOf(lateness),
-    maxLine: maxLine === undefined ? undefined : sizeOf(maxLine),
+    maxLine: maxLine === undefined ? undefined : Math.min(sizeOf('--max-line', maxLine, 1), LARGEST_MAX_LINE),
+    memory: memory === undefined ? undefined : sizeOf('--memory', memory, LEAST_MEMORY),
+    tail: tail === undefined ? undefined : wholeNumber('--tail', tail, 0),
     shard: shard === undefined ? undefined : shardOf(shard),
   };
 }
@@ -165,9 +195,10 @@ function jsonOf(name: string, text: string): Value {
   }
 }
 
-function wholeNumber(option: string, text: string, least: number, most: number): number {
+function wholeNumber(option: string, text: string, least: number, most = Number.MAX_SAFE_INTEGER): number {
   if (/^-?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new UsageError(`${option} takes a whole number${least < 0 ? '' : ` from ${least} to ${most}`}, not '${text}'`);
+  const range = least < 0 ? '' : ` from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ' up'}`;
+  throw new UsageError(`${option} takes a whole number${range}, not '${text}'`);
 }
 
 function durationOf(text: string): number {
@@ -176,11 +207,11 @@ function durationOf(text: string): number {
   return ms;
 }
 
-function sizeOf(text: string): number {
-  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$/i.exec(text) ?? [];
-  const bytes = Math.floor(Number(number) * 1024 ** (unit === '' ? 0 : 'kmg'.indexOf(unit.toLowerCase()) + 1));
-  if (bytes >= 1) return Math.min(bytes, LARGEST_MAX_LINE);
-  throw new UsageError(`--max-line takes a size such as 64KiB or 300MiB, not '${text}'`);
+function sizeOf(option: string, text: string, least: number): number {
+  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(text) ?? [];
+  const bytes = Math.floor(Number(number) * 1024 ** (unit === '' ? 0 : 'kmgt'.indexOf(unit.toLowerCase()) + 1));
+  if (bytes >= least) return bytes;
+  throw new UsageError(`${option} takes a size such as 256MiB or 2GiB, not '${text}'`);
 }
 
 function shardOf(text: string): Shard {

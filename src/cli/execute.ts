@@ -1,22 +1,25 @@
 // Runs a request to its end, and gives the exit status.
 
-import { RunError, UsageError } from '../core/errors.js';
+import { UsageError } from '../core/errors.js';
 import type { CodeSettings } from '../engine/backend.js';
 import type { RunObserver, RunOptions } from '../engine/options.js';
 import { Run } from '../engine/run.js';
 import { packSet } from '../exec/sets/packed-set.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
-import { ClosedPipe, isTerminal, STDIN, STDOUT } from '../output/standard.js';
+import { isTerminal, STDIN, STDOUT } from '../output/standard.js';
 import { checkSplittable } from '../plan/split.js';
 import { filterOf, type Stage } from '../plan/stages.js';
 import type { Arguments } from './arguments.js';
 import { badLineWriter } from './bad-lines.js';
 import { letterCaseHint } from './case-hint.js';
+import { Delivery } from './delivery.js';
 import { arrivalWindowHint, fieldHints, fractionHint, holdsBack, narrowTestHint, waitingHint } from './hints.js';
+import { PARTIAL } from './interruption.js';
 import { EXAMPLES } from './option-table.js';
 import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
 import type { Request } from './request.js';
+import { runOptionsOf } from './run-options.js';
 
 export const Status = { done: 0, noRows: 1, badUsage: 2, failed: 3, interrupted: 130 } as const;
 
@@ -28,7 +31,7 @@ interface Execution extends Presentation {
   readonly args: Arguments;
   readonly reporter: Reporter;
   readonly hasStream: boolean;
-  hasRows: boolean;
+  readonly delivery: Delivery;
 }
 
 interface Started {
@@ -49,13 +52,15 @@ export async function execute(
     options: { threads: args.threads, ...code },
     note: reporter.warn,
   });
-  const execution = { ...presentation, request, args, reporter, hasStream, hasRows: false };
+  const delivery = new Delivery(presentation.presenter, args, reporter);
+  const execution = { ...presentation, request, args, reporter, hasStream, delivery };
   if (!hasStream) await reporter.enableProgress();
 
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
   const started: Started = await start(execution, { ...code, ...optionsOf(execution), observer });
-  await present(execution, started);
+  const areHeld = presentation.waitsForEnd || queriesOf(request).some((query) => query.stages.some(holdsBack));
+  await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   giveHints(execution, started.run, false);
   if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
   return conclude(execution, started.run);
@@ -64,18 +69,20 @@ export async function execute(
 function refuseKeyboardInput({ inputs }: Request, { operands, sources }: Arguments): void {
   const isOwnChoice = operands.includes('-') || [...sources.values()].some((spec) => spec.kind === 'stdin');
   if (inputs.some((spec) => spec.kind === 'stdin') && !isOwnChoice && isTerminal(STDIN)) {
-    throw new UsageError('no input: name a file, or pipe events in', `for example: ${EXAMPLES[2][0]}`);
+    throw new UsageError(
+      'no input: name a file, or pipe events in',
+      `for example: ${EXAMPLES[2][0]}; mql -h shows more`,
+    );
   }
 }
 
 function optionsOf({ request, args }: Execution): RunOptions {
-  const { threads, strict, anyPrefix, maxLine, seed, latenessMs, follow, shard, sources, stats: exactCounts } = args;
   const together = request.kind === 'query' && request.plan.sources.length > 1;
-  return { threads, strict, anyPrefix, maxLine, seed, latenessMs, follow, shard, sources, together, exactCounts };
+  return { ...runOptionsOf(args, request.wantsText), together };
 }
 
 function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () => Run): RunObserver {
-  const { request, args, reporter, presenter, hasStream } = execution;
+  const { request, args, reporter, presenter, hasStream, delivery } = execution;
   let hintsAt = hasStream ? Date.now() + STREAM_HINTS_MS : Infinity;
   return {
     warn: reporter.warn,
@@ -83,12 +90,11 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
     badLine: args.badLines === undefined ? undefined : badLineWriter(args.badLines, inputs),
     preview: presenter.preview,
     progress(doneBytes, totalBytes) {
-      reporter.progress(doneBytes, totalBytes);
-      presenter.idle?.();
+      delivery.progress(doneBytes, totalBytes);
       if (Date.now() < hintsAt || run().ledger.events === 0) return;
       hintsAt = Infinity;
       giveHints(execution, run(), true);
-      if (request.kind === 'query' && !execution.hasRows && isTerminal(STDOUT))
+      if (request.kind === 'query' && !delivery.hasRows && isTerminal(STDOUT))
         reporter.hint(waitingHint(request.plan, presenter.preview !== undefined));
     },
   };
@@ -120,39 +126,6 @@ async function start({ request, args, stages: formatting }: Execution, options: 
   return { run, output: () => run.output() };
 }
 
-async function present(execution: Execution, { run, output }: Started): Promise<void> {
-  const { request, args, reporter, presenter, waitsForEnd, hasStream } = execution;
-  // With nothing held back, Ctrl-C keeps its usual effect, which also ends a write that is blocked.
-  const holdsRows = waitsForEnd || queriesOf(request).some((query) => query.stages.some(holdsBack));
-  if (holdsRows) {
-    process.once('SIGINT', () => {
-      reporter.eraseEchoedKey();
-      run.interrupt();
-    });
-  }
-  reporter.clearScreen = presenter.clear;
-  try {
-    for await (const chunk of output()) {
-      execution.hasRows = true;
-      reporter.clearProgress();
-      presenter.write(chunk);
-    }
-  } catch (error) {
-    reporter.clearProgress();
-    presenter.clear?.();
-    // Whoever reads `-o json` gets an array, even if the input failed before the first row.
-    const isOwed = execution.hasRows || (args.output === 'json' && error instanceof RunError);
-    if (isOwed && !(error instanceof ClosedPipe)) await presenter.end();
-    throw error;
-  }
-  // Ctrl-C also ends the program that feeds this one, and its end of input may be noticed before the signal.
-  if (holdsRows && hasStream) await new Promise((resolve) => setTimeout(resolve, 1));
-  process.removeAllListeners('SIGINT');
-  reporter.clearProgress();
-  await presenter.end();
-  reporter.clearScreen = undefined;
-}
-
 function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, isRunning: boolean): void {
   if (args.quiet || args.merge) return;
   if (request.kind === 'query') {
@@ -169,11 +142,11 @@ function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, 
   reporter.hint(narrowTestHint(text) ?? letterCaseHint(filterOf(plan.stages[0]).where, inputs[0]));
 }
 
-function conclude({ args, reporter, hasRows }: Execution, run: Run): number {
+function conclude({ args, reporter, delivery }: Execution, run: Run): number {
   if (run.isInterrupted) {
-    reporter.say('interrupted: the result is partial');
+    reporter.say(PARTIAL);
     return Status.interrupted;
   }
   if (run.ledger.failures.length > 0) return Status.failed;
-  return args.exitStatus && !hasRows ? Status.noRows : Status.done;
+  return args.exitStatus && !delivery.hasRows ? Status.noRows : Status.done;
 }

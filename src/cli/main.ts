@@ -2,11 +2,13 @@ import { QueryError, UsageError } from '../core/errors.js';
 import type { CodeSettings } from '../engine/backend.js';
 import { withMemoryExplained } from '../engine/memory.js';
 import { prepareWorker } from '../engine/pool.js';
-import { ClosedPipe, writeError, writeOut } from '../output/standard.js';
+import { ClosedPipe, writeError } from '../output/standard.js';
 import { parseArguments, specOf } from './arguments.js';
+import { deliverText } from './delivery.js';
 import { execute, Status } from './execute.js';
 import { codeText, planText } from './explaining.js';
-import { completions, helpText } from './manual.js';
+import { functionList, longHelp, shortHelp } from './help.js';
+import { completions } from './manual.js';
 import { errorText } from './messages.js';
 import { Reporter } from './reporter.js';
 import { requestOf } from './request.js';
@@ -16,19 +18,16 @@ export { manPage } from './manual.js';
 /** The build fills this in from package.json. */
 declare const MQL_VERSION: string;
 
-function print(text: string): number {
-  writeOut(text);
-  return Status.done;
-}
-
-function dispatch(argv: readonly string[]): number | Promise<number> {
+async function dispatch(argv: readonly string[]): Promise<number> {
   const args = parseArguments(argv);
-  if (args.help) return print(helpText());
+  const print = (text: string) => deliverText(text, args).then(() => Status.done);
+  if (args.help) return print(argv.includes('--help') ? longHelp() : shortHelp());
+  if (args.functions) return print(functionList());
   if (args.version) return print(`mql ${MQL_VERSION}\n`);
   if (args.completions) return print(completions(args.completions));
   if (!args.explain && !args.explainCode) prepareWorker(args.operands.slice(-1).map(specOf), args.threads);
-  const request = requestOf(args);
   const reporter = new Reporter(args.quiet ?? false);
+  const request = requestOf(args, reporter.warn);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };
   if (!args.explain && !args.explainCode) return execute(request, args, code, reporter);
   const plan = args.explain ? planText(request, args, code, reporter.warn) : '';

@@ -1,44 +1,18 @@
-// The help, the man page and the completions.
+// The man page and the completions.
 
-import { EXAMPLES, flagsOf, OPTIONS, type OptionEntry, type SHELLS, SUMMARY, USAGE } from './option-table.js';
-
-const WIDTH = 80;
-const FLAGS_WIDTH = 22;
+import { QUOTING } from './help.js';
+import {
+  EXAMPLES,
+  flagsOf,
+  OPTION_GROUPS,
+  OPTIONS,
+  type OptionEntry,
+  type SHELLS,
+  SUMMARY,
+  USAGE,
+} from './option-table.js';
 
 const CLAUSES = 'select, where, group by, having, order by, limit, window, unnest, sample, join';
-
-// Backticks quote a name too, but between double quotes a shell would run them.
-const QUOTING = "Put the query in double quotes, text in 'single quotes', odd names as e['a b'].";
-
-function wrapped(words: readonly string[]): string[] {
-  const lines = [' '];
-  for (const word of words) {
-    if (lines[lines.length - 1].length + 1 + word.length > WIDTH) lines.push(' ');
-    lines[lines.length - 1] += ` ${word}`;
-  }
-  return lines;
-}
-
-export function helpText(): string {
-  const common = OPTIONS.filter((option) => option.isCommon);
-  const others = OPTIONS.filter((option) => !option.isCommon).map(
-    ({ name, short }) => `${short ? `-${short}|` : ''}--${name}`,
-  );
-  return [
-    `Usage: ${USAGE}    ${SUMMARY}`,
-    '',
-    ...EXAMPLES.map(([command]) => `  ${command}`),
-    '',
-    QUOTING,
-    'No FILE, or -, is standard input.',
-    '',
-    ...common.map((option) => `  ${flagsOf(option).padEnd(FLAGS_WIDTH)}${option.summary}`),
-    '',
-    'More options, explained in `man mql`:',
-    ...wrapped(others),
-    '',
-  ].join('\n');
-}
 
 function roff(text: string): string {
   return text.replaceAll('\\', '\\e').replaceAll('-', '\\-').replaceAll("'", '\\(aq').replaceAll('"', '\\(dq');
@@ -52,14 +26,17 @@ export function manPage(version: string): string {
     `.SH SYNOPSIS\n${roff(USAGE)}`,
     '.SH DESCRIPTION',
     roff(
-      `mql reads one JSON object a line, arrays of objects or pretty-printed objects, plain or compressed with gzip or zstd, from each FILE or from standard input. A QUERY is a condition, or any of the clauses ${CLAUSES}.`,
+      `mql reads JSON, logfmt, text and CSV, plain or compressed, from each FILE, directory or glob, or from standard input. A QUERY is a condition, or any of the clauses ${CLAUSES}. Without one, every event is shown.`,
     ),
     '.PP',
     roff(QUOTING),
     '.PP',
-    'Rows go to standard output: as NDJSON to a pipe, and as coloured NDJSON or a table to a terminal. Bad lines are skipped and reported on standard error.',
+    'Rows go to standard output: as NDJSON to a pipe, and as log lines or a table to a terminal. Bad lines are skipped and reported on standard error.',
     '.SH OPTIONS',
-    ...OPTIONS.map((option) => item(flagsOf(option), option.summary)),
+    ...Object.entries(OPTION_GROUPS).flatMap(([title, options]) => [
+      `.SS ${title}`,
+      ...options.map((option) => item(flagsOf(option), option.summary)),
+    ]),
     '.SH EXAMPLES',
     ...EXAMPLES.map(([command, meaning]) => item(command, meaning)),
     '.SH EXIT STATUS',

@@ -1,5 +1,7 @@
 // Each option is defined once, here. The parser, the help, the man page and the completions are made from this.
 
+import { FORMAT_NAMES } from '../formats/format.js';
+
 export const FORMATS = ['ndjson', 'json', 'table', 'csv', 'tsv', 'raw', 'chart'] as const;
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
@@ -11,62 +13,85 @@ export interface OptionEntry {
   readonly choices?: readonly string[];
   readonly repeats?: boolean;
   readonly summary: string;
-  /** Shown with its summary in the one-screen help; the others are only named there. */
+  /** Shown in the one-screen help. */
   readonly isCommon?: boolean;
 }
 
-export const OPTIONS: readonly OptionEntry[] = [
-  { name: 'output', short: 'o', value: 'FORMAT', choices: FORMATS, summary: FORMATS.join(', '), isCommon: true },
-  { name: 'follow', short: 'F', summary: 'keep reading as files grow, rotate or are truncated', isCommon: true },
-  { name: 'arg', value: 'NAME=TEXT', repeats: true, summary: 'give :NAME a text value', isCommon: true },
-  { name: 'argjson', value: 'NAME=JSON', repeats: true, summary: 'give :NAME a JSON value' },
-  { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file' },
-  { name: 'source', value: 'NAME=FILE', repeats: true, summary: 'name an input for from and join' },
-  {
-    name: 'color',
-    value: 'WHEN',
-    choices: ['auto', 'always', 'never'],
-    summary: 'auto, always or never; NO_COLOR and FORCE_COLOR count too',
-  },
-  { name: 'exit-status', short: 'e', summary: 'exit with 1 when no row came out' },
-  { name: 'strict', summary: 'check every line, and stop at the first bad one' },
-  { name: 'bad-lines', value: 'FILE', summary: 'check every line, and write the skipped ones there' },
-  { name: 'any-prefix', summary: 'read the object at the end of a line, whatever stands before it' },
-  { name: 'quiet', short: 'q', summary: 'no warnings, hints or progress' },
-  { name: 'describe', summary: "list the input's fields instead of running a query" },
-  { name: 'stats', summary: 'report lines, events, matches, bad lines, bytes, time and throughput' },
-  { name: 'explain', summary: 'print the plan and read nothing; with -o json, for programs' },
-  { name: 'explain-code', summary: 'print the generated JavaScript and read nothing' },
-  { name: 'dump-code', value: 'DIR', summary: 'save the generated JavaScript where a debugger or profiler finds it' },
-  { name: 'no-codegen', summary: 'run on closures instead of generated code' },
-  { name: 'require-codegen', summary: 'fail instead of falling back to closures' },
-  { name: 'threads', value: 'N', summary: 'use at most N threads; one for each core, up to 16, by default' },
-  { name: 'seed', value: 'N', summary: 'repeat a random sample' },
-  {
-    name: 'lateness',
-    value: 'TIME',
-    summary: "how long a stream's event-time window waits for stragglers; 10s by default",
-  },
-  { name: 'max-line', value: 'SIZE', summary: 'the longest line to read; 256MiB by default' },
-  { name: 'queries', value: 'FILE', summary: 'run many queries in one pass: lines of {"id":...,"query":...}' },
-  { name: 'tag', summary: 'with --queries, write each matching event once, with the ids' },
-  { name: 'shard', value: 'I/N', summary: 'read only the I-th of N parts of the files' },
-  { name: 'emit-state', summary: 'write a partial result, for --merge' },
-  { name: 'merge', summary: 'read partial results instead of events' },
-  { name: 'completions', value: 'SHELL', choices: SHELLS, summary: 'print completions for bash, zsh or fish' },
-  { name: 'version', short: 'V', summary: 'print the version' },
-  { name: 'help', short: 'h', summary: 'print a short guide' },
-];
+export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
+  Query: [
+    { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file' },
+    { name: 'arg', value: 'NAME=TEXT', repeats: true, summary: 'give :NAME a text value' },
+    { name: 'argjson', value: 'NAME=JSON', repeats: true, summary: 'give :NAME a JSON value' },
+    { name: 'source', value: 'NAME=FILE', repeats: true, summary: 'name an input for from and join' },
+    { name: 'describe', summary: "list the input's fields instead of running a query" },
+    { name: 'queries', value: 'FILE', summary: 'run many queries in one pass: lines of {"id":...,"query":...}' },
+    { name: 'tag', summary: 'with --queries, write each matching event once, with the ids' },
+    { name: 'seed', value: 'N', summary: 'repeat a random sample' },
+    {
+      name: 'lateness',
+      value: 'TIME',
+      summary: "how long a stream's event-time window waits for stragglers; 10s by default",
+    },
+  ],
+  'Choosing events': [
+    { name: 'follow', short: 'F', summary: 'keep reading as files grow, rotate or appear', isCommon: true },
+    { name: 'tail', value: 'N', summary: 'read only the last N events of each file', isCommon: true },
+  ],
+  Reading: [
+    { name: 'input', value: 'FORMAT', choices: FORMAT_NAMES, summary: `read as ${FORMAT_NAMES.join(', ')}` },
+    { name: 'text', summary: 'read a plain line as {"text":...}; on by itself with no query, and for a search' },
+    { name: 'no-text', summary: 'take plain lines for bad ones, whatever the query' },
+    { name: 'strict', summary: 'check every line, and stop at the first bad one' },
+    { name: 'bad-lines', value: 'FILE', summary: 'check every line, and write the skipped ones there' },
+    { name: 'any-prefix', summary: 'read the object at the end of a line, whatever stands before it' },
+    { name: 'max-line', value: 'SIZE', summary: 'the longest line to read; 256MiB by default' },
+  ],
+  Writing: [
+    { name: 'output', short: 'o', value: 'FORMAT', choices: FORMATS, summary: FORMATS.join(', '), isCommon: true },
+    {
+      name: 'color',
+      value: 'WHEN',
+      choices: ['auto', 'always', 'never'],
+      summary: 'auto, always or never; NO_COLOR and FORCE_COLOR count too',
+    },
+    { name: 'no-pager', summary: 'write long output straight to the terminal, not through $PAGER' },
+    { name: 'exit-status', short: 'e', summary: 'exit with 1 when no row came out' },
+    { name: 'quiet', short: 'q', summary: 'no warnings, hints or progress' },
+    { name: 'stats', summary: 'report lines, events, matches, bad lines, bytes, time and throughput' },
+  ],
+  'Threads, memory and machines': [
+    { name: 'threads', value: 'N', summary: 'use at most N threads; one for each core, up to 16, by default' },
+    { name: 'memory', value: 'SIZE', summary: 'past this, groups, sorts and joins move to temporary files' },
+    { name: 'shard', value: 'I/N', summary: 'read only the I-th of N parts of the files' },
+    { name: 'emit-state', summary: 'write a partial result, for --merge' },
+    { name: 'merge', summary: 'read partial results instead of events' },
+  ],
+  Inspecting: [
+    { name: 'explain', summary: 'print the plan and read nothing; with -o json, for programs' },
+    { name: 'explain-code', summary: 'print the generated JavaScript and read nothing' },
+    { name: 'dump-code', value: 'DIR', summary: 'save the generated JavaScript where a debugger or profiler finds it' },
+    { name: 'no-codegen', summary: 'run on closures instead of generated code' },
+    { name: 'require-codegen', summary: 'fail instead of falling back to closures' },
+  ],
+  Help: [
+    { name: 'help', short: 'h', summary: 'explain every option; -h is a guide of one screen' },
+    { name: 'functions', summary: 'list the functions and aggregates' },
+    { name: 'completions', value: 'SHELL', choices: SHELLS, summary: 'print completions for bash, zsh or fish' },
+    { name: 'version', short: 'V', summary: 'print the version' },
+  ],
+};
 
-export const USAGE = 'mql [options] QUERY [FILE...]';
-export const SUMMARY = 'query JSON logs and streams with SQL';
+export const OPTIONS = Object.values(OPTION_GROUPS).flat();
+
+export const USAGE = 'mql [options] [QUERY] [FILE...]';
+export const SUMMARY = 'read and query logs with SQL';
 
 export const EXAMPLES: readonly (readonly [command: string, meaning: string])[] = [
-  ['mql --describe app.log', 'see what fields there are'],
+  ['mql app.log', 'read a log'],
   [`mql "level == 'error' and msg =~ /timeout/" app.log`, 'filter, keeping whole events'],
   ['kubectl logs -f api | mql "select path, status where status >= 500"', 'pick fields from a live stream'],
+  ['mql --describe app.log', 'see what fields there are'],
   ['mql "select app, count(*), p99(ms) group by app" access.log.gz', 'count and measure by group'],
-  ['mql "select path, ms order by ms desc limit 10" access.log', 'find the slowest'],
   [`mql -o chart "select count(*) window 1m on ts where ts > ago('1h')" app.log`, 'chart the last hour'],
 ];
 

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { EXAMPLES, OPTIONS } from '../../src/cli/option-table.js';
+import { EXAMPLES, flagsOf, OPTIONS } from '../../src/cli/option-table.js';
+import { callableNames } from '../../src/plan/calls.js';
 import { mql, ROOT, scratchFile } from '../support/run.js';
 
 const FLAGS = OPTIONS.map(({ name }) => `--${name}`);
@@ -14,13 +15,26 @@ const lacks = (program) => spawnSync(program, ['--version']).status !== 0;
 const completions = (shell) => scratchFile(mql(['--completions', shell]).stdout);
 
 describe('the help', () => {
-  it('names every option on one 80x24 screen, with a line left for the prompt', () => {
-    const { status, stdout } = mql(['--help']);
+  it('fits one 80x24 screen under -h, with a line left for the prompt', () => {
+    const { status, stdout } = mql(['-h']);
     const lines = stdout.trimEnd().split('\n');
     expect(status).toBe(0);
     expect(lines.length).toBeLessThan(24);
     expect(lines.filter((line) => line.length > 80)).toEqual([]);
-    expect(flagsIn(stdout)).toEqual(expect.arrayContaining(FLAGS));
+  });
+
+  it('explains every option under --help, in groups and within 80 columns', () => {
+    const { stdout } = mql(['--help']);
+    expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+    expect(stdout).toMatch(/\n\nReading\n {2}--input FORMAT/);
+    for (const option of OPTIONS) expect(stdout.replace(/\s+/g, ' ')).toContain(`${flagsOf(option)} ${option.summary}`);
+  });
+
+  it('lists every function under --functions, with its meaning', () => {
+    const { stdout } = mql(['--functions']);
+    expect(callableNames().filter((name) => !new RegExp(`\\b${name}\\b`).test(stdout))).toEqual([]);
+    expect(stdout).toMatch(/^ {2}trim\(s.* +The text without/m);
+    expect(stdout).not.toMatch(/`|\.md/);
   });
 
   it.each(EXAMPLES.flatMap(([command]) => /"(.*)"/.exec(command)?.[1] ?? []))('has a valid query in %s', (query) => {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { describe, expect, it } from 'vitest';
 import { BIN, mql, scratchFile, scratchPath } from '../support/run.js';
@@ -21,6 +21,25 @@ describe('options', () => {
 
   it('are not confused with a query that starts with a minus sign', () => {
     expect(mql(['-a < -1'], { input }).stdout).toBe('{"a":2}\n');
+  });
+
+  it('take a value that starts with a minus sign and holds a space as it is', () => {
+    const cwd = dirname(scratchFile('a == 2', '-my query'));
+    scratchFile(input, '-my input');
+    expect(mql(['-f', '-my query', '-my input'], { cwd }).stdout).toBe('{"a":2}\n');
+    expect(mql(['--arg', '-x y=1', '--arg', 't=-a b', 'select :t as t limit 1'], { input }).stdout).toBe(
+      '{"t":"-a b"}\n',
+    );
+    expect(mql(['-a==-2 and a > 0'], { input }).stdout).toBe('{"a":2}\n');
+  });
+
+  it.each([
+    ['--folow', 'did you mean --follow?'],
+    ['--ouptut=csv', 'did you mean --output?'],
+    ['--verbose', 'mql --help lists the options'],
+    ['-n5', '--tail N'],
+  ])('suggest another for %s only if it is close', (option, advice) => {
+    expect(mql([option]).stderr).toContain(advice);
   });
 
   it('--arg gives text that is never read as a query, and --argjson any value', () => {
@@ -63,7 +82,9 @@ describe('the exit status', () => {
     [['--no-codegen', '--require-codegen', 'a > 1'], 2],
     [['-f', 'absent.mql'], 2],
     [['-e', 'a > 5', 'absent.log'], 3],
-    [['a > 1', 'fixtures'], 3],
+    [['absent.log'], 3],
+    [['--memory', '12', 'a > 1'], 2],
+    [['--tail', '-1'], 2],
     [['--bad-lines', 'absent/bad', 'a > 1'], 3],
   ])('of %j is %i, with no stack trace', (args, expected) => {
     const { status, stderr } = mql(args, { input });

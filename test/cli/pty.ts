@@ -34,7 +34,7 @@ export function startInTerminal(args, { columns = 80, rows = 24, redirect = '', 
   const relay = [join(ROOT, 'test/cli/pty-relay.py'), String(columns), String(rows), redirect];
   const child = spawn(python.stdout.trim(), [...relay, process.execPath, ...node, BIN, ...args], {
     cwd: ROOT,
-    env: { ...process.env, NO_COLOR: undefined, FORCE_COLOR: undefined, TERM: 'xterm', ...env },
+    env: { ...process.env, NO_COLOR: undefined, FORCE_COLOR: undefined, TERM: 'xterm', PAGER: '', ...env },
     stdio: ['pipe', 'pipe', 'inherit', 'pipe'],
   });
   onTestFinished(() => void child.stdin.destroy());

@@ -18,7 +18,8 @@ function appendCell(buffer: usize, slot: usize, format: i32, forTerminal: bool, 
   if (kind >= ASCII_STRING) end = copyText(start, slot, forTerminal && format <= CELL_CSV ? SPACE : 0);
   else if (kind > NULL) end = copyValue(start, slot);
   if (format !== CELL_RAW && end > start && (kind >= ASCII_STRING || kind === CONTAINER)) {
-    if (looksLikeFormula(start, end)) {
+    // A spreadsheet takes the quotes off a tsv cell, which may leave a formula.
+    if (looksLikeFormula(start, end) || (format !== CELL_CSV && byteAt(start) === QUOTE)) {
       memory.copy(start + 1, start, end++ - start);
       store<u8>(start, APOSTROPHE);
     }

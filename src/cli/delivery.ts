@@ -1,0 +1,126 @@
+// Brings a run's rows to their reader: through the presenter and perhaps a pager, until the end or Ctrl-C.
+
+import { RunError } from '../core/errors.js';
+import type { Pager } from '../output/pager.js';
+import type { Presenter } from '../output/presenter.js';
+import { ClosedPipe, divert, inBackground, isTerminal, STDOUT, writeOut, written } from '../output/standard.js';
+import type { Arguments } from './arguments.js';
+import { startDeadline } from './interruption.js';
+import type { Reporter } from './reporter.js';
+
+export interface Rows {
+  /** Each chunk lasts until the next is asked for. */
+  readonly chunks: AsyncIterable<Uint8Array>;
+  /** Whether Ctrl-C would bring out rows that are held back. */
+  readonly areHeld: boolean;
+  readonly hasStream: boolean;
+  /** Stops the reading, so that the chunks end with the result so far. */
+  interrupt(): void;
+}
+
+const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
+
+async function pagerFor({ pager: isAllowed }: Arguments, clearScreen: () => void): Promise<Pager | undefined> {
+  if (!isAllowed || !isTerminal(STDOUT)) return undefined;
+  const { Pager, pagerCommand } = await import('../output/pager.js');
+  const command = pagerCommand();
+  return command === undefined ? undefined : new Pager(command, clearScreen);
+}
+
+export class Delivery {
+  hasRows = false;
+  private pager: Pager | undefined;
+  private stopsAt = Infinity;
+  private isReaderGone = false;
+
+  constructor(
+    private readonly presenter: Presenter,
+    private readonly args: Arguments,
+    private readonly reporter: Reporter,
+  ) {}
+
+  /** To be called now and then while the input runs. */
+  progress(doneBytes: number, totalBytes: number | undefined): void {
+    this.pager?.idle();
+    if (!this.pager?.isOpen) this.reporter.progress(doneBytes, totalBytes);
+    this.presenter.idle?.();
+  }
+
+  async deliver(rows: Rows): Promise<void> {
+    const { presenter, args, reporter } = this;
+    const pager = rows.hasStream ? undefined : await pagerFor(args, () => reporter.clearProgress());
+    this.pager = pager;
+    if (pager)
+      pager.onQuit = () => {
+        this.isReaderGone = true;
+        rows.interrupt();
+      };
+    // With nothing held back, Ctrl-C keeps its usual effect. A listener is heard only while no write blocks.
+    const listens = rows.areHeld || pager !== undefined;
+    if (listens) process.on('SIGINT', () => this.interrupt(rows));
+    divert(pager ?? (listens ? inBackground() : undefined));
+    reporter.clearScreen = presenter.clear;
+    try {
+      await this.writeRows(rows, listens);
+      reporter.clearProgress();
+      // Drawing a large table cannot be interrupted, so Ctrl-C gets its usual effect back.
+      if (!pager?.isOpen) process.removeAllListeners('SIGINT');
+      await presenter.end();
+      await written();
+    } finally {
+      reporter.clearScreen = undefined;
+      await leave(pager);
+    }
+  }
+
+  private interrupt(rows: Rows): void {
+    rows.interrupt();
+    this.pager?.forgo();
+    if (this.pager?.isOpen) return;
+    process.removeAllListeners('SIGINT');
+    this.reporter.eraseEchoedKey();
+    this.stopsAt = startDeadline();
+  }
+
+  private async writeRows({ chunks, hasStream }: Rows, listens: boolean): Promise<void> {
+    const { presenter, reporter } = this;
+    try {
+      for await (const chunk of chunks) {
+        this.hasRows = true;
+        reporter.clearProgress();
+        presenter.write(chunk);
+        if (listens) await Promise.all([written(), nextTurn()]);
+        if (Date.now() > this.stopsAt) break;
+      }
+      if (this.isReaderGone) throw new ClosedPipe();
+    } catch (error) {
+      reporter.clearProgress();
+      presenter.clear?.();
+      // Whoever reads `-o json` gets an array, even if the input failed before the first row.
+      const isOwed = this.hasRows || (this.args.output === 'json' && error instanceof RunError);
+      if (isOwed && !(error instanceof ClosedPipe)) await presenter.end();
+      await written();
+      throw error;
+    }
+    // Ctrl-C also ends the program that feeds this one, and its end of input may be noticed before the signal.
+    if (listens && hasStream) await new Promise((resolve) => setTimeout(resolve, 1));
+  }
+}
+
+async function leave(pager: Pager | undefined): Promise<void> {
+  await pager?.close();
+  divert(undefined);
+  process.removeAllListeners('SIGINT');
+}
+
+/** For a text that is there all at once. */
+export async function deliverText(text: string, args: Arguments): Promise<void> {
+  const pager = await pagerFor(args, () => {});
+  divert(pager);
+  try {
+    writeOut(text);
+    await written();
+  } finally {
+    await leave(pager);
+  }
+}
