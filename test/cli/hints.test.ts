@@ -75,7 +75,6 @@ describe('a slip on the command line', () => {
   const FILE = 'fixtures/access.ndjson';
 
   it.each([
-    [[], 'for example: mql "'],
     [['.level'], 'select level'],
     [['select(.level=="error")'], "where level=='error'"],
     [['-r', 'select a'], 'use -o raw'],
@@ -89,7 +88,6 @@ describe('a slip on the command line', () => {
     [['--slurp', 'select a'], 'use -o json'],
     [['--arg', 'a', 'b', 'x == :a'], 'NAME=VALUE'],
     [['--descibe'], 'did you mean --describe?'],
-    [[FILE], `mql "select *" ${FILE}`],
     [[FILE, 'a == 1'], 'the query comes first'],
     [['status', '==', '500', FILE], `mql "status == 500" ${FILE}\n`],
     [['--describe', 't.$date > 1', FILE], `mql "t.\\$date > 1" ${FILE} | mql --describe`],

@@ -23,6 +23,16 @@ describe('renderTable', () => {
     ]);
   });
 
+  it('gives room to text before the last digits of a fraction, and marks the cut', () => {
+    const rows = ['{"path":"/api/orders/checkout","avg":123.45678901234567}', '{"path":"/","avg":0.00012345678901234}'];
+    expect(words(table(rows, { width: 31 })).slice(1)).toEqual([
+      ['/api/orders/checkout', '123.4567…'],
+      ['/', '0.000123…'],
+    ]);
+    expect(words(table(rows, { width: 27 }))[1]).toEqual(['/api/orders/che…', '123.4567…']);
+    expect(words(table(rows, { width: 80 }))[1][1]).toBe('123.45678901234567');
+  });
+
   it('keeps spellings and the order of integer keys, and takes the last of duplicate keys', () => {
     const line = '{ "b" :\t{"x":1}, "2": 12345678901234567890, "1": -Infinity, "\\u0062": 1E3, "__proto__": false }';
     expect(words(table([line]))).toEqual([

@@ -2,13 +2,15 @@ import type { ChalkInstance } from 'chalk';
 import { type Cell, isNumeric, shownText } from './cells.js';
 import { paintFor } from './colour.js';
 import { escapeControls } from './escape.js';
-import { alignLeft, alignRight, cutEnd, cutStart, widthOf } from './text.js';
+import { alignLeft, alignRight, cutEnd, cutStart, ELLIPSIS, widthOf } from './text.js';
 
 export const COLUMN_GAP = '  ';
 
 // Text is squeezed hard if that shows every column. If some must go anyway, those that stay are kept readable.
 const SQUEEZED_WIDTH = 10;
 const READABLE_WIDTH = 24;
+/** The start of a decimal that must stay: two places of its fraction, and three digits that are not leading zeros. */
+const LEAST_DECIMAL = /^-?(?:0\.0*[1-9]\d\d|[1-9]\d*\.\d\d)(?=\d\d+$)/;
 const DOTTED_PATH = /^[^.( ]+\.[^( ]+$/;
 
 /** What a column's cells need of a layout. */
@@ -16,6 +18,7 @@ export class Column {
   readonly title: string;
   /** The width at which nothing is cut. */
   width: number;
+  /** The least width that its numbers can do with. */
   numberWidth = 0;
   isEmpty = true;
   private hasText = false;
@@ -33,7 +36,7 @@ export class Column {
     const width = widthOf(shownText(cell));
     this.isEmpty = false;
     this.width = Math.max(this.width, width);
-    if (isNumeric(cell)) this.numberWidth = Math.max(this.numberWidth, width);
+    if (isNumeric(cell)) this.numberWidth = Math.max(this.numberWidth, leastWidthOf(cell, width));
     else if (cell !== 'null') this.hasText = true;
   }
 
@@ -52,15 +55,26 @@ export class Column {
   }
 }
 
+function leastWidthOf(number: Cell, width: number): number {
+  const start = LEAST_DECIMAL.exec(number)?.[0];
+  return start === undefined ? width : start.length + ELLIPSIS.length;
+}
+
 export function totalWidth(widths: readonly number[]): number {
   return widths.reduce((sum, width) => sum + width, COLUMN_GAP.length * Math.max(0, widths.length - 1));
 }
 
-/** Widths for as many leading columns as fit. The widest text gives way first; a number only if it stands alone. */
+/**
+ * Widths for as many leading columns as fit. The last digits of fractions give way first, then the widest text; the
+ * rest of a number only if it stands alone.
+ */
 export function fitColumns(columns: readonly Column[], room: number): number[] {
-  const shrunk = (column: Column, cap: number) => Math.min(column.width, Math.max(column.numberWidth, cap));
+  const shrunk = (column: Column, cap: number, digitsCap = 0) => {
+    const own = column.isNumeric ? Math.max(digitsCap, Math.min(cap, widthOf(column.title))) : cap;
+    return Math.min(column.width, Math.max(column.numberWidth, own));
+  };
   let kept = columns;
-  const widthsAt = (cap: number) => kept.map((column) => shrunk(column, cap));
+  const widthsAt = (cap: number, digitsCap = 0) => kept.map((column) => shrunk(column, cap, digitsCap));
 
   let cap = SQUEEZED_WIDTH;
   if (totalWidth(widthsAt(cap)) > room) {
@@ -74,5 +88,7 @@ export function fitColumns(columns: readonly Column[], room: number): number[] {
   }
   const widest = kept.reduce((most, column) => Math.max(most, column.width), 0);
   while (cap < widest && totalWidth(widthsAt(cap + 1)) <= room) cap++;
-  return widthsAt(cap);
+  let digitsCap = 0;
+  while (digitsCap < cap && totalWidth(widthsAt(cap, digitsCap + 1)) <= room) digitsCap++;
+  return widthsAt(cap, digitsCap);
 }
