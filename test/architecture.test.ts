@@ -24,7 +24,7 @@ const LAYERS = [
 ];
 const TOUCH_THE_SYSTEM = ['system', 'input', 'output', 'engine', 'library', 'cli'];
 /** Node's modules that only compute. `node:v8` is here for its serialiser. */
-const PURE_MODULES = ['node:buffer', 'node:module', 'node:v8'];
+const PURE_MODULES = ['node:buffer', 'node:crypto', 'node:module', 'node:v8'];
 
 const IMPORT = /(?:^(?:import|export)\b[^;'"=(]*?|\bimport\(|\blazyModule<.*?>\(\s*)'([^']+)'/gm;
 

@@ -1,14 +1,23 @@
 import { canonicalJson } from '../core/json.js';
 import { toNumber } from '../core/number.js';
 import { detached, type Value } from '../core/value.js';
-import type { FunctionEntry, Implementation } from './signature.js';
+import { ArgumentError, type Constants, type FunctionEntry, type Implementation } from './signature.js';
 
-function lag(): Implementation {
-  let last: Value = null;
-  return (value) => {
-    const previous = last;
-    last = value ?? null;
-    return previous;
+/** A constant second argument that is a number counts events, as in SQL; anything else is a key. */
+function bindLag(constants: Constants): Implementation {
+  const steps = constants.length === 1 ? 1 : toNumber(constants[1]?.value);
+  if (steps === null && constants.length === 2) return lagByKey();
+  if (typeof steps === 'number' && Number.isInteger(steps) && steps >= 0) return lag(steps);
+  throw new ArgumentError(1, 'lag() goes back a fixed, whole number of events', 'write lag(x, 2), or lag(x, key)');
+}
+
+function lag(steps: number): Implementation {
+  const ring: Value[] = [];
+  let at = 0;
+  return (value, _, otherwise) => {
+    ring[at] = steps > 1 ? detached(value ?? null) : (value ?? null);
+    at = at === steps ? 0 : at + 1;
+    return at < ring.length ? ring[at] : (otherwise ?? null);
   };
 }
 
@@ -45,11 +54,11 @@ export const STATEFUL: ReadonlyMap<string, FunctionEntry> = new Map<string, Func
   [
     'lag',
     {
-      parameters: ['whole', 'whole'],
+      parameters: ['whole', 'whole', 'whole'],
       required: 1,
       returns: 'any',
       volatile: true,
-      bind: (constants) => (constants.length > 1 ? lagByKey() : lag()),
+      bind: bindLag,
     },
   ],
   ['anomaly mad', { parameters: ['whole', 'number', 'number'], returns: 'boolean', volatile: true, bind: anomaly }],

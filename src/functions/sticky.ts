@@ -1,9 +1,23 @@
 import { textOf } from '../core/json.js';
+import { isExactInteger } from '../core/number.js';
 import type { Value } from '../core/value.js';
 
-/** The text that one key's value adds to a sticky sample's key. */
-export function stickyText(value: Value): string {
-  return textOf(value) ?? '';
+/**
+ * The text that one key's value adds to a sticky sample's key. To Mantis a number with a point or an exponent is a
+ * double, which for a whole number only its `spelling` in the input shows.
+ */
+export function stickyText(value: Value, spelling = ''): string {
+  if (typeof value !== 'number' && typeof value !== 'bigint') return textOf(value) ?? '';
+  return isExactInteger(value) && !/[.eE]/.test(spelling) ? String(value) : javaText(Number(value));
+}
+
+/** Java's `Double.toString`. */
+function javaText(double: number): string {
+  const size = Math.abs(double);
+  const isPlain = size === 0 || (size >= 1e-3 && size < 1e7);
+  const [digits, exponent] = (isPlain ? String(size) : size.toExponential()).split('e');
+  const sign = double < 0 || Object.is(double, -0) ? '-' : '';
+  return `${sign}${digits}${digits.includes('.') ? '' : '.0'}${isPlain ? '' : `E${Number(exponent)}`}`;
 }
 
 /** The hash that Mantis samples by: Clojure's hash of a string, as a signed 32-bit number. */

@@ -64,7 +64,7 @@ describe('in syntax that Java and JavaScript share', () => {
     const property = fc.property(commonPattern, texts, (pattern, sample) => {
       const search = compileSearch(pattern);
       for (const text of sample) {
-        expect(search.extract(text, 1)).toBe(new RegExp(pattern, 'su').exec(text)?.[1] ?? null);
+        expect(search.firstMatch(text)?.[1] ?? null).toBe(new RegExp(pattern, 'su').exec(text)?.[1] ?? null);
         expect(search.replaceAll(text, '<$0>')).toBe(text.replace(new RegExp(pattern, 'gsu'), '<$&>'));
       }
     });
@@ -82,7 +82,7 @@ test('re2js, V8 and the public functions agree, assertions included', () => {
       expect(compileTest(pattern, 'whole')(text)).toBe(whole.test(text));
       for (const engine of engines) {
         expect(engine.test(text)).toBe(compileTest(pattern, 'anywhere')(text));
-        expect(engine.finder(text)(0)?.[groupCount] ?? null).toBe(search.extract(text, groupCount));
+        expect(engine.finder(text)(0)?.[groupCount] ?? null).toBe(search.firstMatch(text)?.[groupCount] ?? null);
         expect(replaceMatches(text, engine.finder(text), ['<', 0, '>'])).toBe(search.replaceAll(text, '<$0>'));
       }
     }

@@ -153,7 +153,9 @@ describe('searching', () => {
     [r`(\S+)$`, 'a b\r\n', ['b', 'b']],
   ])('%s in %j has the groups %j', (pattern, text, groups) => {
     const search = compileSearch(pattern);
-    expect(Array.from({ length: search.groupCount + 1 }, (_, group) => search.extract(text, group))).toEqual(groups);
+    expect(
+      Array.from({ length: search.groupCount + 1 }, (_, group) => search.firstMatch(text)?.[group] ?? null),
+    ).toEqual(groups);
   });
 
   test.each([

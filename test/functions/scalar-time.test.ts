@@ -14,6 +14,7 @@ const nearClockChanges = fc
   )
   .map(([change, distance]) => Date.parse(change) + distance);
 const times = fc.oneof(fc.integer({ min: 0, max: 4e12 }), nearClockChanges);
+const ANY_TOKEN = { useAdditionalDayOfYearTokens: true, useAdditionalWeekYearTokens: true };
 const iso = (ms: number) => new Date(ms).toISOString();
 
 // The oracle, @date-fns/tz, goes through the machine's zone.
@@ -65,8 +66,12 @@ describe('bucket', () => {
 });
 
 describe('format_time', () => {
-  const tokens = `yyyy yy y MM M MMM MMMM dd d do DDD HH H Ho hh K kk mm m mo ss s so S SSS SSSSSS a bbb B EEE EEEE i
-    II RRRR w QQQ G X XXX xx O zzzz t T P pp PPpp 'T' 'o''clock' '' - : é 1`.split(/\s+/);
+  const repeated = [...'GyYRuQqMLwIdDEiecabBhHKkmsSXxOztT'].flatMap((letter) =>
+    [1, 2, 3, 4, 5, 6].map((count) => letter.repeat(count)),
+  );
+  const others =
+    "yo Qo Mo wo Io do Do io eo Ho ho ko mo so P PP PPP PPPP p pp ppp pppp Pp PPpp PPPppp 'T' 'o''clock' '' - é 1";
+  const tokens = [...repeated, ...others.split(' ')].filter((token) => !['YYYY', 'YY', 'DD', 'D'].includes(token));
 
   it('writes what date-fns writes', () => {
     const patterns = fc
@@ -76,10 +81,10 @@ describe('format_time', () => {
       fc.property(patterns, fc.constantFrom(...ZONES), times, (pattern, zone, start) => {
         const write = withConstants('format_time', pattern, zone);
         for (const ms of [0, 1, 1000, 60_000, 3_600_000, 0].map((step) => start + step)) {
-          expect(write(iso(ms))).toBe(format(ms, pattern, { in: tz(zone), useAdditionalDayOfYearTokens: true }));
+          expect(write(iso(ms))).toBe(format(ms, pattern, { in: tz(zone), ...ANY_TOKEN }));
         }
       }),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: 600 },
     );
   });
 });
@@ -91,27 +96,52 @@ describe('parse_time', () => {
     'dd/MMM/yyyy:HH:mm:ss xx',
     'EEE MMM d H:m:s X yyyy',
     'yyyyMMddHHmmss',
-    'MMM d HH:mm:ss',
     'M/d/yy h:mm a',
     'MMM d, yyyy h:mm:ss a',
     'MM/dd/yyyy a hh:mm',
     'MMMM do, yyyy',
     'HH:mm',
     't',
+    'T',
+    'RRRR-II-i kk',
+    'Y w e K aaaa',
+    'uuuu DDD h b',
+    'QQQ yyyy G',
+    'EEEE h B',
+    'do',
+    'PPPPpp',
   );
 
-  it('reads what date-fns reads, in damaged text too', () => {
-    const damage = fc.option(fc.tuple(fc.nat(25), fc.constantFrom('', '0', '3', '9', ' ', 'x')), { freq: 2 });
+  it('reads what date-fns reads', () => {
     fc.assert(
-      fc.property(patterns, times, damage, (pattern, ms, edit) => {
-        const whole = format(ms, pattern, { in: tz(NEW_YORK) });
-        const text = edit ? whole.slice(0, edit[0]) + edit[1] + whole.slice(edit[0] + 1) : whole;
-        const expected = parse(text, pattern, NOW);
-        expect(callOnData('parse_time', text, pattern)).toBe(expected.toJSON());
+      fc.property(patterns, times, (pattern, ms) => {
+        const text = format(ms, pattern, { in: tz(NEW_YORK), ...ANY_TOKEN });
+        expect(callOnData('parse_time', text, pattern)).toBe(parse(text, pattern, NOW, ANY_TOKEN).toJSON());
       }),
-      { seed: 1, numRuns: 2000 },
+      { seed: 1, numRuns: 1500 },
     );
   });
+
+  it.each([
+    ['Jan  2 03:04:05', 'MMM d HH:mm:ss', '2027-01-02T03:04:05.000Z'],
+    ['Jan  2 03:04:05', 'MMM dd HH:mm:ss', '2027-01-02T03:04:05.000Z'],
+    ['jan 4 10:00:00', 'MMM d HH:mm:ss', '2027-01-04T10:00:00.000Z'],
+    ['Jan 4 10:00:01', 'MMM d HH:mm:ss', '2026-01-04T10:00:01.000Z'],
+    ['Dec 31 23:59:59', 'MMM d HH:mm:ss', '2026-12-31T23:59:59.000Z'],
+    ['Feb 29', 'MMM d', '2024-02-29T00:00:00.000Z'],
+    ['06.5', 'ss.SSS', '2027-01-03T00:00:06.500Z'],
+    ['06.05Z', 'ss.SSSSSSX', '2027-01-03T00:00:06.050Z'],
+    ['06.1234567891', 'ss.SSS', '2027-01-03T00:00:06.123456789Z'],
+    ['930 ', 'Hmm', '2027-01-03T09:30:00.000Z'],
+    ['10 +0530', 'HH XXX', '2027-01-03T04:30:00.000Z'],
+    ['Feb 30', 'MMM d', null],
+    ['2027-366', 'yyyy-DDD', null],
+    ['24:00', 'HH:mm', null],
+    ['10:00 x', 'HH:mm', null],
+    ['10:', 'HH:mm', null],
+    ['06.', 'ss.SSS', null],
+    ['10 +5', 'HH X', null],
+  ])('reads %j by %s as %s', (text, pattern, time) => expect(call('parse_time', text, pattern)).toBe(time));
 
   it.each([
     ['2027-07-01 12:00', '2027-07-01T16:00'],
@@ -127,6 +157,16 @@ describe('parse_time', () => {
   });
 });
 
+describe('units of time in a zone', () => {
+  it.each([
+    ['date_trunc', ['month', '2027-04-01T03:00Z'], '2027-03-01T05:00:00.000Z'],
+    ['hour', ['2027-07-01T03:00Z'], 23],
+    ['date', ['2027-07-01T03:00Z'], '2027-06-30'],
+    ['date_diff', ['day', '2027-07-01T03:00Z', '2027-07-01T05:00Z'], 1],
+    ['date_diff', ['hour', '2027-11-07T05:30Z', '2027-11-07T06:30Z'], 1],
+  ])('%s of %j in New York is %j', (name, args, expected) => expect(call(name, ...args, NEW_YORK)).toBe(expected));
+});
+
 describe('time settings', () => {
   it("ignore the machine's zone, even in an hour that it skips", () => {
     vi.stubEnv('TZ', NEW_YORK);
@@ -138,9 +178,13 @@ describe('time settings', () => {
   it.each([
     ['bucket', ['5x'], 1, "'5m'"],
     ['bucket', ['0s'], 1, "'5m'"],
-    ['bucket', ['1 month'], 1, 'yyyy-MM'],
+    ['bucket', ['1 month'], 1, 'date_trunc'],
     ['bucket', ['1d', 'Europe/Pariss'], 2, 'Europe/Paris'],
     ['bucket', ['1d', 'Nowhere+09'], 2, '+09:00'],
+    ...['BST', 'est', 'CET', 'PDT', 'CEST'].map((name) => ['bucket', ['1d', name], 2, 'Europe/Paris']),
+    ['parse_time', ['yyyy-mm-dd HH:mm'], 1, 'MM is the month'],
+    ['strftime', ['yyyy'], 1, '%Y'],
+    ['strftime', ['%Q'], 1, '%Y'],
     ['format_time', ['%Y-%m-%d'], 1, 'yyyy-MM-dd'],
     ['format_time', ['YYYY-MM-dd'], 1, "'yyyy'"],
     ['format_time', ['yyyy-MM-DD'], 1, "'dd'"],

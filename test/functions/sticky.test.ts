@@ -19,8 +19,20 @@ describe('the sticky hash', () => {
   });
 
   it('takes no text from a missing or null key', () => {
-    expect([undefined, null, 'a', 7, false].map(stickyText)).toEqual(['', '', 'a', '7', 'false']);
+    expect([undefined, null, 'a', 7, false].map((value) => stickyText(value))).toEqual(['', '', 'a', '7', 'false']);
   });
+
+  it.each([
+    ['1.0', '1.0'],
+    ['1e2', '100.0'],
+    ['-0.0', '-0.0'],
+    ['0.001', '0.001'],
+    ['0.0001', '1.0E-4'],
+    ['9999999.5', '9999999.5'],
+    ['12345678.5', '1.23456785E7'],
+    ['12345678', '12345678'],
+    ['9007199254740993', '9007199254740993'],
+  ])("takes %s as Java's %s", (json, text) => expect(stickyText(parseJson(json), json)).toBe(text));
 
   it.skipIf(!existsSync(CASES))('keeps the events that Mantis keeps (needs ../shared)', () => {
     const lines = readFileSync(CASES, 'utf8').trim().split('\n');

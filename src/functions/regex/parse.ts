@@ -132,7 +132,7 @@ class Parser {
       throw unsupported(syntax, "test two patterns instead, joined by 'and' or 'and not'");
     }
     if (cursor.sees('?>')) throw unsupported('an atomic group (?>...)', 'write (?:...)');
-    const name = cursor.take(/\?<([A-Za-z]\w*)>/y)?.[1];
+    const name = cursor.take(/\?P?<([A-Za-z]\w*)>/y)?.[1];
     if (name === undefined && cursor.sees('?')) {
       throw new PatternError("unknown kind of group after '(?' in the pattern", 'a named group is (?<name>...)');
     }

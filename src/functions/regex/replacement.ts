@@ -8,11 +8,11 @@ export type Template = readonly (string | number)[];
 /** Joining in batches keeps millions of matches from becoming millions of live strings. */
 const PIECES_PER_JOIN = 4096;
 
-/** Reads `$1`, `${name}` and `\$`. A reference to a group that the pattern lacks is ordinary text. */
+/** Reads `$1`, `\1`, `${name}`, `\$` and `\\`. A reference to a group that the pattern lacks is ordinary text. */
 export function parseReplacement(replacement: string, { groupCount, groupNumbers }: ParsedPattern): Template {
-  return replacement.split(/(\\\$|\$\d+|\$\{\w+\})/).flatMap((token, index): Template => {
+  return replacement.split(/(\\[$\\\d]|\$\d+|\$\{\w+\})/).flatMap((token, index): Template => {
     if (index % 2 === 0) return token === '' ? [] : [token];
-    if (token === '\\$') return ['$'];
+    if (token === '\\$' || token === '\\\\') return [token[1]];
     if (token[1] === '{') return [groupNumbers.get(token.slice(2, -1)) ?? token];
     // As in Java, digits belong to the number only while they name a group: with one group, `$10` is `$1` and `0`.
     let end = 1;

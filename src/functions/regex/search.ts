@@ -7,8 +7,8 @@ import { checkSize } from './size.js';
 
 export interface Search {
   readonly groupCount: number;
-  /** A group of the first match; null if there is no match or the group took no part in it. */
-  extract(text: string, group: number): string | null;
+  readonly groupNumbers: ReadonlyMap<string, number>;
+  firstMatch(text: string): Match | null;
   replaceAll(text: string, replacement: string): string;
 }
 
@@ -27,17 +27,18 @@ export function searchFor(pattern: ParsedPattern): Search {
 
   return {
     groupCount: pattern.groupCount,
+    groupNumbers: pattern.groupNumbers,
 
-    extract(text, group) {
+    firstMatch(text) {
       if (direct) {
         try {
           direct.lastIndex = 0;
-          return direct.exec(text)?.[group] ?? null;
+          return direct.exec(text);
         } catch {
           // V8 ran out of stack.
         }
       }
-      return matcher(text, firstMatch, null)?.[group] ?? null;
+      return matcher(text, firstMatch, null);
     },
 
     replaceAll(text, replacement) {

@@ -2,12 +2,21 @@ import { textOf, toJson } from '../../core/json.js';
 import { memoByKey } from '../../core/memo.js';
 import { toNumber } from '../../core/number.js';
 import { isNull, type Value } from '../../core/value.js';
-import { ArgumentError, type Constants } from '../signature.js';
+import { ArgumentError, type Constants, type FunctionEntry } from '../signature.js';
 
 /** The text of a string, number or boolean; null for a list, an object or null. */
 export function scalarText(value: Value): string | null {
   if (typeof value === 'string') return value;
   return typeof value !== 'object' || value instanceof Date ? textOf(value) : null;
+}
+
+/** A function from one text to a text, or to what `returns` says. */
+export function ofText(convert: (text: string) => Value, returns: FunctionEntry['returns'] = 'string'): FunctionEntry {
+  const bind = () => (value: Value) => {
+    const text = scalarText(value);
+    return text === null ? null : convert(text);
+  };
+  return { parameters: ['any'], returns, bind };
 }
 
 /** A position or a count: any number, less its fraction. */

@@ -1,9 +1,12 @@
 import type { FunctionEntry } from '../signature.js';
+import { TIME_FUNCTIONS } from '../time/index.js';
+import { CAST } from './cast.js';
+import { CONTAINER_FUNCTIONS } from './containers.js';
+import { ENCODING_FUNCTIONS } from './encodings.js';
 import { NETWORK_FUNCTIONS } from './network.js';
 import { NUMBER_FUNCTIONS } from './numbers.js';
 import { PATTERN_FUNCTIONS } from './patterns.js';
 import { TEXT_FUNCTIONS } from './text.js';
-import { TIME_FUNCTIONS } from './time.js';
 import { VALUE_FUNCTIONS } from './values.js';
 
 /** SQL's other spellings, where the meaning is the same. */
@@ -13,6 +16,10 @@ const ALIASES = {
   char_length: TEXT_FUNCTIONS.length,
   ceiling: NUMBER_FUNCTIONS.ceil,
   power: NUMBER_FUNCTIONS.pow,
+  try_cast: CAST,
+  instr: TEXT_FUNCTIONS.strpos,
+  to_timestamp: TIME_FUNCTIONS.timestamp,
+  datediff: TIME_FUNCTIONS.date_diff,
   ifnull: VALUE_FUNCTIONS.coalesce,
 };
 
@@ -23,6 +30,9 @@ export const FUNCTIONS: ReadonlyMap<string, FunctionEntry> = new Map<string, Fun
     ...PATTERN_FUNCTIONS,
     ...NUMBER_FUNCTIONS,
     ...VALUE_FUNCTIONS,
+    ...CONTAINER_FUNCTIONS,
+    ...ENCODING_FUNCTIONS,
+    cast: CAST,
     ...TIME_FUNCTIONS,
     ...NETWORK_FUNCTIONS,
     ...ALIASES,

@@ -1,5 +1,6 @@
 import { isExactInteger, type Numeric, narrowed, toNumber } from '../../core/number.js';
 import { isNull, type Value } from '../../core/value.js';
+import { ARITHMETIC } from '../arithmetic.js';
 import { compareValues } from '../compare.js';
 import type { FunctionEntry, Implementation } from '../signature.js';
 import { wholeNumber } from './arguments.js';
@@ -25,6 +26,11 @@ export const NUMBER_FUNCTIONS = {
   ln: ofOneNumber((value) => jsonNumber(Math.log(toDouble(value)))),
   log10: ofOneNumber((value) => jsonNumber(Math.log10(toDouble(value)))),
   pow: { parameters: ['number', 'number'], returns: 'number', bind: () => pow },
+  mod: {
+    parameters: ['number', 'number'],
+    returns: 'number',
+    bind: () => (a, b) => jsonNumber(toNumber(ARITHMETIC['%'](a, b))),
+  },
   round: {
     parameters: ['number', 'number'],
     required: 1,

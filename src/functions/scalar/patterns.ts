@@ -1,13 +1,15 @@
-import { compileSearch, PatternError } from '../regex/index.js';
+import { didYouMean } from '../../core/errors.js';
+import { isList, objectOf } from '../../core/value.js';
+import { compileSearch, PatternError, type Search } from '../regex/index.js';
 import { ArgumentError, type Constants, type FunctionEntry, type Implementation } from '../signature.js';
 import { Refusal, scalarText, setting } from './arguments.js';
 
 export const PATTERN_FUNCTIONS = {
-  regexp_extract: { parameters: ['any', 'pattern', 'number'], required: 2, returns: 'string', bind: bindExtract },
+  regexp_extract: { parameters: ['any', 'pattern', 'whole'], required: 2, returns: 'any', bind: bindExtract },
   regexp_replace: { parameters: ['any', 'pattern', 'any'], returns: 'string', bind: bindReplace },
 } satisfies Record<string, FunctionEntry>;
 
-function searchOf(constants: Constants): ReturnType<typeof compileSearch> {
+function searchOf(constants: Constants): Search {
   try {
     return compileSearch(String(constants[1]?.value));
   } catch (error) {
@@ -17,20 +19,38 @@ function searchOf(constants: Constants): ReturnType<typeof compileSearch> {
 
 function bindExtract(constants: Constants): Implementation {
   const search = searchOf(constants);
+  const members = membersOf(search, constants);
   const defaultGroup = Math.min(search.groupCount, 1);
   const groupOf =
-    constants.length > 2 ? setting(constants, 2, (text) => readGroup(text, search.groupCount)) : () => defaultGroup;
+    constants.length > 2 && !members ? setting(constants, 2, (text) => readGroup(text, search)) : () => defaultGroup;
   return (value, _pattern, groupValue) => {
     const text = scalarText(value);
     const group = groupOf(groupValue);
-    return text === null || group === null ? null : search.extract(text, group);
+    const match = text === null ? null : search.firstMatch(text);
+    if (match === null || group === null) return null;
+    if (!members) return match[group] ?? null;
+    return objectOf(new Map(members.map(([name, number]) => [name, match[number] ?? null])));
   };
 }
 
-function readGroup(text: string, groupCount: number): number | Refusal {
-  if (/^\d+$/.test(text) && Number(text) <= groupCount) return Number(text);
+/** Where the result is an object: its keys, and the group of each. */
+function membersOf({ groupCount, groupNumbers }: Search, constants: Constants): [string, number][] | undefined {
+  if (constants.length < 3) return groupNumbers.size > 1 ? [...groupNumbers] : undefined;
+  const list = constants[2]?.value;
+  if (!isList(list)) return undefined;
+  if (list.length > groupCount)
+    throw new ArgumentError(2, 'the list has more names than the pattern has groups', 'give one name for each group');
+  const names = list.map(String);
+  const areOwn = names.every((name) => groupNumbers.has(name));
+  return names.map((name, i) => [name, (areOwn && groupNumbers.get(name)) || i + 1]);
+}
+
+function readGroup(text: string, { groupCount, groupNumbers }: Search): number | Refusal {
+  const group = /^\d+$/.test(text) ? Number(text) : groupNumbers.get(text);
+  if (group !== undefined && group <= groupCount) return group;
   const groups = groupCount === 0 ? 'put parentheses around the part you want' : `the last group is ${groupCount}`;
-  return new Refusal(`the pattern has no group ${text}`, `0 is the whole match; ${groups}`);
+  const hint = didYouMean(text, groupNumbers.keys()) ?? `0 is the whole match; ${groups}`;
+  return new Refusal(`the pattern has no group ${text}`, hint);
 }
 
 function bindReplace(constants: Constants): Implementation {

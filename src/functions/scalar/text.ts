@@ -3,7 +3,7 @@ import { isList, isNull, isObject, keysOf, type Value } from '../../core/value.j
 import { equals } from '../compare.js';
 import { widthAt } from '../regex/charset.js';
 import type { FunctionEntry } from '../signature.js';
-import { scalarText, wholeNumber } from './arguments.js';
+import { ofText, scalarText, wholeNumber } from './arguments.js';
 
 // V8 answers this without looking at a string that it stores as one byte a character.
 const SURROGATE = /[\ud800-\udfff]/;
@@ -23,6 +23,11 @@ export const TEXT_FUNCTIONS = {
   },
   replace: { parameters: ['any', 'any', 'any'], returns: 'string', bind: () => replace },
   split: { parameters: ['any', 'any'], returns: 'list', bind: () => split },
+  split_part: { parameters: ['any', 'any', 'number'], returns: 'string', bind: () => splitPart },
+  left: { parameters: ['any', 'number'], returns: 'string', bind: () => left },
+  right: { parameters: ['any', 'number'], returns: 'string', bind: () => right },
+  strlen: ofText((text) => Buffer.byteLength(text), 'number'),
+  strpos: { parameters: ['any', 'any'], returns: 'number', bind: () => strpos },
   concat: { parameters: ['any'], variadic: true, returns: 'string', bind: () => concat },
   contains: { parameters: ['whole', 'any'], returns: 'boolean', bind: () => contains },
   starts_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => startsWith },
@@ -112,6 +117,33 @@ function split(value: Value, separatorValue: Value): Value {
   }
   pieces.push(text.slice(start));
   return pieces;
+}
+
+function splitPart(value: Value, separator: Value, placeValue: Value): Value {
+  const pieces = split(value, separator);
+  const place = wholeNumber(placeValue);
+  if (!isList(pieces) || place === null) return null;
+  return place === 0 ? '' : (pieces.at(place > 0 ? place - 1 : place) ?? '');
+}
+
+function left(value: Value, countValue: Value): Value {
+  const count = wholeNumber(countValue);
+  return count === null ? null : substr(value, 1, count >= 0 ? count : Math.max(Number(length(value)) + count, 0));
+}
+
+function right(value: Value, countValue: Value): Value {
+  const count = wholeNumber(countValue);
+  return count === null
+    ? null
+    : substr(value, count > 0 ? Math.max(-count, -Number.MAX_SAFE_INTEGER) : 1 - count, count === 0 ? 0 : Infinity);
+}
+
+function strpos(value: Value, partValue: Value): Value {
+  const text = scalarText(value);
+  const part = scalarText(partValue);
+  if (text === null || part === null) return null;
+  const at = text.indexOf(part);
+  return at < 0 ? 0 : countCodePoints(text.slice(0, at)) + 1;
 }
 
 function concat(...values: Value[]): Value {

@@ -1,6 +1,6 @@
 import { parseJson, textOf } from '../../core/json.js';
 import { spelledNumber, toNumber } from '../../core/number.js';
-import { isList, isNull, isObject, keysOf, type Value } from '../../core/value.js';
+import { isList, isNull, type Value } from '../../core/value.js';
 import { equals } from '../compare.js';
 import type { FunctionEntry } from '../signature.js';
 import { jsonNumber } from './numbers.js';
@@ -22,7 +22,6 @@ export const VALUE_FUNCTIONS = {
   number: { parameters: ['any'], returns: 'number', bind: () => (value) => jsonNumber(toNumber(value)) },
   string: { parameters: ['any'], returns: 'string', bind: () => textOf },
   parse_json: { parameters: ['any'], returns: 'any', bind: () => parseJsonValue },
-  keys: { parameters: ['any'], returns: 'list', bind: () => (value) => (isObject(value) ? keysOf(value) : null) },
 } satisfies Record<string, FunctionEntry>;
 
 function coalesce(...values: Value[]): Value {

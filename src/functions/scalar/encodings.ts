@@ -1,0 +1,50 @@
+// URLs, base64 and hashes.
+
+import { isUtf8 } from 'node:buffer';
+import { lazyModule } from '../../core/lazy.js';
+import type { Value } from '../../core/value.js';
+import type { FunctionEntry } from '../signature.js';
+import { ofText, scalarText } from './arguments.js';
+
+const crypto = lazyModule<typeof import('node:crypto')>('node:crypto');
+
+const URL_PATH = /^([a-z][a-z\d+.-]*:\/\/[^/?#]*)?([^?#]*)/i;
+const ESCAPES = /(?:%[\da-f]{2})+/gi;
+const BASE64 = /^[\w+/-]*={0,2}$/;
+
+export const ENCODING_FUNCTIONS = {
+  url_decode: ofText(urlDecode),
+  url_path: ofText(urlPath),
+  url_param: { parameters: ['any', 'any'], returns: 'string', bind: () => urlParam },
+  from_base64: ofText(fromBase64),
+  to_base64: ofText((text) => Buffer.from(text).toString('base64')),
+  md5: ofText((text) => crypto().hash('md5', text)),
+  sha256: ofText((text) => crypto().hash('sha256', text)),
+} satisfies Record<string, FunctionEntry>;
+
+/** Escapes that are not UTF-8 stay as they are, so that the rest of the text is not lost with them. */
+function urlDecode(text: string): string {
+  return text.replace(ESCAPES, (escapes) => utf8Text(Buffer.from(escapes.replaceAll('%', ''), 'hex')) ?? escapes);
+}
+
+/** Not `new URL`, which resolves `..` and escapes characters: a log's reader wants the path that was asked for. */
+function urlPath(url: string): string {
+  const [, origin, path = ''] = URL_PATH.exec(url) ?? [];
+  return origin && path === '' ? '/' : path;
+}
+
+function urlParam(urlValue: Value, nameValue: Value): Value {
+  const url = scalarText(urlValue)?.split('#', 1)[0];
+  const name = scalarText(nameValue);
+  if (url === undefined || name === null) return null;
+  return new URLSearchParams(url.slice(url.indexOf('?') + 1)).get(name);
+}
+
+function fromBase64(text: string): Value {
+  const letters = text.replace(/[\r\n]/g, '');
+  return BASE64.test(letters) && letters.length % 4 !== 1 ? utf8Text(Buffer.from(letters, 'base64')) : null;
+}
+
+function utf8Text(bytes: Buffer): string | null {
+  return isUtf8(bytes) ? bytes.toString() : null;
+}

@@ -1,0 +1,115 @@
+// How each part of a time pattern is read.
+
+import { COLON, LOWER_CASE_BIT, MINUS, PLUS, SPACE, ZERO } from '../../core/ascii.js';
+import { HOUR_MS, MINUTE_MS } from '../../core/calendar.js';
+import { FIELDS, type TimeField } from './fields.js';
+import type { Names, Part } from './tokens.js';
+
+/** What one part last read. */
+export interface Cell {
+  value: number;
+}
+
+/** Reads one part at `at`, and gives the place after it, or NO_FIT. */
+type Step = (text: string, at: number) => number;
+
+export const NO_FIT = -1;
+const NANO_DIGITS = 9;
+const NO_OFFSET = /Z|(?:UTC|GMT)(?![+-])/y;
+
+export function stepOf(part: Part, cell: Cell, isBeforeNumber: boolean): Step {
+  switch (part.kind) {
+    case 'text': {
+      const { text: literal } = part;
+      if (literal.length !== 1) return (text, at) => (text.startsWith(literal, at) ? at + literal.length : NO_FIT);
+      const code = literal.charCodeAt(0);
+      return (text, at) => (text.charCodeAt(at) === code ? at + 1 : NO_FIT);
+    }
+    case 'number':
+      return numberStep(FIELDS[part.field], part.width, cell);
+    case 'ordinal': {
+      const readNumber = numberStep(FIELDS[part.field], 1, cell);
+      return (text, at) => {
+        const end = readNumber(text, at);
+        return end !== NO_FIT && /^(?:st|nd|rd|th)/i.test(text.slice(end, end + 2)) ? end + 2 : end;
+      };
+    }
+    case 'name':
+      return nameStep([part.names, ...part.others], FIELDS[part.field].least, cell);
+    case 'fraction':
+      return (text, at) => {
+        const end = readDigits(text, at, isBeforeNumber ? part.width : Infinity, cell);
+        const kept = readDigits(text, at, Math.min(end - at, NANO_DIGITS), cell) - at;
+        for (let place = kept; place < NANO_DIGITS; place++) cell.value *= 10;
+        return end;
+      };
+    case 'epoch':
+      return (text, at) => {
+        const isNegative = text.charCodeAt(at) === MINUS;
+        const end = readDigits(text, at + Number(isNegative), Infinity, cell);
+        cell.value *= isNegative ? -part.unit : part.unit;
+        return end;
+      };
+    case 'offset':
+      return (text, at) => readOffset(text, at, cell);
+  }
+}
+
+/** Reads one digit at least, and `most` at most. */
+function readDigits(text: string, start: number, most: number, cell: Cell): number {
+  let number = 0;
+  let at = start;
+  for (; at < text.length && at - start < most; at++) {
+    const digit = text.charCodeAt(at) - ZERO;
+    if (digit >>> 0 > 9) break;
+    number = number * 10 + digit;
+  }
+  cell.value = number;
+  return at > start ? at : NO_FIT;
+}
+
+function numberStep({ least, most }: TimeField, width: number, cell: Cell): Step {
+  const digits = Math.max(width, String(most).length);
+  return (text, at) => {
+    // Syslog and C's ctime pad with a space.
+    const padding = Number(digits === 2 && text.charCodeAt(at) === SPACE);
+    let end = readDigits(text, at + padding, digits - padding, cell);
+    // An unpadded number may stand against the next, as in 930 for Hmm.
+    if (cell.value > most && width === 1) end = readDigits(text, at, digits - 1, cell);
+    return cell.value >= least && cell.value <= most ? end : NO_FIT;
+  };
+}
+
+function nameStep(lists: readonly Names[], least: number, cell: Cell): Step {
+  const all = lists.flatMap((names) => names.map((name, i) => ({ name, value: least + i })));
+  const known = all.filter(({ name }, i) => all.findIndex((other) => other.name === name) === i);
+  known.sort((a, b) => b.name.length - a.name.length);
+  return (text, at) => {
+    for (const { name, value } of known) {
+      let i = 0;
+      while (i < name.length && (text.charCodeAt(at + i) | LOWER_CASE_BIT) === (name.charCodeAt(i) | LOWER_CASE_BIT))
+        i++;
+      if (i < name.length) continue;
+      cell.value = value;
+      return at + i;
+    }
+    return NO_FIT;
+  };
+}
+
+/** Any offset token reads `Z`, `UTC`, `+09`, `+0900` and `+09:00`. */
+function readOffset(text: string, at: number, cell: Cell): number {
+  const sign = text.charCodeAt(at);
+  if (sign !== PLUS && sign !== MINUS) {
+    cell.value = 0;
+    NO_OFFSET.lastIndex = at;
+    return NO_OFFSET.test(text) ? NO_OFFSET.lastIndex : NO_FIT;
+  }
+  if (readDigits(text, at + 1, 2, cell) !== at + 3) return NO_FIT;
+  const hours = cell.value;
+  const minutesAt = at + 3 + Number(text.charCodeAt(at + 3) === COLON);
+  const hasMinutes = readDigits(text, minutesAt, 2, cell) === minutesAt + 2;
+  const minutes = hasMinutes ? cell.value : 0;
+  cell.value = (sign === PLUS ? 1 : -1) * (hours * HOUR_MS + minutes * MINUTE_MS);
+  return hours > 23 || minutes > 59 ? NO_FIT : hasMinutes ? minutesAt + 2 : at + 3;
+}
