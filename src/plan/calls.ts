@@ -50,8 +50,7 @@ export function checkArgumentCount({ name, args, span }: Call, least: number, mo
   if (given >= least && given <= most) return;
   const range = most === least ? `${least}` : `${least} to ${most}`;
   const noun = most === 1 ? 'argument' : 'arguments';
-  const hint = name === 'count' && given === 0 ? 'count(*) counts events' : undefined;
-  throw new QueryError(`${name}() takes ${range} ${noun}, not ${given}`, span, hint);
+  throw new QueryError(`${name}() takes ${range} ${noun}, not ${given}`, span);
 }
 
 /** A function finds what is wrong with its constants, such as a bad pattern, when it is bound to them. */

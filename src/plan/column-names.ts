@@ -13,14 +13,14 @@ export function isPlainField(node: Expression): node is Expression & { kind: 'fi
 }
 
 export function isAggregate(node: Expression): boolean {
-  return node.kind === 'call' && AGGREGATES.has(node.name);
+  return node.kind === 'call' && AGGREGATES.has(node.name) && !node.over;
 }
 
 /** The name of a column without an alias. */
 export function defaultName(node: Expression, query: string): string {
   if (isPlainField(node)) return flatName(node.path);
   if (node.kind === 'literal') return textOf(node.value) ?? 'null';
-  if (node.kind !== 'call' || !isAggregate(node)) return textAt(query, node.span);
+  if (node.kind !== 'call' || !isAggregate(node) || node.filter) return textAt(query, node.span);
   const args = node.star
     ? '*'
     : node.args.map((arg) => (isPlainField(arg) ? flatName(arg.path) : textAt(query, arg.span))).join(', ');

@@ -1,17 +1,20 @@
 // Turns an expression's syntax into a checked, rewritten Expr.
 
 import { didYouMean, QueryError, type Span } from '../core/errors.js';
-import type { Path } from '../core/path.js';
+import { keysOfStep, nameStep, type Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import { AGGREGATES } from '../functions/aggregates/index.js';
 import { likeToRegex } from '../functions/regex/index.js';
 import type { ParameterType } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
+import { mentions } from '../syntax/search.js';
 import type { Comparison, Expression, Over } from '../syntax/tree.js';
+import { plainAggregate } from './aggregate-calls.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
 import { checkCondition, checkNumber, checkPathSize, isTextTime } from './checks.js';
+import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
-import { call, constant, type Expr, followedBy, identityOf, type Loop, typeOf } from './expression.js';
+import { call, constant, type Expr, followedBy, identityOf, type Loop, pairedWith, typeOf } from './expression.js';
 import type { Rewrite } from './rules.js';
 
 export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
@@ -45,6 +48,9 @@ export interface Lowering {
 export class Lowerer {
   /** The `[*]` met so far in the condition or value at hand. The same list twice means the same element. */
   private loops = new Map<string, Loop>();
+  /** The variable of each list. The conditions of `if` and `case` share them with the value that they stand in. */
+  private variables = new Map<string, number>();
+  private isInBranchCondition = false;
 
   constructor(
     private readonly shared: Lowering,
@@ -63,21 +69,34 @@ export class Lowerer {
 
   /** Values that move through their `[*]` together. */
   valuesInStep(nodes: readonly Expression[], types: readonly ParameterType[]): [Expr[], Loop[]] {
-    return this.withOwnLoops(() => nodes.map((node, i) => this.argument(node, types[i])));
+    const [values, loops] = this.withOwnLoops(false, () => nodes.map((node, i) => this.argument(node, types[i])));
+    return [values.map((value) => pairedWith(loops, value)), loops];
   }
 
   private looping(kind: 'any' | 'list', lower: () => Expr): Expr {
-    const [body, loops] = this.withOwnLoops(lower);
-    return loops.length === 0 ? body : { kind, loops, body };
+    const [body, loops] = this.withOwnLoops(kind === 'any' && this.isInBranchCondition, lower);
+    return loops.length === 0 ? body : { kind, loops, body: pairedWith(loops, body) };
   }
 
-  private withOwnLoops<T>(lower: () => T): [T, Loop[]] {
-    const outer = this.loops;
+  private withOwnLoops<T>(sharesVariables: boolean, lower: () => T): [T, Loop[]] {
+    const { loops: outer, variables, isInBranchCondition } = this;
     this.loops = new Map();
+    if (!sharesVariables) this.variables = new Map();
+    this.isInBranchCondition = sharesVariables;
     const lowered = lower();
     const loops = [...this.loops.values()];
     this.loops = outer;
+    this.variables = variables;
+    this.isInBranchCondition = isInBranchCondition;
     return [lowered, loops];
+  }
+
+  private branchCondition(node: Expression): Expr {
+    const { isInBranchCondition } = this;
+    this.isInBranchCondition = true;
+    const condition = this.condition(node);
+    this.isInBranchCondition = isInBranchCondition;
+    return condition;
   }
 
   private part(node: Expression): Expr {
@@ -89,7 +108,7 @@ export class Lowerer {
       case 'parameter':
         return this.parameter(node.name, node.span);
       case 'field':
-        return this.along(node.path, node.span, (head) => this.clause.field(head, node.span));
+        return this.along(node.path, node.span, (head) => this.field(node, head));
       case 'access':
         return this.along(node.path, node.span, (head) =>
           this.shared.rewrite(followedBy(this.part(node.target), head)),
@@ -133,12 +152,34 @@ export class Lowerer {
         return this.arithmetic(node);
       case 'case': {
         const branches = node.branches.map(({ when, result }) => ({
-          when: this.condition(when),
+          when: this.branchCondition(when),
           result: this.part(result),
         }));
         return { kind: 'case', branches, otherwise: node.otherwise ? this.part(node.otherwise) : constant(null) };
       }
     }
+  }
+
+  private field(node: Expression & { kind: 'field' }, path: Path): Expr {
+    const { span, earlier } = node;
+    const { clause } = this;
+    if (!earlier) return clause.field(path, span, node.isOptional);
+    const isOfRows = mentions(
+      earlier.expression,
+      (found) => isAggregate(found) || (found.kind === 'call' && !!found.over),
+    );
+    if (isOfRows && !clause.aggregate) return clause.field(path, span);
+    const [, ...parts] = keysOfStep(path[0]);
+    const rest = parts.length > 0 ? [nameStep(parts), ...path.slice(1)] : path.slice(1);
+    const column = this.shared.rewrite(followedBy(this.value(earlier.expression), rest));
+    if (isOfRows || (earlier.isGrouped && clause.aggregate)) return column;
+    // As in SQL, the input's own field comes before an alias.
+    const own = clause.field(path, span, true);
+    return {
+      kind: 'case',
+      branches: [{ when: this.shared.rewrite(call('has', own)), result: own }],
+      otherwise: column,
+    };
   }
 
   private parameter(name: string, span: Span): Expr {
@@ -160,9 +201,9 @@ export class Lowerer {
 
   private elementOf(over: Expr): Expr {
     const identity = identityOf(over);
-    const loop = this.loops.get(identity) ?? { over, variable: this.shared.variables++ };
-    this.loops.set(identity, loop);
-    const { variable } = loop;
+    const variable = this.variables.get(identity) ?? this.shared.variables++;
+    this.variables.set(identity, variable);
+    this.loops.set(identity, { over, variable });
     return over.kind === 'field' ? { kind: 'field', path: [], variable } : { kind: 'element', variable };
   }
 
@@ -227,8 +268,12 @@ export class Lowerer {
     throw new QueryError(`a window function cannot stand in ${this.clause.name}`, node.span, hint);
   }
 
-  private call(node: Call): Expr {
+  private call(written: Call): Expr {
+    const node = AGGREGATES.has(written.name) ? plainAggregate(written, this.shared.text) : written;
     const { name } = node;
+    if (node.filter && !AGGREGATES.has(name)) {
+      throw new QueryError(`filter belongs to an aggregate, and ${name}() is not one`, node.span);
+    }
     if (node.over) return this.windowCall(node, node.over);
     if (AGGREGATES.has(name)) {
       if (this.clause.aggregate) return this.clause.aggregate(node);
@@ -236,7 +281,7 @@ export class Lowerer {
         this.clause.name === 'where'
           ? 'put it after select, or test it in having, which runs after grouping'
           : undefined;
-      throw new QueryError(`the aggregate ${name}() cannot stand in ${this.clause.name}`, node.span, hint);
+      throw new QueryError(`the aggregate ${written.name}() cannot stand in ${this.clause.name}`, node.span, hint);
     }
     checkCall(node);
     if (isOrigin(name)) return this.clause.origin(name, node.span);
@@ -261,7 +306,7 @@ export class Lowerer {
       case 'whole':
         return this.value(node);
       case 'condition':
-        return this.condition(node);
+        return this.branchCondition(node);
       case 'number':
         return checkNumber(this.part(node), node.span);
       case 'pattern':

@@ -5,8 +5,8 @@ import type { Path } from '../core/path.js';
 import { isList, type Value } from '../core/value.js';
 import { OPERATORS } from '../functions/operators.js';
 import { writePath } from '../syntax/names.js';
-import { type Expr, isHiddenKey, visibleKey } from './expression.js';
-import type { Column } from './stages.js';
+import type { Column } from './columns.js';
+import { type ColumnId, type Expr, isHiddenKey, visibleKey } from './expression.js';
 
 const MOST_ITEMS_SHOWN = 20;
 
@@ -27,16 +27,25 @@ function valueText(value: Value): string {
   return `(${[...value.slice(0, MOST_ITEMS_SHOWN).map(valueText), ...more].join(', ')})`;
 }
 
-function operandText(expr: Expr): string {
+export type ColumnNames = (id: ColumnId) => string;
+
+const numbered: ColumnNames = (id) => `#${id}`;
+
+function operandText(expr: Expr, names: ColumnNames): string {
   const isCompound = ['and', 'or', 'arithmetic', 'not', 'any'].includes(expr.kind);
-  return isCompound ? `(${exprText(expr)})` : exprText(expr);
+  return isCompound ? `(${exprText(expr, names)})` : exprText(expr, names);
 }
 
-export function exprText(expr: Expr): string {
+/** `given` is a number where this is passed to `map`. */
+export function exprText(expr: Expr, given?: ColumnNames | number): string {
+  const names = typeof given === 'function' ? given : numbered;
+  const text = (part: Expr) => exprText(part, names);
+  const operand = (part: Expr) => operandText(part, names);
   switch (expr.kind) {
     case 'constant':
       return valueText(expr.value);
     case 'field':
+      if (expr.column !== undefined) return names(expr.column) + suffixText(expr.path);
       return expr.variable === undefined ? pathText(expr.path) : `$${expr.variable}${suffixText(expr.path)}`;
     case 'element':
       return `$${expr.variable}`;
@@ -45,28 +54,25 @@ export function exprText(expr: Expr): string {
     case 'computed':
       return `#${expr.index}`;
     case 'access':
-      return operandText(expr.target) + suffixText(expr.path);
+      return operand(expr.target) + suffixText(expr.path);
     case 'call':
-      if (!OPERATORS.has(expr.name) || expr.args.length !== 2)
-        return `${expr.name}(${expr.args.map(exprText).join(', ')})`;
-      return expr.args.map(operandText).join(` ${expr.name} `);
+      if (!OPERATORS.has(expr.name) || expr.args.length !== 2) return `${expr.name}(${expr.args.map(text).join(', ')})`;
+      return expr.args.map(operand).join(` ${expr.name} `);
     case 'not':
-      return `not ${operandText(expr.operand)}`;
+      return `not ${operand(expr.operand)}`;
     case 'and':
     case 'or':
-      return expr.operands.map(operandText).join(` ${expr.kind} `);
+      return expr.operands.map(operand).join(` ${expr.kind} `);
     case 'arithmetic':
-      return expr.operands
-        .map((operand, i) => (i > 0 ? `${expr.operators[i - 1]} ` : '') + operandText(operand))
-        .join(' ');
+      return expr.operands.map((part, i) => (i > 0 ? `${expr.operators[i - 1]} ` : '') + operand(part)).join(' ');
     case 'case': {
-      const branches = expr.branches.map(({ when, result }) => `when ${exprText(when)} then ${exprText(result)}`);
-      return `case ${branches.join(' ')} else ${exprText(expr.otherwise)} end`;
+      const branches = expr.branches.map(({ when, result }) => `when ${text(when)} then ${text(result)}`);
+      return `case ${branches.join(' ')} else ${text(expr.otherwise)} end`;
     }
     case 'any':
     case 'list': {
-      const loops = expr.loops.map(({ over, variable }) => `$${variable} in ${exprText(over)}`).join(', ');
-      return expr.kind === 'any' ? `for any ${loops}: ${exprText(expr.body)}` : `[${exprText(expr.body)} for ${loops}]`;
+      const loops = expr.loops.map(({ over, variable }) => `$${variable} in ${text(over)}`).join(', ');
+      return expr.kind === 'any' ? `for any ${loops}: ${text(expr.body)}` : `[${text(expr.body)} for ${loops}]`;
     }
   }
 }
@@ -75,16 +81,20 @@ export function nameText(name: string): string {
   return pathText([{ kind: 'key', key: name }]);
 }
 
-export function columnText(column: Column): string {
+export function columnText(column: Column, given?: ColumnNames | number): string {
+  const names = typeof given === 'function' ? given : numbered;
   switch (column.kind) {
-    case 'star':
-      return column.except.length === 0 ? '*' : `* except (${column.except.map(pathText).join(', ')})`;
+    case 'star': {
+      const star = column.of ? `${operandText(column.of, names)}.*` : '*';
+      const except = column.except.length === 0 ? '' : ` except (${column.except.map(pathText).join(', ')})`;
+      return star + except + (column.qualifier === undefined ? '' : ` (repeats as ${nameText(column.qualifier)}.key)`);
+    }
     case 'prefix':
-      return `e[^${valueText(column.prefix)}]`;
+      return `${column.of ? operandText(column.of, names) : 'e'}[^${valueText(column.prefix)}]`;
     case 'path':
-      return exprText(column.value);
+      return exprText(column.value, names) + (column.under ? ` under ${column.under.map(nameText).join('.')}` : '');
     case 'named': {
-      const [value, name] = [exprText(column.value), nameText(column.name)];
+      const [value, name] = [exprText(column.value, names), nameText(column.name)];
       return value === name ? name : `${value} as ${name}`;
     }
   }

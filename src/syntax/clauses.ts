@@ -1,14 +1,13 @@
-import type { Node } from 'ohm-js';
 import { QueryError } from '../core/errors.js';
 import { spelledDuration, toMilliseconds } from './durations.js';
-import { expressionOf } from './expressions.js';
+import { expressionOf, expressionsOf } from './expressions.js';
 import { labelOf, signedNumber } from './literals.js';
-import type { MqlActionDict } from './mql.ohm-bundle.js';
-import { firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from './outline.js';
+import { firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
 import { fieldOf } from './paths.js';
 import { excerpt } from './quoting.js';
 import { readSettings } from './settings.js';
-import { fileAsSource } from './slips.js';
+import { type Actions, act, type Node } from './shape.js';
+import { fromOf, sourceOf } from './sources.js';
 import type { Join, Name, OrderKey, Query } from './tree.js';
 
 /** The part of a query that one clause sets. */
@@ -18,29 +17,23 @@ export function aliasOf(optional: Node): { alias?: string } {
   return ifPresent(optional, (alias) => ({ alias: labelOf(alias) })) ?? {};
 }
 
-function sourceOf(label: Node): Name {
-  const source = { name: labelOf(label), span: spanOf(label) };
-  const slip = fileAsSource(source.name, source.span);
-  if (slip) throw slip;
-  return source;
-}
-
 function joinOf(join: Node): Join {
   const [_join, source, within, _on, key] = join.children;
   return { source: sourceOf(source), withinMs: durationOf(within), on: fieldOf(key) };
 }
 
 function orderKeyOf(key: Node): OrderKey {
-  const [expression, direction, nulls, place] = key.children;
-  if (isPresent(place) && labelOf(place.child(0)).toLowerCase() !== 'last') {
-    const hint = 'to put them first, sort by a test before the value: order by x is null desc, x';
-    throw new QueryError('nulls always come last', spanOf(nulls.child(0), place.child(0)), hint);
+  const [expression, direction, _nulls, optionalPlace] = key.children;
+  const place = ifPresent(optionalPlace, wordOf) ?? 'last';
+  if (place !== 'first' && place !== 'last') {
+    throw new QueryError("nulls come 'first' or 'last'", spanOf(optionalPlace.children[0]));
   }
-  return {
-    expression: expressionOf(expression),
-    descending: ifPresent(direction, lastToken)?.symbol === 'desc',
-    nullsFirst: false,
-  };
+  const descending = ifPresent(direction, wordOf) === 'desc';
+  return { expression: expressionOf(expression), descending, nullsFirst: place === 'first' };
+}
+
+export function orderKeysOf({ children: [first, _commas, rest] }: Node): OrderKey[] {
+  return listed(first, rest).map(orderKeyOf);
 }
 
 function durationOf(duration: Node): number {
@@ -67,24 +60,28 @@ function countOf(number: Node, least: number, what: string): number {
   throw new QueryError(`${what} must be a whole number, ${least} or more`, spanOf(number));
 }
 
-export const clauseActions: MqlActionDict<Clause> = {
+function rowCountOf(count: Node, what: string): number | Name {
+  const { symbol, text } = firstToken(count);
+  return symbol === 'PARAMETER' ? { name: text.slice(1), span: spanOf(count) } : countOf(count, 0, what);
+}
+
+export function clauseOf(node: Node): Clause {
+  return act(clauseActions, node);
+}
+
+const clauseActions: Actions<Clause> = {
   clause_where: (_where, condition) => ({ where: expressionOf(condition) }),
   clause_having: (_having, condition) => ({ having: expressionOf(condition) }),
-  clause_from: (_from, first, _commas, rest, joins) => ({
-    from: { kind: 'sources', sources: listed(first, rest).map(sourceOf), span: spanOf(first) },
+  clause_qualify: (_qualify, condition) => ({ qualify: expressionOf(condition) }),
+  clause_from: (_from, first, _commas, rest, sqlJoins, joins) => ({
+    from: fromOf(listed(first, rest), sqlJoins.children),
     joins: joins.children.map(joinOf),
   }),
-  clause_subquery: (_from, _open, query, _close, _alias) => ({
-    from: { kind: 'query', query: query.query(), span: spanOf(query) },
-  }),
-  clause_group: (_group, _by, first, _commas, rest) => ({ groupBy: listed(first, rest).map(expressionOf) }),
-  clause_order: (_order, _by, first, _commas, rest) => ({ orderBy: listed(first, rest).map(orderKeyOf) }),
-  clause_limit(_limit, count) {
-    const { symbol, text } = firstToken(count);
-    return {
-      limit: symbol === 'PARAMETER' ? { name: text.slice(1), span: spanOf(count) } : countOf(count, 0, 'a limit'),
-    };
-  },
+  clause_groupAll: (_group, _by, all) => ({ groupByAll: spanOf(all) }),
+  clause_group: (_group, _by, keys) => ({ groupBy: expressionsOf(keys) }),
+  clause_order: (_order, _by, keys) => ({ orderBy: orderKeysOf(keys) }),
+  clause_limit: (_limit, count) => ({ limit: rowCountOf(count, 'a limit') }),
+  clause_offset: (_offset, count) => ({ offset: rowCountOf(count, 'an offset') }),
   clause_unnest(_unnest, primary, alias) {
     const list = expressionOf(primary);
     if (list.kind !== 'field' && list.kind !== 'call' && list.kind !== 'access') {
@@ -99,13 +96,25 @@ export const clauseActions: MqlActionDict<Clause> = {
   clause_countWindow(_window, _open, number, _close) {
     return { window: { kind: 'count', size: countOf(number, 1, "a window's size"), span: spanOf(this) } };
   },
-  clause_timeWindow(_window, size, shift, _on, time) {
+  clause_timeWindow(_window, size, shift, _on, time, fill) {
     const sizeMs = durationOf(size);
     const shiftMs = ifPresent(shift, durationOf) ?? sizeMs;
     const on = ifPresent(time, expressionOf);
     return {
-      window: { kind: 'time', sizeMs, shiftMs, ...(on && { on }), fills: false, isSession: false, span: spanOf(this) },
+      window: {
+        kind: 'time',
+        sizeMs,
+        shiftMs,
+        ...(on && { on }),
+        fills: isPresent(fill),
+        isSession: false,
+        span: spanOf(this),
+      },
     };
+  },
+  clause_session(_window, _session, gap, _on, time) {
+    const [sizeMs, on, span] = [durationOf(gap), expressionOf(time), spanOf(this)];
+    return { window: { kind: 'time', sizeMs, shiftMs: sizeMs, on, fills: false, isSession: true, span } };
   },
   clause_percent(_sample, number, sign) {
     const percent = signedNumber(number);

@@ -1,9 +1,10 @@
 // Finds the ends of the tokens that run to a closing mark.
 import { QueryError } from '../core/errors.js';
-import { excerpt } from './quoting.js';
+import { ESCAPE, escaped, excerpt } from './quoting.js';
 import { matchEnd } from './words.js';
 
 const LETTERS = /\w*/y;
+const ESCAPED_STRING = /[Ee]'(?:[^'\\]|\\.|'')*'(?!')/sy;
 
 /** The end of the string or backticked name that opens at `start`. */
 export function quotedEnd(text: string, start: number): number {
@@ -18,19 +19,28 @@ export function quotedEnd(text: string, start: number): number {
   throw new QueryError(`this ${what} is never closed`, { start, end: text.length }, hint);
 }
 
-/** The end of the `/pattern/` that opens at `start`. */
+/** The end of the `E'...'` that opens at `start`. */
+export function escapedEnd(text: string, start: number): number {
+  const end = matchEnd(ESCAPED_STRING, text, start);
+  if (end === start)
+    throw new QueryError('this string is never closed', { start, end: text.length }, "close it with '");
+  for (const { 0: found, index } of text.slice(start, end).matchAll(ESCAPE)) {
+    if (escaped(found) !== undefined) continue;
+    const span = { start: start + index, end: start + index + found.length };
+    throw new QueryError(`${excerpt(found)} is not an escape`, span, 'write \\\\ for a backslash');
+  }
+  return end;
+}
+
+/** The end of the `/pattern/flags` that opens at `start`. */
 export function regexEnd(text: string, start: number): number {
   const end = closingSlash(text, start) + 1;
   const flags = text.slice(end, matchEnd(LETTERS, text, end));
   if (flags === '' || /^(?:and|or)$/i.test(flags)) return end;
+  if (/^[gimsu]+$/.test(flags)) return end + flags.length;
+  const hint = "write \\/ for a slash inside a pattern, or put text in quotes: '/a/b'";
   const span = { start: end, end: end + flags.length };
-  if (!/^[gimsu]+$/.test(flags)) {
-    const hint = "write \\/ for a slash inside a pattern, or put text in quotes: '/a/b'";
-    throw new QueryError(`the pattern ends at the slash before '${excerpt(flags)}'`, span, hint);
-  }
-  const inline = flags.replaceAll('g', '');
-  const fixed = `/${inline && `(?${excerpt(inline)})`}${excerpt(text.slice(start + 1, end - 1))}/`;
-  throw new QueryError('a pattern takes no flags after its closing slash', span, `write ${fixed}`);
+  throw new QueryError(`the pattern ends at the slash before '${excerpt(flags)}'`, span, hint);
 }
 
 function closingSlash(text: string, start: number): number {

@@ -1,18 +1,23 @@
-import type { Node } from 'ohm-js';
-import { QueryError, type Span } from '../core/errors.js';
-import { MAX_BYTES } from './limits.js';
+import type { Span } from '../core/errors.js';
+import { fieldOrAlias } from './aliases.js';
+import { repeat } from './limits.js';
 import { numberOfToken, valueOfToken } from './literals.js';
-import type { MqlActionDict } from './mql.ohm-bundle.js';
-import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf } from './outline.js';
+import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
+import { overOf } from './over.js';
 import { fieldOf, stepsOf } from './paths.js';
-import { comparison, type Predicate } from './predicates.js';
+import { comparison, predicateOf } from './predicates.js';
+import { subqueryOf } from './queries.js';
+import { type Actions, act, type Node } from './shape.js';
 import { textJoinedByOr } from './slips.js';
+import { spellingActions, withSuffixes } from './spellings.js';
 import type { ArithmeticOperator, Expression } from './tree.js';
 
-const MAX_REPEATED = 4 * MAX_BYTES;
-
 export function expressionOf(node: Node): Expression {
-  return node.expression();
+  return act(expressionActions, node);
+}
+
+export function expressionsOf({ children: [first, _commas, rest] }: Node): Expression[] {
+  return listed(first, rest).map(expressionOf);
 }
 
 /** Operands with a sign between each two. */
@@ -70,30 +75,32 @@ function equalities(subjectNode: Node, values: readonly Node[]): Expression[] {
   const outline = currentOutline();
   const repeatedBefore = outline.repeated;
   const subject = expressionOf(subjectNode);
-  // Each branch repeats the subject, so cases within subjects would grow exponentially in later stages.
-  const size = subject.span.end - subject.span.start + outline.repeated - repeatedBefore;
-  outline.repeated += size * (values.length - 1);
-  if (outline.repeated > MAX_REPEATED) {
-    const hint = 'name the value in a subquery: from (select ... as x)';
-    throw new QueryError("this value is too large to test in every 'when'", subject.span, hint);
-  }
+  repeat(subject.span, values.length - 1, outline.repeated - repeatedBefore);
   return values.map((value) => comparison('==', subject, expressionOf(value), spanOf(subjectNode, value)));
 }
 
-interface Arguments {
-  readonly args: readonly Expression[];
-  readonly distinct: boolean;
-  readonly star: boolean;
+function callOf(node: Node): Expression {
+  const [callee, _open, inside, close, optionalFilter, optionalOver, steps] = node.children;
+  const name = wordOf(callee);
+  const [given] = inside.children;
+  const [distinct, first, _commas, rest] = given?.children ?? [];
+  const filter = ifPresent(optionalFilter, ({ children }) => expressionOf(children[3]));
+  const over = ifPresent(optionalOver, overOf);
+  const target: Expression = {
+    kind: 'call',
+    name,
+    nameSpan: spanOf(callee),
+    args: first ? listed(first, rest).map(expressionOf) : [],
+    distinct: first !== undefined && isPresent(distinct),
+    star: given ? !first : name === 'count',
+    ...(filter && { filter }),
+    ...(over && { over }),
+    span: spanOf(callee, optionalOver.children[0] ?? optionalFilter.children[0] ?? close),
+  };
+  return isPresent(steps) ? { kind: 'access', target, path: stepsOf(steps), span: spanOf(node) } : target;
 }
 
-function callOf(callee: Node, given: Arguments, close: Node, steps: Node): Expression {
-  const name = firstToken(callee).text.toLowerCase();
-  const target: Expression = { kind: 'call', name, nameSpan: spanOf(callee), ...given, span: spanOf(callee, close) };
-  if (!isPresent(steps)) return target;
-  return { kind: 'access', target, path: stepsOf(steps), span: spanOf(callee, steps.child(steps.numChildren - 1)) };
-}
-
-export const expressionActions: MqlActionDict<Expression> = {
+const expressionActions: Actions<Expression> = {
   expression(first, signs, rest) {
     if (!isPresent(rest)) return expressionOf(first);
     const chain = byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical);
@@ -103,42 +110,54 @@ export const expressionActions: MqlActionDict<Expression> = {
   },
   test(nots, left, optionalPredicate) {
     const operand = expressionOf(left);
-    const predicate = ifPresent(optionalPredicate, (node): Predicate => node.predicate());
+    const predicate = ifPresent(optionalPredicate, predicateOf);
     const test = predicate ? predicate(operand, spanOf(left, this)) : operand;
     return isPresent(nots) ? prefixed(nots.children, test, this) : test;
   },
   arithmetic: (first, signs, rest) =>
     isPresent(rest) ? byPrecedence(chainOf(first, signs, rest), ['+', '-'], joinArithmetic) : expressionOf(first),
-  unary(signs, operand) {
-    if (!isPresent(signs)) return expressionOf(operand);
-    const sign = signs.child(signs.numChildren - 1);
+  unary(signs, operand, suffixes) {
+    const sign = signs.children.at(-1);
     const token = firstToken(operand);
-    if (firstToken(sign).symbol !== '-' || token.symbol !== 'NUMBER') {
-      return prefixed(signs.children, expressionOf(operand), this);
-    }
-    const negative: Expression = { kind: 'literal', value: numberOfToken(token, true), span: spanOf(sign, this) };
-    return prefixed(signs.children.slice(0, -1), negative, this);
+    const isNegative = sign !== undefined && firstToken(sign).symbol === '-' && token.symbol === 'NUMBER';
+    const bare: Expression = isNegative
+      ? { kind: 'literal', value: numberOfToken(token, true), span: spanOf(sign, operand) }
+      : expressionOf(operand);
+    const value = isPresent(suffixes)
+      ? withSuffixes(bare, Math.min(token.start, bare.span.start), suffixes.children)
+      : bare;
+    return sign ? prefixed(isNegative ? signs.children.slice(0, -1) : signs.children, value, this) : value;
   },
   list(_open, first, _commas, rest, _close) {
     return { kind: 'list', items: listed(first, rest).map(expressionOf), span: spanOf(this) };
   },
-  plain: (token, _next) => valueOfToken(firstToken(token)),
-  primary: (inner) => (inner.isTerminal() ? valueOfToken(firstToken(inner)) : expressionOf(inner)),
-  call_arguments(callee, _open, distinct, first, _commas, rest, close, steps) {
-    const args = listed(first, rest).map(expressionOf);
-    return callOf(callee, { args, distinct: isPresent(distinct), star: false }, close, steps);
+  _terminal() {
+    return valueOfToken(firstToken(this));
   },
-  call_bare: (callee, _open, star, close, steps) =>
-    callOf(callee, { args: [], distinct: false, star: isPresent(star) }, close, steps),
+  phrase(inner) {
+    return act(spellingActions, inner);
+  },
+  object() {
+    return act(spellingActions, this);
+  },
+  array() {
+    return act(spellingActions, this);
+  },
+  subquery() {
+    return { kind: 'scalar', query: subqueryOf(this), span: spanOf(this) };
+  },
+  call() {
+    return callOf(this);
+  },
   group: (_open, inner, _close) => expressionOf(inner),
   case(_case, subject, _when, values, _then, results, _else, fallback, _end) {
     const tests = ifPresent(subject, (node) => equalities(node, values.children)) ?? values.children.map(expressionOf);
-    const branches = tests.map((when, index) => ({ when, result: expressionOf(results.child(index)) }));
+    const branches = tests.map((when, index) => ({ when, result: expressionOf(results.children[index]) }));
     const otherwise = ifPresent(fallback, expressionOf);
     return { kind: 'case', branches, ...(otherwise && { otherwise }), span: spanOf(this) };
   },
   field(_head, _steps) {
     const { path, span } = fieldOf(this);
-    return { kind: 'field', path, span };
+    return fieldOrAlias(path, span);
   },
 };

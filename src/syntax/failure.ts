@@ -1,5 +1,6 @@
 import type { FailedMatchResult } from 'ohm-js';
 import { QueryError, type Span } from '../core/errors.js';
+import { CLOSERS, OPENERS } from './limits.js';
 import type { Outline } from './outline.js';
 import { excerpt } from './quoting.js';
 import type { Token } from './tokens.js';
@@ -8,6 +9,11 @@ import type { Token } from './tokens.js';
 export const EDGE = 'EDGE';
 
 export const CLAUSE_WORDS = 'where from group order limit having window unnest sample anomaly join'.split(' ');
+
+/** Ohm's types leave this method out. A failure is fluffy if the rule could end without it. */
+interface Explained extends FailedMatchResult {
+  getRightmostFailures(): { isStringTerminal(): boolean; isFluffy(): boolean; getText(): string }[];
+}
 
 /** The place where the grammar could go no further. */
 export class Failure {
@@ -19,13 +25,16 @@ export class Failure {
   /** The symbols of which one had to come next. Empty where the query could have ended. */
   readonly expected: ReadonlySet<string>;
 
-  constructor(outline: Outline, match: FailedMatchResult) {
+  constructor(outline: Outline, index: number, match: FailedMatchResult) {
     this.text = outline.text;
     this.tokens = outline.tokens;
-    this.index = outline.indexAt(match.getRightmostFailurePosition());
+    this.index = index;
     this.found = this.at(0);
     this.previous = this.at(-1);
-    this.expected = new Set(Array.from(match.getExpectedText().matchAll(/"([^\s"]+) "/g), ([, symbol]) => symbol));
+    const symbols = (match as Explained)
+      .getRightmostFailures()
+      .filter((failure) => failure.isStringTerminal() && !failure.isFluffy());
+    this.expected = new Set(symbols.map((symbol) => symbol.getText().trim()));
   }
 
   /** The token so many places after the one that was found. */
@@ -42,8 +51,8 @@ export class Failure {
   get open(): Token[] {
     const open: Token[] = [];
     for (const token of this.tokens.slice(0, this.index)) {
-      if (['(', '[', 'case'].includes(token.symbol)) open.push(token);
-      else if ([')', ']', 'end'].includes(token.symbol)) open.pop();
+      if (OPENERS.has(token.symbol)) open.push(token);
+      else if (CLOSERS.has(token.symbol)) open.pop();
     }
     return open;
   }

@@ -21,7 +21,6 @@ const FOREIGN_SIGNS: ReadonlyMap<string, string> = new Map([
   ['^', 'write pow(x, y) for a power'],
   ['#', 'a comment starts with --'],
   ['?', 'write if(condition, a, b) for a choice, or :name for a parameter'],
-  ['{', "list the columns after 'select': select a, b as c"],
   ['|', "write 'or' for either condition; clauses follow one another without a pipe"],
 ]);
 
@@ -31,12 +30,8 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ['regexp', 'write a =~ /pattern/'],
   ['rlike', 'write a =~ /pattern/'],
   ['sort', "write 'order by'"],
-  ['offset', "there is no 'offset'; pipe the rows to tail"],
-  ['filter', 'write count_if(condition), or sum(if(condition, x)) for another aggregate'],
   ['within', 'write p95(x), or percentile(x, 95)'],
-  ['over', 'there are no window functions; see lag(x) and the window clause'],
   ['fetch', "end the query with 'limit N'"],
-  ['union', "read several sources with 'from a, b'"],
 ]);
 
 export function smartQuote({ found }: Failure): QueryError | undefined {
@@ -111,34 +106,13 @@ export function foreignSyntax(failure: Failure): QueryError | undefined {
   return hint === undefined ? undefined : errorAt(failure.found, `did not expect ${describe(failure.found)}`, hint);
 }
 
-/** The word before the innermost open parenthesis, in lower case. */
-function calleeOf({ tokens, open }: Failure): string {
-  const opening = open.at(-1);
-  return (opening && tokens[tokens.indexOf(opening) - 1]?.text.toLowerCase()) ?? '';
-}
-
 function foreignHint(failure: Failure): string | undefined {
   const { found, previous } = failure;
   const pair = `${previous.symbol} ${found.symbol}`;
   if (pair === '[ ]') return 'write [*] for every element';
   if (pair === '/ /' || pair === '/ *') return 'a comment starts with --';
-  if (pair === '( select') return "a subquery can stand only after 'from'";
-  if (found.symbol === '[' && failure.wantsValue) return "a list stands in parentheses: a in ('x', 'y')";
-  if (pair === '- COMPARISON' && found.text === '>')
-    return "write a.b for a->'b', and parse_json(a).b if a is JSON text";
   if (pair === 'on (' && failure.at(-2).symbol === 'distinct') return 'write select key, first(x) group by key';
-  if (failure.index === 1 && previous.text.toLowerCase() === 'with') return 'write a subquery: select ... from (QUERY)';
-  if (/^(?:inner|left|right|full|cross)$/i.test(found.text) && failure.clause === 'from') {
-    return 'the only join is an inner one, written: from a join b 60 seconds on key';
-  }
   if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';
-  if (found.text === ':' && failure.text[found.end] === ':') return CAST_HINT;
-  if (found.symbol === 'as' && /^(?:try_)?cast$/.test(calleeOf(failure))) return CAST_HINT;
-  if (found.symbol === 'from' && calleeOf(failure) === 'extract') return "write format_time(ts, 'HH') for the hour";
-  if (found.symbol === 'STRING' && /^(?:date|timestamp)$/i.test(previous.text) && failure.clause !== 'select') {
-    return 'write the string alone: it compares as a time';
-  }
-  if (previous.text.toLowerCase() === 'interval') return "write ago('15m') for a time before now";
   if (previous.text.toLowerCase() === 'top' && found.symbol === 'NUMBER') return "end the query with 'limit N'";
   if (previous.symbol === 'window' || failure.at(-2).symbol === '|') return undefined;
   const endsQuery = failure.at(1).symbol === EDGE;

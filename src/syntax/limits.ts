@@ -1,7 +1,17 @@
 import { QueryError, type Span } from '../core/errors.js';
+import { currentOutline } from './outline.js';
 
 export const MAX_BYTES = 256 * 1024;
 export const MAX_DEPTH = 64;
+const MAX_REPEATED = 4 * MAX_BYTES;
+
+export const OPENERS: ReadonlyMap<string, string> = new Map([
+  ['(', ')'],
+  ['[', ']'],
+  ['{', '}'],
+  ['case', 'end'],
+]);
+export const CLOSERS: ReadonlySet<string> = new Set(OPENERS.values());
 
 export function checkSize(text: string): void {
   if (Buffer.byteLength(text) <= MAX_BYTES) return;
@@ -9,12 +19,24 @@ export function checkSize(text: string): void {
   throw new QueryError(`the query is longer than ${MAX_BYTES / 1024} KiB`, undefined, hint);
 }
 
+/**
+ * Counts a part of the query that a rewrite repeats, with the characters that rewrites `added` inside it.
+ * Repeats within repeats would otherwise grow exponentially in later stages.
+ */
+export function repeat(span: Span, times: number, added = 0): void {
+  const outline = currentOutline();
+  outline.repeated += (span.end - span.start + added) * times;
+  if (outline.repeated <= MAX_REPEATED) return;
+  const hint = 'name the value in a subquery: from (select ... as x)';
+  throw new QueryError('this value is too large to be used so often', span, hint);
+}
+
 export function tooDeep(span: Span): QueryError {
   return new QueryError(`the query is nested more than ${MAX_DEPTH} deep`, span);
 }
 
 /**
- * Bounds the depth of the syntax tree. Parentheses and `case` share one allowance and chains of prefix
+ * Bounds the depth of the syntax tree. Brackets and `case` share one allowance and chains of prefix
  * operators another, so `not (not (...))` is as deep as its parentheses.
  */
 export function checkNesting(tokens: readonly (Span & { readonly symbol: string })[]): void {
@@ -25,8 +47,8 @@ export function checkNesting(tokens: readonly (Span & { readonly symbol: string 
   for (const { symbol, start, end } of tokens) {
     chain = symbol === 'not' || symbol === '!' || symbol === '-' ? chain + 1 : 0;
     if (chain > 1) links = Math.max(links, (outerLinks.at(-1) ?? 0) + chain - 1);
-    else if (symbol === '(' || symbol === 'case') outerLinks.push(links);
-    else if (symbol === ')' || symbol === 'end') links = outerLinks.pop() ?? 0;
+    else if (OPENERS.has(symbol)) outerLinks.push(links);
+    else if (CLOSERS.has(symbol)) links = outerLinks.pop() ?? 0;
     if (outerLinks.length > MAX_DEPTH || links >= MAX_DEPTH) throw tooDeep({ start, end });
   }
 }

@@ -1,19 +1,29 @@
 // What single tokens mean.
-import type { Node } from 'ohm-js';
 import { QueryError } from '../core/errors.js';
 import { type Numeric, parseNumber } from '../core/number.js';
 import { nameStep, type Step } from '../core/path.js';
 import { firstToken, lastToken, spanOf } from './outline.js';
 import { unquote } from './quoting.js';
-import { unquotedDuration } from './slips.js';
+import type { Node } from './shape.js';
+import { loneEscape, unquotedDuration } from './slips.js';
 import type { Token } from './tokens.js';
-import type { Expression } from './tree.js';
+import type { Expression, Name } from './tree.js';
+
+const LONE_ESCAPE = /^['"](?:\\[nt]|\\r\\n)['"]$/;
+
+/** Every pattern is Unicode, and every replacement global, so `u` and `g` add nothing. */
+function regexSource(text: string): string {
+  const slash = text.lastIndexOf('/');
+  const flags = text.slice(slash + 1).replace(/[gu]/g, '');
+  return (flags && `(?${flags})`) + text.slice(1, slash);
+}
 
 export function valueOfToken(token: Token): Expression {
   const { text } = token;
   const span = { start: token.start, end: token.end };
   switch (token.symbol) {
     case 'STRING':
+      if (LONE_ESCAPE.test(text)) throw loneEscape(text, span);
       return { kind: 'literal', value: unquote(text), span };
     case 'NUMBER':
       return { kind: 'literal', value: numberOfToken(token, false), span };
@@ -22,7 +32,7 @@ export function valueOfToken(token: Token): Expression {
     case 'PARAMETER':
       return { kind: 'parameter', name: text.slice(1), span };
     case 'REGEX':
-      return { kind: 'regex', source: text.slice(1, -1), span };
+      return { kind: 'regex', source: regexSource(text), span };
     default:
       throw unquotedDuration(text, span);
   }
@@ -45,6 +55,11 @@ export function signedNumber(node: Node): number {
 export function labelOf(node: Node): string {
   const { symbol, text } = lastToken(node);
   return symbol === 'STRING' || symbol === 'QUOTED_NAME' ? unquote(text) : text;
+}
+
+export function nameOf(node: Node): Name {
+  const { start, end } = lastToken(node);
+  return { name: labelOf(node), span: { start, end } };
 }
 
 /** The step that a bare or backticked name makes. */

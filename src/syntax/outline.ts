@@ -1,31 +1,27 @@
-import type { Node } from 'ohm-js';
 import type { Span } from '../core/errors.js';
+import type { Node } from './shape.js';
 import type { Token } from './tokens.js';
+import type { EarlierColumn } from './tree.js';
 
-/** The text that the grammar reads, and the way back from places in it to the query's tokens. */
+/** The text that the grammar reads, and the way back from its nodes to the query's tokens. */
 export class Outline {
   readonly symbols: string = '';
-  /** The characters that `case x when ...` has added to the query by repeating its `x`. */
+  /** The characters that rewrites have added to the query by repeating parts of it. */
   repeated = 0;
-  private readonly indexes = new Map<number, number>();
+  /** What `window w as (...)` has named in the query at hand. */
+  windows: ReadonlyMap<string, Node> = new Map();
+  /** The aliases so far in the `select` at hand, and how many repeated characters each holds. */
+  aliases?: ReadonlyMap<string, { readonly column: EarlierColumn; readonly added: number }>;
 
   constructor(
     readonly text: string,
     readonly tokens: readonly Token[],
   ) {
-    for (const [index, token] of tokens.entries()) {
-      this.indexes.set(this.symbols.length, index);
-      this.symbols += `${token.symbol} `;
-    }
-  }
-
-  /** The index of the token that starts at this offset in `symbols`; at their end, the number of tokens. */
-  indexAt(offset: number): number {
-    return this.indexes.get(offset) ?? this.tokens.length;
+    for (const { symbol, role } of tokens) this.symbols += `${role ?? symbol} `;
   }
 }
 
-// Ohm's actions are made once and are given only nodes, so the outline that they work on is kept here.
+// Actions are given only nodes, so the outline that they work on is kept here.
 const NOTHING = new Outline('', []);
 let current = NOTHING;
 
@@ -43,11 +39,16 @@ export function currentOutline(): Outline {
 }
 
 export function firstToken(node: Node): Token {
-  return current.tokens[current.indexAt(node.source.startIdx)];
+  return current.tokens[node.first];
 }
 
 export function lastToken(node: Node): Token {
-  return current.tokens[current.indexAt(node.source.endIdx) - 1];
+  return current.tokens[node.last];
+}
+
+/** A keyword, a unit or a type, in lower case. */
+export function wordOf(node: Node): string {
+  return firstToken(node).text.toLowerCase();
 }
 
 /** The query's text from one node to another, both included. */
@@ -56,15 +57,20 @@ export function spanOf(first: Node, last = first): Span {
 }
 
 export function isPresent(optional: Node): boolean {
-  return optional.numChildren > 0;
+  return optional.children.length > 0;
 }
 
 /** What `read` makes of an optional node, if that is there. */
 export function ifPresent<T>(optional: Node, read: (node: Node) => T): T | undefined {
-  return isPresent(optional) ? read(optional.child(0)) : undefined;
+  return isPresent(optional) ? read(optional.children[0]) : undefined;
 }
 
 /** The elements of `first (separator rest)*`. */
 export function listed(first: Node, rest: Node): Node[] {
   return [first, ...rest.children];
+}
+
+/** The elements of `(first (separator rest)*)?`. */
+export function listedIfAny(first: Node, rest: Node): Node[] {
+  return isPresent(first) ? listed(first.children[0], rest.children[0]) : [];
 }

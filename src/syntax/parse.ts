@@ -1,17 +1,12 @@
 import { QueryError } from '../core/errors.js';
-import { clauseActions } from './clauses.js';
-import { expressionActions } from './expressions.js';
+import { Failure } from './failure.js';
 import { checkNesting, checkSize } from './limits.js';
-import grammar, { type MqlSemantics } from './mql.ohm-bundle.js';
 import { Outline, withOutline } from './outline.js';
-import { stepActions } from './paths.js';
-import { predicateActions } from './predicates.js';
-import { itemActions, queryActions } from './queries.js';
+import { queryOf } from './queries.js';
+import { shapeOf } from './shape.js';
 import { syntaxError } from './syntax-error.js';
 import { tokenize } from './tokens.js';
 import type { Query } from './tree.js';
-
-let semantics: MqlSemantics | undefined;
 
 /** Throws a `QueryError` for text that is not a query. */
 export function parseQuery(text: string): Query {
@@ -30,20 +25,7 @@ function parse(text: string): Query {
   const tokens = tokenize(text);
   checkNesting(tokens);
   const outline = new Outline(text, tokens);
-  const match = grammar.match(outline.symbols);
-  if (match.failed()) throw syntaxError(outline, match);
-  semantics ??= createSemantics();
-  const root = semantics(match);
-  return withOutline(outline, () => root.query());
-}
-
-function createSemantics(): MqlSemantics {
-  return grammar
-    .createSemantics()
-    .addOperation('query', queryActions)
-    .addOperation('item', itemActions)
-    .addOperation('clause', clauseActions)
-    .addOperation('expression', expressionActions)
-    .addOperation('predicate', predicateActions)
-    .addOperation('step', stepActions);
+  const shape = shapeOf(outline.symbols);
+  if ('failure' in shape) throw syntaxError(new Failure(outline, shape.index, shape.failure));
+  return withOutline(outline, () => queryOf(shape.root.children[0]));
 }

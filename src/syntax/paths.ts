@@ -1,23 +1,27 @@
-import type { Node } from 'ohm-js';
 import { QueryError } from '../core/errors.js';
 import type { Step } from '../core/path.js';
 import { labelOf, signedNumber, stepOfName } from './literals.js';
-import type { MqlActionDict } from './mql.ohm-bundle.js';
-import { firstToken, spanOf } from './outline.js';
+import { firstToken, listed, spanOf } from './outline.js';
+import { type Actions, act, type Node } from './shape.js';
 import type { FieldPath } from './tree.js';
 
 export function stepsOf(steps: Node): Step[] {
-  return steps.children.map((step): Step => step.step());
+  return steps.children.map((step) => act(stepActions, step));
 }
 
 /** The path of a `field` node. */
 export function fieldOf(field: Node): FieldPath {
   const { symbol, text } = firstToken(field);
-  const steps = stepsOf(field.child(1));
+  const steps = stepsOf(field.children[1]);
   return { path: symbol === 'EVENT' ? steps : [stepOfName(text), ...steps], span: spanOf(field) };
 }
 
-export const stepActions: MqlActionDict<Step> = {
+/** The paths of a `fields` node. */
+export function fieldsOf({ children: [_open, first, _commas, rest] }: Node): FieldPath[] {
+  return listed(first, rest).map(fieldOf);
+}
+
+const stepActions: Actions<Step> = {
   step_member: (member) => stepOfName(firstToken(member).text.slice(1)),
   step_key: (_open, key, _close) => ({ kind: 'key', key: labelOf(key) }),
   step_each: (_open, _star, _close) => ({ kind: 'each' }),

@@ -1,9 +1,10 @@
-import type { Node } from 'ohm-js';
 import type { Span } from '../core/errors.js';
+import { expressionOf } from './expressions.js';
 import { valueOfToken } from './literals.js';
-import type { MqlActionDict } from './mql.ohm-bundle.js';
 import { writePath } from './names.js';
 import { currentOutline, firstToken, isPresent } from './outline.js';
+import { subqueryOf } from './queries.js';
+import { type Actions, act, type Node } from './shape.js';
 import { quotedField } from './slips.js';
 import type { Comparison, Expression } from './tree.js';
 
@@ -21,7 +22,7 @@ export function comparison(operator: Comparison, left: Expression, right: Expres
 function refuseQuotedField(side: Expression, other: Expression): void {
   if (side.kind !== 'literal' || currentOutline().text[side.span.start] !== '"' || !isConstant(other)) return;
   const key = String(side.value);
-  throw quotedField(key, writePath([{ kind: 'key', key }]), side.span);
+  throw quotedField(key, writePath([{ kind: 'key', key }]), side.span, 'this compares two constants');
 }
 
 function isConstant(expression: Expression): boolean {
@@ -37,19 +38,27 @@ function comparedWith(sign: Node, right: Node, negated: boolean): Predicate {
   const spelling = firstToken(sign).text.toLowerCase();
   // The grammar lets only comparisons stand here.
   const operator = OTHER_SPELLINGS[spelling] ?? (spelling as Comparison);
-  return (left, span) => negatedIf(negated, comparison(operator, left, right.expression(), span));
+  return (left, span) => negatedIf(negated, comparison(operator, left, expressionOf(right), span));
 }
 
-export const predicateActions: MqlActionDict<Predicate> = {
+export function predicateOf(node: Node): Predicate {
+  return act(predicateActions, node);
+}
+
+const predicateActions: Actions<Predicate> = {
   predicate_compare: (sign, right) => comparedWith(sign, right, firstToken(sign).text === '!~'),
   predicate_anyOf: (sign, right) => comparedWith(sign, right, false),
+  predicate_among: (not, _in, subquery) => (operand, span) =>
+    negatedIf(isPresent(not), { kind: 'among', operand, query: subqueryOf(subquery), span }),
+  predicate_distinct: (_is, not, _distinct, _from, right) => (left, span) =>
+    comparison(isPresent(not) ? '==' : '!=', left, expressionOf(right), span),
   predicate_in: (not, word, right) => comparedWith(word, right, isPresent(not)),
   predicate_like: (not, word, right) => comparedWith(word, right, isPresent(not)),
   predicate_is: (_is, not, constant) => (left, span) =>
     negatedIf(isPresent(not), comparison('==', left, valueOfToken(firstToken(constant)), span)),
   predicate_between: (not, _between, from, _and, to) => (operand, span) => {
-    const low: Expression = from.expression();
-    const high: Expression = to.expression();
+    const low = expressionOf(from);
+    const high = expressionOf(to);
     if (isConstant(low)) refuseQuotedField(operand, high);
     return negatedIf(isPresent(not), { kind: 'between', operand, low, high, span });
   },

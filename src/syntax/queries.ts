@@ -1,72 +1,134 @@
-import type { Node } from 'ohm-js';
 import { QueryError } from '../core/errors.js';
-import { aliasOf, type Clause } from './clauses.js';
+import { withAliases } from './aliases.js';
+import { aliasOf, type Clause, clauseOf } from './clauses.js';
 import { expressionOf } from './expressions.js';
-import { labelOf } from './literals.js';
-import type { MqlActionDict } from './mql.ohm-bundle.js';
-import { firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from './outline.js';
-import { fieldOf } from './paths.js';
+import { labelOf, nameOf } from './literals.js';
+import { currentOutline, firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from './outline.js';
+import { namedWindows } from './over.js';
+import { fieldsOf } from './paths.js';
+import { refuseQuotedKeys } from './quoted-keys.js';
+import { excerpt } from './quoting.js';
+import { type Actions, act, type Node } from './shape.js';
 import { twoNames } from './slips.js';
-import type { Query, SelectItem, Unnest } from './tree.js';
+import type { FieldPath, From, NamedQuery, Query, SelectItem, Unnest } from './tree.js';
 
-export const itemActions: MqlActionDict<SelectItem> = {
-  item_star(_star, _except, _open, first, _commas, rest, _close) {
-    const except = isPresent(first) ? listed(first.child(0), rest.child(0)).map(fieldOf) : [];
-    return { kind: 'star', except, span: spanOf(this) };
+function exceptionsOf(optional: Node): FieldPath[] {
+  return ifPresent(optional, (except) => fieldsOf(except.children[1])) ?? [];
+}
+
+const itemActions: Actions<SelectItem> = {
+  item_star(_star, except) {
+    return { kind: 'star', except: exceptionsOf(except), span: spanOf(this) };
   },
   item_prefix(_event, _open, _caret, prefix, _close) {
     return { kind: 'prefix', prefix: labelOf(prefix), span: spanOf(this) };
   },
-  item_column(expression, alias) {
-    const column = { expression: expressionOf(expression), ...aliasOf(alias) };
-    const bare = ifPresent(alias, firstToken);
-    if (bare?.symbol === 'NAME' && column.expression.kind === 'field') {
-      throw twoNames(lastToken(expression).text, bare.text, spanOf(alias.child(0)));
+  item_column(value, optionalEnding) {
+    const [expression, span] = [expressionOf(value), spanOf(this)];
+    const [ending] = optionalEnding.children;
+    if (ending?.rule === 'spread')
+      return { kind: 'star', of: expression, except: exceptionsOf(ending.children[1]), span };
+    if (ending?.rule === 'bareAlias' && expression.kind === 'field') {
+      throw twoNames(lastToken(value).text, firstToken(ending).text, spanOf(ending));
     }
-    return { kind: 'column', ...column, span: spanOf(this) };
+    return { kind: 'column', expression, ...aliasOf(optionalEnding), span };
   },
 };
 
-function impliedStar(query: Node): SelectItem[] {
-  const { start } = firstToken(query);
-  return [{ kind: 'star', except: [], span: { start, end: start } }];
+/** `select *`, as if it stood at this place. */
+function everything(start: number): Query {
+  const select: SelectItem[] = [{ kind: 'star', except: [], span: { start, end: start } }];
+  return { with: [], distinct: false, select, joins: [], unnests: [], groupBy: [], orderBy: [] };
 }
 
-function withClauses(head: Clause & Pick<Query, 'select'>, clauses: Node): Query {
+export function everythingFrom(from: From): Query {
+  return { ...everything(from.span.start), from };
+}
+
+function withClauses(term: Node, clauses: Node, readHead: () => Clause): Query {
+  const outline = currentOutline();
+  const { windows, aliases } = outline;
+  outline.aliases = undefined;
+  outline.windows = namedWindows(clauses);
+  const head = readHead();
   const unnests: Unnest[] = [];
-  const query: Query = { with: [], distinct: false, joins: [], unnests, groupBy: [], orderBy: [], ...head };
-  const seen = new Set(head.where ? ['where'] : []);
+  const query: Query = Object.assign(everything(firstToken(term).start), head, { unnests });
+  const seen = [head.where && 'where', head.from && 'from'];
   for (const node of clauses.children) {
-    const { symbol, start, end } = firstToken(node);
-    if (seen.has(symbol)) throw repeatedClause(symbol, start, end);
-    const clause: Clause = node.clause();
+    if (node.children[0].rule === 'clause_namedWindows') continue;
+    const { text, start, end } = firstToken(node);
+    const keyword = text.toLowerCase();
+    if (seen.includes(keyword)) throw repeatedClause(keyword, start, end);
+    const clause = clauseOf(node);
     if (clause.unnests) unnests.push(...clause.unnests);
     else {
-      seen.add(symbol);
+      seen.push(keyword);
       Object.assign(query, clause);
     }
   }
+  Object.assign(outline, { windows, aliases });
+  refuseQuotedKeys(query, outline.text);
   return query;
 }
 
 function repeatedClause(keyword: string, start: number, end: number): QueryError {
   const name = keyword === 'group' || keyword === 'order' ? `${keyword} by` : keyword;
   let hint = 'keep one, or put the first in a subquery: from (QUERY)';
-  if (keyword === 'where' || keyword === 'having') hint = "join the conditions with 'and'";
+  if (['where', 'having', 'qualify'].includes(keyword)) hint = "join the conditions with 'and'";
   else if (keyword === 'from' || name !== keyword) hint = `list them in one, with commas: ${name} a, b`;
   return new QueryError(`a query has only one '${name}' clause`, { start, end }, hint);
 }
 
-export const queryActions: MqlActionDict<Query> = {
-  statement: (query, _semicolon) => query.query(),
-  query_select(_select, distinct, first, _commas, rest, clauses) {
-    const select = listed(first, rest).map((item): SelectItem => item.item());
-    return withClauses({ distinct: isPresent(distinct), select }, clauses);
+const termActions: Actions<Query> = {
+  term_select(_select, distinct, first, _commas, rest, clauses) {
+    const isGrouped = clauses.children.some((clause) => firstToken(clause).symbol === 'group');
+    return withClauses(this, clauses, () => ({
+      distinct: isPresent(distinct),
+      select: withAliases(listed(first, rest), isGrouped, (item) => act(itemActions, item)),
+    }));
   },
-  query_clauses(clauses, _next) {
-    return withClauses({ select: impliedStar(this) }, clauses);
+  term_nested(subquery, clauses) {
+    return withClauses(this, clauses, () => ({
+      from: { kind: 'query', query: subqueryOf(subquery), span: spanOf(subquery) },
+    }));
   },
-  query_condition(condition, clauses) {
-    return withClauses({ select: impliedStar(this), where: expressionOf(condition) }, clauses);
+  term_clauses(clauses, _next) {
+    return withClauses(this, clauses, () => ({}));
+  },
+  term_condition(condition, clauses) {
+    return withClauses(this, clauses, () => ({ where: expressionOf(condition) }));
   },
 };
+
+/** The last term's `order by`, `limit` and `offset` belong to the whole. */
+function unionOf(terms: readonly Node[], unions: readonly Node[]): Query {
+  const queries = terms.map((term) => act(termActions, term));
+  const { orderBy, limit, offset, ...last } = queries[unions.length];
+  queries[unions.length] = { ...last, orderBy: [] };
+  const span = spanOf(terms[0], terms[unions.length]);
+  const united = (parts: Query[]) => everythingFrom({ kind: 'union', queries: parts, span });
+  // A `union` without `all` drops the repeats of everything before it.
+  const count = unions.findLastIndex((union) => lastToken(union).role !== '@all') + 2;
+  const parts = count > 1 ? [{ ...united(queries.slice(0, count)), distinct: true }, ...queries.slice(count)] : queries;
+  return { ...(parts.length > 1 ? united(parts) : parts[0]), orderBy, limit, offset };
+}
+
+function namedQueriesOf({ children: [_with, first, _commas, rest] }: Node): NamedQuery[] {
+  const names = new Set<string>();
+  return listed(first, rest).map(({ children: [label, _as, nested] }) => {
+    const { name, span } = nameOf(label);
+    if (names.has(name)) throw new QueryError(`two queries are named '${excerpt(name)}'`, span);
+    names.add(name);
+    return { name, span, query: subqueryOf(nested) };
+  });
+}
+
+/** The query of a `nested` or `subquery` node. */
+export function subqueryOf(node: Node): Query {
+  return node.rule === 'subquery' ? subqueryOf(node.children[0]) : queryOf(node.children[1]);
+}
+
+export function queryOf({ children: [named, first, unions, rest] }: Node): Query {
+  const query = isPresent(rest) ? unionOf(listed(first, rest), unions.children) : act(termActions, first);
+  return isPresent(named) ? { ...query, with: namedQueriesOf(named.children[0]) } : query;
+}

@@ -59,22 +59,35 @@ export function textJoinedByOr(span: Span): QueryError {
   return new QueryError("|| means 'or', and does not join text", span, "write concat(a, '-', b)");
 }
 
-export function quotedField(name: string, spelling: string, span: Span): QueryError {
+export function quotedField(name: string, spelling: string, span: Span, consequence: string): QueryError {
   return new QueryError(
-    `"${excerpt(name)}" is a string, not a field, so this compares two constants`,
+    `"${excerpt(name)}" is a string, not a field, so ${consequence}`,
     span,
     `write ${excerpt(spelling)} for the field, or ${quote(excerpt(name))} for the text`,
   );
 }
 
+export function loneEscape(text: string, span: Span): QueryError {
+  const inner = text.slice(1, -1);
+  return new QueryError(
+    `in ${text} a backslash is an ordinary character`,
+    span,
+    `write E'${inner}' for the control character, or E'${inner.replaceAll('\\', '\\\\')}' for the text as it stands`,
+  );
+}
+
+export function isFileName(name: string): boolean {
+  return FILE.test(name);
+}
+
 /** The error for a source that is named like a file. */
 export function fileAsSource(name: string, span: Span): QueryError | undefined {
-  if (!FILE.test(name)) return undefined;
+  if (!isFileName(name)) return undefined;
   const shown = excerpt(name);
   const file = /^[\w./*~-]+$/.test(shown) ? shown : 'FILE';
   return new QueryError(
-    `'${shown}' looks like a file, but a query names only sources`,
+    `'${shown}' looks like a file, but stands as the name of a source`,
     span,
-    `put the file after the query (mql QUERY ${file}), or name it with --source NAME=${file}`,
+    `write from ${quote(shown)}, put the file after the query (mql QUERY ${file}), or name it with --source NAME=${file}`,
   );
 }

@@ -1,8 +1,7 @@
-import type { FailedMatchResult } from 'ohm-js';
 import { nearest, type QueryError } from '../core/errors.js';
-import { CLAUSE_WORDS, describe, EDGE, errorAt, Failure } from './failure.js';
+import { CLAUSE_WORDS, describe, EDGE, errorAt, type Failure } from './failure.js';
 import { fileAfterFrom, foreignSyntax, jqFilter, lostQuotes, smartQuote } from './habits.js';
-import type { Outline } from './outline.js';
+import { CLOSERS, OPENERS } from './limits.js';
 import { excerpt, quote } from './quoting.js';
 import type { Token } from './tokens.js';
 import { RESERVED } from './words.js';
@@ -12,10 +11,10 @@ const USAGE: ReadonlyMap<string | undefined, string> = new Map([
   ['order', 'order by a desc, b'],
   ['limit', 'limit 10, or limit :n'],
   ['unnest', 'unnest items, or unnest items as item'],
-  ['window', 'window 60, window 5m 1m, window 5m on ts, or window |100|'],
+  ['window', 'window 60, window 5m 1m, window 5m on ts, window session 5m on ts, or window |100|'],
   ['sample', 'sample 2.5%, or sample {"strategy":"RANDOM","threshold":200}'],
   ['anomaly', 'anomaly mad PATH ALPHA BETA'],
-  ['join', 'from a join b 60 seconds on key'],
+  ['join', 'from a join b on a.key = b.key, or from a join b 60 seconds on key'],
 ]);
 
 const INNER_WORDS = 'and or not like ilike between desc asc except when then else end in is as by on'.split(' ');
@@ -25,12 +24,14 @@ const CLASS_NAMES: ReadonlyMap<string, string> = new Map([
   ['NUMBER', 'a number'],
   ['STRING', 'a string'],
   ['CONSTANT', 'null, true or false'],
+  ['@direction', "'preceding' or 'following'"],
+  ['@frame', "'rows' or 'range'"],
+  ['@unit', 'a unit of time'],
   ['SETTINGS', 'settings in braces'],
 ]);
 
 /** Says in one sentence why a query did not parse. The first explanation that fits is the most specific. */
-export function syntaxError(outline: Outline, match: FailedMatchResult): QueryError {
-  const failure = new Failure(outline, match);
+export function syntaxError(failure: Failure): QueryError {
   return (
     emptyQuery(failure) ??
     smartQuote(failure) ??
@@ -67,10 +68,10 @@ function trailingComma(failure: Failure): QueryError | undefined {
 function unbalanced({ found, open, expected, wantsValue }: Failure): QueryError | undefined {
   const opening = open.at(-1);
   if (opening === undefined) {
-    const stray = (found.symbol === ')' || found.symbol === ']') && !wantsValue;
+    const stray = found.symbol !== 'end' && CLOSERS.has(found.symbol) && !wantsValue;
     return stray ? errorAt(found, `this '${found.text}' closes nothing`, 'remove it') : undefined;
   }
-  const closing = opening.symbol === '(' ? ')' : opening.symbol === '[' ? ']' : 'end';
+  const closing = OPENERS.get(opening.symbol) ?? ')';
   if (!endsList(found) || !expected.has(closing)) return undefined;
   return errorAt(opening, `this '${opening.text}' is never closed`, `add '${closing}' before ${describe(found)}`);
 }
@@ -83,13 +84,7 @@ function misplaced(failure: Failure): QueryError | undefined {
   if (found.symbol === 'COMPARISON' && !wantsValue && clause !== 'join' && followsComparison(failure)) {
     return errorAt(found, 'comparisons do not chain', "join them with 'and': a < b and b < c");
   }
-  if (previous.symbol === '*' && failure.at(-2).text.endsWith('.')) {
-    return errorAt(
-      previous,
-      "a path does not end in '.*'",
-      "write a[*] for every value, or 'select *' for every field",
-    );
-  }
+  if (found.symbol === '.*') return errorAt(found, "'.*' stands only after 'select'", 'write a[*] for every value');
   return RESERVED.has(found.text.toLowerCase()) && wantsName
     ? errorAt(found, expectation(failure), `for a name, write ${quote(found.text, '`')}`)
     : undefined;
@@ -170,9 +165,6 @@ function generalHint(failure: Failure): string | undefined {
   if (found.symbol === ',' && open.length === 0 && (clause === undefined || clause === 'where')) {
     return "conditions are joined with 'and'; columns follow 'select'";
   }
-  if (failure.at(-2).symbol === 'from' && (found.symbol === 'NAME' || found.symbol === 'as')) {
-    return "a source takes no alias: name its fields alone, and put a condition after 'where'";
-  }
   if (found.symbol === '*' && failure.index === 0) return "write 'select *'";
   const usage = open.length === 0 ? USAGE.get(clause) : undefined;
   return usage && `write ${usage}`;
@@ -190,6 +182,6 @@ function wantedInWords({ expected, wantsValue }: Failure): string {
   if (wantsValue) return 'a field or a value';
   if (expected.has('QUOTED_NAME')) return 'a name';
   const words = [...expected].filter((symbol) => symbol !== '-' && symbol !== 'DURATION');
-  const names = words.map((symbol) => CLASS_NAMES.get(symbol) ?? `'${symbol}'`);
+  const names = words.map((symbol) => CLASS_NAMES.get(symbol) ?? `'${symbol.replace('@', '')}'`);
   return names.length > 2 ? `${names.slice(0, -1).join(', ')} or ${names.at(-1)}` : names.join(' or ');
 }

@@ -1,25 +1,31 @@
 // Ohm spends microseconds and a kilobyte on each character that it reads, so the text is first cut into tokens.
 import type { Span } from '../core/errors.js';
-import { quotedEnd, regexEnd } from './delimited.js';
+import { escapedEnd, quotedEnd, regexEnd } from './delimited.js';
 import { spelledDuration } from './durations.js';
+import { CLOSERS, OPENERS } from './limits.js';
 import { settingsEnd } from './settings.js';
 import { unquotedValue } from './slips.js';
-import { matchEnd, numberEnd, RESERVED, UNRESERVED, wordEnd } from './words.js';
+import { matchEnd, numberEnd, RESERVED, ROLES, UNRESERVED, wordEnd } from './words.js';
 
 export interface Token extends Span {
   /** What the grammar calls it: a keyword in lower case, a sign, or a class such as `NAME`. */
   readonly symbol: string;
   readonly text: string;
+  /** The symbol of a name that also has a meaning in one place. */
+  readonly role?: string;
 }
 
 const SPACE = /\s*/y;
+const KEY = /[^\s:,{}'"`()[\]]+(?=\s*:)/y;
 const COMMENT = /--[^\r\n]*/y;
 // Signs from other languages are taken whole, so that the error can name them.
-const SIGN = /[=!]==|=[<>]|==[*+~]?|[=!]~|[<>!]=|<>|&&|\|\||[=<>!()[\],;+*/%|^-]/y;
+const SIGN = /->>?|[=!]==|=[<>]|==[*+~]?|[=!]~|[<>!]=|<>|&&|\|\||[=<>!()[\]{},;+*/%|^-]/y;
 
 const SYMBOL_OF_SIGN: ReadonlyMap<string, string> = new Map([
   ...['=', '==', '!=', '<>', '<', '<=', '>', '>='].map((sign) => [sign, 'COMPARISON'] as const),
   ...['==~', '=~', '!~'].map((sign) => [sign, 'MATCH'] as const),
+  ['->', 'ARROW'],
+  ['->>', 'ARROW'],
   ['&&', 'and'],
   ['||', 'or'],
 ]);
@@ -36,8 +42,8 @@ function mayBeValue(word: string): boolean {
 
 class Tokenizer {
   private readonly tokens: Token[] = [];
-  /** For each open parenthesis, whether it is a call's. */
-  private readonly calls: boolean[] = [];
+  /** The brackets that are open; `call` for a call's parenthesis. */
+  private readonly open: string[] = [];
   private previous?: Token;
   private start = 0;
 
@@ -62,6 +68,8 @@ class Tokenizer {
 
   private next(): Token {
     const { text, start } = this;
+    const keyPart = this.open.at(-1) === '{' ? this.keyPart() : undefined;
+    if (keyPart) return keyPart;
     switch (text[start]) {
       case "'":
       case '"':
@@ -73,7 +81,7 @@ class Tokenizer {
       case ':':
         return this.parameter();
       case '{':
-        return this.previous?.symbol === 'sample' ? this.token('SETTINGS', settingsEnd(text, start)) : this.unknown();
+        return this.previous?.symbol === 'sample' ? this.token('SETTINGS', settingsEnd(text, start)) : this.sign();
       case '/':
         return this.takesRegex() ? this.token('REGEX', regexEnd(text, start)) : this.sign();
       default: {
@@ -83,15 +91,24 @@ class Tokenizer {
     }
   }
 
-  private token(symbol: string, end: number): Token {
-    return { symbol, text: this.text.slice(this.start, end), start: this.start, end };
+  private token(symbol: string, end: number, role?: string): Token {
+    return { symbol, text: this.text.slice(this.start, end), start: this.start, end, role };
   }
 
-  /** A word's last dot is not its own when a backticked name or a bracket follows. */
+  /** In `{from:a}` any word is a key, and the colon is neither a name's nor a parameter's. */
+  private keyPart(): Token | undefined {
+    const { text, start, tokens } = this;
+    const startsMember = (token?: Token) => token?.symbol === '{' || token?.symbol === ',';
+    if (text[start] === ':' && startsMember(tokens.at(-2))) return this.token(':', start + 1);
+    const end = startsMember(this.previous) ? matchEnd(KEY, text, start) : start;
+    return end > start ? this.token('NAME', end) : undefined;
+  }
+
+  /** A word's last dot is not its own when a backticked name, a bracket or a star follows. */
   private nameEnd(start: number): number {
     const { text } = this;
     const end = wordEnd(text, start);
-    return end > start && text[end - 1] === '.' && (text[end] === '`' || text[end] === '[') ? end - 1 : end;
+    return end > start && text[end - 1] === '.' && /[`[*]/.test(text.charAt(end)) ? end - 1 : end;
   }
 
   private word(end: number): Token {
@@ -99,15 +116,16 @@ class Tokenizer {
     if (text[end] === '.') return this.token('NAME', end);
     const word = text.slice(start, end);
     if (mayBeValue(word)) {
-      this.refuseUnquotedValue(end);
+      if (!text.startsWith('::', end) || !/^\d+$/.test(word)) this.refuseUnquotedValue(end);
       const afterNumber = numberEnd(text, start);
       if (afterNumber >= end) return this.token('NUMBER', afterNumber);
       return this.token(spelledDuration(word) === undefined ? 'NAME' : 'DURATION', end);
     }
     if (word === 'e' && text[matchEnd(SPACE, text, end)] === '[') return this.token('EVENT', end);
     const keyword = word.toLowerCase();
+    if (keyword === 'e' && text[end] === "'") return this.token('STRING', escapedEnd(text, start));
     if (keyword === 'true' || keyword === 'false' || keyword === 'null') return this.token('CONSTANT', end);
-    return this.token(RESERVED.has(keyword) || UNRESERVED.has(keyword) ? keyword : 'NAME', end);
+    return this.token(RESERVED.has(keyword) || UNRESERVED.has(keyword) ? keyword : 'NAME', end, ROLES.get(keyword));
   }
 
   private refuseUnquotedValue(end: number): void {
@@ -120,8 +138,9 @@ class Tokenizer {
   private dot(): Token {
     const { text, start, previous } = this;
     const end = this.nameEnd(start + 1);
-    if (previous?.end === start && /^(?:[)\]]|NAME|QUOTED_NAME|MEMBER)$/.test(previous.symbol)) {
+    if (previous?.end === start && /^(?:[)\]}]|NAME|QUOTED_NAME|MEMBER)$/.test(previous.symbol)) {
       if (text[start + 1] === '`') return this.token('MEMBER', quotedEnd(text, start + 1));
+      if (text[start + 1] === '*') return this.token('.*', start + 2);
       return end > start + 1 ? this.token('MEMBER', end) : this.unknown();
     }
     const afterNumber = numberEnd(text, start);
@@ -132,21 +151,24 @@ class Tokenizer {
   private parameter(): Token {
     const end = wordEnd(this.text, this.start + 1);
     if (end > this.start + 1) return this.token('PARAMETER', end);
+    const isCast = /^::\s*[a-z]/i.test(this.text.slice(this.start, this.start + 4));
+    if (isCast && this.previous?.symbol !== 'COMPARISON') return this.token('::', this.start + 2);
     this.refuseUnquotedValue(end);
     return this.unknown();
   }
 
   private takesRegex(): boolean {
     const symbol = this.previous?.symbol;
-    return symbol === 'MATCH' || ((symbol === '(' || symbol === ',') && this.calls.at(-1) === true);
+    return symbol === 'MATCH' || ((symbol === '(' || symbol === ',') && this.open.at(-1) === 'call');
   }
 
   private sign(): Token {
     const end = matchEnd(SIGN, this.text, this.start);
     if (end === this.start) return this.unknown();
     const sign = this.text.slice(this.start, end);
-    if (sign === '(') this.calls.push(this.previous?.symbol === 'NAME');
-    else if (sign === ')') this.calls.pop();
+    if (sign === '(' && this.previous?.symbol === 'NAME') this.open.push('call');
+    else if (OPENERS.has(sign)) this.open.push(sign);
+    else if (CLOSERS.has(sign)) this.open.pop();
     return this.token(SYMBOL_OF_SIGN.get(sign) ?? sign, end);
   }
 

@@ -11,10 +11,11 @@ export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | '==+' | '==*' |
 /** Each negated form (`not in`, `!~`, `is not null`, ...) is a `not` around the plain one; `is null` is `== null`. */
 export type Expression = { readonly span: Span } & (
   | { readonly kind: 'literal'; readonly value: Scalar }
-  /** `source` is the text between the slashes, unchanged. */
+  /** `source` is the text between the slashes, after any flags as `(?i)`. */
   | { readonly kind: 'regex'; readonly source: string }
   | { readonly kind: 'parameter'; readonly name: string }
-  | { readonly kind: 'field'; readonly path: Path }
+  /** An optional field comes from a rewrite that has another place to look, so no hint tells of its absence. */
+  | { readonly kind: 'field'; readonly path: Path; readonly isOptional?: boolean; readonly earlier?: EarlierColumn }
   /** A path after a call. */
   | { readonly kind: 'access'; readonly target: Expression; readonly path: Path }
   /** Only on the right of `in`, `==*` and `==+`. */
@@ -54,6 +55,14 @@ export type Expression = { readonly span: Span } & (
     }
 );
 
+/** A column of the same `select`, whose alias a field's path starts with. */
+export interface EarlierColumn {
+  readonly name: string;
+  readonly expression: Expression;
+  /** The query has `group by`. */
+  readonly isGrouped: boolean;
+}
+
 /** A distance from the current row, negative before it: in rows, in the order key's units, or in milliseconds. */
 export type FrameEdge = number | 'unbounded';
 
@@ -84,8 +93,7 @@ export interface FieldPath {
 
 export type SelectItem = {
   readonly span: Span;
-} & /** `of` is what stands before `.*`: a source's name, or any value. */
-(
+} /** `of` is what stands before `.*`: a source's name, or any value. */ & (
   | { readonly kind: 'star'; readonly except: readonly FieldPath[]; readonly of?: Expression }
   | { readonly kind: 'prefix'; readonly prefix: string }
   | { readonly kind: 'column'; readonly expression: Expression; readonly alias?: string }

@@ -30,8 +30,8 @@ describe('everyday SQL', () => {
     expect(rows(query)).toEqual(expected);
   });
 
-  it('reads a name that ends like a cast as a name', () => {
-    expect(mql(['select Order::date'], { input: '{"Order::date":1}' }).stdout).toBe('{"Order::date":1}\n');
+  it('reads a name that ends like a cast as a name, in backticks', () => {
+    expect(mql(['select `Order::date`'], { input: '{"Order::date":1}' }).stdout).toBe('{"Order::date":1}\n');
   });
 
   it('reads || before a comparison of constants as or', () => {

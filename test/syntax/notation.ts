@@ -33,6 +33,11 @@ export function show(node: Expression): string {
       return form('list', node.items);
     case 'call':
       return form(`${node.name}${node.distinct ? ' distinct' : ''}${node.star ? ' *' : ''}`, node.args);
+    case 'scalar':
+    case 'exists':
+      return form(node.kind, []);
+    case 'among':
+      return form('among', [node.operand]);
     case 'not':
     case 'negate':
       return form(node.kind, [node.operand]);
