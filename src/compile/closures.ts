@@ -1,9 +1,9 @@
 // The closure back end: each node of an expression becomes a function that calls those of its parts.
 
 import { follow } from '../core/follow.js';
-import { ARITHMETIC } from '../functions/arithmetic.js';
 import type { Implementation } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
+import { operationsOf } from '../plan/arithmetic.js';
 import { constantsOf, type Expr } from '../plan/expression.js';
 import { compileLooping } from './loops.js';
 import type { Evaluate, Scope } from './scope.js';
@@ -48,7 +48,7 @@ export function closureOf<Event>(expr: Expr, scope: Scope<Event>): Evaluate<Even
     }
     case 'arithmetic': {
       const [first, ...rest] = expr.operands.map(compile);
-      const operations = expr.operators.map((operator) => ARITHMETIC[operator]);
+      const operations = operationsOf(expr);
       return (event) => {
         let result = first(event);
         for (let i = 0; i < rest.length; i++) result = operations[i](result, rest[i](event));

@@ -3,6 +3,8 @@ export interface Needle {
   readonly text: string;
   /** The text ends a key, whose value must not be a number outside these bounds. */
   readonly bounds?: Bounds;
+  /** The line may have any of the text's ASCII letters, which are lower case here, as a capital. */
+  readonly ignoresCase?: boolean;
 }
 
 export interface Bounds {
@@ -20,8 +22,8 @@ export function keyNeedle(key: string, bounds?: Bounds): Needle {
   return { text: `${key}"`, bounds };
 }
 
-export function needleText({ text, bounds }: Needle): string {
-  if (!bounds) return text;
+export function needleText({ text, bounds, ignoresCase }: Needle): string {
+  if (!bounds) return ignoresCase ? `${text} in any case` : text;
   const { low, high, isOpen } = bounds;
   if (low === high) return `${text}: ${low}`;
   if (high === Infinity) return `${text}: ${isOpen ? '>' : '>='} ${low}`;

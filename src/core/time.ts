@@ -7,28 +7,37 @@ import {
   LOWER_T,
   LOWER_Z,
   MINUS,
+  OPEN_LIST,
   PLUS,
   SLASH,
   SPACE,
+  UPPER_T,
   ZERO,
 } from './ascii.js';
 import { DAY_MS, epochDay, HOUR_MS, MINUTE_MS, monthAt, SECOND_MS } from './calendar.js';
+import { defaultZone } from './default-zone.js';
 import { readEpochNumber, readEpochText } from './epoch.js';
 import { Instant, setInstant } from './instant.js';
-import type { Value } from './value.js';
+import { toNumber } from './number.js';
+import { respeltAsIso } from './time-forms.js';
+import { member, type Value } from './value.js';
 
 export { parseDuration } from './duration.js';
 export { compareInstants, formatInstant, Instant } from './instant.js';
 
 const LONGEST_TIME = 128;
 const ISO_DATE_LENGTH = 'yyyy-MM-dd'.length;
+const SHORTEST_RESPELT = 'yyyyMMddTHHmm'.length;
 const LOG_DATE_LENGTH = 'dd/MMM/yyyy'.length;
 const HOUR_MINUTE_LENGTH = 'HH:mm'.length;
 /** So far below zero that any number built from it is negative. */
 const NOT_DIGITS = -100_000;
+const RARER_START = /^(?:\d\d? |Mon|Tue|Wed|Thu|Fri|Sat|Sun)/;
+/** Go's zone name and monotonic clock, or RFC 9557's `[Asia/Tokyo]`. The offset before them says all. */
+const AFTER_OFFSET = /^(?:(?: (?:[A-Z][A-Za-z]{1,4}|[+-]\d{2,4}))?(?: m=[+-][\d.]+)?|(?:\[[^[\]]+\])+)$/;
 const NANOS_BY_DIGITS = [1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
 
-/** Reads any time of the years 0000 to 9999: ISO 8601, the access-log form, an epoch, a Date or an instant. */
+/** Reads any time of the years 0000 to 9999: a text, an epoch, a Date, MongoDB's `$date` or an instant. */
 export function readTime(value: Value | Instant, into: Instant): boolean {
   if (value instanceof Instant) {
     into.ms = value.ms;
@@ -38,17 +47,37 @@ export function readTime(value: Value | Instant, into: Instant): boolean {
   if (typeof value === 'string') return readTextTime(value, into) || readEpochText(value, into);
   if (typeof value === 'number') return readEpochNumber(value, into);
   if (typeof value === 'bigint') return readEpochText(String(value), into);
-  return value instanceof Date && setInstant(into, value.getTime(), 0);
+  return readStatedTime(value, into);
 }
 
-/** Reads ISO 8601 or the access-log form, but not an epoch. */
+/** Reads what can be nothing but a time, and so no epoch. */
+export function readStatedTime(value: Value, into: Instant): boolean {
+  if (typeof value === 'string') return readTextTime(value, into);
+  if (value instanceof Date) return setInstant(into, value.getTime(), 0);
+  const date = member(value, '$date');
+  if (date === undefined) return false;
+  const ms = toNumber(member(date, '$numberLong') ?? date);
+  return ms === null ? typeof date === 'string' && readTextTime(date, into) : setInstant(into, Math.floor(Number(ms)), 0);
+}
+
 export function readTextTime(text: string, into: Instant): boolean {
-  return readIsoTime(text, into) || readAccessLogTime(text, into);
+  return readIsoTime(text, into) || readAccessLogTime(text, into) || readRarerTime(text, into);
 }
 
-/** Reads a date, alone or with a time of day. No offset means UTC. */
+function readRarerTime(text: string, into: Instant): boolean {
+  if (text.length < SHORTEST_RESPELT || text.length > LONGEST_TIME) return false;
+  const mayBeOne = text.charCodeAt(8) === UPPER_T || (text.includes(':') && RARER_START.test(text));
+  const iso = mayBeOne ? respeltAsIso(text) : undefined;
+  return iso !== undefined && readIsoTime(iso, into);
+}
+
+function isDateSeparator(first: number, second: number): boolean {
+  return first === second && (first === MINUS || first === SLASH);
+}
+
+/** Reads a date that starts with its year, alone or with a time of day. No offset means the default zone. */
 export function readIsoTime(text: string, into: Instant): boolean {
-  if (text.length < ISO_DATE_LENGTH || text.charCodeAt(4) !== MINUS || text.charCodeAt(7) !== MINUS) return false;
+  if (text.length < ISO_DATE_LENGTH || !isDateSeparator(text.charCodeAt(4), text.charCodeAt(7))) return false;
   return copyToScratch(text) && readIsoBytes(scratch, 0, text.length, into);
 }
 
@@ -71,7 +100,7 @@ let lastDate = -1;
 let lastDay = 0;
 
 export function readIsoBytes(bytes: Uint8Array, start: number, end: number, into: Instant): boolean {
-  if (end - start < ISO_DATE_LENGTH || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return false;
+  if (end - start < ISO_DATE_LENGTH || !isDateSeparator(bytes[start + 4], bytes[start + 7])) return false;
   const year = twoDigits(bytes, start) * 100 + twoDigits(bytes, start + 2);
   const month = twoDigits(bytes, start + 5);
   const dayOfMonth = twoDigits(bytes, start + 8);
@@ -81,7 +110,7 @@ export function readIsoBytes(bytes: Uint8Array, start: number, end: number, into
     lastDay = epochDay(year, month, dayOfMonth);
     lastDate = date;
   }
-  if (end - start === ISO_DATE_LENGTH) return setInstant(into, lastDay * DAY_MS, 0);
+  if (end - start === ISO_DATE_LENGTH) return setWall(into, lastDay * DAY_MS, 0);
   const separator = bytes[start + ISO_DATE_LENGTH];
   if (separator !== SPACE && (separator | LOWER_CASE_BIT) !== LOWER_T) return false;
   return readClock(bytes, start + ISO_DATE_LENGTH + 1, end, lastDay, into);
@@ -121,12 +150,30 @@ function readClock(bytes: Uint8Array, start: number, end: number, day: number, i
   // Second 60 is a leap second, which counts as the first of the next minute.
   if (hour >>> 0 > 23 || minute >>> 0 > 59 || second >>> 0 > 60) return false;
   const time = hour * HOUR_MS + minute * MINUTE_MS + second * SECOND_MS;
-  return setInstant(into, day * DAY_MS + time - offsetMs(bytes, at, end), nanos);
+  if (at === end) return setWall(into, day * DAY_MS + time, nanos);
+  const offset = offsetMs(bytes, at, end);
+  return setInstant(into, day * DAY_MS + time - (Number.isNaN(offset) ? wordyOffsetMs(bytes, at, end) : offset), nanos);
 }
 
-/** The offset that ends the text: nothing, `Z`, `+09`, `+0900` or `+09:00`, a sign perhaps after a space. Else NaN. */
+function setWall(into: Instant, wall: number, nanos: number): boolean {
+  return !Number.isNaN(wall) && setInstant(into, defaultZone.instantOf(wall), nanos);
+}
+
+/** `UTC` or `GMT`, an offset, or both in that order, and then what may follow an offset. Else NaN. */
+function wordyOffsetMs(bytes: Uint8Array, start: number, end: number): number {
+  if (end - start > LONGEST_TIME) return Number.NaN;
+  let text = '';
+  for (let at = start; at < end; at++) text += String.fromCharCode(bytes[at]);
+  const name = /^ ?(?:UTC|GMT|Z)/.exec(text)?.[0].length ?? 0;
+  if (name === text.length) return 0;
+  let stop = start + name + 1;
+  if (name > 0 && bytes[stop - 1] === OPEN_LIST) return AFTER_OFFSET.test(text.slice(name)) ? 0 : Number.NaN;
+  while (stop < end && bytes[stop] !== SPACE && bytes[stop] !== OPEN_LIST) stop++;
+  return AFTER_OFFSET.test(text.slice(stop - start)) ? offsetMs(bytes, start + name, stop) : Number.NaN;
+}
+
+/** The offset that ends the text: `Z`, `+09`, `+0900` or `+09:00`, a sign perhaps after a space. Else NaN. */
 function offsetMs(bytes: Uint8Array, start: number, end: number): number {
-  if (start === end) return 0;
   const first = bytes[start];
   if (start + 1 === end) return (first | LOWER_CASE_BIT) === LOWER_Z ? 0 : Number.NaN;
   const at = first === SPACE ? start + 1 : start;

@@ -17,6 +17,17 @@ export function isNull(value: Value): value is null | undefined {
   return value === null || value === undefined;
 }
 
+/** What loggers write for no value. */
+export function isBlank(value: Value): boolean {
+  return value === '' || value === '-';
+}
+
+/** Whether a value holds as a condition. */
+export function isTruthy(value: Value): boolean {
+  if (typeof value !== 'object' || value === null) return Boolean(value);
+  return isList(value) ? value.length > 0 : value instanceof Date || Object.keys(value).length > 0;
+}
+
 // JavaScript moves integer keys to the front of an object, so the written order is kept beside it.
 const writtenOrder = new WeakMap<JsonObject, readonly string[]>();
 

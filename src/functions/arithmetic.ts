@@ -1,9 +1,11 @@
-import { finiteOrNull, isExactInteger, type Numeric, narrowed, toNumber } from '../core/number.js';
-import { Instant, readTextTime } from '../core/time.js';
+import { spelledDuration } from '../core/duration.js';
+import { move } from '../core/interval.js';
+import { finiteOrNull, isExactInteger, narrowed, toNumber } from '../core/number.js';
+import { formatInstant, Instant, readStatedTime, readTime } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 
-type Operation = (a: Value, b: Value) => Value;
+export type Operation = (a: Value, b: Value) => Value;
 
 const later = new Instant();
 const earlier = new Instant();
@@ -27,25 +29,42 @@ function operation(
   };
 }
 
-function millisecondsBetween(a: Value, b: Value): Numeric | null {
-  if (typeof a !== 'string' || typeof b !== 'string') return null;
-  if (b !== earlierText) earlierText = readTextTime(b, earlier) ? b : undefined;
-  if (earlierText === undefined || !readTextTime(a, later)) return null;
+/** From one time to another, either of which may be an epoch. */
+export function millisecondsBetween(a: Value, b: Value): number | null {
+  if (typeof b !== 'string' || b !== earlierText) {
+    earlierText = undefined;
+    if (!readTime(b, earlier)) return null;
+    if (typeof b === 'string') earlierText = b;
+  }
+  if (!readTime(a, later)) return null;
   const whole = later.ms - earlier.ms;
   return later.nanos === earlier.nanos ? whole : (whole * 1e6 + (later.nanos - earlier.nanos)) / 1e6;
 }
 
-const subtract = operation(
+function movedTime(time: Value, duration: Value, direction: number): string | null {
+  const ms = typeof duration === 'string' ? spelledDuration(duration) : null;
+  const isMoved = ms !== null && readStatedTime(time, later) && move(later, { months: 0, ms }, direction);
+  return isMoved ? formatInstant(later.ms, later.nanos) : null;
+}
+
+const add = operation(
+  (a, b) => a + b,
+  (a, b) => a + b,
+);
+
+export const subtractNumbers = operation(
   (a, b) => a - b,
   (a, b) => a - b,
 );
 
+function subtract(a: Value, b: Value): Value {
+  if (toNumber(a) !== null && toNumber(b) !== null) return subtractNumbers(a, b);
+  return millisecondsBetween(a, b) ?? movedTime(a, b, -1);
+}
+
 export const ARITHMETIC: Readonly<Record<ArithmeticOperator, Operation>> = {
-  '+': operation(
-    (a, b) => a + b,
-    (a, b) => a + b,
-  ),
-  '-': (a, b) => millisecondsBetween(a, b) ?? subtract(a, b),
+  '+': (a, b) => add(a, b) ?? movedTime(a, b, 1) ?? movedTime(b, a, 1),
+  '-': subtract,
   '*': operation(
     (a, b) => a * b,
     (a, b) => a * b,

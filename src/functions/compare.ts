@@ -1,18 +1,31 @@
+// Equality, and the one order that `<`, `order by`, `min`, `max`, `least` and `greatest` share.
+
 import { LAST_ASCII } from '../core/ascii.js';
 import { sortedKeys, textOf } from '../core/json.js';
-import { type Numeric, spelledNumber, toNumber } from '../core/number.js';
-import { compareInstants, Instant, readIsoTime } from '../core/time.js';
-import { isList, isNull, isObject, member, type Value } from '../core/value.js';
+import {
+  RANK_BLANK,
+  RANK_BOOLEAN,
+  RANK_DURATION,
+  RANK_LIST,
+  RANK_NULL,
+  RANK_NUMBER,
+  RANK_OBJECT,
+  RANK_TEXT,
+  RANK_TIME,
+} from '../core/ranks.js';
+import { Instant, readStatedTime } from '../core/time.js';
+import { isBlank, isList, isNull, isObject, member, type Value } from '../core/value.js';
+import { compareAs, KINDS, type Kind } from './kinds.js';
 
-const leftInstant = new Instant();
-const rightInstant = new Instant();
+const instant = new Instant();
 
 /** The `==` operator. */
 export function equals(a: Value, b: Value): boolean {
   if (a === b) return true;
   if (isNull(a) || isNull(b)) return isNull(a) && isNull(b);
+  if (a instanceof Date || b instanceof Date) return compareAs(KINDS.time, a, b) === 0;
   if (typeof a === 'object') return sameStructure(a, b);
-  return (typeof a !== 'string' || typeof b !== 'string') && order(a, b) === 0;
+  return (typeof a !== 'string' || typeof b !== 'string') && compareAs(KINDS.number, a, b) === 0;
 }
 
 function sameStructure(a: Value, b: Value): boolean {
@@ -29,21 +42,20 @@ function sameStructure(a: Value, b: Value): boolean {
 
 /** The sign that `<` and `>` test. NaN, which fails every test, when the two cannot be ordered. */
 export function order(a: Value, b: Value): number {
-  if (typeof a === 'string' && typeof b === 'string') {
-    if (readIsoTime(a, leftInstant) && readIsoTime(b, rightInstant)) return compareInstants(leftInstant, rightInstant);
-    return compareText(a, b);
+  const left = rankOf(a);
+  const right = rankOf(b);
+  if (left === RANK_TIME || right === RANK_TIME) return compareAs(KINDS.time, a, b);
+  if (left !== RANK_TEXT && right !== RANK_TEXT) {
+    const kind = kindOfRank(left);
+    return kind ? compareAs(kind, a, b) : Number.NaN;
   }
-  const left = toNumber(a);
-  const right = left === null ? null : toNumber(b);
-  return left === null || right === null ? Number.NaN : compareNumbers(left, right);
-}
-
-function compareNumbers(a: Numeric, b: Numeric): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (typeof a !== 'string' || typeof b !== 'string') return Number.NaN;
+  // Beside other text, "12" and "3d" are text too, as among hexadecimal ids.
+  return left !== right && (isBlank(a) || isBlank(b)) ? Number.NaN : compareText(a, b);
 }
 
 /** By code point. JavaScript's own `<` goes by UTF-16 unit, which puts emoji before U+E000. */
-function compareText(a: string, b: string): number {
+export function compareText(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
   for (let i = 0; i < shared; i++) {
     if (a.charCodeAt(i) === b.charCodeAt(i)) continue;
@@ -58,18 +70,25 @@ function isHighSurrogate(unit: number): boolean {
   return (unit & 0xfc00) === 0xd800;
 }
 
-/** The classes of values, in the order that `order by` gives them. */
-export const Rank = { boolean: 1, number: 2, time: 3, text: 4, list: 5, object: 6, null: 7 } as const;
-
+/** The class of a value. */
 export function rankOf(value: Value): number {
-  if (typeof value === 'number' || typeof value === 'bigint') return Rank.number;
-  if (typeof value === 'string') {
-    if (readIsoTime(value, leftInstant)) return Rank.time;
-    return spelledNumber(value) === null ? Rank.text : Rank.number;
-  }
-  if (typeof value === 'boolean') return Rank.boolean;
-  if (isNull(value)) return Rank.null;
-  return isList(value) ? Rank.list : Rank.object;
+  if (typeof value === 'number' || typeof value === 'bigint') return RANK_NUMBER;
+  if (typeof value === 'boolean') return RANK_BOOLEAN;
+  if (isNull(value)) return RANK_NULL;
+  if (readStatedTime(value, instant)) return RANK_TIME;
+  if (typeof value !== 'string') return isList(value) ? RANK_LIST : RANK_OBJECT;
+  if (!Number.isNaN(KINDS.number.place(value))) return RANK_NUMBER;
+  return Number.isNaN(KINDS.duration.place(value)) ? RANK_TEXT : RANK_DURATION;
+}
+
+function kindOfRank(rank: number): Kind | undefined {
+  if (rank === RANK_NUMBER) return KINDS.number;
+  return rank === RANK_TIME ? KINDS.time : rank === RANK_DURATION ? KINDS.duration : undefined;
+}
+
+/** The class of a value when the greatest come first. */
+export function descendingRankOf(value: Value): number {
+  return isBlank(value) ? RANK_BLANK : rankOf(value);
 }
 
 const BEYOND_NUMBERS = 2 ** 60;
@@ -80,9 +99,10 @@ const PLACE_CHARACTERS = 7;
 export function placeOf(value: Value): number {
   if (typeof value === 'number' && Math.abs(value) < BEYOND_NUMBERS) return value;
   const rank = rankOf(value);
-  if (rank === Rank.number) return Math.max(-BEYOND_NUMBERS, Math.min(Number(toNumber(value)), BEYOND_NUMBERS));
-  if (rank === Rank.time) return 1.5 * BEYOND_NUMBERS + 256 * leftInstant.ms;
-  if (rank !== Rank.text) return rank === Rank.boolean ? -Infinity : Infinity;
+  if (rank === RANK_NUMBER) return Math.max(-BEYOND_NUMBERS, Math.min(KINDS.number.place(value), BEYOND_NUMBERS));
+  if (rank === RANK_TIME) return 1.5 * BEYOND_NUMBERS + 256 * instant.ms;
+  if (rank === RANK_DURATION) return 1.75 * BEYOND_NUMBERS;
+  if (rank !== RANK_TEXT) return rank === RANK_BOOLEAN ? -Infinity : Infinity;
   return BEYOND_TIMES + 512 * leadingCharacters(String(value));
 }
 
@@ -98,22 +118,29 @@ function leadingCharacters(text: string): number {
   return number;
 }
 
-/** The total order of `order by`, `min` and `max`. */
+/** The ascending order: `min` and `least` give its first value. Nulls come last. */
 export function compareValues(a: Value, b: Value): number {
   if (a === b) return 0;
-  if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
+  if (typeof a === 'number' && typeof b === 'number') return a < b ? -1 : 1;
   const rank = rankOf(a);
   const difference = rank - rankOf(b);
-  if (difference !== 0 || rank === Rank.null) return difference;
-  if (rank === Rank.boolean) return Number(a) - Number(b);
-  if (rank === Rank.number) return compareNumbers(toNumber(a) ?? 0, toNumber(b) ?? 0);
-  if (typeof a === 'string') return order(a, b);
+  if (difference !== 0 || rank === RANK_NULL) return difference;
+  if (rank === RANK_BOOLEAN) return Number(a) - Number(b);
+  if (rank === RANK_TEXT) return compareText(String(a), String(b));
+  const kind = kindOfRank(rank);
+  if (kind) return compareAs(kind, a, b);
   const [left, right] = [partsInOrder(a), partsInOrder(b)];
   for (let i = 0; i < left.length && i < right.length; i++) {
     const sign = compareValues(left[i], right[i]);
     if (sign !== 0) return sign;
   }
   return left.length - right.length;
+}
+
+/** The descending order: `max` and `greatest` give its first value. "" and "-" come late, and nulls last. */
+export function compareDescending(a: Value, b: Value): number {
+  if (isNull(a) || isNull(b)) return compareValues(a, b);
+  return Number(isBlank(a)) - Number(isBlank(b)) || compareValues(b, a);
 }
 
 /** What a list or an object is ordered by: its elements, or its sorted keys, each followed by its value. */

@@ -1,55 +1,17 @@
 import { textOf } from '../core/json.js';
 import { type Numeric, narrowed, spelledNumber } from '../core/number.js';
-import { compareInstants, Instant, readTime } from '../core/time.js';
-import { isList, isNull, type Value } from '../core/value.js';
-import { equals, order } from './compare.js';
+import { isList, isNull, isTruthy, type Value } from '../core/value.js';
+import { equals } from './compare.js';
 import { withoutMembers } from './member-text.js';
+import { ORDERINGS } from './orderings.js';
 import { type Anchoring, compileTest, PatternError } from './regex/index.js';
-import { containsAny, oneOf, pieces } from './regex/literal-test.js';
-import { ArgumentError, type FunctionEntry, type Implementation } from './signature.js';
+import { oneOf, pieces } from './regex/literal-test.js';
+import { ArgumentError, type FunctionEntry, type Implementation, type Shortcut } from './signature.js';
+import { HIDDEN_FUNCTIONS } from './scalar/kind-functions.js';
+import { containsAnyOf, containsUnescaped, searchFor } from './search.js';
 
-export type Ordering = '<' | '<=' | '>' | '>=';
-
-const HOLDS: Readonly<Record<Ordering | '==', (sign: number) => boolean>> = {
-  '<': (sign) => sign < 0,
-  '<=': (sign) => sign <= 0,
-  '>': (sign) => sign > 0,
-  '>=': (sign) => sign >= 0,
-  '==': (sign) => sign === 0,
-};
-
-export function isOrdering(name: string): name is Ordering {
-  return name !== '==' && Object.hasOwn(HOLDS, name);
-}
-
-/** The name of a comparison's form for when one side is known to be a time. */
-export function timed(operator: string): string {
-  return `time ${operator}`;
-}
-
-function test(bind: FunctionEntry['bind']): FunctionEntry {
-  return { parameters: ['any', 'any'], returns: 'boolean', bind };
-}
-
-function ordering(operator: Ordering): Implementation {
-  const holds = HOLDS[operator];
-  return (a, b) => holds(typeof a === 'number' && typeof b === 'number' && a !== b ? a - b : order(a, b));
-}
-
-function timeComparison(operator: Ordering | '=='): Implementation {
-  const holds = HOLDS[operator];
-  const plain = operator === '==' ? equals : ordering(operator);
-  const left = new Instant();
-  const right = new Instant();
-  let lastRight: Value;
-  let rightIsTime = false;
-  return (a, b) => {
-    if (b !== lastRight) {
-      lastRight = b;
-      rightIsTime = readTime(b, right);
-    }
-    return rightIsTime && readTime(a, left) ? holds(compareInstants(left, right)) : plain(a, b);
-  };
+function test(bind: FunctionEntry['bind'], shortcut?: Shortcut): FunctionEntry {
+  return { parameters: ['any', 'any'], returns: 'boolean', bind, shortcut };
 }
 
 function equalTo(constant: Value): Implementation {
@@ -106,9 +68,9 @@ function onText(holds: (text: string) => boolean): Implementation {
   };
 }
 
-function textTest(against: (texts: string[]) => (text: string) => boolean): FunctionEntry {
+function textTest(against: (texts: string[]) => (text: string) => boolean, shortcut?: Shortcut): FunctionEntry {
   return test(([, right]) =>
-    right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a),
+    right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a), shortcut
   );
 }
 
@@ -123,20 +85,24 @@ function patternTest(anchoring: Anchoring): FunctionEntry {
   return { parameters: ['any', 'pattern'], returns: 'boolean', bind };
 }
 
-const ORDERINGS = ['<', '<=', '>', '>='] as const;
+function endsOfPieces(constant: Value): { start?: string; end?: string } {
+  const texts = textsOf(constant);
+  return { start: texts.at(0), end: texts.at(-1) };
+}
 
 /** The operators, under the names that plans use. `!=` and the other negated forms are `not` around these. */
 export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, FunctionEntry>([
-  ['==', test(([, right]) => (right ? equalTo(right.value) : equals))],
-  ...ORDERINGS.map((operator) => [operator, test(() => ordering(operator))] as const),
-  ...[...ORDERINGS, '==' as const].map(
-    (operator) => [timed(operator), { ...test(() => timeComparison(operator)), readsTime: true }] as const,
-  ),
-  ['in', test(([, list]) => (list && isList(list.value) ? inSet(list.value) : isAmong))],
-  ['==+', textTest(containsAny)],
+  ['==', test(([, right]) => (right ? equalTo(right.value) : equals), { kind: 'equals' })],
+  ...ORDERINGS,
+  ...Object.entries(HIDDEN_FUNCTIONS),
+  ['in', test(([, list]) => (list && isList(list.value) ? inSet(list.value) : isAmong), { kind: 'among' })],
+  ['==+', textTest(containsAnyOf)],
+  // These two read the JSON text of an event.
+  ['unescaped ==+', textTest(containsUnescaped)],
+  ['mentions', textTest(searchFor)],
   ['==*', textTest((texts) => (texts.length === 0 ? () => false : oneOf(texts)))],
   // Starts with the first text, ends with the last, and has the others between, in order.
-  ['pieces', textTest((texts) => pieces(texts[0], texts.slice(1, -1), texts[texts.length - 1]))],
+  ['pieces', textTest((texts) => pieces(texts[0], texts.slice(1, -1), texts[texts.length - 1]), { kind: 'affix', of: endsOfPieces })],
   ['==~', patternTest('whole')],
   ['=~', patternTest('anywhere')],
   [
@@ -147,6 +113,6 @@ export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, Fun
       bind: () => (a, prefix) => withoutMembers(String(a), String(prefix)),
     },
   ],
-  ['has', { parameters: ['any'], returns: 'boolean', bind: () => (a) => a !== undefined }],
-  ['!', { parameters: ['any'], returns: 'boolean', bind: () => (a) => a === false || isNull(a) }],
+  ['has', { parameters: ['any'], returns: 'boolean', shortcut: { kind: 'present' }, bind: () => (a) => a !== undefined }],
+  ['truthy', { parameters: ['any'], returns: 'boolean', shortcut: { kind: 'truthy' }, bind: () => isTruthy }],
 ]);

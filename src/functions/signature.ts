@@ -1,3 +1,5 @@
+import type { Instant } from '../core/instant.js';
+import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 
 /** What is known of a value before any event is read. */
@@ -19,6 +21,33 @@ export interface Environment {
   now(): number;
 }
 
+/** What a result stands for, where its type does not say: that decides how it compares, sorts and adds. */
+export type Unit = 'severity' | 'milliseconds' | 'interval';
+
+/** A place where an event may keep something, such as its level. */
+export interface Source {
+  readonly from: Path | 'prefix';
+  /** Null if the value is not such a thing. An instant lasts until the next call. */
+  read(value: Value | Instant): Value | Instant;
+}
+
+/** A common case that generated code settles by itself, where the first argument is a field. */
+export type Shortcut =
+  /** Whether the field is there. */
+  | { readonly kind: 'present' }
+  /** Whether it counts as true. */
+  | { readonly kind: 'truthy' }
+  /** `==` with the second argument, or with one of its elements. */
+  | { readonly kind: 'equals' | 'among' }
+  /** On two numbers it is JavaScript's operator. */
+  | { readonly kind: 'ordering'; readonly operator: '<' | '<=' | '>' | '>=' }
+  /** It fails for a text that does not start, or end, as its constant second argument demands. */
+  | { readonly kind: 'affix'; of(constant: Value): { readonly start?: string; readonly end?: string } }
+  /** The number of an ASCII text's characters, or of a list's elements. */
+  | { readonly kind: 'length' }
+  /** The JSON in a text, so a path after it can be scanned for. */
+  | { readonly kind: 'json' };
+
 /** One operator or function: its single meaning, which both back ends call. */
 export interface FunctionEntry {
   readonly parameters: readonly ParameterType[];
@@ -27,6 +56,10 @@ export interface FunctionEntry {
   /** The last parameter may repeat. */
   readonly variadic?: boolean;
   readonly returns: StaticType;
+  readonly unit?: Unit;
+  /** The planner passes these as its arguments, and the query none. The first that can be read gives the result. */
+  readonly sources?: readonly Source[];
+  readonly shortcut?: Shortcut;
   /** Its first argument is only ever given to `readTime`, so an instant may stand in for it. */
   readonly readsTime?: boolean;
   /** It reads the clock, so it is never folded into a constant. */

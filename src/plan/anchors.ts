@@ -3,7 +3,7 @@
 import { nearestDouble, toNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import { isOrdering } from '../functions/operators.js';
+import { isOrdering } from '../functions/orderings.js';
 import { demandedTexts } from './demands.js';
 import { type Expr, identityOf, isEventField } from './expression.js';
 import { isSpeltPlainly } from './needles.js';

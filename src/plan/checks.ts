@@ -3,9 +3,10 @@
 import { QueryError, type Span } from '../core/errors.js';
 import { spelledNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
-import { Instant, readIsoTime, readTextTime } from '../core/time.js';
+import { Instant, readIsoTime, readStatedTime } from '../core/time.js';
+import { isTruthy } from '../core/value.js';
 import type { StaticType } from '../functions/signature.js';
-import { type Expr, typeOf } from './expression.js';
+import { call, constant, type Expr, typeOf } from './expression.js';
 
 const MAX_NAME_PARTS = 64;
 const MAX_PATH_STEPS = 1000;
@@ -25,23 +26,21 @@ const TYPE_NAMES: Readonly<Record<StaticType, string>> = {
 const instant = new Instant();
 
 export function isIsoConstant(expr: Expr): boolean {
-  return expr.kind === 'constant' && typeof expr.value === 'string' && readIsoTime(expr.value, instant);
+  if (expr.kind !== 'constant') return false;
+  return expr.value instanceof Date || (typeof expr.value === 'string' && readIsoTime(expr.value, instant));
 }
 
 export function isTextTime(expr: Expr): boolean {
   if (expr.kind !== 'constant') return typeOf(expr) === 'time';
-  return typeof expr.value === 'string' && readTextTime(expr.value, instant);
+  return readStatedTime(expr.value, instant);
 }
 
-export function checkCondition(expr: Expr, span: Span): Expr {
-  const type = typeOf(expr);
-  if (type === 'boolean' || type === 'any' || type === 'null') return expr;
-  const [advice, forText] =
-    expr.kind === 'constant'
-      ? ['to test for several values, write a in (x, y)', "to search every event's text, write raw() ==+ '...'"]
-      : ['compare it with something', 'to join text, write concat(a, b)'];
-  const hint = type === 'string' ? `${advice}; ${forText}` : advice;
-  throw new QueryError(`a condition is needed here, but this is ${TYPE_NAMES[type]}`, span, hint);
+/** Any value as a test. A string alone searches the event, whose text `raw` gives. */
+export function checkCondition(expr: Expr, _span?: Span, raw?: () => Expr): Expr {
+  if (typeOf(expr) === 'boolean') return expr;
+  if (expr.kind !== 'constant') return call('truthy', expr);
+  if (typeof expr.value !== 'string') return constant(isTruthy(expr.value));
+  return call('mentions', raw?.() ?? { kind: 'origin', name: 'raw' }, constant([expr.value]));
 }
 
 export function checkNumber(expr: Expr, span: Span): Expr {
@@ -49,7 +48,7 @@ export function checkNumber(expr: Expr, span: Span): Expr {
   const isPlainText = expr.kind === 'constant' && typeof expr.value === 'string' && spelledNumber(expr.value) === null;
   if (type === 'any' || type === 'null' || type === 'number' || (type === 'string' && !isPlainText)) return expr;
   const hints: Partial<Record<StaticType, string>> = {
-    time: "use ago('15m') for an earlier time, or epoch_ms(...) for a number",
+    time: "move a time by a duration, as in now() - '15m'; epoch_ms(...) makes it a number",
     string: 'concat(...) joins text; a field is named without quotes, or in backticks',
     boolean: 'count_if(...) counts where a condition holds; if(..., 1, 0) makes it a number',
   };

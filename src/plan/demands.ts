@@ -11,6 +11,7 @@ export function demandedTexts({ name, args: [, right] }: Expr & { kind: 'call' }
   if (right?.kind !== 'constant') return [];
   switch (name) {
     case '==+':
+    case 'unescaped ==+':
     case '==*':
       return [textsOf(right.value)];
     case 'contains':

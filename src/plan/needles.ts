@@ -5,7 +5,7 @@ import { type AnyNeedle, type Bounds, keyNeedle, type Needle } from '../core/nee
 import { spelledNumber, toNumber } from '../core/number.js';
 import { keysOfStep } from '../core/path.js';
 import { isNull, type Value } from '../core/value.js';
-import { isOrdering } from '../functions/operators.js';
+import { isOrdering } from '../functions/orderings.js';
 import { demandedTexts } from './demands.js';
 import { type Expr, type Field, identityOf } from './expression.js';
 import { membership } from './rules.js';
@@ -66,7 +66,7 @@ function needlesOfTest(test: Test): AnyNeedle[] {
   if (subject.kind === 'field') {
     const items = membership(test)?.items;
     if (items) return allOrNone(ofValues(subject, items));
-    if (test.name === 'has') return allOrNone([ofKey(subject)]);
+    if (test.name === 'has' || test.name === 'truthy') return allOrNone([ofKey(subject)]);
     if (isOrdering(test.name) && other.kind === 'constant' && typeof other.value === 'number') {
       const [low, high] = test.name.startsWith('>') ? [other.value, Infinity] : [-Infinity, other.value];
       return allOrNone([ofKey(subject, { low, high, isOpen: !test.name.endsWith('=') })]);

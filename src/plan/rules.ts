@@ -2,11 +2,13 @@
 
 import { follow } from '../core/follow.js';
 import { isList, type Value } from '../core/value.js';
-import { ARITHMETIC } from '../functions/arithmetic.js';
-import { timed } from '../functions/operators.js';
+import { textsOf } from '../functions/operators.js';
+import { orderingOf, readingAs } from '../functions/orderings.js';
 import { literalForm } from '../functions/regex/index.js';
 import { literalTest } from '../functions/regex/literal-test.js';
 import { entryOf } from '../functions/table.js';
+import { operationsOf } from './arithmetic.js';
+import { unitOf } from './units.js';
 import { call, constant, constantsOf, type Expr, identityOf, partsOf, typeOf } from './expression.js';
 
 type Rule = (expr: Expr) => Expr | undefined;
@@ -20,7 +22,8 @@ function foldConstants(expr: Expr): Expr | undefined {
     }
     case 'arithmetic': {
       const values = valuesOf(expr.operands);
-      return values && constant(values.reduce((left, right, i) => ARITHMETIC[expr.operators[i - 1]](left, right)));
+      const operations = values && operationsOf(expr);
+      return operations && constant(values.reduce((left, right, i) => operations[i - 1](left, right)));
     }
     case 'access':
       return expr.target.kind === 'constant' ? constant(follow(expr.path)(expr.target.value)) : undefined;
@@ -60,18 +63,18 @@ function flatten(expr: Expr): Expr | undefined {
   return { ...expr, operands };
 }
 
-const MIRRORED = new Map(
-  Object.entries({ '==': '==', '<': '>', '<=': '>=', '>': '<', '>=': '<=' }).flatMap(([operator, mirrored]) => [
-    [operator, mirrored],
-    [timed(operator), timed(mirrored)],
-  ]),
-);
+/** The operator that says the same of swapped sides. */
+export function mirrored(operator: string): string {
+  return operator.replace(/[<>]/, (sign) => (sign === '<' ? '>' : '<'));
+}
 
 function constantOnTheRight(expr: Expr): Expr | undefined {
   if (expr.kind !== 'call') return undefined;
-  const mirrored = MIRRORED.get(expr.name);
+  const isComparison = expr.name === '==' || expr.name === readingAs('time', '==') || orderingOf(expr.name);
   const [left, right] = expr.args;
-  return mirrored && left.kind === 'constant' && right.kind !== 'constant' ? call(mirrored, right, left) : undefined;
+  return isComparison && left.kind === 'constant' && right.kind !== 'constant'
+    ? call(mirrored(expr.name), right, left)
+    : undefined;
 }
 
 /** The subject and the constants of `x == c` or `x in (c, ...)`. */
@@ -82,26 +85,73 @@ export function membership(expr: Expr): { subject: Expr; items: readonly Value[]
   return expr.name === 'in' && isList(value) ? { subject, items: value } : undefined;
 }
 
-function equalitiesToSet(expr: Expr): Expr | undefined {
-  if (expr.kind !== 'or') return undefined;
-  const sets = new Map<string, { first: Expr; subject: Expr; lists: (readonly Value[])[] }>();
-  const others: Expr[] = [];
-  for (const operand of expr.operands) {
-    const test = membership(operand);
-    if (!test) {
-      others.push(operand);
-      continue;
+/** A test that holds if it does for one of its items, so that two such tests of a subject are one. */
+interface ListTest {
+  readonly name: string;
+  readonly subject: Expr;
+  readonly items: readonly Value[];
+}
+
+function joiningAlternatives(listTestOf: (expr: Expr) => ListTest | undefined): Rule {
+  return (expr) => {
+    if (expr.kind !== 'or') return undefined;
+    const sets = new Map<string, { first: Expr; test: ListTest; lists: (readonly Value[])[] }>();
+    const others: Expr[] = [];
+    for (const operand of expr.operands) {
+      const test = listTestOf(operand);
+      if (!test) {
+        others.push(operand);
+        continue;
+      }
+      const identity = identityOf([test.name, test.subject]);
+      const set = sets.get(identity) ?? { first: operand, test, lists: [] };
+      set.lists.push(test.items);
+      sets.set(identity, set);
     }
-    const identity = identityOf(test.subject);
-    const set = sets.get(identity) ?? { first: operand, subject: test.subject, lists: [] };
-    set.lists.push(test.items);
-    sets.set(identity, set);
-  }
-  if (sets.size + others.length === expr.operands.length) return undefined;
-  const tests = [...sets.values()].map(({ first, subject, lists }) =>
-    lists.length === 1 ? first : call('in', subject, constant(lists.flat())),
-  );
-  return junction('or', [...tests, ...others]);
+    if (sets.size + others.length === expr.operands.length) return undefined;
+    const tests = [...sets.values()].map(({ first, test, lists }) =>
+      lists.length === 1 ? first : call(test.name, test.subject, constant(lists.flat())),
+    );
+    return junction('or', [...tests, ...others]);
+  };
+}
+
+const equalitiesToSet = joiningAlternatives((expr) => {
+  const test = membership(expr);
+  return test && { name: 'in', ...test };
+});
+
+const SEARCHES = ['==+', 'unescaped ==+', 'mentions'];
+
+const substringsToOneSearch = joiningAlternatives((expr) => {
+  if (expr.kind !== 'call' || !SEARCHES.includes(expr.name) || expr.args[1].kind !== 'constant') return undefined;
+  return { name: expr.name, subject: expr.args[0], items: textsOf(expr.args[1].value) };
+});
+
+/** `not a ==+ 'x' and not a ==+ 'y'` is one search too. */
+function exclusionsToOneSearch(expr: Expr): Expr | undefined {
+  if (expr.kind !== 'and') return undefined;
+  const denied = expr.operands.flatMap((part) => (part.kind === 'not' ? [part.operand] : []));
+  const joined = substringsToOneSearch({ kind: 'or', operands: denied });
+  if (!joined) return undefined;
+  const denials = (joined.kind === 'or' ? joined.operands : [joined]).map((operand): Expr => ({ kind: 'not', operand }));
+  return junction('and', [...expr.operands.filter((part) => part.kind !== 'not'), ...denials]);
+}
+
+export function isRaw(expr: Expr | undefined): boolean {
+  return expr?.kind === 'origin' && expr.name === 'raw';
+}
+
+function seeThroughEscapes(expr: Expr): Expr | undefined {
+  if (expr.kind !== 'call' || !isRaw(expr.args[0])) return undefined;
+  const looksForText = expr.name === '==+' || (expr.name === 'contains' && typeOf(expr.args[1]) === 'string');
+  return looksForText ? { ...expr, name: 'unescaped ==+' } : undefined;
+}
+
+function levelsByRank(expr: Expr): Expr | undefined {
+  if (expr.kind !== 'call' || (expr.name !== 'least' && expr.name !== 'greatest')) return undefined;
+  if (!expr.args.some((arg) => unitOf(arg) === 'severity')) return undefined;
+  return call('severity of rank', call(expr.name, ...expr.args.map((arg) => call('severity rank', arg))));
 }
 
 function patternToSubstrings(expr: Expr): Expr | undefined {
@@ -109,7 +159,8 @@ function patternToSubstrings(expr: Expr): Expr | undefined {
   const [subject, pattern] = expr.args;
   const form =
     pattern.kind === 'constant' && literalForm(String(pattern.value), expr.name === '==~' ? 'whole' : 'anywhere');
-  if (!form || !literalTest(form)) return undefined;
+  // A pattern reads raw() as it is spelt, and ==+ does not.
+  if (!form || !literalTest(form) || (form.kind === 'containsAny' && isRaw(subject))) return undefined;
   if (form.kind === 'pieces') return call('pieces', subject, constant([form.prefix, ...form.middle, form.suffix]));
   return call(form.kind === 'oneOf' ? '==*' : '==+', subject, constant(form.texts));
 }
@@ -122,7 +173,9 @@ const CALL_COSTS: Readonly<Record<string, number>> = {
   '>=': 2,
   in: 3,
   has: 1,
-  '!': 1,
+  truthy: 1,
+  mentions: 30,
+  'unescaped ==+': 20,
 };
 const USUAL_CALL_COST = 8;
 const PATTERN_COST = 30;
@@ -150,6 +203,9 @@ const RULES: readonly (readonly [string, Rule])[] = [
   ['constant on the right', constantOnTheRight],
   ['equalities to a set', equalitiesToSet],
   ['pattern to substrings', patternToSubstrings],
+  ['substrings to one search', (expr) => substringsToOneSearch(expr) ?? exclusionsToOneSearch(expr)],
+  ['see through escapes', seeThroughEscapes],
+  ['levels by rank', levelsByRank],
   ['cheap conditions first', cheapConditionsFirst],
 ];
 

@@ -1,14 +1,24 @@
-// Writes values as bytes that compare as `compareValues` orders the values. No key is the start of a different one.
+// Writes values as bytes that compare as `compareValues`, or `compareDescending`, orders the values. No key is the
+// start of a different one. core/ranks.ts has the format.
 
 import { nearestDouble, toNumber } from '../../core/number.js';
-import { Instant, readIsoTime } from '../../core/time.js';
+import {
+  ABOVE,
+  BELOW,
+  EXACTLY,
+  KEY_END,
+  RANK_BOOLEAN,
+  RANK_DURATION,
+  RANK_NULL,
+  RANK_NUMBER,
+  RANK_TIME,
+} from '../../core/ranks.js';
+import { Instant, readStatedTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
-import { partsInOrder, Rank, rankOf } from '../../functions/compare.js';
+import { descendingRankOf, partsInOrder, rankOf } from '../../functions/compare.js';
+import { KINDS } from '../../functions/kinds.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 
-const END = 0;
-const NULLS_LAST = 0xff;
-const [BELOW, EXACTLY, ABOVE] = [0, 1, 2];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL ends a text, so it needs another spelling
 const NEEDS_CARE = /[\u0000\u0001\p{Cs}]/u;
 
@@ -16,9 +26,9 @@ const instant = new Instant();
 const decoded = new DataView(new ArrayBuffer(8));
 
 export function appendSortKey(value: Value, descending: boolean, out: ByteBuffer): void {
-  const rank = rankOf(value);
-  if (rank === Rank.null) {
-    out.appendByte(NULLS_LAST);
+  const rank = descending ? descendingRankOf(value) : rankOf(value);
+  if (rank === RANK_NULL) {
+    out.appendByte(RANK_NULL);
     return;
   }
   const from = out.length;
@@ -29,7 +39,7 @@ export function appendSortKey(value: Value, descending: boolean, out: ByteBuffer
 /** The double nearest to the number that the key at an address starts with; NaN if it starts with anything else. */
 export function leadingNumber(view: DataView, key: number, descending: boolean): number {
   const flip = descending ? -1 : 0;
-  if (((view.getUint8(key) ^ flip) & 0xff) !== Rank.number) return Number.NaN;
+  if (((view.getUint8(key) ^ flip) & 0xff) !== RANK_NUMBER) return Number.NaN;
   const high = view.getInt32(key + 1) ^ flip;
   const negative = ~high >> 31;
   decoded.setInt32(0, high ^ (negative | 0x80000000));
@@ -44,16 +54,16 @@ function invert(out: ByteBuffer, from: number): void {
 
 function appendRanked(value: Value, rank: number, out: ByteBuffer): void {
   out.appendByte(rank);
-  if (rank === Rank.number) appendNumber(toNumber(value) ?? 0, out);
-  else if (rank === Rank.boolean) out.appendByte(Number(value));
-  else if (typeof value === 'string') {
-    if (rank === Rank.time && readIsoTime(value, instant)) {
-      appendDouble(instant.ms, out);
-      appendWord(instant.nanos, out);
-    } else appendText(value, out);
-  } else if (rank !== Rank.null) {
+  if (rank === RANK_NUMBER) appendNumber(toNumber(value) ?? 0, out);
+  else if (rank === RANK_BOOLEAN) out.appendByte(Number(value));
+  else if (rank === RANK_DURATION) appendDouble(KINDS.duration.place(value), out);
+  else if (rank === RANK_TIME && readStatedTime(value, instant)) {
+    appendDouble(instant.ms, out);
+    appendWord(instant.nanos, out);
+  } else if (typeof value === 'string') appendText(value, out);
+  else if (rank !== RANK_NULL) {
     for (const part of partsInOrder(value)) appendRanked(part, rankOf(part), out);
-    out.appendByte(END);
+    out.appendByte(KEY_END);
   }
 }
 
@@ -94,7 +104,7 @@ function appendNumber(number: number | bigint, out: ByteBuffer): void {
 function appendText(text: string, out: ByteBuffer): void {
   if (!NEEDS_CARE.test(text)) out.appendText(text);
   else for (const character of text) appendCharacter(character, out);
-  out.appendByte(END);
+  out.appendByte(KEY_END);
 }
 
 function appendCharacter(character: string, out: ByteBuffer): void {

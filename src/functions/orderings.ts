@@ -1,0 +1,103 @@
+// `<`, `<=`, `>` and `>=`: plain, and in a form for each kind that a literal can impose, such as `time <`.
+
+import { formatInstant, Instant, readStatedTime } from '../core/time.js';
+import { isBlank, type Value } from '../core/value.js';
+import { compareText, equals, order } from './compare.js';
+import { compareAs, KIND_NAMES, KINDS, type Kind, type KindName } from './kinds.js';
+import type { FunctionEntry, Implementation } from './signature.js';
+
+export type Ordering = '<' | '<=' | '>' | '>=';
+/** How both sides are read. */
+export type Reading = KindName | 'text';
+
+type Compare = (a: Value, b: Value) => number;
+
+const HOLDS: Readonly<Record<Ordering, (sign: number) => boolean>> = {
+  '<': (sign) => sign < 0,
+  '<=': (sign) => sign <= 0,
+  '>': (sign) => sign > 0,
+  '>=': (sign) => sign >= 0,
+};
+const OPERATORS = ['<', '<=', '>', '>='] as const;
+/** `2027-03` or `2027-03-08T10`. */
+const START_OF_A_TIME = /^\d{4}-\d\d(?:-\d\d[T ]\d\d)?$/;
+
+const instant = new Instant();
+
+export function isOrdering(name: string): name is Ordering {
+  return Object.hasOwn(HOLDS, name);
+}
+
+/** A number needs no form of its own: whatever is compared with one is read as one. */
+export function readingAs(reading: Reading, operator: string): string {
+  return reading === 'number' ? operator : `${reading} ${operator}`;
+}
+
+/** The right side is usually a constant, so it is read only when it changes. */
+function comparer(kind: Kind): Compare {
+  let lastRight: Value;
+  let place = Number.NaN;
+  return (a, b) => {
+    if (b !== lastRight || typeof b === 'object') {
+      lastRight = b;
+      place = kind.place(b);
+    }
+    return compareAs(kind, a, b, place);
+  };
+}
+
+/** Whether a time can be held against this text, which is no whole time. */
+export function comparesWithTimes(text: string): boolean {
+  return isBlank(text) || START_OF_A_TIME.test(text);
+}
+
+export function compareWithText(value: Value, text: Value): number {
+  if (typeof text !== 'string') return Number.NaN;
+  if (!readStatedTime(value, instant)) return typeof value === 'string' ? compareText(value, text) : Number.NaN;
+  return comparesWithTimes(text) ? compareText(formatInstant(instant.ms), text.replace(' ', 'T')) : Number.NaN;
+}
+
+function plainOrdering(operator: Ordering): FunctionEntry {
+  const holds = HOLDS[operator];
+  const bind: FunctionEntry['bind'] = ([, right]) => {
+    const compare = typeof right?.value === 'number' || typeof right?.value === 'bigint' ? comparer(KINDS.number) : order;
+    return (a, b) => holds(typeof a === 'number' && typeof b === 'number' && a !== b ? a - b : compare(a, b));
+  };
+  return { parameters: ['any', 'any'], returns: 'boolean', shortcut: { kind: 'ordering', operator }, bind };
+}
+
+function orderingAs(reading: Reading, operator: Ordering): FunctionEntry {
+  const holds = HOLDS[operator];
+  const bind = (): Implementation => {
+    const compare = reading === 'text' ? compareWithText : comparer(KINDS[reading]);
+    return (a, b) => holds(compare(a, b));
+  };
+  return { parameters: ['any', 'any'], returns: 'boolean', readsTime: reading === 'time', bind };
+}
+
+function bindSameTime(): Implementation {
+  const compare = comparer(KINDS.time);
+  return (a, b) => {
+    const sign = compare(a, b);
+    return Number.isNaN(sign) ? equals(a, b) : sign === 0;
+  };
+}
+
+const FORMS = [...KIND_NAMES, 'text' as const].flatMap((reading) =>
+  OPERATORS.map((operator) => ({ name: readingAs(reading, operator), reading, operator })),
+);
+
+export const ORDERINGS: ReadonlyMap<string, FunctionEntry> = new Map<string, FunctionEntry>([
+  ...FORMS.map(
+    ({ name, reading, operator }) =>
+      [name, reading === 'number' ? plainOrdering(operator) : orderingAs(reading, operator)] as const,
+  ),
+  [readingAs('time', '=='), { parameters: ['any', 'any'], returns: 'boolean', readsTime: true, bind: bindSameTime }],
+]);
+
+const FORMS_BY_NAME = new Map(FORMS.map((form) => [form.name, form]));
+
+/** What the name of an ordering says. The plain ones count as readings of numbers. */
+export function orderingOf(name: string): { readonly reading: Reading; readonly operator: Ordering } | undefined {
+  return FORMS_BY_NAME.get(name);
+}
