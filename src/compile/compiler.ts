@@ -106,7 +106,8 @@ export class Compiler<Event> {
     return this.backend.onCode ? [comment(text())] : [];
   }
 
-  private generated<Made>(label: string, write: (generator: Generator<Event>) => Code[]): Made | undefined {
+  /** Undefined if code is not generated. */
+  generated<Made>(label: string, write: (generator: Generator<Event>) => Code[]): Made | undefined {
     const { backend } = this;
     if (!backend.generates) return undefined;
     const generator: Generator<Event> = new Generator(this.scope, (part) => this.value(`${label} loop`, part));

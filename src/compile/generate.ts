@@ -5,17 +5,20 @@
 
 import { follow } from '../core/follow.js';
 import { toNumber } from '../core/number.js';
-import type { Value } from '../core/value.js';
-import { textsOf } from '../functions/operators.js';
+import { isList, type Value } from '../core/value.js';
+import type { Ordering } from '../functions/orderings.js';
+import { sourceValue } from '../functions/scalar/kind-functions.js';
+import type { Source } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
-import { type Expr, type Field, typeOf } from '../plan/expression.js';
-import { membership } from '../plan/rules.js';
+import { call, constant, type Expr, type Field, partsOf, typeOf } from '../plan/expression.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 import { closureOf, implementationOf } from './closures.js';
 import { type Code, joined, js, stringLiteral } from './code.js';
 import { compileLooping } from './loops.js';
 import { fieldToRememberBy } from './remembering.js';
 import type { Evaluate, Pool, Scope } from './scope.js';
+
+type Call = Expr & { readonly kind: 'call' };
 
 const MOST_INLINED_ITEMS = 4;
 
@@ -26,9 +29,13 @@ const ARITHMETIC_CODE: Readonly<Record<ArithmeticOperator, Code>> = {
   '/': js`/`,
   '%': js`%`,
 };
-const COMPARISON_CODE: ReadonlyMap<string, Code> = new Map(
-  Object.entries({ '==': js`===`, '<': js`<`, '<=': js`<=`, '>': js`>`, '>=': js`>=` }),
-);
+const COMPARISON_CODE: Readonly<Record<Ordering | '==', Code>> = {
+  '==': js`===`,
+  '<': js`<`,
+  '<=': js`<=`,
+  '>': js`>`,
+  '>=': js`>=`,
+};
 
 export function asDouble(value: Value): number {
   const number = toNumber(value);
@@ -74,7 +81,7 @@ export class Generator<Event> {
       case 'access':
         return this.remembered(expr, () => this.access(expr));
       case 'call':
-        return this.equality(expr) ?? this.comparison(expr) ?? this.affixTest(expr) ?? this.call(expr);
+        return this.shortcut(expr) ?? this.fastForm(expr) ?? this.call(expr);
       case 'not':
         return js`!${this.test(expr.operand)}`;
       case 'and':
@@ -83,7 +90,7 @@ export class Generator<Event> {
         return js`(${joined(operands, expr.kind === 'and' ? js`\n    && ` : js`\n    || `)})`;
       }
       case 'arithmetic':
-        return this.withTemporary((t) => js`((${t} = ${this.double(expr)}) === ${t} ? ${t} : ${this.byClosure(expr)})`);
+        return this.doubleFirst(expr);
       case 'case': {
         const branches = expr.branches.map(({ when, result }) => js`${this.test(when)} ? ${this.value(result)} :`);
         return js`(${joined(branches, js`\n    `)} ${this.value(expr.otherwise)})`;
@@ -123,51 +130,79 @@ export class Generator<Event> {
 
   private access({ target, path }: Expr & { kind: 'access' }): Code {
     const code = js`${this.pool(follow(path))}(${this.value(target)})`;
-    const source = target.kind === 'call' && target.name === 'parse_json' ? target.args[0] : undefined;
+    const source =
+      target.kind === 'call' && entryOf(target.name).shortcut?.kind === 'json' ? target.args[0] : undefined;
     return (source?.kind === 'field' && this.scope.access.embeddedCode?.(source, path, this.pool, () => code)) || code;
   }
 
-  /** Most texts fail such a test at one end, which can be seen without decoding them. */
-  private affixTest(expr: Expr & { kind: 'call' }): Code | undefined {
-    const [field, right] = expr.args;
-    if (field?.kind !== 'field' || right?.kind !== 'constant') return undefined;
-    const texts = expr.name === 'pieces' ? textsOf(right.value) : typeof right.value === 'string' ? [right.value] : [];
-    const suffix = expr.name === 'pieces' || expr.name === 'ends_with' ? texts.at(-1) : undefined;
-    const prefix = expr.name === 'pieces' || expr.name === 'starts_with' ? texts.at(0) : undefined;
-    const lacks = this.scope.access.lacksAffixCode?.(
-      field,
-      suffix || prefix || '',
-      suffix ? 'end' : 'start',
-      this.pool,
-    );
-    return lacks && js`(!${lacks} && ${this.call(expr)})`;
+  /** For whatever hands the value to `readTime`: it may be an instant, which lasts until the next is read. */
+  time(expr: Expr): Code {
+    if (expr.kind === 'field') return this.scope.access.timeCode(expr, this.pool);
+    const sources = expr.kind === 'call' && entryOf(expr.name).sources;
+    return sources ? this.firstRead(expr, sources) : this.value(expr);
   }
 
-  private call(expr: Expr & { kind: 'call' }): Code {
-    const { access } = this.scope;
-    const [first] = expr.args;
-    const field = first?.kind === 'field' ? first : undefined;
-    const readsTime = field && entryOf(expr.name).readsTime;
-    const write = () => {
-      const args = expr.args.map((arg, i) =>
-        i === 0 && readsTime ? access.timeCode(field, this.pool) : this.value(arg),
-      );
+  private call(expr: Call): Code {
+    const { readsTime, sources } = entryOf(expr.name);
+    if (sources) return js`${this.pool(sourceValue)}(${this.firstRead(expr, sources)})`;
+    // A later argument could read another time into the same instant.
+    const takesInstant = readsTime && expr.args.slice(1).every((arg) => !partsOf(arg).some(readsInstant));
+    return this.remembered(expr, () => {
+      const args = expr.args.map((arg, i) => (i === 0 && takesInstant ? this.time(arg) : this.value(arg)));
       return js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
-    };
-    const code = this.remembered(expr, write);
-    return (field && expr.name === 'length' && access.lengthCode?.(field, this.pool, () => code)) || code;
+    });
   }
 
-  private equality(expr: Expr & { kind: 'call' }): Code | undefined {
-    const [first] = expr.args;
-    if (expr.name === 'has' && first.kind === 'field') return this.fieldEquals(first, undefined, expr);
-    const set = membership(expr);
-    if (set?.subject.kind !== 'field' || set.items.length === 0 || set.items.length > MOST_INLINED_ITEMS)
-      return undefined;
-    const field = set.subject;
-    const tests = set.items.map((value) => {
-      const equality = { ...expr, name: '==', args: [field, { kind: 'constant', value }] } as const;
-      return this.fieldEquals(field, value, equality) ?? this.comparison(equality);
+  /** A source that the event lacks costs one test of its slot. */
+  private firstRead(expr: Call, sources: readonly Source[]): Code {
+    const readsTimes = typeOf(expr) === 'time';
+    return this.withTemporary((t) => {
+      const attempts = expr.args.map((arg, i) => {
+        const isNull = arg.kind === 'field' && this.fieldEquals(arg, null, call('==', arg, constant(null)));
+        const found = js`(${t} = ${this.pool(sources[i].read)}(${readsTimes ? this.time(arg) : this.value(arg)})) !== null`;
+        return isNull ? js`!${isNull} && ${found}` : found;
+      });
+      return js`(${joined(attempts, js`\n    || `)} ? ${t} : null)`;
+    });
+  }
+
+  private fastForm(expr: Call): Code | undefined {
+    if (entryOf(expr.name).onDoubles) return this.doubleFirst(expr);
+    return this.scope.access.byteCode?.(
+      expr,
+      this.pool,
+      (part) => this.double(part),
+      () => this.call(expr),
+    );
+  }
+
+  private doubleFirst(expr: Expr): Code {
+    return this.withTemporary((t) => js`((${t} = ${this.double(expr)}) === ${t} ? ${t} : ${this.byClosure(expr)})`);
+  }
+
+  private shortcut(expr: Call): Code | undefined {
+    const { shortcut } = entryOf(expr.name);
+    const [first, second] = expr.args;
+    const given = second?.kind === 'constant' ? second : undefined;
+    switch (shortcut?.kind) {
+      case 'present':
+        return first.kind === 'field' ? this.fieldEquals(first, undefined, expr) : undefined;
+      case 'equals':
+        return (given && this.amongConstants(first, [given.value])) ?? this.comparison('==', expr);
+      case 'among':
+        return given && isList(given.value) ? this.amongConstants(first, given.value) : undefined;
+      case 'ordering':
+        return this.comparison(shortcut.operator, expr);
+      default:
+        return undefined;
+    }
+  }
+
+  private amongConstants(subject: Expr, items: readonly Value[]): Code | undefined {
+    if (subject.kind !== 'field' || items.length === 0 || items.length > MOST_INLINED_ITEMS) return undefined;
+    const tests = items.map((value) => {
+      const equality: Call = { kind: 'call', name: '==', args: [subject, constant(value)] };
+      return this.fieldEquals(subject, value, equality) ?? this.comparison('==', equality);
     });
     return tests.every((test) => test !== undefined) ? js`(${joined(tests, js` || `)})` : undefined;
   }
@@ -180,11 +215,11 @@ export class Generator<Event> {
     return code && value === undefined ? js`!${code}` : code;
   }
 
-  private comparison(expr: Expr & { kind: 'call' }): Code | undefined {
-    const operator = COMPARISON_CODE.get(expr.name);
-    // Two strings that spell numbers compare as strings, so one side must be known to be a number.
-    if (!operator || !expr.args.every(isPlainDouble) || !expr.args.some((arg) => typeOf(arg) === 'number'))
-      return undefined;
+  private comparison(name: Ordering | '==', expr: Call): Code | undefined {
+    const operator = COMPARISON_CODE[name];
+    // Two strings are equal only if they are spelt alike, so for that one side must be known to be a number.
+    const mayBeTexts = name === '==' && !expr.args.some((arg) => typeOf(arg) === 'number');
+    if (mayBeTexts || !expr.args.every(isPlainDouble)) return undefined;
     const [left, right] = expr.args;
     return this.withTemporary(
       (t) =>
@@ -192,9 +227,20 @@ export class Generator<Event> {
     );
   }
 
-  private double(expr: Expr): Code {
+  /** The value as a double, or NaN if it needs more care. */
+  double(expr: Expr): Code {
     if (expr.kind === 'field') return this.scope.access.doubleCode(expr, this.pool);
     if (expr.kind === 'constant') return js`${asDouble(expr.value)}`;
+    const form = expr.kind === 'call' && entryOf(expr.name).onDoubles;
+    if (form) {
+      return this.withTemporary((t) => {
+        const args = joined(
+          expr.args.map((arg) => this.double(arg)),
+          js`, `,
+        );
+        return js`(Math.abs(${t} = ${this.pool(form)}(${args}) + 0) <= ${Number.MAX_SAFE_INTEGER} ? ${t} : NaN)`;
+      });
+    }
     if (expr.kind !== 'arithmetic') return js`${this.pool(asDouble)}(${this.value(expr)})`;
     return this.withTemporary((t) => {
       const [first, ...rest] = expr.operands.map((operand) => this.double(operand));
@@ -215,8 +261,13 @@ export class Generator<Event> {
   }
 }
 
+function readsInstant(expr: Expr): boolean {
+  return expr.kind === 'call' && (entryOf(expr.name).readsTime === true || entryOf(expr.name).sources !== undefined);
+}
+
 /** Whether trying doubles first is cheap, so that little is done twice when it fails. */
 function isPlainDouble(expr: Expr): boolean {
+  if (expr.kind === 'call') return entryOf(expr.name).onDoubles !== undefined;
   return (
     expr.kind === 'field' || expr.kind === 'arithmetic' || (expr.kind === 'constant' && typeof expr.value === 'number')
   );

@@ -16,13 +16,18 @@ function isOnlyOnObjects(key: string): boolean {
   return !/^\d/.test(key) && !INHERITED_FROM.some((prototype) => key in prototype);
 }
 
+/** A Date acts as its text in JSON, as it would had the event been written to a log. */
+function withoutDate(value: Value): Value {
+  return value instanceof Date ? value.toJSON() : value;
+}
+
 /** Reads events that are JavaScript objects. */
 export class ObjectAccess implements FieldAccess<Value> {
   private readonly elements: Value[] = [];
 
   read({ path, variable }: Field): Evaluate<Value> {
     const read = follow(path);
-    return variable === undefined ? read : () => read(this.elements[variable]);
+    return (event) => withoutDate(read(variable === undefined ? event : this.elements[variable]));
   }
 
   iterate(field: Field, variable: number): Iterate<Value> {
@@ -34,6 +39,10 @@ export class ObjectAccess implements FieldAccess<Value> {
   }
 
   valueCode(field: Field, pool: Pool): Code {
+    return js`(typeof (v = ${this.pathCode(field, pool)}) === "object" ? ${pool(withoutDate)}(v) : v)`;
+  }
+
+  private pathCode(field: Field, pool: Pool): Code {
     return (field.variable === undefined && inlinePath(field.path)) || js`${pool(this.read(field))}(e)`;
   }
 
@@ -42,11 +51,12 @@ export class ObjectAccess implements FieldAccess<Value> {
   }
 
   doubleCode(field: Field, pool: Pool): Code {
-    return js`(typeof (v = ${this.valueCode(field, pool)}) === "number" ? v : ${pool(asDouble)}(v))`;
+    return js`(typeof (v = ${this.pathCode(field, pool)}) === "number" ? v : ${pool(asDouble)}(v))`;
   }
 
   equalsCode(field: Field, constant: Value, pool: Pool): Code | undefined {
-    const value = () => this.valueCode(field, pool);
+    const mayBeDate = constant === null || (typeof constant === 'string' && constant.endsWith('Z'));
+    const value = () => (mayBeDate ? this.valueCode(field, pool) : this.pathCode(field, pool));
     if (constant === undefined) return js`(${value()} === undefined)`;
     if (constant === null) return js`(${value()} == null)`;
     if (typeof constant === 'boolean') return js`(${value()} === ${constant ? js`true` : js`false`})`;

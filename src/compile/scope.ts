@@ -1,7 +1,7 @@
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import type { Environment } from '../functions/signature.js';
-import type { Field, Origin } from '../plan/expression.js';
+import type { Expr, Field, Origin } from '../plan/expression.js';
 import type { Code } from './code.js';
 
 export type Evaluate<Event> = (event: Event) => Value;
@@ -25,14 +25,12 @@ export interface FieldAccess<Event> {
   doubleCode(field: Field, pool: Pool): Code;
   /** The first argument of a function that reads it as a time. */
   timeCode(field: Field, pool: Pool): Code;
-  /** `length(field)`, if there is a quick way. */
-  lengthCode?(field: Field, pool: Pool, otherwise: () => Code): Code;
+  /** A call that gives a number or a truth, worked out on the bytes, if there is such a way. */
+  byteCode?(expr: Expr, pool: Pool, double: (expr: Expr) => Code, otherwise: () => Code): Code | undefined;
   /** A path after `parse_json(field)`, if there is a quick way. */
   embeddedCode?(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code;
   /** Code that depends on this field alone, run only once for each string that the field repeats. */
   rememberedCode?(field: Field, pool: Pool, code: Code): Code;
-  /** True only if the field's text surely does not start, or end, with the affix. */
-  lacksAffixCode?(field: Field, affix: string, side: 'start' | 'end', pool: Pool): Code | undefined;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
 }

@@ -1,16 +1,17 @@
-/** How to read a zone's clock. A "wall" time is that reading, counted in milliseconds as if it were UTC. */
-export interface Clock {
-  readonly name: string;
-  /** How many milliseconds the clock is ahead of UTC at an instant. */
-  offsetAt(ms: number): number;
-  instantOf(wall: number): number;
-}
-
-export const UTC_CLOCK: Clock = { name: 'UTC', offsetAt: () => 0, instantOf: (wall) => wall };
+import { UsageError } from './errors.js';
+import { instantOfWall, UTC, type Zone, zoneNamed } from './zone.js';
 
 /** The zone of times that have no offset. Like TZ it holds for a whole thread, and is set before a query is planned. */
-export let defaultZone = UTC_CLOCK;
+export let defaultZone: Zone = UTC;
 
-export function setDefaultZone(clock: Clock): void {
-  defaultZone = clock;
+/** Takes an IANA name or an offset. */
+export function setDefaultZone(name = 'UTC'): void {
+  const zone = zoneNamed(name);
+  if (typeof zone !== 'function') throw new UsageError(zone.message, zone.hint);
+  defaultZone = zone;
+}
+
+/** The instant at which the default zone's clock shows a wall time. */
+export function instantInDefaultZone(wall: number): number {
+  return defaultZone === UTC ? wall : instantOfWall(defaultZone, wall);
 }

@@ -43,13 +43,23 @@ export class RunError extends MqlError {
   override name = 'RunError';
 }
 
-/** The candidate that `name` is most likely a slip for. */
+/** Letters added, dropped or changed, where swapping two neighbours is one slip. */
+function slipsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  if (edits < 2) return edits;
+  let at = 0;
+  while (a[at] === b[at]) at++;
+  const isSwap = at + 1 < a.length && a[at] === b[at + 1] && a[at + 1] === b[at];
+  return isSwap ? 1 + distance(a.slice(at + 2), b.slice(at + 2)) : edits;
+}
+
+/** The candidate that `name` is most likely a slip for, if one is close. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let bestDistance = Math.max(name.length > 2 ? 2 : 1, Math.floor(name.length / 3)) + 1;
+  let fewest = (name.length <= 1 ? 0 : name.length <= 5 ? 1 : name.length <= 10 ? 2 : 3) + 1;
   for (const candidate of candidates) {
-    const edits = distance(name.toLowerCase(), candidate.toLowerCase());
-    if (edits < bestDistance && edits < name.length) [best, bestDistance] = [candidate, edits];
+    const slips = slipsBetween(name.toLowerCase(), candidate.toLowerCase());
+    if (slips < fewest) [best, fewest] = [candidate, slips];
   }
   return best;
 }

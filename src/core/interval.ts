@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
-import { defaultZone } from './default-zone.js';
+import { defaultZone, instantInDefaultZone } from './default-zone.js';
 import { spelledDuration } from './duration.js';
 import { type Instant, isInTimeRange, NANOS_PER_MS, setInstant } from './instant.js';
 
@@ -39,11 +39,11 @@ export function parseInterval(text: string): Interval | null {
 
 /** A day that the new month lacks becomes its last. */
 function monthsLater(ms: number, months: number): number {
-  const date = new Date(ms + defaultZone.offsetAt(ms));
+  const date = new Date(ms + defaultZone(ms));
   const day = date.getUTCDate();
   date.setUTCMonth(date.getUTCMonth() + months + 1, 0);
   const wall = date.setUTCDate(Math.min(day, date.getUTCDate()));
-  return isInTimeRange(wall) ? defaultZone.instantOf(wall) : Number.NaN;
+  return isInTimeRange(wall) ? instantInDefaultZone(wall) : Number.NaN;
 }
 
 /** Moves an instant forward (1) or back (-1), unless that takes it out of range. */

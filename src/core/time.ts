@@ -15,7 +15,7 @@ import {
   ZERO,
 } from './ascii.js';
 import { DAY_MS, epochDay, HOUR_MS, MINUTE_MS, monthAt, SECOND_MS } from './calendar.js';
-import { defaultZone } from './default-zone.js';
+import { instantInDefaultZone } from './default-zone.js';
 import { readEpochNumber, readEpochText } from './epoch.js';
 import { Instant, setInstant } from './instant.js';
 import { toNumber } from './number.js';
@@ -57,7 +57,9 @@ export function readStatedTime(value: Value, into: Instant): boolean {
   const date = member(value, '$date');
   if (date === undefined) return false;
   const ms = toNumber(member(date, '$numberLong') ?? date);
-  return ms === null ? typeof date === 'string' && readTextTime(date, into) : setInstant(into, Math.floor(Number(ms)), 0);
+  return ms === null
+    ? typeof date === 'string' && readTextTime(date, into)
+    : setInstant(into, Math.floor(Number(ms)), 0);
 }
 
 export function readTextTime(text: string, into: Instant): boolean {
@@ -156,7 +158,7 @@ function readClock(bytes: Uint8Array, start: number, end: number, day: number, i
 }
 
 function setWall(into: Instant, wall: number, nanos: number): boolean {
-  return !Number.isNaN(wall) && setInstant(into, defaultZone.instantOf(wall), nanos);
+  return !Number.isNaN(wall) && setInstant(into, instantInDefaultZone(wall), nanos);
 }
 
 /** `UTC` or `GMT`, an offset, or both in that order, and then what may follow an offset. Else NaN. */

@@ -15,12 +15,59 @@ function at(names: string, read: Source['read']): Source[] {
 type Scale = readonly (readonly [least: number, severity: Severity | null])[];
 
 // biome-ignore-start format: one scale a line
-const SYSLOG: Scale = [[0, 'fatal'], [3, 'error'], [4, 'warn'], [5, 'notice'], [6, 'info'], [7, 'debug'], [8, null]];
-const PINO: Scale = [[10, 'trace'], [20, 'debug'], [30, 'info'], [40, 'warn'], [50, 'error'], [60, 'fatal'], [100, null]];
-const MONOLOG: Scale = [[100, 'debug'], [200, 'info'], [250, 'notice'], [300, 'warn'], [400, 'error'], [500, 'fatal'], [601, null]];
-const GCP: Scale = [[100, 'debug'], [200, 'info'], [300, 'notice'], [400, 'warn'], [500, 'error'], [600, 'fatal'], [801, null]];
-const PYTHON: Scale = [[1, 'trace'], [10, 'debug'], [20, 'info'], [30, 'warn'], [40, 'error'], [50, 'fatal']];
-const OPENTELEMETRY: Scale = [[1, 'trace'], [5, 'debug'], [9, 'info'], [13, 'warn'], [17, 'error'], [21, 'fatal'], [25, null]];
+const SYSLOG: Scale = [
+  [0, 'fatal'],
+  [3, 'error'],
+  [4, 'warn'],
+  [5, 'notice'],
+  [6, 'info'],
+  [7, 'debug'],
+  [8, null],
+];
+const PINO: Scale = [
+  [10, 'trace'],
+  [20, 'debug'],
+  [30, 'info'],
+  [40, 'warn'],
+  [50, 'error'],
+  [60, 'fatal'],
+  [100, null],
+];
+const MONOLOG: Scale = [
+  [100, 'debug'],
+  [200, 'info'],
+  [250, 'notice'],
+  [300, 'warn'],
+  [400, 'error'],
+  [500, 'fatal'],
+  [601, null],
+];
+const GCP: Scale = [
+  [100, 'debug'],
+  [200, 'info'],
+  [300, 'notice'],
+  [400, 'warn'],
+  [500, 'error'],
+  [600, 'fatal'],
+  [801, null],
+];
+const PYTHON: Scale = [
+  [1, 'trace'],
+  [10, 'debug'],
+  [20, 'info'],
+  [30, 'warn'],
+  [40, 'error'],
+  [50, 'fatal'],
+];
+const OPENTELEMETRY: Scale = [
+  [1, 'trace'],
+  [5, 'debug'],
+  [9, 'info'],
+  [13, 'warn'],
+  [17, 'error'],
+  [21, 'fatal'],
+  [25, null],
+];
 // biome-ignore-end format: one scale a line
 
 const MONGODB_LEVELS = new Map<unknown, Severity>([

@@ -6,9 +6,9 @@ import { withoutMembers } from './member-text.js';
 import { ORDERINGS } from './orderings.js';
 import { type Anchoring, compileTest, PatternError } from './regex/index.js';
 import { oneOf, pieces } from './regex/literal-test.js';
-import { ArgumentError, type FunctionEntry, type Implementation, type Shortcut } from './signature.js';
 import { HIDDEN_FUNCTIONS } from './scalar/kind-functions.js';
 import { containsAnyOf, containsUnescaped, searchFor } from './search.js';
+import { ArgumentError, type FunctionEntry, type Implementation, type Shortcut } from './signature.js';
 
 function test(bind: FunctionEntry['bind'], shortcut?: Shortcut): FunctionEntry {
   return { parameters: ['any', 'any'], returns: 'boolean', bind, shortcut };
@@ -68,10 +68,11 @@ function onText(holds: (text: string) => boolean): Implementation {
   };
 }
 
-function textTest(against: (texts: string[]) => (text: string) => boolean, shortcut?: Shortcut): FunctionEntry {
-  return test(([, right]) =>
-    right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a), shortcut
+function textTest(against: (texts: string[]) => (text: string) => boolean, routine?: string): FunctionEntry {
+  const entry = test(([, right]) =>
+    right ? onText(against(textsOf(right.value))) : (a, b) => onText(against(textsOf(b)))(a),
   );
+  return routine ? { ...entry, onBytes: { routine, takes: ['text', 'texts'], gives: 'test' } } : entry;
 }
 
 function patternTest(anchoring: Anchoring): FunctionEntry {
@@ -85,24 +86,19 @@ function patternTest(anchoring: Anchoring): FunctionEntry {
   return { parameters: ['any', 'pattern'], returns: 'boolean', bind };
 }
 
-function endsOfPieces(constant: Value): { start?: string; end?: string } {
-  const texts = textsOf(constant);
-  return { start: texts.at(0), end: texts.at(-1) };
-}
-
 /** The operators, under the names that plans use. `!=` and the other negated forms are `not` around these. */
 export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, FunctionEntry>([
   ['==', test(([, right]) => (right ? equalTo(right.value) : equals), { kind: 'equals' })],
   ...ORDERINGS,
   ...Object.entries(HIDDEN_FUNCTIONS),
   ['in', test(([, list]) => (list && isList(list.value) ? inSet(list.value) : isAmong), { kind: 'among' })],
-  ['==+', textTest(containsAnyOf)],
+  ['==+', textTest(containsAnyOf, 'containsAny')],
   // These two read the JSON text of an event.
   ['unescaped ==+', textTest(containsUnescaped)],
   ['mentions', textTest(searchFor)],
-  ['==*', textTest((texts) => (texts.length === 0 ? () => false : oneOf(texts)))],
+  ['==*', textTest((texts) => (texts.length === 0 ? () => false : oneOf(texts)), 'equalsAny')],
   // Starts with the first text, ends with the last, and has the others between, in order.
-  ['pieces', textTest((texts) => pieces(texts[0], texts.slice(1, -1), texts[texts.length - 1]), { kind: 'affix', of: endsOfPieces })],
+  ['pieces', textTest((texts) => pieces(texts[0], texts.slice(1, -1), texts[texts.length - 1]), 'hasPieces')],
   ['==~', patternTest('whole')],
   ['=~', patternTest('anywhere')],
   [
@@ -113,6 +109,9 @@ export const OPERATORS: ReadonlyMap<string, FunctionEntry> = new Map<string, Fun
       bind: () => (a, prefix) => withoutMembers(String(a), String(prefix)),
     },
   ],
-  ['has', { parameters: ['any'], returns: 'boolean', shortcut: { kind: 'present' }, bind: () => (a) => a !== undefined }],
-  ['truthy', { parameters: ['any'], returns: 'boolean', shortcut: { kind: 'truthy' }, bind: () => isTruthy }],
+  [
+    'has',
+    { parameters: ['any'], returns: 'boolean', shortcut: { kind: 'present' }, bind: () => (a) => a !== undefined },
+  ],
+  ['truthy', { parameters: ['any'], returns: 'boolean', bind: () => isTruthy }],
 ]);

@@ -60,7 +60,8 @@ export function compareWithText(value: Value, text: Value): number {
 function plainOrdering(operator: Ordering): FunctionEntry {
   const holds = HOLDS[operator];
   const bind: FunctionEntry['bind'] = ([, right]) => {
-    const compare = typeof right?.value === 'number' || typeof right?.value === 'bigint' ? comparer(KINDS.number) : order;
+    const compare =
+      typeof right?.value === 'number' || typeof right?.value === 'bigint' ? comparer(KINDS.number) : order;
     return (a, b) => holds(typeof a === 'number' && typeof b === 'number' && a !== b ? a - b : compare(a, b));
   };
   return { parameters: ['any', 'any'], returns: 'boolean', shortcut: { kind: 'ordering', operator }, bind };

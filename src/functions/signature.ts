@@ -1,6 +1,7 @@
 import type { Instant } from '../core/instant.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
+import type { ByteForm, DoubleForm } from './fast-forms.js';
 
 /** What is known of a value before any event is read. */
 export type StaticType = 'any' | 'null' | 'boolean' | 'number' | 'string' | 'time' | 'list' | 'object';
@@ -35,16 +36,10 @@ export interface Source {
 export type Shortcut =
   /** Whether the field is there. */
   | { readonly kind: 'present' }
-  /** Whether it counts as true. */
-  | { readonly kind: 'truthy' }
   /** `==` with the second argument, or with one of its elements. */
   | { readonly kind: 'equals' | 'among' }
   /** On two numbers it is JavaScript's operator. */
   | { readonly kind: 'ordering'; readonly operator: '<' | '<=' | '>' | '>=' }
-  /** It fails for a text that does not start, or end, as its constant second argument demands. */
-  | { readonly kind: 'affix'; of(constant: Value): { readonly start?: string; readonly end?: string } }
-  /** The number of an ASCII text's characters, or of a list's elements. */
-  | { readonly kind: 'length' }
   /** The JSON in a text, so a path after it can be scanned for. */
   | { readonly kind: 'json' };
 
@@ -60,6 +55,8 @@ export interface FunctionEntry {
   /** The planner passes these as its arguments, and the query none. The first that can be read gives the result. */
   readonly sources?: readonly Source[];
   readonly shortcut?: Shortcut;
+  readonly onDoubles?: DoubleForm;
+  readonly onBytes?: ByteForm;
   /** Its first argument is only ever given to `readTime`, so an instant may stand in for it. */
   readonly readsTime?: boolean;
   /** It reads the clock, so it is never folded into a constant. */

@@ -41,7 +41,11 @@ function isInterval(expr: Expr): boolean {
 function moved(left: Expr, operator: '+' | '-', right: Expr, span: Span): Expr | undefined {
   if (isInterval(right)) {
     if (isInterval(left) || unitOf(left) === 'milliseconds') {
-      throw new QueryError('a duration can only move a time', span, "to add durations, write duration(x) + duration('5m')");
+      throw new QueryError(
+        'a duration can only move a time',
+        span,
+        "to add durations, write duration(x) + duration('5m')",
+      );
     }
     return call(`time ${operator}`, left, right);
   }
@@ -63,7 +67,8 @@ export function arithmeticOf(
     const right = operands[i + 1];
     const adds = operator === '+' || operator === '-';
     const mayMove = adds && (isInterval(right) || unitOf(right) === 'milliseconds' || isInterval(run.operands[0]));
-    const time = mayMove && moved(run.operators.length === 0 ? soFar() : rewrite(soFar()), operator, right, spans[i + 1]);
+    const time =
+      mayMove && moved(run.operators.length === 0 ? soFar() : rewrite(soFar()), operator, right, spans[i + 1]);
     if (time) {
       run = { operands: [rewrite(time)], operators: [] };
       return;

@@ -84,7 +84,8 @@ function orderingWithLiteral(operator: string, subject: Expr, literal: Value, sp
 }
 
 function ordering(operator: string, left: Expr, right: Expr, span?: Span): Expr {
-  const leftDecides = left.kind === 'constant' && (right.kind !== 'constant' || (isPlainText(right) && !isPlainText(left)));
+  const leftDecides =
+    left.kind === 'constant' && (right.kind !== 'constant' || (isPlainText(right) && !isPlainText(left)));
   if (leftDecides) return orderingWithLiteral(mirrored(operator), right, left.value, span);
   if (right.kind === 'constant') return orderingWithLiteral(operator, left, right.value, span);
   if (isTime(left, right) || isTime(right, left)) return call(readingAs('time', operator), left, right);
@@ -134,7 +135,8 @@ export class Comparisons {
       item.kind === 'constant' && isList(item.value) ? item.value.map(constant) : [item],
     );
     const standsAlone = (item: Expr) =>
-      item.kind !== 'constant' || (operator === 'in' && (isIsoConstant(item) || typeOf(subject) === 'time' || unitOf(subject) !== undefined));
+      item.kind !== 'constant' ||
+      (operator === 'in' && (isIsoConstant(item) || typeOf(subject) === 'time' || unitOf(subject) !== undefined));
     const alone = items.filter(standsAlone);
     this.noteRepeats(subject, alone.length, span);
     const operands = alone.map((item) => this.compare(operator === 'in' ? '==' : operator, subject, item, span));

@@ -2,7 +2,7 @@
 
 import { textsOf } from '../functions/operators.js';
 import { requiredTexts } from '../functions/regex/index.js';
-import type { Expr } from './expression.js';
+import { type Expr, partsOf } from './expression.js';
 
 export type AnyOf = readonly string[];
 
@@ -26,4 +26,16 @@ export function demandedTexts({ name, args: [, right] }: Expr & { kind: 'call' }
     default:
       return [];
   }
+}
+
+/** The strings that stand alone in a condition, as searches. Those under `not` are left out: no match shows them. */
+export function searchedTexts(condition: Expr): string[] {
+  if (condition.kind === 'and' || condition.kind === 'or') return condition.operands.flatMap(searchedTexts);
+  const texts = condition.kind === 'call' && condition.name === 'mentions' ? condition.args[1] : undefined;
+  return texts?.kind === 'constant' ? textsOf(texts.value) : [];
+}
+
+/** Whether a condition searches, or tests `raw()`. */
+export function testsWholeText(condition: Expr): boolean {
+  return partsOf(condition).some((part) => part.kind === 'origin' && part.name === 'raw');
 }

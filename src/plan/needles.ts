@@ -6,7 +6,8 @@ import { spelledNumber, toNumber } from '../core/number.js';
 import { keysOfStep } from '../core/path.js';
 import { isNull, type Value } from '../core/value.js';
 import { isOrdering } from '../functions/orderings.js';
-import { demandedTexts } from './demands.js';
+import { searchPattern } from '../functions/search.js';
+import { demandedTexts, searchedTexts } from './demands.js';
 import { type Expr, type Field, identityOf } from './expression.js';
 import { membership } from './rules.js';
 
@@ -22,6 +23,10 @@ const SPELT_OTHERWISE = /[\p{Cc}"\\\ufffd\p{Cs}]/u;
 const SPELT_OTHERWISE_OR_SPACED = /[\p{Cc}"\\\ufffd\p{Cs},:[\]{}]/u;
 // The text of a number is its shortest form, and that of NaN is null, however the line spells them.
 const PART_OF_A_NUMBER = /^[\d.e+-]*$/;
+
+const CASED_BEYOND_ASCII = /(?![\0-\x7f])\p{Cased}/u;
+const CASED_PAIR = /(?:(?=[\x80-\uffff])\p{Cased}){2}/u;
+const LONG_ENOUGH = 3;
 
 /** Lists of needles: a line that matches holds one from each list. */
 export function requiredNeedles(condition: Expr): AnyNeedle[] {
@@ -63,6 +68,7 @@ function isUntransformed(subject: Expr | undefined): boolean {
 
 function needlesOfTest(test: Test): AnyNeedle[] {
   const [subject, other] = test.args;
+  if (test.name === 'mentions') return allOrNone(searchedTexts(test).flatMap(inAnyCase));
   if (subject.kind === 'field') {
     const items = membership(test)?.items;
     if (items) return allOrNone(ofValues(subject, items));
@@ -114,6 +120,27 @@ export function isSpeltPlainly(text: string): boolean {
 function partOfText(text: string): string | undefined {
   const pieces = text.split(SPELT_OTHERWISE_OR_SPACED);
   return longest(pieces.filter((piece) => !PART_OF_A_NUMBER.test(piece) && !'null'.includes(piece)));
+}
+
+/** The kernel folds only ASCII letters. A text in another alphabet is found by each spelling of two of its letters. */
+function inAnyCase(text: string): (Needle | undefined)[] {
+  const pieces = text.split(SPELT_OTHERWISE_OR_SPACED).filter((piece) => !'null'.includes(piece.toLowerCase()));
+  const plain = longest(pieces.flatMap((piece) => piece.split(CASED_BEYOND_ASCII)))?.toLowerCase();
+  const pair = pieces.map((piece) => CASED_PAIR.exec(piece)?.[0]).find(Boolean);
+  if (pair === undefined || (plain?.length ?? 0) >= LONG_ENOUGH)
+    return [plain ? { text: plain, ignoresCase: true } : undefined];
+  const [first, second] = [...pair].map(spellingsOf);
+  return first.flatMap((start) => second.map((end) => ({ text: start + end })));
+}
+
+/** Every character that a search takes for this one. */
+function spellingsOf(letter: string): string[] {
+  const units = Uint16Array.from({ length: 0x10000 }, (_, unit) => unit);
+  return (
+    Buffer.from(units.buffer)
+      .toString('utf16le')
+      .match(searchPattern([letter], 'g')) ?? []
+  );
 }
 
 function longest(pieces: readonly string[]): string | undefined {

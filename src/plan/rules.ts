@@ -8,8 +8,8 @@ import { literalForm } from '../functions/regex/index.js';
 import { literalTest } from '../functions/regex/literal-test.js';
 import { entryOf } from '../functions/table.js';
 import { operationsOf } from './arithmetic.js';
-import { unitOf } from './units.js';
 import { call, constant, constantsOf, type Expr, identityOf, partsOf, typeOf } from './expression.js';
+import { unitOf } from './units.js';
 
 type Rule = (expr: Expr) => Expr | undefined;
 
@@ -134,7 +134,9 @@ function exclusionsToOneSearch(expr: Expr): Expr | undefined {
   const denied = expr.operands.flatMap((part) => (part.kind === 'not' ? [part.operand] : []));
   const joined = substringsToOneSearch({ kind: 'or', operands: denied });
   if (!joined) return undefined;
-  const denials = (joined.kind === 'or' ? joined.operands : [joined]).map((operand): Expr => ({ kind: 'not', operand }));
+  const denials = (joined.kind === 'or' ? joined.operands : [joined]).map(
+    (operand): Expr => ({ kind: 'not', operand }),
+  );
   return junction('and', [...expr.operands.filter((part) => part.kind !== 'not'), ...denials]);
 }
 

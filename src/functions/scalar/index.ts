@@ -3,6 +3,7 @@ import { TIME_FUNCTIONS } from '../time/index.js';
 import { CAST } from './cast.js';
 import { CONTAINER_FUNCTIONS } from './containers.js';
 import { ENCODING_FUNCTIONS } from './encodings.js';
+import { KIND_FUNCTIONS } from './kind-functions.js';
 import { NETWORK_FUNCTIONS } from './network.js';
 import { NUMBER_FUNCTIONS } from './numbers.js';
 import { PATTERN_FUNCTIONS } from './patterns.js';
@@ -35,6 +36,7 @@ export const FUNCTIONS: ReadonlyMap<string, FunctionEntry> = new Map<string, Fun
     cast: CAST,
     ...TIME_FUNCTIONS,
     ...NETWORK_FUNCTIONS,
+    ...KIND_FUNCTIONS,
     ...ALIASES,
   }),
 );

@@ -90,7 +90,12 @@ export const HIDDEN_FUNCTIONS = {
   'time -': moveTime(-1),
   '+ milliseconds': addMilliseconds('+'),
   '- milliseconds': addMilliseconds('-'),
-  'time since': { parameters: ['any', 'any'], returns: 'number', unit: 'milliseconds', bind: () => millisecondsBetween },
+  'time since': {
+    parameters: ['any', 'any'],
+    returns: 'number',
+    unit: 'milliseconds',
+    bind: () => millisecondsBetween,
+  },
   'severity rank': { parameters: ['any'], returns: 'number', bind: () => severityRank },
   'severity of rank': {
     parameters: ['any'],
