@@ -143,12 +143,12 @@ export class Generator<Event> {
   }
 
   private call(expr: Call): Code {
-    const { readsTime, sources } = entryOf(expr.name);
+    const { readsTime, timeAt = 0, sources } = entryOf(expr.name);
     if (sources) return js`${this.pool(sourceValue)}(${this.firstRead(expr, sources)})`;
     // A later argument could read another time into the same instant.
-    const takesInstant = readsTime && expr.args.slice(1).every((arg) => !partsOf(arg).some(readsInstant));
+    const takesInstant = readsTime && expr.args.slice(timeAt + 1).every((arg) => !partsOf(arg).some(readsInstant));
     return this.remembered(expr, () => {
-      const args = expr.args.map((arg, i) => (i === 0 && takesInstant ? this.time(arg) : this.value(arg)));
+      const args = expr.args.map((arg, i) => (i === timeAt && takesInstant ? this.time(arg) : this.value(arg)));
       return js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
     });
   }

@@ -17,7 +17,7 @@ function hasOtherInput(expr: Expr): boolean {
 
 /** These seldom repeat, and are read without making a string. */
 function readsNumberOrTime(expr: Expr): boolean {
-  if (expr.kind !== 'call' || expr.args[0]?.kind !== 'field') return false;
-  const { readsTime, parameters } = entryOf(expr.name);
-  return readsTime === true || parameters[0] === 'number';
+  if (expr.kind !== 'call') return false;
+  const { readsTime, timeAt = 0, parameters } = entryOf(expr.name);
+  return expr.args[timeAt]?.kind === 'field' && (readsTime === true || parameters[0] === 'number');
 }

@@ -18,6 +18,8 @@ export interface FieldAccess<Event> {
   read(field: Field): Evaluate<Event>;
   iterate(field: Field, variable: number): Iterate<Event>;
   origin(name: Origin): Evaluate<Event>;
+  /** The field's JSON as the event has it, if it has any. */
+  spelling?(field: Field): (event: Event) => string;
 
   // Generated code for the common cases. The event is `e`, and `v` is free to use.
   valueCode(field: Field, pool: Pool): Code;

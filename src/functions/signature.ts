@@ -59,6 +59,8 @@ export interface FunctionEntry {
   readonly onBytes?: ByteForm;
   /** Its first argument is only ever given to `readTime`, so an instant may stand in for it. */
   readonly readsTime?: boolean;
+  /** The argument that `readsTime` speaks of, if not the first. */
+  readonly timeAt?: number;
   /** It reads the clock, so it is never folded into a constant. */
   readonly volatile?: boolean;
   /**
