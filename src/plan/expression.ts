@@ -170,8 +170,11 @@ export function typeOf(expr: Expr): StaticType {
     case 'or':
     case 'any':
       return 'boolean';
-    case 'arithmetic':
-      return 'number';
+    case 'arithmetic': {
+      // A time plus a duration is a time.
+      const adds = expr.operators.every((operator) => operator === '+' || operator === '-');
+      return adds && expr.operands.filter((operand) => typeOf(operand) !== 'number').length > 1 ? 'any' : 'number';
+    }
     case 'list':
       return 'list';
     default:

@@ -10,11 +10,12 @@ import { entryOf } from '../functions/table.js';
 import { mentions } from '../syntax/search.js';
 import type { Comparison, Expression, Over } from '../syntax/tree.js';
 import { plainAggregate } from './aggregate-calls.js';
+import { arithmeticOf } from './arithmetic.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
-import { checkCondition, checkNumber, checkPathSize, isTextTime } from './checks.js';
+import { checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
-import { call, constant, type Expr, followedBy, identityOf, type Loop, pairedWith, typeOf } from './expression.js';
+import { call, constant, type Expr, followedBy, identityOf, type Loop, pairedWith } from './expression.js';
 import type { Rewrite } from './rules.js';
 
 export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
@@ -25,7 +26,7 @@ export type Parameters = Readonly<Record<string, Value>>;
 export interface Clause {
   /** As it is named in messages. */
   readonly name: string;
-  /** `path` stops before the first `[*]`. No hint should tell that an optional field is in no event. */
+  /** `path` stops before the first `[*]`. An optional field is the input's, never an alias, and gets no hint. */
   field(path: Path, span: Span, isOptional?: boolean): Expr;
   origin(name: EventOrigin, span: Span): Expr;
   aggregate?(node: Call): Expr;
@@ -64,7 +65,9 @@ export class Lowerer {
 
   /** A condition, which holds if it does for some element of each `[*]`. */
   condition(node: Expression): Expr {
-    return this.looping('any', () => checkCondition(this.part(node), node.span));
+    return this.looping('any', () =>
+      checkCondition(this.part(node), node.span, () => this.clause.origin('raw', node.span)),
+    );
   }
 
   /** Values that move through their `[*]` together. */
@@ -121,10 +124,8 @@ export class Lowerer {
       case 'exists':
       case 'among':
         return this.subquery(node);
-      case 'not': {
-        const operand = this.condition(node.operand);
-        return this.shared.rewrite(typeOf(operand) === 'boolean' ? { kind: 'not', operand } : call('!', operand));
-      }
+      case 'not':
+        return this.shared.rewrite({ kind: 'not', operand: this.condition(node.operand) });
       case 'negate':
         return this.shared.rewrite({
           kind: 'arithmetic',
@@ -149,7 +150,12 @@ export class Lowerer {
           ),
         );
       case 'arithmetic':
-        return this.arithmetic(node);
+        return arithmeticOf(
+          node.operands.map((operand) => this.part(operand)),
+          node.operators,
+          node.operands.map(({ span }) => span),
+          this.shared.rewrite,
+        );
       case 'case': {
         const branches = node.branches.map(({ when, result }) => ({
           when: this.branchCondition(when),
@@ -207,16 +213,6 @@ export class Lowerer {
     return over.kind === 'field' ? { kind: 'field', path: [], variable } : { kind: 'element', variable };
   }
 
-  private arithmetic(node: Expression & { kind: 'arithmetic' }): Expr {
-    const operands = node.operands.map((operand) => this.part(operand));
-    const subtractsTimes =
-      node.operators[0] === '-' && operands.slice(0, 2).every((operand) => typeOf(operand) !== 'number');
-    operands.forEach((operand, i) => {
-      if (!(i < 2 && subtractsTimes && isTextTime(operand))) checkNumber(operand, node.operands[i].span);
-    });
-    return this.shared.rewrite({ kind: 'arithmetic', operands, operators: node.operators });
-  }
-
   private comparison(operator: Comparison, left: Expression, right: Expression): Expr {
     switch (operator) {
       case '!=':
@@ -234,7 +230,7 @@ export class Lowerer {
         return this.checkedCall('==~', [left, { kind: 'regex', source, span: right.span }]);
       }
       default:
-        return this.shared.comparisons.compare(operator, this.part(left), this.part(right));
+        return this.shared.comparisons.compare(operator, this.part(left), this.part(right), right.span);
     }
   }
 
@@ -285,11 +281,18 @@ export class Lowerer {
     }
     checkCall(node);
     if (isOrigin(name)) return this.clause.origin(name, node.span);
+    const { sources } = entryOf(name);
+    if (sources) return call(name, ...sources.map(({ from }) => this.implied(from, node.span)));
     const lower = () => this.checkedCall(name, node.args);
     if (name !== 'lag') return entryOf(name).returns === 'boolean' ? this.looping('any', lower) : lower();
     if (this.clause.lag) return this.clause.lag(lower());
     const hint = 'select it under a name, and use that name in having or in an outer query';
     throw new QueryError(`lag() cannot stand in ${this.clause.name}`, node.span, hint);
+  }
+
+  /** What a function such as `severity()` reads of the event without being told. */
+  private implied(from: Path | 'prefix', span: Span): Expr {
+    return from === 'prefix' ? this.clause.origin(from, span) : this.clause.field(from, span, true);
   }
 
   private checkedCall(name: string, nodes: readonly Expression[]): Expr {

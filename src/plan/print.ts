@@ -4,6 +4,7 @@ import { toJson } from '../core/json.js';
 import type { Path } from '../core/path.js';
 import { isList, type Value } from '../core/value.js';
 import { OPERATORS } from '../functions/operators.js';
+import { entryOf } from '../functions/table.js';
 import { writePath } from '../syntax/names.js';
 import type { Column } from './columns.js';
 import { type ColumnId, type Expr, isHiddenKey, visibleKey } from './expression.js';
@@ -56,6 +57,7 @@ export function exprText(expr: Expr, given?: ColumnNames | number): string {
     case 'access':
       return operand(expr.target) + suffixText(expr.path);
     case 'call':
+      if (entryOf(expr.name).sources) return `${expr.name}()`;
       if (!OPERATORS.has(expr.name) || expr.args.length !== 2) return `${expr.name}(${expr.args.map(text).join(', ')})`;
       return expr.args.map(operand).join(` ${expr.name} `);
     case 'not':
