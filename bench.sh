@@ -1,11 +1,12 @@
 #!/bin/sh
 # Times mql beside its peers. See ./bench.sh --help.
 set -eu
+export MQL_BENCH_CALLER="$PWD"
 cd "$(dirname "$0")"
 
 missing=
-for tool in hyperfine jq zstd; do
-  command -v "$tool" >/dev/null || missing="$missing $tool"
+for tool in hyperfine:hyperfine jq:jq mlr:miller rg:ripgrep zstd:zstd; do
+  command -v "${tool%:*}" >/dev/null || missing="$missing ${tool#*:}"
 done
 if [ -n "$missing" ]; then
   echo "bench.sh needs:$missing" >&2
@@ -14,7 +15,9 @@ if [ -n "$missing" ]; then
   exit 2
 fi
 
-[ -d node_modules/@duckdb/node-api ] || npm ci --include=dev >&2
+if [ ! -d node_modules/@duckdb/node-api ] || [ ! -d node_modules/pino-pretty ]; then
+  npm ci --include=dev >&2
+fi
 if [ ! -f dist/index.js ] || [ -n "$(find src scripts -type f -newer dist/index.js)" ]; then
   npm run --silent build >&2
 fi

@@ -1,11 +1,12 @@
-// Decides whether the saved outputs of two tools say the same.
-import { createReadStream, readFileSync, statSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+// Decides whether the saved outputs of two tools say the same. Lines are first hashed as bytes, into many buckets;
+// only those of the buckets that differ are parsed, to see whether they differ in more than spelling.
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { parse as parseCsv } from 'csv-parse/sync';
+import { scramble } from './data/random.js';
 import { Digest } from './digest.js';
 
 const NEWLINE = 10;
-const chunksOf = (path) => createReadStream(path, { highWaterMark: 1 << 20 });
+const BUCKETS = 1 << 20;
 const cellValue = (cell) => (/^-?\d+(\.\d+)?(e[-+]?\d+)?$/.test(cell) ? Number(cell) : cell);
 
 const PARSE_LINE = {
@@ -15,57 +16,101 @@ const PARSE_LINE = {
   raw: (line) => line.split('\t').map(cellValue),
 };
 
-export async function forEachRow(path, format, take) {
-  if (format === 'json') return JSON.parse(readFileSync(path, 'utf8')).forEach(take);
-  const parseLine = PARSE_LINE[format];
-  let rest = '';
-  for await (const chunk of chunksOf(path).setEncoding('utf8')) {
-    const lines = (rest + chunk).split('\n');
-    rest = lines.pop();
-    for (const line of lines) take(parseLine(line));
-  }
-  if (rest !== '') take(parseLine(rest));
-}
+const block = Buffer.allocUnsafeSlow(1 << 22);
+const blockView = new DataView(block.buffer);
 
-export async function countLines(path) {
-  let lines = 0;
-  for await (const chunk of chunksOf(path)) {
-    for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) lines++;
-  }
-  return lines;
-}
-
-export async function firstLine(path) {
-  const input = chunksOf(path);
+/** Calls `take(start, end, number)` with each line's place in `block`, until it gives false. Gives the count of lines. */
+function scanLines(path, take) {
+  const file = openSync(path, 'r');
+  let [position, number] = [0, 0];
   try {
-    for await (const line of createInterface({ input })) return line;
-    return '';
+    for (;;) {
+      const size = readSync(file, block, 0, block.length, position);
+      if (size === 0) return number;
+      const filled = block.subarray(0, size);
+      // Without a line end, this is the file's last line or a piece of a very long one.
+      const whole = filled.lastIndexOf(NEWLINE) + 1 || size;
+      for (let start = 0, end; start < whole; start = end + 1) {
+        end = filled.indexOf(NEWLINE, start);
+        if (end < 0) end = size;
+        if (take(start, end, number++) === false) return number;
+      }
+      position += whole;
+    }
   } finally {
-    input.destroy();
+    closeSync(file);
   }
 }
 
-async function sameBytes(path, otherPath) {
-  if (statSync(path).size !== statSync(otherPath).size) return false;
-  const others = chunksOf(otherPath)[Symbol.asyncIterator]();
-  try {
-    for await (const chunk of chunksOf(path)) if (!chunk.equals((await others.next()).value)) return false;
-    return true;
-  } finally {
-    await others.return();
-  }
+export const countLines = (path) => scanLines(path, () => {});
+
+export function forEachLine(path, take) {
+  scanLines(path, (start, end) => take(block.toString('utf8', start, end)));
 }
 
-async function digestOf(path, { format = 'ndjson', anyOrder }) {
-  const digest = new Digest(!anyOrder);
-  await forEachRow(path, format, (row) => digest.add(row));
+export function firstLine(path) {
+  let first = '';
+  forEachLine(path, (line) => {
+    first = line;
+    return false;
+  });
+  return first;
+}
+
+function hashLine(start, end, seed) {
+  let hash = seed ^ ((end - start) << 20);
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    hash = Math.imul(hash ^ blockView.getInt32(at, true), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  for (; at < end; at++) hash = Math.imul(hash ^ block[at], 0x9e3779b1);
+  return scramble(hash);
+}
+
+let last;
+
+/** One reference is compared with several outputs, so its hashes are kept. */
+function referenceHashes(reference, anyOrder) {
+  if (last?.reference !== reference) last = { reference, hashes: hashLines(reference.path, anyOrder) };
+  return last.hashes;
+}
+
+function hashLines(path, anyOrder) {
+  const sums = new Uint32Array(BUCKETS);
+  scanLines(path, (start, end, number) => {
+    const hash = hashLine(start, end, anyOrder ? 0 : scramble(number));
+    sums[hash % BUCKETS] += hash;
+  });
+  return sums;
+}
+
+function digestOf(path, { format = 'ndjson', anyOrder }, differs) {
+  const digest = new Digest();
+  const add = (row, number) => digest.add(row, anyOrder ? 0 : number);
+  if (format === 'json') JSON.parse(readFileSync(path, 'utf8')).forEach(add);
+  else {
+    scanLines(path, (start, end, number) => {
+      const bucket = hashLine(start, end, anyOrder ? 0 : scramble(number)) % BUCKETS;
+      if (differs(bucket)) add(PARSE_LINE[format](block.toString('utf8', start, end)), number);
+    });
+  }
   return digest;
 }
 
-export async function outputsAgree(path, referencePath, benchmark) {
-  if (await sameBytes(path, referencePath)) return true;
-  if (benchmark.weaker) return benchmark.weaker.agree(readFileSync(path, 'utf8'), readFileSync(referencePath, 'utf8'));
-  return (await digestOf(path, benchmark)).equals(await digestOf(referencePath, benchmark));
+export function sameLines(path, otherPath) {
+  const others = hashLines(otherPath, false);
+  return hashLines(path, false).every((sum, bucket) => sum === others[bucket]);
+}
+
+/** `reference` is an object with the `path` of the other output. */
+export function outputsAgree(path, reference, benchmark) {
+  const { weaker, anyOrder } = benchmark;
+  const [ours, theirs] = [hashLines(path, anyOrder), referenceHashes(reference, anyOrder)];
+  const differs = (bucket) => ours[bucket] !== theirs[bucket];
+  if (!ours.some((_, bucket) => differs(bucket))) return true;
+  if (weaker) return weaker.agree(readFileSync(path, 'utf8'), readFileSync(reference.path, 'utf8'));
+  return digestOf(path, benchmark, differs).equals(digestOf(reference.path, benchmark, differs));
 }
 
 export function parseRows(ndjson) {

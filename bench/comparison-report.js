@@ -1,6 +1,14 @@
+import { OTHER_BUILD, SLOW_PEERS } from './contenders.js';
 import { duration, ratio, table } from './markdown.js';
 
-const RIVALS = { duckdb: 'DuckDB', jq: 'jq', ndjson: 'ndjson' };
+const RIVALS = {
+  duckdb: 'DuckDB',
+  jq: 'jq',
+  ndjson: 'ndjson',
+  miller: 'Miller',
+  'pino-pretty': 'pino-pretty',
+  [OTHER_BUILD]: 'other build',
+};
 /** Beside a baseline this short, the difference says more than the ratio. */
 const QUICK_SECONDS = 0.04;
 
@@ -26,7 +34,7 @@ function memory({ megabytes = {} }) {
 }
 
 function summary(results, rival) {
-  const measured = results.filter((result) => Number.isFinite(speedUp(result, rival)));
+  const measured = results.filter((result) => !result.apart && Number.isFinite(speedUp(result, rival)));
   if (measured.length === 0) return '';
   const mean = Math.exp(measured.reduce((sum, result) => sum + Math.log(speedUp(result, rival)), 0) / measured.length);
   const worst = measured.reduce((a, b) => (speedUp(b, rival) < speedUp(a, rival) ? b : a));
@@ -36,7 +44,7 @@ function summary(results, rival) {
   );
 }
 
-export function reportComparisons(results, ranked, via) {
+export function reportComparisons(results, ranked, { via, sample }) {
   const rank = (result) => speedUp(result, 'duckdb') || 0;
   const columns = { [via === 'file' ? 'mql' : `mql (${via})`]: ({ seconds }) => duration(seconds?.mql) };
   for (const [rival, title] of Object.entries(RIVALS)) {
@@ -45,11 +53,13 @@ export function reportComparisons(results, ranked, via) {
   }
   const rows = ranked ? results.toSorted((a, b) => rank(a) - rank(b)) : results;
   const summaries = Object.keys(RIVALS).map((rival) => summary(results, rival));
-  const slowPeers = results.some(({ seconds }) => seconds?.jq ?? seconds?.ndjson);
+  const slowPeers = Object.keys(SLOW_PEERS).filter((peer) => results.some(({ seconds }) => seconds?.[peer]));
   return (
-    table(rows, { ...columns, 'mql takes': baselines, 'peak memory': memory }) +
+    table(rows, { ...columns, "DuckDB's form": ({ form }) => form, 'mql takes': baselines, 'peak memory': memory }) +
     summaries.join('') +
-    (slowPeers ? '\n- jq and ndjson are timed once, in the run whose output is saved and checked.' : '') +
+    (slowPeers.length > 0
+      ? `\n- ${slowPeers.map((peer) => RIVALS[peer]).join(' and ')}: timed once, on ${sample.megabytes} MB, and scaled up.`
+      : '') +
     (via === 'file' ? '' : '\n- The peers still read files.')
   );
 }

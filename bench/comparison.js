@@ -1,95 +1,95 @@
 // Runs a case: one job given to mql and to its peers. A case has
 //   name, input    the input is a file name from data/datasets.js; `sources` maps names to more of them
 //   mql, flags     mql's query and options; `format` is its output format, and `via` fixes its interface
-//   duckdb         the same job in SQL (see sql.js); `columns` adds to the input's schema
+//   duckdb         the same job in SQL (see sql.js), or named forms of it, each SQL or `{ sql, columns }`, of which the
+//                  fastest counts; `columns` adds to the input's schema
 //   jq, ndjson     a jq program; a function from an event to its row, or to false
+//   miller, pino-pretty    their arguments
+//   tools          more commands, by label, that give the same output from the files
 //   anyOrder       the peer's order of rows is undefined
-//   weaker         `{ says, agree(mqlText, duckdbText) }`, where no peer can give the same rows
+//   weaker         `{ says, agree(mqlText, peerText) }`, where no peer can give the same rows
 //   variants       mql again with some of these fields changed; with `differs`, its output is not compared
 //   floors         names of commands that do only the unavoidable part of the job
 //   fileOnly       the answer would differ through a pipe
+//   apart          it counts towards no mean
 //   runs, memory   a number of runs that suits it; whether to measure peak memory
 import { join } from 'node:path';
 import { countLines, firstLine, outputsAgree } from './agreement.js';
 import { reportComparisons } from './comparison-report.js';
-import { capture, medianSeconds, mql, peakMegabytes, piped, program, withScratch } from './processes.js';
-import { duckdbStatement } from './sql.js';
+import { contendersOf, mqlCommand, SLOW_PEERS } from './contenders.js';
+import { capture, capturePeak, execute, medianSeconds, program, withScratch } from './processes.js';
+import { checkAccepts, checkRejects, filtersOf } from './selectivity.js';
 
-const FLOORS = {
-  reading: (files) => program('read.cjs', ...files),
-  draining: (files) => piped(files, program('drain.cjs')),
-  gunzip: (files) => program('gunzip.cjs', ...files),
-  unzstd: (files) => ['zstd', '-dcq', ...files],
-  'bare node': () => [process.execPath, '-e', '0'],
-};
+/** A form of DuckDB's that took this many times as long as another in the checked run is not timed again. */
+const HOPELESS = 1.5;
 
-function mqlCommand({ mql: query, flags = [], sources = {}, format, via }, files) {
-  if (via === 'library') return program('query-files.js', query, JSON.stringify(sources), ...files);
-  const command = mql(
-    ...flags,
-    ...(format ? ['-o', format] : []),
-    ...Object.entries(sources).flatMap(([name, file]) => ['--source', `${name}=${file}`]),
-    ...(query ? [query] : []),
-  );
-  return via === 'pipe' ? piped(files, command) : [...command, ...files];
+function checkAgreement(benchmark, ours, reference) {
+  if (outputsAgree(ours.path, reference, benchmark)) return;
+  const sketch = ({ label, path }) =>
+    `${label} has ${countLines(path)} lines from \`${firstLine(path).slice(0, 300)}\``;
+  throw new Error(`disagrees: ${sketch(ours)}, and ${sketch(reference)}`);
 }
 
-/** The first one's output is the reference for the others. */
-async function contendersOf(benchmark, store) {
-  const { files } = await store.ensure(benchmark.input);
-  const { duckdb, jq, ndjson, variants = {}, floors = [] } = benchmark;
-  const contenders = [
-    duckdb && { peer: 'duckdb', command: program('duckdb.cjs', duckdbStatement(benchmark)) },
-    { peer: 'mql', command: mqlCommand(benchmark, files) },
-    jq && { peer: 'jq', slow: true, command: ['jq', '-c', jq, ...files] },
-    ndjson && { peer: 'ndjson', slow: true, command: program('ndjson.js', benchmark.name, ...files) },
-  ];
-  for (const [label, changes] of Object.entries(variants)) {
-    const variant = { ...benchmark, ...changes };
-    const command = mqlCommand(variant, (await store.ensure(variant.input)).files);
-    contenders.push({ peer: 'mql', label, command, unchecked: changes.differs });
-  }
-  for (const label of floors) contenders.push({ peer: 'floor', label, command: FLOORS[label](files), unchecked: true });
-  return contenders.filter(Boolean).map((contender) => ({ label: contender.peer, ...contender }));
-}
-
-/** A job that gives nothing, or a filter that rejects nothing, would measure the wrong thing. */
-async function checkSelectivity(benchmark, path, store) {
-  const { events } = await store.ensure(benchmark.input);
-  const counted = /^\{"matched":(\d+)/.exec(await firstLine(path));
-  const rows = counted ? Number(counted[1]) : await countLines(path);
-  if (rows === 0) throw new Error('gave no rows');
-  if (rows >= events && /\bwhere\b/.test(benchmark.mql)) throw new Error('rejected no event');
-}
-
-async function checkAgreement(benchmark, path, reference) {
-  if (await outputsAgree(path, reference.path, benchmark)) return;
-  const sketch = async (file) => `${await countLines(file)} lines from \`${(await firstLine(file)).slice(0, 300)}\``;
-  throw new Error(`disagrees with ${reference.label}: ${await sketch(path)} against ${await sketch(reference.path)}`);
-}
-
-async function compare(benchmark, store, options, scratch) {
-  const result = { seconds: {}, megabytes: {}, problems: [], note: benchmark.weaker?.says };
-  const contenders = (await contendersOf(benchmark, store)).filter(({ peer }) => options.peers.includes(peer));
-  const sound = [];
+/** Runs each contender once, and gives those whose output is right. */
+function soundContenders(benchmark, store, options, scratch, result) {
   let reference;
-  for (const contender of contenders) {
-    const { label, command, unchecked, slow } = contender;
-    const path = unchecked ? '/dev/null' : join(scratch, `${label}.out`);
+  return contendersOf(benchmark, store, options).flatMap((contender, index) => {
+    const { label, peer, command, unchecked, mayFail } = contender;
+    const path = unchecked ? '/dev/null' : join(scratch, `${index}.out`);
     try {
-      const seconds = capture(command, store, path);
-      if (!unchecked && reference) await checkAgreement(benchmark, path, reference);
+      let seconds;
+      if (benchmark.memory && peer === 'mql') {
+        result.megabytes[label] = capturePeak(command, store, path, scratch);
+        if (result.megabytes[label] === undefined)
+          result.note = 'peak memory needs GNU time (package time or gnu-time)';
+      } else seconds = capture(command, store, path);
+      if (!unchecked && reference) checkAgreement(benchmark, { label, path }, reference);
       else if (!unchecked) {
+        checkAccepts(path, benchmark);
         reference = { label, path };
-        await checkSelectivity(benchmark, path, store);
       }
-      if (slow) result.seconds[label] = seconds;
-      else sound.push(contender);
+      return [{ ...contender, seconds }];
+    } catch (error) {
+      if (mayFail) result.note = `${label} ${error.message}`;
+      else result.problems.push(`${label} ${error.message}`);
+      return [];
+    }
+  });
+}
+
+/** Timed once, on the sample, and scaled to the whole input. The peer's start-up is not scaled. */
+function slowPeerSeconds(peer, benchmark, store, { sample, build }, scratch) {
+  const { files, events } = sample.get(benchmark.input);
+  const commandOn = (inputs) => SLOW_PEERS[peer](benchmark[peer], inputs, benchmark);
+  const [theirs, ours] = [peer, 'mql'].map((label) => ({ label, path: join(scratch, `${label}.sample`) }));
+  const seconds = capture(commandOn(files), sample, theirs.path);
+  capture(mqlCommand(benchmark, sample, build), sample, ours.path);
+  checkAgreement(benchmark, ours, theirs);
+  const startUp = Math.min(seconds, capture(commandOn(['/dev/null']), sample, '/dev/null'));
+  return startUp + ((seconds - startUp) * store.get(benchmark.input).events) / events;
+}
+
+function check(benchmark, store, options, scratch, result) {
+  const attempt = (label, work) => {
+    try {
+      work();
     } catch (error) {
       result.problems.push(`${label} ${error.message}`);
     }
+  };
+  // Into the system's cache, so that the first contender does not pay for the disk.
+  for (const { files } of inputsOf(benchmark).map((name) => store.get(name))) {
+    if (files.length === 1) execute(program('read.cjs', ...files), store);
   }
-  return { result, sound };
+  const sound = soundContenders(benchmark, store, options, scratch, result);
+  if (!sound.some(({ label }) => label === 'mql')) return sound;
+  attempt('mql', () => checkRejects(benchmark, [options.sample, store], options.build, scratch));
+  for (const peer of slowPeersOf(benchmark).filter((name) => options.peers.includes(name))) {
+    attempt(peer, () => {
+      result.seconds[peer] = slowPeerSeconds(peer, benchmark, store, options, scratch);
+    });
+  }
+  return sound;
 }
 
 async function measure(given, store, options) {
@@ -98,23 +98,34 @@ async function measure(given, store, options) {
   if (benchmark.via === 'library' && (benchmark.flags || benchmark.format || benchmark.variants)) {
     return { skipped: 'it needs options of the command' };
   }
+  const result = { seconds: {}, megabytes: {}, problems: [], note: benchmark.weaker?.says, apart: benchmark.apart };
   // The outputs are gone before timing starts, so that the system is not writing them to disk meanwhile.
-  const { result, sound } = await withScratch(store, (scratch) => compare(benchmark, store, options, scratch));
-  await withScratch(store, (scratch) => {
-    for (const { label, peer, command } of sound) {
-      result.seconds[label] = medianSeconds(command, store, scratch, options.runs ?? benchmark.runs);
-      if (!benchmark.memory || peer !== 'mql') continue;
-      result.megabytes[label] = peakMegabytes(command, store, scratch);
-      if (result.megabytes[label] === undefined) result.note = 'peak memory needs GNU time (package time or gnu-time)';
-    }
+  const sound = await withScratch(store, (scratch) => check(benchmark, store, options, scratch, result));
+  const best = Math.min(...sound.filter(({ peer }) => peer === 'duckdb').map(({ seconds }) => seconds));
+  const timed = sound.filter(({ peer, seconds }) => peer !== 'duckdb' || seconds < HOPELESS * best);
+  const commands = timed.map(({ command }) => command);
+  const runs = options.runs ?? benchmark.runs;
+  const medians = await withScratch(store, (scratch) => medianSeconds(commands, store, scratch, runs));
+  timed.forEach(({ peer, label, form }, index) => {
+    if (peer !== 'duckdb') result.seconds[label] = medians[index];
+    else if (!(result.seconds.duckdb < medians[index])) [result.seconds.duckdb, result.form] = [medians[index], form];
   });
   return result;
 }
 
+const slowPeersOf = (benchmark) => Object.keys(SLOW_PEERS).filter((peer) => peer in benchmark);
+
 function inputsOf({ input, sources = {}, variants = {} }) {
-  return [input, ...Object.values(sources), ...Object.values(variants).map((variant) => variant.input ?? input)];
+  const ofVariants = Object.values(variants).map((variant) => variant.input ?? input);
+  return [...new Set([input, ...Object.values(sources), ...ofVariants])];
 }
 
-export function comparisonSuite({ megabytes, cases, ranked = false }) {
-  return { megabytes, cases, inputsOf, measure, report: (results, { via }) => reportComparisons(results, ranked, via) };
+function sampledInputsOf(benchmark) {
+  const isSampled = filtersOf(benchmark).length > 0 || slowPeersOf(benchmark).length > 0;
+  return isSampled ? inputsOf({ ...benchmark, variants: {} }) : [];
+}
+
+export function comparisonSuite(cases, { ranked = false } = {}) {
+  const report = (results, options) => reportComparisons(results, ranked, options);
+  return { readsFiles: true, cases, inputsOf, sampledInputsOf, measure, report };
 }

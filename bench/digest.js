@@ -19,30 +19,23 @@ function hashText(seed, text) {
 }
 
 export class Digest {
-  #ordered;
-  #rows = 0;
   #hashes = new Uint32Array(BUCKETS);
   #fractions = new Float64Array(BUCKETS);
   #magnitudes = new Float64Array(BUCKETS);
   #rowFraction = 0;
   #rowMagnitude = 0;
 
-  constructor(ordered) {
-    this.#ordered = ordered;
-  }
-
   /** A null column counts as a missing one: mql leaves it out where its peers write it. */
-  add(row) {
+  add(row, position) {
     this.#rowFraction = 0;
     this.#rowMagnitude = 0;
     let sum = 0;
     for (const column in row) if (row[column] !== null) sum += this.#hash(hashText(0, column), row[column]);
-    const hash = combine(sum, this.#ordered ? this.#rows : 0);
+    const hash = combine(sum, position);
     const bucket = hash % BUCKETS;
     this.#hashes[bucket] += hash;
     this.#fractions[bucket] += this.#rowFraction * weightOf(hash);
     this.#magnitudes[bucket] += this.#rowMagnitude;
-    this.#rows++;
   }
 
   equals(other) {

@@ -8,15 +8,15 @@ function packageVersion(folder) {
   return JSON.parse(readFileSync(new URL(`../${folder}/package.json`, import.meta.url))).version;
 }
 
-export function describeMachine() {
+export function describeMachine({ node }) {
   const model = os.cpus()[0]?.model.replace('unknown', '') || os.arch();
   const memory = Math.round(os.totalmem() / 2 ** 30);
   const versions = [
     `mql ${packageVersion('.')}`,
-    `Node ${process.versions.node}`,
+    `Node ${versionOf(node)}`,
     `DuckDB ${packageVersion('node_modules/@duckdb/node-api')}`,
-    `ndjson ${packageVersion('node_modules/ndjson')}`,
-    ...['jq', 'zstd', 'hyperfine'].map((program) => `${program} ${versionOf(program)}`),
+    ...['ndjson', 'pino-pretty'].map((name) => `${name} ${packageVersion(`node_modules/${name}`)}`),
+    ...['jq', 'mlr', 'rg', 'zstd', 'hyperfine'].map((program) => `${program} ${versionOf(program)}`),
   ];
   return [
     `${os.availableParallelism()} cores (${model}), ${memory} GiB, ${os.type()} ${os.release()}, load ${os.loadavg()[0].toFixed(1)}.`,

@@ -1,22 +1,50 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { SLOW_PEERS } from './contenders.js';
 import { isAvailable, Store } from './data/store.js';
 import { describeMachine } from './machine.js';
+import { PROJECT } from './processes.js';
 import aggregate from './suites/aggregate.js';
+import analytics from './suites/analytics.js';
 import filter from './suites/filter.js';
 import input from './suites/input.js';
 import library from './suites/library.js';
+import logs from './suites/logs.js';
+import memory from './suites/memory.js';
+import operators from './suites/operators.js';
 import output from './suites/output.js';
 import scaling from './suites/scaling.js';
 import sets from './suites/sets.js';
+import social from './suites/social.js';
+import sql from './suites/sql.js';
 import sweep from './suites/sweep.js';
+import web from './suites/web.js';
 
 /**
- * A suite has `megabytes` if it reads files, named `cases`, `inputsOf(case)`, `measure(case, store, options)` giving a result or
- * `{ skipped }`, and `report(results, options)` giving Markdown. A result with `problems` fails the run.
+ * A suite has named `cases`, `readsFiles` if its size matters, `inputsOf(case)` and perhaps `sampledInputsOf(case)`,
+ * `measure(case, store, options)` giving a result or `{ skipped }`, and `report(results, options)` giving Markdown.
+ * A result with `problems` fails the run.
  */
-const SUITES = { filter, aggregate, input, output, sets, library, scaling, sweep };
+const SUITES = {
+  filter,
+  aggregate,
+  operators,
+  web,
+  social,
+  analytics,
+  sql,
+  logs,
+  memory,
+  input,
+  output,
+  sets,
+  library,
+  scaling,
+  sweep,
+};
 const DEFAULT_SUITES = Object.keys(SUITES).filter((name) => name !== 'sweep');
-const PEERS = ['mql', 'duckdb', 'jq', 'ndjson', 'floor'];
+const PEERS = ['mql', 'duckdb', ...Object.keys(SLOW_PEERS), 'floor'];
 
 function positiveInteger(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1.');
@@ -37,11 +65,17 @@ function peerList(text) {
   return peers;
 }
 
+/** bench.sh leaves the folder that it was called from. */
+const pathHolding = (file) => (text) => {
+  const path = resolve(process.env.MQL_BENCH_CALLER ?? '.', text);
+  if (!existsSync(resolve(path, file))) throw new InvalidArgumentError(`There is no ${resolve(path, file)}.`);
+  return path;
+};
+
+const canRun = (suite, benchmark) => suite.inputsOf(benchmark).every(isAvailable);
+
 async function measureCase(suite, benchmark, store, options) {
-  const inputs = suite.inputsOf(benchmark);
-  if (!inputs.every(isAvailable)) return { skipped: 'the real logs are not in ../shared/logs' };
-  for (const name of inputs) await store.ensure(name);
-  if (options.prepare) return {};
+  if (!canRun(suite, benchmark)) return { skipped: 'the real logs are not in ../shared/logs' };
   console.error(`  ${benchmark.name}`);
   try {
     return await suite.measure(benchmark, store, options);
@@ -50,16 +84,13 @@ async function measureCase(suite, benchmark, store, options) {
   }
 }
 
-async function runSuite(name, cases, options) {
-  const suite = SUITES[name];
-  const store = new Store(options.size ?? suite.megabytes ?? 1);
+async function runSuite({ name, suite, cases }, store, options) {
   const results = [];
   for (const benchmark of cases) {
     results.push({ name: benchmark.name, problems: [], ...(await measureCase(suite, benchmark, store, options)) });
   }
-  if (options.prepare) return;
   const measured = results.filter((result) => !result.skipped);
-  const title = suite.megabytes ? `${name}, ${store.megabytes} MB` : name;
+  const title = suite.readsFiles ? `${name}, ${store.megabytes} MB` : name;
   console.log(`\n## ${title}\n\n${suite.report(measured, options)}`);
   for (const result of results) {
     if (result.skipped) console.log(`- Skipped "${result.name}": ${result.skipped}.`);
@@ -72,18 +103,22 @@ async function runSuite(name, cases, options) {
 const program = new Command('bench.sh')
   .description('Checks that mql and its peers give the same answers, then times them. Markdown goes to stdout.')
   .argument('[suite...]', `${DEFAULT_SUITES.join(', ')} (the default is all of these), or sweep`)
-  .option(
-    '--size <MB>',
-    'size of each input (default: 1000 for filter and aggregate, 300 for sweep, else 500)',
-    positiveInteger,
-  )
+  .option('--size <MB>', 'size of each input', positiveInteger, 500)
   .option(
     '--runs <N>',
     'timed runs of each command, after the run that is checked (default: 3, sweep 2)',
     positiveInteger,
   )
   .option('--only <regex>', 'only the cases whose name matches', pattern)
-  .option('--peers <list>', 'what to run; floor is the cost of only reading', peerList, PEERS)
+  .option('--peers <list>', 'what to run; floor is rg, tail and the cost of only reading', peerList, PEERS)
+  .option(
+    '--sample-percent <N>',
+    `the share of that size on which ${Object.keys(SLOW_PEERS).join(', ')} are timed`,
+    positiveInteger,
+    4,
+  )
+  .option('--against <folder>', 'another build of mql, to time beside this one', pathHolding('bin/mql.cjs'))
+  .option('--node <file>', 'the Node that runs mql', pathHolding(''))
   .addOption(
     new Option('--via <interface>', 'how mql gets its input').choices(['file', 'pipe', 'library']).default('file'),
   )
@@ -92,14 +127,29 @@ const program = new Command('bench.sh')
   .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2))
   .parse();
 
-const options = program.opts();
+const given = program.opts();
+const store = new Store(given.size);
+const options = {
+  ...given,
+  build: { node: given.node ?? process.execPath, root: PROJECT },
+  sample: new Store(Math.max(1, Math.round((given.size * given.samplePercent) / 100))),
+};
 const chosen = (program.args.length > 0 ? program.args : DEFAULT_SUITES)
   .map((name) => {
     if (!Object.hasOwn(SUITES, name)) program.error(`error: no suite '${name}'; try ${Object.keys(SUITES).join(', ')}`);
-    return { name, cases: SUITES[name].cases.filter((benchmark) => options.only?.test(benchmark.name) ?? true) };
+    const suite = SUITES[name];
+    return { name, suite, cases: suite.cases.filter((benchmark) => options.only?.test(benchmark.name) ?? true) };
   })
   .filter(({ cases }) => cases.length > 0);
 if (chosen.length === 0) program.error(`error: no case's name matches ${options.only}`);
 
-if (!options.prepare) console.log(describeMachine());
-for (const { name, cases } of chosen) await runSuite(name, cases, options);
+const runnable = chosen.flatMap(({ suite, cases }) =>
+  cases.filter((benchmark) => canRun(suite, benchmark)).map((benchmark) => ({ suite, benchmark })),
+);
+await store.prepare(runnable.flatMap(({ suite, benchmark }) => suite.inputsOf(benchmark)));
+await options.sample.prepare(runnable.flatMap(({ suite, benchmark }) => suite.sampledInputsOf?.(benchmark) ?? []));
+
+if (!options.prepare) {
+  console.log(describeMachine(options.build));
+  for (const choice of chosen) await runSuite(choice, store, options);
+}

@@ -5,15 +5,17 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const DEFAULT_RUNS = 3;
-const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+export const PROJECT = fileURLToPath(new URL('../', import.meta.url));
 
-export const mql = (...args) => [process.execPath, inProject('bin/mql.cjs'), ...args];
-export const program = (name, ...args) => [process.execPath, inProject(`bench/programs/${name}`), ...args];
+/** A build is `{ node, root }`: the Node to run it with, and the folder that holds its `bin` and `dist`. */
+export const mql = ({ node, root }, ...args) => [node, join(root, 'bin/mql.cjs'), ...args];
+export const program = (name, ...args) => [process.execPath, join(PROJECT, 'bench/programs', name), ...args];
 
 const quote = (word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 const shellText = (command) => command.map(quote).join(' ');
 
 export const piped = (files, command) => ['sh', '-c', `${shellText(['cat', ...files])} | ${shellText(command)}`];
+export const redirected = (file, command) => ['sh', '-c', `exec ${shellText(command)} < ${quote(file)}`];
 
 /** Gives `work` a folder for outputs, and removes it afterwards. */
 export async function withScratch(store, work) {
@@ -48,18 +50,26 @@ export function capture(command, store, path) {
   }
 }
 
-export function medianSeconds(command, store, scratch, runs = DEFAULT_RUNS) {
-  const report = join(scratch, 'hyperfine.json');
-  const settings = ['--shell=none', '--style=none', '--output=null', `--runs=${runs}`, `--export-json=${report}`];
-  execute(['hyperfine', ...settings, shellText(command)], store);
-  return JSON.parse(readFileSync(report, 'utf8')).results[0].median;
+/** As `capture`, but gives the peak megabytes. Undefined without GNU time, which Homebrew calls gtime. */
+export function capturePeak(command, store, path, scratch) {
+  const time = ['time', 'gtime'].find((name) => spawnSync(name, ['--version']).status === 0);
+  const report = join(scratch, 'peak.txt');
+  capture(time ? [time, '--format=%M', `--output=${report}`, ...command] : command, store, path);
+  return time && (Number(readFileSync(report, 'utf8')) * 1024) / 1e6;
 }
 
-/** Undefined without GNU time, which Homebrew calls gtime. */
-export function peakMegabytes(command, store, scratch) {
-  const time = ['time', 'gtime'].find((name) => spawnSync(name, ['--version']).status === 0);
-  if (time === undefined) return undefined;
-  const report = join(scratch, 'peak.txt');
-  execute([time, '--format=%M', `--output=${report}`, ...command], store, 'ignore');
-  return (Number(readFileSync(report, 'utf8')) * 1024) / 1e6;
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** The median time of each command. They take turns, so that a slow spell of the machine falls on all alike. */
+export function medianSeconds(commands, store, scratch, runs = DEFAULT_RUNS) {
+  const report = join(scratch, 'hyperfine.json');
+  const settings = ['--shell=none', '--style=none', '--output=null', '--runs=1', `--export-json=${report}`];
+  const rounds = Array.from({ length: commands.length > 0 ? runs : 0 }, () => {
+    execute(['hyperfine', ...settings, ...commands.map(shellText)], store);
+    return JSON.parse(readFileSync(report, 'utf8')).results;
+  });
+  return commands.map((_, index) => median(rounds.map((round) => round[index].median)));
 }

@@ -1,101 +1,19 @@
-// Every input, by its file name. A recipe writes about `bytes` bytes to `path` and returns how many events that is.
-import { execFileSync } from 'node:child_process';
-import * as fs from 'node:fs';
+// Every input, by its file name.
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import { createGzip } from 'node:zlib';
 import { APPS, accessLines, applicationLines, NUMBER_FIELDS, numberLines } from './logs.js';
 import { querySet, SET_SIZES } from './query-sets.js';
-import { Random, times } from './random.js';
+import { compressed, consecutive, copiesOf, dealt, fresh, listed, oneArray, repeated, scaled } from './recipes.js';
+import * as service from './service.js';
 import * as shapes from './shapes.js';
+import { socialLines } from './social.js';
+import { WEB_COLUMNS, webLines } from './web.js';
 
-const SEED = 2027;
-const BATCH_CHARACTERS = 100_000;
-/** Larger than a processor's caches, so repeating it flatters no tool. */
-const REPEATED_BLOCK_BYTES = 32e6;
-const PART_COUNT = 2000;
 const REAL_LOGS = fileURLToPath(new URL('../../../shared/logs/', import.meta.url));
-
-export const linesOf = (generator) => generator(new Random(SEED));
-
-/** `frame` turns a line into what is stored; only the line counts towards `bytes`, so all framings hold the same events. */
-function writeLines(path, bytes, nextLine, frame = (line) => `${line}\n`) {
-  const file = fs.openSync(path, 'w');
-  let events = 0;
-  for (let left = bytes; left > 0; ) {
-    let batch = '';
-    let framing = 0;
-    while (batch.length - framing < Math.min(left, BATCH_CHARACTERS)) {
-      const line = nextLine();
-      const framed = frame(line, events++);
-      framing += framed.length - line.length - 1;
-      batch += framed;
-    }
-    const encoded = Buffer.from(batch);
-    fs.writeFileSync(file, encoded);
-    left -= encoded.length - framing;
-  }
-  fs.closeSync(file);
-  return events;
-}
-
-function repeat(path, block, copies) {
-  fs.writeFileSync(path, '');
-  for (let copy = 0; copy < copies; copy++) fs.appendFileSync(path, block);
-}
-
-const fresh = (generator, frame) => (path, bytes) => writeLines(path, bytes, linesOf(generator), frame);
-
-/** For lines that are slow to make, where no case depends on times or keys going on. */
-const repeated = (generator, frame) => (path, bytes) => {
-  const copies = Math.ceil(bytes / REPEATED_BLOCK_BYTES);
-  const events = fresh(generator, frame)(path, bytes / copies);
-  repeat(path, fs.readFileSync(path), copies);
-  return events * copies;
-};
-
-const listed = (objects) => (path) => {
-  const lines = objects().map((object) => `${JSON.stringify(object)}\n`);
-  fs.writeFileSync(path, lines.join(''));
-  return lines.length;
-};
 
 function real(name, columns) {
   const source = join(REAL_LOGS, name);
-  const write = (path, bytes) => {
-    const block = fs.readFileSync(source);
-    const copies = Math.ceil(bytes / block.length);
-    repeat(path, block, copies);
-    return copies * block.toString().trimEnd().split('\n').length;
-  };
-  return { [name]: { write, columns, source } };
-}
-
-function writeArray(path, bytes) {
-  const events = fresh(accessLines, (line, index) => (index === 0 ? '[' : ',') + line)(path, bytes);
-  fs.appendFileSync(path, ']\n');
-  return events;
-}
-
-function writeParts(path, bytes) {
-  fs.mkdirSync(path, { recursive: true });
-  const nextLine = linesOf(accessLines);
-  const name = (part) => join(path, `${String(part).padStart(4, '0')}.ndjson`);
-  return times(PART_COUNT, (part) => writeLines(name(part), bytes / PART_COUNT, nextLine)).reduce((a, b) => a + b);
-}
-
-async function writeGzip(path, _bytes, ensure) {
-  const plain = await ensure('access.ndjson');
-  const large = { highWaterMark: 1 << 20, chunkSize: 1 << 20 };
-  await pipeline(fs.createReadStream(plain.path, large), createGzip(large), fs.createWriteStream(path));
-  return plain.events;
-}
-
-async function writeZstd(path, _bytes, ensure) {
-  const plain = await ensure('access.ndjson');
-  execFileSync('zstd', ['-qf', plain.path, '-o', path]);
-  return plain.events;
+  return { [name]: { write: copiesOf(source), columns, source } };
 }
 
 /** After every hundredth line, a cut-off event or plain text by turns. */
@@ -120,15 +38,24 @@ const ACCESS_COLUMNS = {
 const access = (write, duckdbOptions) => ({ write, columns: ACCESS_COLUMNS, duckdbOptions });
 const typed = (type, names) => Object.fromEntries(names.map((name) => [name, type]));
 
-/** `columns` is the schema that DuckDB is given; a case may narrow or add to it. */
+const served = (write) => ({ write, columns: service.SERVICE_COLUMNS });
+const RESPONSE_COLUMNS = {
+  ...typed('VARCHAR', ['request', 'upstream', 'cache', 'trace', 'type']),
+  ...typed('INT', ['status', 'ms', 'sent']),
+};
+
+/**
+ * `write` is a recipe, which is also given the input that `from` names. `columns` is the schema that DuckDB is given;
+ * a case may narrow or add to it.
+ */
 export const DATASETS = {
   'access.ndjson': access(fresh(accessLines)),
-  'access-tenth.ndjson': access((path, bytes) => fresh(accessLines)(path, bytes / 10)),
+  'access-tenth.ndjson': access(scaled(0.1, fresh(accessLines))),
   'access-small.ndjson': access((path) => fresh(accessLines)(path, 25_000)),
-  'access-array.json': access(writeArray, { format: 'array' }),
-  'access-parts': { ...access(writeParts), folder: true },
-  'access.ndjson.gz': access(writeGzip),
-  'access.ndjson.zst': access(writeZstd),
+  'access-array.json': access(oneArray(accessLines), { format: 'array' }),
+  'access-parts': { ...access(consecutive(2000, accessLines)), folder: true },
+  'access.ndjson.gz': { ...access(compressed('gzip')), from: 'access.ndjson' },
+  'access.ndjson.zst': { ...access(compressed('zstd')), from: 'access.ndjson' },
   'access-bad.ndjson': access(fresh(accessLines, withBadLines), { ignore_errors: true }),
   'access-compose.log': access(fresh(accessLines, (line, index) => `web-${index % 3}  | ${line}\n`)),
   'access-cri.log': access(repeated(accessLines, (line) => `${line.slice(7, 30)}000000Z stdout F ${line}\n`)),
@@ -172,6 +99,22 @@ export const DATASETS = {
     columns: { id: 'INT', ...typed('VARCHAR', ['город', 'text']) },
   },
   'unique-keys.ndjson': { write: fresh(shapes.uniqueKeyLines), columns: { key: 'VARCHAR', bytes: 'INT' } },
+  'web.ndjson': { write: fresh(webLines), columns: WEB_COLUMNS },
+  'social.ndjson': { write: fresh(socialLines), columns: { author: 'VARCHAR', time_us: 'BIGINT', kind: 'VARCHAR' } },
+  'service.ndjson': served(fresh(service.serviceLines)),
+  'service-small.ndjson': served((path) => fresh(service.serviceLines)(path, 25_000)),
+  'service-hosts': { ...served(dealt(10, service.serviceLines)), folder: true },
+  'service-hosts-tenth': { ...served(scaled(0.1, dealt(10, service.serviceLines))), folder: true },
+  'service.logfmt': served(fresh(service.serviceLines, service.asLogfmt)),
+  'service.csv': served(fresh(service.serviceLines, service.asCsv)),
+  'service-text.log': served(repeated(service.serviceLines, service.asText)),
+  'service-docker.log': { write: repeated(service.serviceLines, service.asDockerRecord), columns: { log: 'VARCHAR' } },
+  'requests.ndjson': {
+    write: fresh(service.requestLines),
+    columns: { ...typed('VARCHAR', ['id', 'user', 'app', 'method', 'path', 'agent']), at: 'BIGINT', bytes: 'INT' },
+  },
+  'responses.ndjson': { write: fresh(service.responseLines), columns: RESPONSE_COLUMNS },
+  'responses-double.ndjson': { write: scaled(2, fresh(service.responseLines)), columns: RESPONSE_COLUMNS },
   'teams.ndjson': {
     write: listed(() => APPS.slice(0, 15).map((app, index) => ({ app, team: `team-${index % 4}` }))),
     columns: typed('VARCHAR', ['app', 'team']),

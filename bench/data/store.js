@@ -1,7 +1,11 @@
+import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { program } from '../processes.js';
 import { DATASETS } from './datasets.js';
+import { times } from './random.js';
 
 /** Raise this when a generator changes, so that nobody measures stale data. */
 const VERSION = 1;
@@ -14,19 +18,43 @@ export class Store {
     mkdirSync(this.folder, { recursive: true });
   }
 
-  /** Gives `{ path, files, events }`, generating the data on first use. */
-  async ensure(name) {
-    const dataset = DATASETS[name];
+  /** Generates those of the inputs that are not cached, one on each core. */
+  async prepare(names) {
+    const missing = [...new Set(names)].filter((name) => !this.#has(name));
+    const sources = missing.flatMap((name) => DATASETS[name].from ?? []);
+    if (sources.length > 0) await this.prepare(sources);
+    const work = async () => {
+      while (missing.length > 0) {
+        const name = missing.shift();
+        if (this.#has(name)) continue;
+        console.error(`generating ${join(this.folder, name)}`);
+        const [node, ...args] = program('generate.js', String(this.megabytes), name);
+        await promisify(execFile)(node, args);
+      }
+    };
+    await Promise.all(times(availableParallelism(), work));
+  }
+
+  generate(name) {
+    const { write, from } = DATASETS[name];
+    const events = write(join(this.folder, name), this.megabytes * 1e6, from && this.get(from));
+    writeFileSync(this.#countPath(name), String(events));
+  }
+
+  /** The `{ path, files, events }` of a prepared input. */
+  get(name) {
     const path = join(this.folder, name);
-    // Written last, so an interrupted file is made again.
-    const countPath = `${path}.events`;
-    if (!existsSync(countPath) || !existsSync(path)) {
-      console.error(`generating ${path}`);
-      const events = await dataset.write(path, this.megabytes * 1e6, (other) => this.ensure(other));
-      writeFileSync(countPath, String(events));
-    }
-    const files = dataset.folder ? readdirSync(path).map((file) => join(name, file)) : [name];
-    return { path, files: files.sort(), events: Number(readFileSync(countPath, 'utf8')) };
+    const files = DATASETS[name].folder ? readdirSync(path).map((file) => join(name, file)) : [name];
+    return { path, files: files.sort(), events: Number(readFileSync(this.#countPath(name), 'utf8')) };
+  }
+
+  #has(name) {
+    return existsSync(this.#countPath(name)) && existsSync(join(this.folder, name));
+  }
+
+  /** Written last, so an interrupted input is made again. */
+  #countPath(name) {
+    return join(this.folder, `${name}.events`);
   }
 }
 

@@ -2,8 +2,8 @@
 // Prints the cost of one call on parsed events. A process measures one function, so its call site stays monomorphic.
 import { createHash } from 'node:crypto';
 import { getHeapSpaceStatistics } from 'node:v8';
-import { linesOf } from '../data/datasets.js';
 import { times } from '../data/random.js';
+import { linesOf } from '../data/recipes.js';
 import { PER_EVENT_CASES } from '../suites/per-event-cases.js';
 
 const WARM_UP_MS = 200;

@@ -57,4 +57,4 @@ const cases = [
   },
 ];
 
-export default comparisonSuite({ megabytes: 1000, cases });
+export default comparisonSuite(cases);

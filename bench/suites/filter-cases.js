@@ -1,12 +1,19 @@
 import { NUMBER_FIELDS } from '../data/logs.js';
 
-/** A filter that writes whole events, in each tool's words. */
-const keeping = ({ name, input = 'access.ndjson', condition, sql, jq, predicate }) => ({
+/**
+ * A filter that writes whole events, in each tool's words. DuckDB can test the line and copy it, with `sql` or, reading
+ * each field or line only `once`; or it can test `typed` columns and write them out again.
+ */
+const keeping = ({ name, input = 'access.ndjson', condition, sql, once, typed, columns, jq, predicate }) => ({
   name,
   input,
   predicate,
   mql: `select * where ${condition}`,
-  duckdb: `select json from {lines} where ${sql}`,
+  duckdb: {
+    'json->>': `select json from {lines} where ${sql}`,
+    ...(once && { 'one extraction': `select json from {lines} where ${once}` }),
+    columns: { sql: `select * from {events} where ${typed}`, columns },
+  },
   jq: `select(${jq})`,
   ndjson: (event) => predicate(event) && event,
 });
@@ -17,6 +24,7 @@ export const COMMON_EQUALITY = keeping({
   name: 'common equality',
   condition: "country == 'US'",
   sql: "(json->>'country') = 'US'",
+  typed: "country = 'US'",
   jq: '.country == "US"',
   predicate: (e) => e.country === 'US',
 });
@@ -25,6 +33,9 @@ export const THREE_AND = keeping({
   name: 'three by and',
   condition: "country == 'US' and status >= 400 and app == 'nfweb'",
   sql: "(json->>'country') = 'US' and (json->>'status')::int >= 400 and (json->>'app') = 'nfweb'",
+  once: `list_bool_and([f.country = 'US' and f.status >= 400 and f.app = 'nfweb'
+    for f in [from_json(json, '{"country":"VARCHAR","status":"INT","app":"VARCHAR"}')]])`,
+  typed: "country = 'US' and status >= 400 and app = 'nfweb'",
   jq: '.country == "US" and .status >= 400 and .app == "nfweb"',
   predicate: (e) => e.country === 'US' && e.status >= 400 && e.app === 'nfweb',
 });
@@ -33,6 +44,8 @@ export const THREE_OR = keeping({
   name: 'three by or',
   condition: "country == 'CA' or country == 'MX' or country == 'US'",
   sql: "(json->>'country') in ('CA', 'MX', 'US')",
+  once: "list_contains(['CA', 'MX', 'US'], json->>'country')",
+  typed: "country in ('CA', 'MX', 'US')",
   jq: '.country == "CA" or .country == "MX" or .country == "US"',
   predicate: (e) => e.country === 'CA' || e.country === 'MX' || e.country === 'US',
 });
@@ -41,6 +54,7 @@ export const NESTED_FIELD = keeping({
   name: 'nested field',
   condition: "e['request']['path'] == '/api/v1/ping'",
   sql: "(json->>'$.request.path') = '/api/v1/ping'",
+  typed: "request.path = '/api/v1/ping'",
   jq: '.request.path == "/api/v1/ping"',
   predicate: (e) => e.request?.path === '/api/v1/ping',
 });
@@ -50,6 +64,7 @@ export const REGEX = keeping({
   name: 'regex',
   condition: 'path ==~ /.*api.*ping/',
   sql: "(json->>'path') like '%api%ping'",
+  typed: "path like '%api%ping'",
   jq: '.path | endswith("ping") and contains("api")',
   predicate: (e) => API_PING.test(e.path),
 });
@@ -69,6 +84,7 @@ export const FILTER_CASES = [
     name: 'rare equality',
     condition: "country == 'IS'",
     sql: "(json->>'country') = 'IS'",
+    typed: "country = 'IS'",
     jq: '.country == "IS"',
     predicate: (e) => e.country === 'IS',
   }),
@@ -90,6 +106,8 @@ export const FILTER_CASES = [
     input: 'application.ndjson',
     condition: "level == 'error'",
     sql: "(json->>'level') = 'error'",
+    typed: "level = 'error'",
+    columns: { ctx: 'JSON', tags: 'JSON' },
     jq: '.level == "error"',
     predicate: (e) => e.level === 'error',
   }),

@@ -22,4 +22,4 @@ const cases = [
   { ...job, name: '1% bad lines', input: 'access-bad.ndjson', variants: { clean: { input: 'access.ndjson' } } },
 ];
 
-export default comparisonSuite({ megabytes: 500, cases });
+export default comparisonSuite(cases);

@@ -35,4 +35,4 @@ const cases = [
   },
 ];
 
-export default comparisonSuite({ megabytes: 500, cases });
+export default comparisonSuite(cases);

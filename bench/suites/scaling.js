@@ -26,15 +26,6 @@ const cases = [
   { ...FILTER, name: 'start-up', input: 'access-small.ndjson', floors: ['bare node'], runs: 40 },
   ...questions('filter', FILTER),
   ...questions('20 groups', GROUPS),
-  {
-    name: 'ten million groups (at 500 MB)',
-    input: 'unique-keys.ndjson',
-    mql: 'select key, sum(bytes) as total group by key',
-    duckdb: 'select key, sum(bytes) as total from {events} group by key',
-    anyOrder: true,
-    memory: true,
-    runs: 1,
-  },
 ];
 
-export default comparisonSuite({ megabytes: 500, cases });
+export default comparisonSuite(cases);

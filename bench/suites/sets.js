@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { forEachRow } from '../agreement.js';
+import { isDeepStrictEqual } from 'node:util';
+import { forEachLine } from '../agreement.js';
 import { KIND_COUNT, MATCHING_SHARE, querySet, SET_SIZES } from '../data/query-sets.js';
 import { times } from '../data/random.js';
-import { Digest } from '../digest.js';
 import { duration, ratio, table } from '../markdown.js';
 import { costRatio, measurePerEvent, nanosecondsColumn } from '../per-event.js';
 import { capture, medianSeconds, mql, withScratch } from '../processes.js';
@@ -11,7 +11,7 @@ import { QUERY_SET_CASE } from './per-event-cases.js';
 const INPUT = 'access.ndjson';
 const EMPTY = 'empty.ndjson';
 const queriesFile = (size) => `queries-${size}.ndjson`;
-const runSet = (size, input) => mql('--queries', queriesFile(size), input);
+const runSet = (build, size, input) => mql(build, '--queries', queriesFile(size), input);
 
 /** Of each kind, one query that gave rows and one that gave none, where there are such. */
 function sampleOf(queries, rowsById) {
@@ -23,24 +23,25 @@ function sampleOf(queries, rowsById) {
 }
 
 /** Gives the set's rows as a share of the events. */
-async function checkAgainstSingleRuns(size, store, scratch) {
+function checkAgainstSingleRuns(build, size, store, scratch) {
   const output = join(scratch, 'rows.ndjson');
   const rowsById = new Map();
   let rows = 0;
-  capture(runSet(size, INPUT), store, output);
-  await forEachRow(output, 'ndjson', ({ query: id, row }) => {
+  capture(runSet(build, size, INPUT), store, output);
+  forEachLine(output, (line) => {
+    const { query: id, row } = JSON.parse(line);
     if (!rowsById.has(id)) rowsById.set(id, []);
     rowsById.get(id).push(row);
     rows++;
   });
   for (const { id, query } of sampleOf(querySet(size), rowsById)) {
-    const [inSet, alone] = [new Digest(true), new Digest(true)];
-    for (const row of rowsById.get(id) ?? []) inSet.add(row);
-    capture(mql(query, INPUT), store, output);
-    await forEachRow(output, 'ndjson', (row) => alone.add(row));
-    if (!inSet.equals(alone)) throw new Error(`the set disagrees with a single run of \`${query}\``);
+    const alone = [];
+    capture(mql(build, query, INPUT), store, output);
+    forEachLine(output, (line) => alone.push(JSON.parse(line)));
+    if (!isDeepStrictEqual(rowsById.get(id) ?? [], alone))
+      throw new Error(`the set disagrees with a single run of \`${query}\``);
   }
-  const share = rows / (await store.ensure(INPUT)).events;
+  const share = rows / store.get(INPUT).events;
   if (share < MATCHING_SHARE / 2 || share > MATCHING_SHARE * 2) throw new Error(`${percent(share)} of events matched`);
   return share;
 }
@@ -50,12 +51,21 @@ const percent = (share) => `${(share * 100).toFixed(2)}%`;
 function measure(benchmark, store, options) {
   if (!options.peers.includes('mql')) return { skipped: 'only mql has query sets' };
   if (benchmark === QUERY_SET_CASE) return measurePerEvent(benchmark, store, options);
-  return withScratch(store, async (scratch) => {
-    const share = await checkAgainstSingleRuns(benchmark.size, store, scratch);
-    const [whole, compiling] = [INPUT, EMPTY].map((input) =>
-      medianSeconds(runSet(benchmark.size, input), store, scratch, options.runs),
-    );
-    return { size: benchmark.size, share, whole, compiling, scanning: Math.max(0, whole - compiling) };
+  return withScratch(store, (scratch) => {
+    const { build, against, runs } = options;
+    const share = checkAgainstSingleRuns(build, benchmark.size, store, scratch);
+    const builds = against ? [build, { ...build, root: against }] : [build];
+    const commands = builds.flatMap((which) => [INPUT, EMPTY].map((input) => runSet(which, benchmark.size, input)));
+    const [whole, compiling, otherWhole, otherCompiling] = medianSeconds(commands, store, scratch, runs);
+    return {
+      size: benchmark.size,
+      share,
+      whole,
+      compiling,
+      otherWhole,
+      otherCompiling,
+      scanning: Math.max(0, whole - compiling),
+    };
   });
 }
 
@@ -71,6 +81,8 @@ function report(results) {
       'compiling (empty input)': ({ compiling }) => duration(compiling),
       'the rest': ({ scanning }) => duration(scanning),
       'the rest / five': ({ scanning }) => ratio(scanning / smallest?.scanning),
+      'other build: whole': ({ otherWhole }) => duration(otherWhole),
+      'other build: compiling': ({ otherCompiling }) => duration(otherCompiling),
     },
   );
   const library = table(results.filter(ofLibrary), {
@@ -82,7 +94,7 @@ function report(results) {
 }
 
 export default {
-  megabytes: 500,
+  readsFiles: true,
   cases: [...SET_SIZES.map((size) => ({ name: `${size.toLocaleString('en')} queries`, size })), QUERY_SET_CASE],
   inputsOf: ({ size }) => (size ? [INPUT, EMPTY, queriesFile(size)] : []),
   measure,

@@ -41,8 +41,9 @@ export default [
   {
     name: 'go test: scoreboard',
     input: 'go-test.ndjson',
-    mql: 'select Package, Action, count(distinct Test) as tests where Test != null group by Package, Action',
-    duckdb: 'select Package, Action, count(distinct Test) as tests from {events} where Test is not null group by all',
+    mql: 'select Package, Action, count(*) as n, count(distinct Test) as tests where Test != null group by Package, Action',
+    duckdb:
+      'select Package, Action, count(*) as n, count(distinct Test) as tests from {events} where Test is not null group by all',
     anyOrder: true,
   },
   {
