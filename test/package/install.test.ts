@@ -1,6 +1,6 @@
 // Each package is built from a copy of the sources, so the checkout's own dist is never touched.
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -37,6 +37,24 @@ async function installed(spec) {
   return folder;
 }
 
+const MOST_BYTES = 8_000_000;
+
+/** Nothing is installed beside mql, and it stays small, counted in the blocks that it takes on the disk. */
+function expectToBeSmall(modules, expect: ExpectStatic) {
+  expect(readdirSync(modules).filter((name) => !name.startsWith('.'))).toEqual(['mql-cli']);
+  const paths = readdirSync(modules, { recursive: true });
+  const bytes = paths.reduce((sum, path) => sum + 512 * lstatSync(join(modules, path)).blocks, 0);
+  expect(bytes).toBeLessThan(MOST_BYTES);
+}
+
+async function expectToWorkGlobally(spec, expect: ExpectStatic) {
+  const prefix = scratchPath();
+  mkdirSync(prefix);
+  await output(prefix, 'npm', 'install', '--global', '--prefix', prefix, '--prefer-offline', '--no-audit', spec);
+  expectToBeSmall(join(prefix, 'lib/node_modules'), expect);
+  expect(await output(prefix, join(prefix, 'bin/mql'), 'a == 1', scratchFile('{"a":1}\n{"a":2}\n'))).toBe('{"a":1}\n');
+}
+
 const PADDING = 'x'.repeat(200);
 const PAIRS = 70_000;
 /** Large enough to start a worker. */
@@ -48,7 +66,7 @@ const COUNT_WORKERS = `
   process.on('worker', () => workers++);
   process.on('exit', () => require('node:fs').writeSync(1, 'workers: ' + workers));`;
 
-// The pattern needs re2js; the times need date-fns and its time zones.
+// The pattern needs re2js, which is loaded on first use.
 const LAZY_QUERY = `select format_time(t, 'EEEE QQQ HH:mm', 'Asia/Tokyo') as local where s =~ /^(a|aa)+$/`;
 
 const PROGRAM = `
@@ -74,6 +92,7 @@ const CONSUMER = `
   compile(7);`;
 
 async function expectToWork(folder, expect: ExpectStatic) {
+  expectToBeSmall(join(folder, 'node_modules'), expect);
   const files = { 'workers.cjs': COUNT_WORKERS, 'program.mjs': PROGRAM, 'use.mts': CONSUMER, 'use.cts': CONSUMER };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const node = (...args) => output(folder, process.execPath, ...args);
@@ -89,6 +108,8 @@ async function expectToWork(folder, expect: ExpectStatic) {
     [{ n: 2 * PAIRS }],
     [{ local: 'Sunday Q1 19:00' }],
   ]);
+  mkdirSync(join(folder, 'node_modules/@types'));
+  symlinkSync(join(ROOT, 'node_modules/@types/node'), join(folder, 'node_modules/@types/node'));
   const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
   expect(await node(tsc, '--noEmit', '--strict', '--module', 'nodenext', 'use.mts', 'use.cts')).toBe('');
 }
@@ -106,8 +127,10 @@ describe.concurrent('the package', { timeout: INSTALL_MS }, () => {
     expect(paths.filter((path) => !/^(?:bin|dist|docs|LICENSE|CHANGELOG\.md|package\.json)\b/.test(path))).toEqual([]);
     expect(paths.filter((path) => /^dist\/types\/(?:plan|engine|exec|scan)/.test(path))).toEqual([]);
     const notices = readFileSync(join(folder, 'node_modules/mql-cli/dist/NOTICES.md'), 'utf8');
-    for (const name of ['ohm-js', 'commander', 'chalk']) expect(notices).toContain(`## ${name} `);
+    for (const name of ['ohm-js', 'commander', 'chalk', 're2js', 'tinyglobby'])
+      expect(notices).toContain(`## ${name} `);
     await expectToWork(folder, expect);
+    await expectToWorkGlobally(tarball, expect);
   });
 
   it('builds itself, and works, when installed from a git URL', async ({ expect }) => {
@@ -117,7 +140,9 @@ describe.concurrent('the package', { timeout: INSTALL_MS }, () => {
     await git('init');
     await git('add', '.');
     await git('commit', '--no-verify', '--message', 'Add the sources');
-    await expectToWork(await installed(`git+${pathToFileURL(copy)}`), expect);
+    const url = `git+${pathToFileURL(copy)}`;
+    await expectToWork(await installed(url), expect);
+    await expectToWorkGlobally(url, expect);
   });
 
   it('has a lock file that names no registry and agrees with package.json', ({ expect }) => {
