@@ -19,19 +19,19 @@ function readBundle(path) {
   return { filename, source, stamp: source.slice(source.lastIndexOf('/') + 1).trim() };
 }
 
-function evaluate(script, filename) {
+function evaluate(script, filename, load = requireForBundle) {
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle, requireForBundle, filename, dirname(filename));
+  script.runInThisContext()(bundle, load, filename, dirname(filename));
   return bundle.exports;
 }
 
 const packages = new Map();
 
 function requireForBundle(name) {
-  if (require('node:module').isBuiltin(name)) return require(name);
+  if (name.startsWith('node:')) return require(name);
   if (!packages.has(name)) {
     const { filename, source } = readBundle(`packages/${name}.cjs`);
-    packages.set(name, evaluate(new Script(source, { filename }), filename));
+    packages.set(name, evaluate(new Script(source, { filename }), filename, require));
   }
   return packages.get(name);
 }

@@ -15,7 +15,10 @@ function writeLibraryEntries() {
   const library = { exports: {} };
   require('../dist/bundles/library.cjs')(library, require);
   const names = Object.keys(library.exports).join(', ');
-  writeFileSync('dist/index.cjs', "module.exports = require('../bin/library.cjs')(require);\n");
+  writeFileSync(
+    'dist/index.cjs',
+    "module.exports = require('../bin/library.cjs')(process.getBuiltinModule ?? require);\n",
+  );
   writeFileSync(
     'dist/index.js',
     `import { createRequire } from 'node:module';
