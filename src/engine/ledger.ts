@@ -1,5 +1,7 @@
 import { RunError } from '../core/errors.js';
 import type { Damage, Input } from '../input/piece.js';
+import { mergeFindings, noFindings } from '../watch/findings.js';
+import { reportOf } from '../watch/report.js';
 import { MOST_REPORTED, type TaskResult } from './job.js';
 
 export interface Observer {
@@ -20,8 +22,8 @@ export class Ledger {
   skipped = 0;
   bytes = 0;
   readonly failures: string[] = [];
-  /** For each stage of the front, the named fields that no thread has seen. */
-  unseen: number[][] | undefined;
+  readonly findings = noFindings();
+  private hasStoppedEarly = false;
   private readonly linesOf = new WeakMap<Input, number>();
   private reports = 0;
   private isShort = false;
@@ -45,9 +47,8 @@ export class Ledger {
     this.matches += result.matches;
     this.badLines += result.badLines;
     this.skipped += result.skipped;
-    this.unseen =
-      this.unseen?.map((fields, i) => fields.filter((field) => result.findings?.[i].includes(field))) ??
-      result.findings;
+    mergeFindings(this.findings, result.findings);
+    this.hasStoppedEarly ||= isSettled;
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const { index, cause, isTooLong } of result.reported) this.report(input, before + index + 1, cause, isTooLong);
     if (result.failure && !this.failures.includes(`${input.name}: ${result.failure}`))
@@ -86,6 +87,9 @@ export class Ledger {
 
   /** `isWhole` is false for a shard, which may rightly hold nothing but a bad line. */
   close(isWhole: boolean): void {
+    const { failures, warnings } = reportOf(this.findings, { hasReadAll: isWhole && !this.hasStoppedEarly });
+    for (const warning of warnings.values()) this.observer.warn?.(warning);
+    for (const failure of failures.values()) this.fail(failure);
     if (this.badLines === 0) return;
     const count = `${this.skipped > 0 ? 'at least ' : ''}${this.badLines} bad ${this.badLines === 1 ? 'line' : 'lines'}`;
     if (this.events === 0 && isWhole) this.fail(`skipped ${count}, and found no event`);

@@ -1,7 +1,7 @@
 import { filterOf, type Stage } from '../plan/stages.js';
 import type { LineScanner } from '../scan/line-scanner.js';
+import { type Findings, mergeFindings, noFindings } from '../watch/findings.js';
 import type { Context } from './context.js';
-import type { Findings } from './field-watch.js';
 import type { Sink } from './outlet.js';
 import { StageRun } from './stage-run.js';
 
@@ -14,7 +14,7 @@ export interface Front {
   /** Hands on all rows made so far. */
   flush(): void;
   readonly matches: number;
-  /** For each stage, which of its named fields this thread has not seen. */
+  /** What this thread's watches have seen since it was last asked. */
   findings(): Findings;
   takePacked(): unknown;
 }
@@ -69,7 +69,7 @@ export class Lane implements Front {
   }
 
   findings(): Findings {
-    return this.runs.map((run) => run.watch.unseen);
+    return this.runs.map((run) => run.watch.take()).reduce<Findings>(mergeFindings, noFindings());
   }
 
   takePacked(): unknown {

@@ -2,10 +2,11 @@ import { Compiler } from '../compile/compiler.js';
 import { sampler } from '../compile/sampling.js';
 import { scopeOver, type Test } from '../compile/scope.js';
 import { RunError } from '../core/errors.js';
+import { expectationsOf, type Uses } from '../plan/expectations.js';
 import { type Filter, filterOf, type Stage } from '../plan/stages.js';
 import { LineScanner, type LineVisitor } from '../scan/line-scanner.js';
+import { Watch } from '../watch/watch.js';
 import type { Context, Source } from './context.js';
-import { FieldWatch } from './field-watch.js';
 import { AggregateWork } from './groups/aggregate-work.js';
 import { Outlet, type Sink } from './outlet.js';
 import type { Site, Work } from './site.js';
@@ -33,10 +34,22 @@ function workOf(stage: Stage, site: Site): Work {
   }
 }
 
+function usesOf(stage: Stage): Uses {
+  const { named, where } = filterOf(stage);
+  const uses = { named, conditions: where ? [where] : [] };
+  if (stage.kind === 'aggregate') {
+    const times = stage.window?.kind === 'event' ? [stage.window.on] : [];
+    return { ...uses, values: stage.keys, gatherings: stage.gatherings, times };
+  }
+  if (stage.kind !== 'select') return uses;
+  const values = stage.columns.flatMap((column) => (column.kind === 'named' ? [column.value] : []));
+  return { ...uses, values, orderKeys: stage.orderBy.map((key) => key.value) };
+}
+
 /** One stage on one thread: it scans lines, filters them, and gives those that pass to its work. */
 export class StageRun implements Sink, LineVisitor {
   readonly work: Work;
-  readonly watch: FieldWatch;
+  readonly watch: Watch;
   readonly scanner: LineScanner;
   matches = 0;
   private readonly outlet: Outlet;
@@ -69,14 +82,14 @@ export class StageRun implements Sink, LineVisitor {
     this.outlet = new Outlet(context.heap, next);
     const site: Site = { context, access, compiler, outlet: this.outlet, place };
     this.filter = filterOf(stage);
-    const { sample, where, named, needles } = this.filter;
+    const { sample, where, needles } = this.filter;
     const offset = (record: number) => context.heap.startOf(record) + source().offsetShift;
     const isSampled =
       sample && sampler(sample, compiler.scope, { seed: context.settings.seed, input: () => source().index, offset });
     const holds = where && compiler.test('where', where);
     this.passes = isSampled && holds ? (record) => isSampled(record) && holds(record) : (isSampled ?? holds);
     this.work = workOf(stage, site);
-    this.watch = new FieldWatch(named, access);
+    this.watch = new Watch(expectationsOf(usesOf(stage)), access, context, inputScanner ? 'input' : 'rows');
     const needsEveryEvent = sample?.kind === 'rate' || this.work.afterBatch !== undefined;
     this.usesNeedles = needles.length > 0 && !needsEveryEvent && !(inputScanner && context.settings.checksEveryLine);
   }

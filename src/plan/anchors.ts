@@ -3,7 +3,8 @@
 import { nearestDouble, toNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import { isOrdering } from '../functions/orderings.js';
+import { KINDS, type KindName } from '../functions/kinds.js';
+import { orderingOf } from '../functions/orderings.js';
 import { demandedTexts } from './demands.js';
 import { type Expr, identityOf, isEventField } from './expression.js';
 import { isSpeltPlainly } from './needles.js';
@@ -14,7 +15,8 @@ import type { Stage } from './stages.js';
 export type Anchor = { readonly path: Path } & (
   | { readonly kind: 'equals'; readonly texts: readonly string[]; readonly numbers: readonly number[] }
   | { readonly kind: 'contains'; readonly texts: readonly string[] }
-  | { readonly kind: 'range'; readonly low: number; readonly high: number }
+  /** Bounds on the value's place among those of a kind. */
+  | { readonly kind: 'range'; readonly of: KindName; readonly low: number; readonly high: number }
 );
 
 /** An event can match only if it has all the anchors of one alternative. An empty alternative is had by every event. */
@@ -50,13 +52,18 @@ function anchorsOfTest(test: Expr & { kind: 'call' }): Anchor[] {
   const { path } = subject;
   const items = membership(test)?.items;
   if (items) return items.every(isIndexable) ? [equalsAnchor(path, items)] : [];
-  if (isOrdering(test.name)) {
-    if (typeof right.value !== 'number' && typeof right.value !== 'bigint') return [];
-    const [bound, most] = [nearestDouble(right.value), Number.MAX_VALUE];
+  const ordering = orderingOf(test.name);
+  if (ordering) {
+    const { reading: of, operator } = ordering;
+    const [bound, most] = [of === 'text' ? Number.NaN : KINDS[of].place(right.value), Number.MAX_VALUE];
+    if (of === 'text' || Number.isNaN(bound)) return [];
     return [
-      test.name.startsWith('>')
-        ? { kind: 'range', path, low: bound, high: most }
-        : { kind: 'range', path, low: -most, high: bound },
+      {
+        kind: 'range',
+        path,
+        of,
+        ...(operator.startsWith('>') ? { low: bound, high: most } : { low: -most, high: bound }),
+      },
     ];
   }
   // contains() also finds an element of a list, whose text may spell a number otherwise, or have escapes.
@@ -80,8 +87,9 @@ function arranged(anchors: readonly Anchor[]): Anchor[] {
   const ranges = new Map<string, Anchor & { kind: 'range' }>();
   for (const anchor of anchors) {
     if (anchor.kind !== 'range') continue;
-    const { low, high } = ranges.get(identityOf(anchor.path)) ?? anchor;
-    ranges.set(identityOf(anchor.path), {
+    const key = identityOf([anchor.path, anchor.of]);
+    const { low, high } = ranges.get(key) ?? anchor;
+    ranges.set(key, {
       ...anchor,
       low: Math.max(low, anchor.low),
       high: Math.min(high, anchor.high),

@@ -2,8 +2,8 @@
 // queries. A query hangs at the end of a branch with a step for each of its anchors.
 
 import { textOf } from '../../core/json.js';
-import { nearestDouble, toNumber } from '../../core/number.js';
 import type { Value } from '../../core/value.js';
+import { KINDS, type Kind } from '../../functions/kinds.js';
 import type { Alternatives, Anchor } from '../../plan/anchors.js';
 import { identityOf } from '../../plan/expression.js';
 import type { Evaluate, FieldAccess } from '../scope.js';
@@ -33,7 +33,7 @@ class Node<Event> {
 class Probe<Event> {
   texts: Map<string, Node<Event>> | undefined;
   numbers: Map<number, Node<Event>> | undefined;
-  ranges: RangeIndex<Node<Event>> | undefined;
+  ranges: { readonly kind: Kind; readonly index: RangeIndex<Node<Event>> }[] | undefined;
   substrings: SubstringIndex<Node<Event>> | undefined;
 
   constructor(readonly subject: Subject<Event>) {}
@@ -60,9 +60,14 @@ class Probe<Event> {
         this.substrings = substrings;
         return anchor.texts.map((text) => substrings.itemFor(text, make));
       }
-      case 'range':
-        this.ranges ??= new RangeIndex();
-        return [this.ranges.itemFor(anchor.low, anchor.high, make)];
+      case 'range': {
+        const kind = KINDS[anchor.of];
+        this.ranges ??= [];
+        if (!this.ranges.some((ranges) => ranges.kind === kind)) this.ranges.push({ kind, index: new RangeIndex() });
+        return this.ranges.flatMap((ranges) =>
+          ranges.kind === kind ? [ranges.index.itemFor(anchor.low, anchor.high, make)] : [],
+        );
+      }
     }
   }
 }
@@ -156,10 +161,10 @@ export class QueryIndex<Event> {
     const { value } = subject;
     if (value === undefined || value === null) return;
     if (texts && (typeof value === 'string' || typeof value === 'boolean')) this.reach(texts.get(String(value)));
-    const number = numbers || ranges ? toNumber(value) : null;
-    if (number !== null) {
-      this.reach(numbers?.get(nearestDouble(number)));
-      ranges?.search(nearestDouble(number), this.reach);
+    if (numbers) this.reach(numbers.get(KINDS.number.place(value)));
+    for (let i = 0; ranges && i < ranges.length; i++) {
+      const place = ranges[i].kind.place(value);
+      if (!Number.isNaN(place)) ranges[i].index.search(place, this.reach);
     }
     substrings?.search(textOf(value) ?? '', this.reach);
   }

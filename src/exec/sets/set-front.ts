@@ -2,8 +2,8 @@ import { QueryIndex } from '../../compile/index/query-index.js';
 import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
 import type { LineScanner } from '../../scan/line-scanner.js';
 import { locator } from '../../scan/locate.js';
+import { type Findings, noFindings } from '../../watch/findings.js';
 import type { Context } from '../context.js';
-import type { Findings } from '../field-watch.js';
 import { type Front, Lane } from '../lane.js';
 import { Outlet, type Sink } from '../outlet.js';
 import { frontStages } from '../pipeline.js';
@@ -91,7 +91,7 @@ export class SetFront implements Front {
   }
 
   findings(): Findings {
-    return [];
+    return noFindings();
   }
 
   takePacked(): unknown[] {

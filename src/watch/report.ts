@@ -1,0 +1,89 @@
+// Turns what the watches found into messages.
+
+import { flatName, type Path } from '../core/path.js';
+import { KINDS } from '../functions/kinds.js';
+import { isDecisive } from '../plan/expectations.js';
+import { quote } from '../syntax/quoting.js';
+import { equalityAdvice, pairAdvice, readingAdvice } from './advice.js';
+import type { Findings, Tally } from './findings.js';
+import { missingFieldAdvice, pathsIn } from './missing-field.js';
+
+/** Each message is under a key that stays the same as the run goes on, so that it can be given once. */
+export interface Report {
+  /** The query was not answered. */
+  readonly failures: Map<string, string>;
+  /** Some values were left out. */
+  readonly warnings: Map<string, string>;
+  readonly hints: Map<string, string>;
+  /** For a run in which nothing matched. */
+  readonly caseHint?: string;
+}
+
+const PAIR_VERBS = { '<': 'compared', '+': 'added', '-': 'subtracted' } as const;
+const SOUGHT: Readonly<Record<string, string>> = { severity: 'level', time: 'time', message: 'message' };
+
+/** What was wrong, as "at least 2 values of ts could not be read as a time, such as ...". */
+function shortfall({ expectation: { name, check }, misses, example }: Tally): string | undefined {
+  if (misses === 0 || !example) return undefined;
+  if (check.kind === 'paired') {
+    const events = `at least ${misses} ${misses === 1 ? 'event' : 'events'}`;
+    const advice = pairAdvice(check.operator, example.value);
+    return `${name} and ${check.otherName} could not be ${PAIR_VERBS[check.operator]} in ${events}, such as ${example.text}; ${advice}`;
+  }
+  if (check.kind !== 'readable') return undefined;
+  const [reading] = check.readings;
+  const values = `at least ${misses} ${misses === 1 ? 'value' : 'values'} of ${name}`;
+  const need = reading === 'text' ? `compared with ${quote(String(check.literal))}` : `read as ${KINDS[reading].noun}`;
+  return `${values} could not be ${need}, such as ${example.text}; ${readingAdvice(name, reading, example.value, check.literal)}`;
+}
+
+function hintOf(tally: Tally, hasReadAll: boolean, paths: () => ReadonlyMap<string, Path>): string | undefined {
+  const { isMet, example } = tally;
+  const { name, subject, check } = tally.expectation;
+  if (check.kind === 'one order' && isMet && example)
+    return `${name} has both numbers and times, such as ${example.text}, which sort apart; order by timestamp(${name})`;
+  if (isMet) return undefined;
+  if (check.kind === 'present' && subject.kind === 'field') {
+    const advice = missingFieldAdvice(
+      subject.column === undefined ? flatName(subject.path) : name,
+      check.standsAs,
+      paths(),
+    );
+    return `no event ${hasReadAll ? '' : 'so far '}had the field ${name}; ${advice}`;
+  }
+  if (check.kind === 'found' && subject.kind === 'call')
+    return `${name} found no ${SOUGHT[subject.name]} under the keys that it knows; --describe lists the fields`;
+  if (check.kind !== 'same type' || !example) return undefined;
+  return `${name} holds values such as ${example.text}, which == cannot match here; ${equalityAdvice(name, example.value, check.literals[0])}`;
+}
+
+function caseHintOf({ expectation: { name, check }, isMet, example }: Tally): string | undefined {
+  if (check.kind !== 'same case' || isMet || !example) return undefined;
+  return `letter case matters: the input has ${name} ${quote(String(example.value))}; ilike ignores case`;
+}
+
+/**
+ * `hasReadAll` is false while a run goes on, if it stopped early, and for a shard: a readable value may yet come, so
+ * then nothing is a failure.
+ */
+export function reportOf({ tallies, sample }: Findings, { hasReadAll }: { readonly hasReadAll: boolean }): Report {
+  const report = {
+    failures: new Map<string, string>(),
+    warnings: new Map<string, string>(),
+    hints: new Map<string, string>(),
+  };
+  let paths: ReadonlyMap<string, Path> | undefined;
+  const pathsOnce = () => {
+    paths ??= pathsIn(sample);
+    return paths;
+  };
+  for (const [key, tally] of tallies) {
+    const problem = shortfall(tally);
+    if (problem && hasReadAll && !tally.isMet && isDecisive(tally.expectation))
+      report.failures.set(key, `not answered, since no value was usable: ${problem}`);
+    else if (problem) report.warnings.set(key, problem);
+    const hint = hintOf(tally, hasReadAll, pathsOnce);
+    if (hint) report.hints.set(`${tally.expectation.check.kind} ${tally.expectation.name}`, hint);
+  }
+  return { ...report, caseHint: [...tallies.values()].map(caseHintOf).find(Boolean) };
+}
