@@ -34,10 +34,13 @@ export function sampler<Event>(sample: Sample, { access, environment }: Scope<Ev
     case 'sticky': {
       const { threshold, factor, salt } = sample;
       if (threshold >= factor) return () => true;
-      const keys = sample.keys.map((key) => access.read(key));
+      const keys = sample.keys.map((key) => ({ read: access.read(key), spelling: access.spelling?.(key) }));
       return (event) => {
         let text = '';
-        for (const key of keys) text += stickyText(key(event));
+        for (const { read, spelling } of keys) {
+          const value = read(event);
+          text += typeof value === 'string' ? value : stickyText(value, spelling?.(event));
+        }
         return text !== '' && Math.abs(stickyHash(text + salt)) % factor < threshold;
       };
     }

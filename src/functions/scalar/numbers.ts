@@ -1,32 +1,24 @@
 import { isExactInteger, type Numeric, narrowed, toNumber } from '../../core/number.js';
 import { isNull, type Value } from '../../core/value.js';
 import { ARITHMETIC } from '../arithmetic.js';
-import { compareValues } from '../compare.js';
+import { compareDescending, compareValues } from '../compare.js';
 import type { FunctionEntry, Implementation } from '../signature.js';
 import { wholeNumber } from './arguments.js';
-import { roundDecimal } from './rounding.js';
+import { roundDecimal, roundDouble } from './rounding.js';
 
 /** Math.pow may be off in its last place, which below this is far less than one. */
 const SURELY_EXACT_POWER = 2 ** 48;
 
 export const NUMBER_FUNCTIONS = {
-  abs: ofOneNumber((value) => {
-    const number = toNumber(value);
-    return number === null ? null : jsonNumber(number < 0 ? -number : number);
-  }),
-  floor: ofOneNumber((value) => {
-    const number = toNumber(value);
-    return typeof number === 'number' ? jsonNumber(Math.floor(number)) : number;
-  }),
-  ceil: ofOneNumber((value) => {
-    const number = toNumber(value);
-    return typeof number === 'number' ? jsonNumber(Math.ceil(number)) : number;
-  }),
-  sqrt: ofOneNumber((value) => jsonNumber(Math.sqrt(toDouble(value)))),
-  ln: ofOneNumber((value) => jsonNumber(Math.log(toDouble(value)))),
-  log10: ofOneNumber((value) => jsonNumber(Math.log10(toDouble(value)))),
-  pow: { parameters: ['number', 'number'], returns: 'number', bind: () => pow },
+  abs: ofOneNumber(Math.abs, (integer) => (integer < 0 ? -integer : integer)),
+  floor: ofOneNumber(Math.floor, (integer) => integer),
+  ceil: ofOneNumber(Math.ceil, (integer) => integer),
+  sqrt: ofOneNumber(Math.sqrt),
+  ln: ofOneNumber(Math.log),
+  log10: ofOneNumber(Math.log10),
+  pow: { parameters: ['number', 'number'], returns: 'number', onDoubles: powOfDoubles, bind: () => pow },
   mod: {
+    onDoubles: (a, b) => a % b,
     parameters: ['number', 'number'],
     returns: 'number',
     bind: () => (a, b) => jsonNumber(toNumber(ARITHMETIC['%'](a, b))),
@@ -35,14 +27,33 @@ export const NUMBER_FUNCTIONS = {
     parameters: ['number', 'number'],
     required: 1,
     returns: 'number',
+    onDoubles: roundDouble,
     bind: (constants) => (constants.length > 1 ? round : (value) => round(value, 0)),
   },
-  least: { parameters: ['any'], variadic: true, returns: 'any', bind: () => extreme(-1) },
-  greatest: { parameters: ['any'], variadic: true, returns: 'any', bind: () => extreme(1) },
+  least: {
+    parameters: ['any'],
+    variadic: true,
+    returns: 'any',
+    bind: () => extreme(compareValues),
+    onDoubles: Math.min,
+  },
+  greatest: {
+    parameters: ['any'],
+    variadic: true,
+    returns: 'any',
+    bind: () => extreme(compareDescending),
+    onDoubles: Math.max,
+  },
 } satisfies Record<string, FunctionEntry>;
 
-function ofOneNumber(implementation: Implementation): FunctionEntry {
-  return { parameters: ['number'], returns: 'number', bind: () => implementation };
+/** Without `onInteger`, a long integer is taken as the nearest double. */
+function ofOneNumber(onDoubles: (double: number) => number, onInteger?: (integer: bigint) => bigint): FunctionEntry {
+  const bind = () => (value: Value) => {
+    const number = toNumber(value);
+    if (number === null) return null;
+    return typeof number === 'bigint' && onInteger ? onInteger(number) : jsonNumber(onDoubles(Number(number)));
+  };
+  return { parameters: ['number'], returns: 'number', onDoubles, bind };
 }
 
 /** Keeps NaN, the infinities and -0 out of results. */
@@ -51,14 +62,17 @@ export function jsonNumber(number: Numeric | null): Numeric | null {
   return Number.isFinite(number) ? number + 0 : null;
 }
 
-function toDouble(value: Value): number {
-  return Number(toNumber(value) ?? Number.NaN);
+function powOfDoubles(base: number, exponent: number): number {
+  if (exponent === 2) return base * base;
+  const isOfFractions = base % 1 > 0 || exponent % 1 > 0;
+  return isOfFractions && !Number.isNaN(base) ? base ** exponent : Number.NaN;
 }
 
 function pow(baseValue: Value, exponentValue: Value): Value {
   const base = toNumber(baseValue);
   const exponent = toNumber(exponentValue);
   if (base === null || exponent === null) return null;
+  if (exponent === 2 && !isExactInteger(base)) return jsonNumber(Number(base) * Number(base));
   if (!isExactInteger(base) || !Number.isSafeInteger(exponent)) return jsonNumber(Number(base) ** Number(exponent));
   const power = integerPower(base, Math.abs(Number(exponent)));
   if (exponent >= 0) return jsonNumber(power);
@@ -78,12 +92,12 @@ function round(value: Value, digitsValue: Value): Value {
   return number === null || digits === null ? null : jsonNumber(roundDecimal(number, digits));
 }
 
-function extreme(direction: 1 | -1): Implementation {
+function extreme(compare: (a: Value, b: Value) => number): Implementation {
   return (...values) => {
     let best: Value = null;
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
-      if (!isNull(value) && (best === null || compareValues(value, best) * direction > 0)) best = value;
+      if (!isNull(value) && (best === null || compare(value, best) < 0)) best = value;
     }
     const number = toNumber(best);
     return number === null ? best : jsonNumber(number);

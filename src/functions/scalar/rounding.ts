@@ -6,12 +6,19 @@ const MOST_UNITS = 1e14;
 
 /** Rounds the decimal that a finite number is written as, halves away from zero: 1.005 to two digits is 1.01. */
 export function roundDecimal(number: Numeric, digits: number): Numeric {
-  if (digits >= 0 && (typeof number === 'bigint' || Number.isInteger(number))) return number;
-  if (typeof number === 'bigint' || Math.abs(digits) >= POWERS_OF_TEN.length) return roundDigits(number, digits);
+  if (typeof number === 'bigint') return digits >= 0 ? number : roundDigits(number, digits);
+  const rounded = roundDouble(number, digits);
+  return Number.isNaN(rounded) ? roundDigits(number, digits) : rounded;
+}
+
+/** NaN where a double's own arithmetic is not enough. */
+export function roundDouble(number: number, digits = 0): number {
+  if (!Number.isInteger(digits) || Math.abs(digits) >= POWERS_OF_TEN.length) return Number.NaN;
+  if (digits >= 0 && Number.isInteger(number)) return number;
   const up = digits > 0 ? POWERS_OF_TEN[digits] : 1;
   const down = digits < 0 ? POWERS_OF_TEN[-digits] : 1;
   const size = Math.abs(number);
-  if (size * up >= MOST_UNITS) return roundDigits(number, digits);
+  if (size * up >= MOST_UNITS) return Number.NaN;
   const units = Math.floor((size * up) / down);
   // One rounded step gives the very double that the halfway decimal is read as, so the comparison is exact.
   const rounded = ((size >= ((units + 0.5) * down) / up ? units + 1 : units) * down) / up;

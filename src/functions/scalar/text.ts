@@ -4,6 +4,7 @@ import { equals } from '../compare.js';
 import { widthAt } from '../regex/charset.js';
 import type { FunctionEntry } from '../signature.js';
 import { ofText, scalarText, wholeNumber } from './arguments.js';
+import { messagePattern } from './message-pattern.js';
 
 // V8 answers this without looking at a string that it stores as one byte a character.
 const SURROGATE = /[\ud800-\udfff]/;
@@ -28,6 +29,7 @@ export const TEXT_FUNCTIONS = {
   right: { parameters: ['any', 'number'], returns: 'string', bind: () => right },
   strlen: ofText((text) => Buffer.byteLength(text), 'number'),
   strpos: { parameters: ['any', 'any'], returns: 'number', bind: () => strpos },
+  pattern: ofText(messagePattern),
   concat: { parameters: ['any'], variadic: true, returns: 'string', bind: () => concat },
   contains: { parameters: ['whole', 'any'], returns: 'boolean', bind: () => contains },
   starts_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => startsWith },

@@ -21,7 +21,7 @@ export const VALUE_FUNCTIONS = {
   typeof: { parameters: ['whole'], returns: 'string', bind: () => typeName },
   number: { parameters: ['any'], returns: 'number', bind: () => (value) => jsonNumber(toNumber(value)) },
   string: { parameters: ['any'], returns: 'string', bind: () => textOf },
-  parse_json: { parameters: ['any'], returns: 'any', bind: () => parseJsonValue },
+  parse_json: { parameters: ['any'], returns: 'any', shortcut: { kind: 'json' }, bind: () => parseJsonValue },
 } satisfies Record<string, FunctionEntry>;
 
 function coalesce(...values: Value[]): Value {

@@ -1,10 +1,11 @@
+import { defaultZone } from '../../core/default-zone.js';
 import { parseDuration } from '../../core/duration.js';
 import { formatInstant, Instant } from '../../core/instant.js';
 import { memoByKey } from '../../core/memo.js';
 import { spelledNumber } from '../../core/number.js';
 import { readTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
-import { UTC, type Zone, zoneNamed } from '../../core/zone.js';
+import { type Zone, zoneNamed } from '../../core/zone.js';
 import { Refusal, scalarText, setting } from '../scalar/arguments.js';
 import type { Constants, Environment, FunctionEntry, Implementation } from '../signature.js';
 import { timeWriter } from './format.js';
@@ -32,7 +33,7 @@ function zoned<Setting>({ returns, required, setting: place, read, implement }: 
     const isFixed = typeof place === 'string';
     const settingOf = isFixed ? setting([{ value: place }], 0, read) : setting(constants, place, read);
     const hasZone = constants.length > required;
-    const zoneOf = hasZone ? setting(constants, required, readZone) : () => UTC;
+    const zoneOf = hasZone ? setting(constants, required, readZone) : () => defaultZone;
     const made = memoByKey((known: Setting) => memoByKey((zone: Zone) => implement(known, zone, environment)));
     const configured = (args: readonly Value[]): Implementation => {
       const known = settingOf(isFixed ? place : args[place]);
@@ -74,7 +75,7 @@ function ofUnitAndTime<Setting>(
     const of = make(known, zone);
     return (_, value) => (readTime(value, instant) ? of(instant) : null);
   };
-  return zoned({ returns, required: 2, setting: 0, read, implement });
+  return { ...zoned({ returns, required: 2, setting: 0, read, implement }), readsTime: true, timeAt: 1 };
 }
 
 function parser(read: (text: string) => Pattern | Refusal): FunctionEntry {
