@@ -1,16 +1,12 @@
 // Guesses at why a query found less than its writer hoped. They are made only from what the run has noted anyway.
 
 import type { Run } from '../engine/run.js';
-import { textsOf } from '../functions/operators.js';
+import { narrowTestOf } from '../plan/narrow-tests.js';
 import { isCollecting, type Plan, type Stage } from '../plan/stages.js';
 import { canPreview } from '../plan/threads.js';
 import { parseQuery } from '../syntax/parse.js';
-import { quote } from '../syntax/quoting.js';
-import type { Expression } from '../syntax/tree.js';
 import { mergeFindings } from '../watch/findings.js';
-import { reportOf } from '../watch/report.js';
-
-const DATE = /^\d{4}-\d\d-\d\d$/;
+import { type Report, reportOf } from '../watch/report.js';
 
 /** What the watches suggest, by keys that are the same at each call. */
 export function fieldHints({ main, ledger, isInterrupted }: Run, isRunning: boolean): Map<string, string> {
@@ -19,33 +15,24 @@ export function fieldHints({ main, ledger, isInterrupted }: Run, isRunning: bool
   return reportOf(ledger.findings, { hasReadAll }).hints;
 }
 
-type Test = Expression & { readonly kind: 'compare' };
-
-/** Only the tests whose wider match would let more events through. */
-function testsIn(condition: Expression | undefined): Test[] {
-  if (condition?.kind === 'and' || condition?.kind === 'or') return condition.operands.flatMap(testsIn);
-  return condition?.kind === 'compare' ? [condition] : [];
-}
-
-function narrownessOf({ operator, right }: Test): string | undefined {
-  const [text] = right.kind === 'regex' ? [right.source] : right.kind === 'literal' ? textsOf(right.value) : [];
-  if (text === undefined) return undefined;
-  if (operator === '==~' && !/^(?:\(\?\w+\))?(?:\^|\.\*).*(?:\$|\.\*)$/s.test(text)) {
-    return `==~ must match the whole text; =~ /${text}/ looks anywhere in it`;
-  }
-  if ((operator === 'like' || operator === 'ilike') && !text.includes('%')) {
-    const pattern = text.includes('*') ? text.replaceAll('*', '%') : `%${text}%`;
-    return `${operator} must match the whole text, with % for any run: ${operator} ${quote(pattern)}`;
-  }
-  if (operator === '==' && DATE.test(text)) return 'a date alone is its midnight; select a day with >= and <';
-  return undefined;
+/** The hints that a run's report gives, by keys that are the same at each call. */
+export function reportHints(
+  report: Report,
+  matchedNothing: boolean,
+  narrowTest: string | undefined,
+): Map<string, string> {
+  const reason = narrowTest ?? report.caseHint;
+  const isExplained = report.hints.size > 0 || report.failures.size > 0;
+  return matchedNothing && reason && !isExplained
+    ? new Map([[reason, `nothing matched, and ${reason}`]])
+    : report.hints;
 }
 
 /** For a query that matched nothing. */
 export function narrowTestHint(query: string): string | undefined {
   // Most queries are spared a second parse.
   if (!/==~|like|\d-\d\d['"]/i.test(query)) return undefined;
-  const reason = testsIn(parseQuery(query).where).map(narrownessOf).find(Boolean);
+  const reason = narrowTestOf(parseQuery(query).where);
   return reason && `nothing matched, and ${reason}`;
 }
 
