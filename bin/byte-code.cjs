@@ -1,21 +1,18 @@
 // Saved byte code. V8 crashes on what is damaged or comes from another patch release, so both are ruled out here.
-// A file holds V8's data, a byte that counts its saves, and a checksum of both.
+// A file holds V8's data and then a line of JSON that describes it.
 const fs = require('node:fs');
 const { dirname, isAbsolute, join } = require('node:path');
-const { crc32 } = require('node:zlib');
 
-const CHECKSUM_BYTES = 4;
 const WRITABLE_BY_OTHERS = 0o022;
 /** Enough for a few versions of mql on a few of Node. */
 const MOST_USER_FILES = 12;
 
+const checksumOf = (data) => require('node:zlib').crc32(data);
+
 /** A name that only this bundle has, on only this Node. `stamp` is a hash of the bundle. */
 function fileNameFor(bundle, stamp) {
-  // Node 21 to 22.1 have no checksum, and so go without.
-  if (!crc32) return undefined;
   const { size, mtimeMs } = fs.statSync(process.execPath);
-  const binary = crc32(`${process.platform} ${process.versions.v8} ${size} ${Math.floor(mtimeMs / 1000)}`);
-  return `${bundle}-${stamp}-${process.version}-${process.arch}-${binary.toString(16)}`;
+  return [bundle, stamp, process.version, process.platform, process.arch, size, Math.floor(mtimeMs / 1000)].join('-');
 }
 
 /** Undefined if the file is absent, damaged, under a name that is not its own, or not trusted. */
@@ -26,9 +23,12 @@ function read(folder, name, isTrusted = () => true) {
     const stats = fs.fstatSync(descriptor);
     if (!isTrusted(stats)) return undefined;
     const file = fs.readFileSync(descriptor);
-    const body = file.subarray(0, -CHECKSUM_BYTES);
-    if (crc32(body, crc32(name)) !== file.readUInt32LE(body.length)) return undefined;
-    return { data: body.subarray(0, -1), saves: body.at(-1), savedAt: stats.mtimeMs };
+    const data = file.subarray(0, file.lastIndexOf('\n'));
+    const about = JSON.parse(file.toString('latin1', data.length));
+    if (about.name !== name || about.length !== data.length) return undefined;
+    // Loading zlib takes over a millisecond, so only a file that was copied or written to since is summed.
+    if (stats.mtimeMs !== about.savedAt && checksumOf(data) !== about.checksum) return undefined;
+    return { ...about, data };
   } catch {
     return undefined;
   } finally {
@@ -36,10 +36,20 @@ function read(folder, name, isTrusted = () => true) {
   }
 }
 
-function contentOf(name, { data, saves = 0 }) {
-  const file = Buffer.concat([data, Buffer.of(saves), Buffer.alloc(CHECKSUM_BYTES)]);
-  file.writeUInt32LE(crc32(file.subarray(0, -CHECKSUM_BYTES), crc32(name)), file.length - CHECKSUM_BYTES);
-  return file;
+/** The rename lets concurrent runs see only whole files. */
+function write(folder, name, { data, saves }, mode) {
+  // A whole second, which any file system keeps, and one that no later write can give the file.
+  const savedAt = new Date(1000 * Math.floor(Date.now() / 1000 - 2));
+  const about = { name, length: data.length, checksum: checksumOf(data), savedAt: savedAt.getTime(), saves };
+  const content = Buffer.concat([data, Buffer.from(`\n${JSON.stringify(about)}`)]);
+  const draft = join(folder, `draft-${Math.random().toString(36).slice(2)}`);
+  try {
+    fs.writeFileSync(draft, content, { flag: 'wx', mode, flush: true });
+    fs.utimesSync(draft, savedAt, savedAt);
+    fs.renameSync(draft, join(folder, name));
+  } finally {
+    if (fs.existsSync(draft)) fs.unlinkSync(draft);
+  }
 }
 
 function isPrivate({ uid, mode }) {
@@ -69,26 +79,20 @@ function makeOwnFolder(folder) {
 
 function removeOldest(folder) {
   const files = fs.readdirSync(folder).map((name) => join(folder, name));
-  const dated = files.map((path) => ({ path, time: fs.lstatSync(path).mtimeMs })).sort((a, b) => b.time - a.time);
+  const dated = files.map((path) => ({ path, time: fs.lstatSync(path).ctimeMs })).sort((a, b) => b.time - a.time);
   for (const { path } of dated.slice(MOST_USER_FILES)) fs.unlinkSync(path);
 }
 
-/** The rename lets concurrent runs see only whole files. `make` is called only if there is a place to save. */
+/** `make` is called only if there is a place to save. */
 function saveForUser(name, make) {
   const folder = userFolder();
   try {
     if (!folder || !makeOwnFolder(folder)) return;
-    const draft = join(folder, `draft-${Math.random().toString(36).slice(2)}`);
-    try {
-      fs.writeFileSync(draft, contentOf(name, make()), { flag: 'wx', mode: 0o600 });
-      fs.renameSync(draft, join(folder, name));
-    } finally {
-      if (fs.existsSync(draft)) fs.unlinkSync(draft);
-    }
+    write(folder, name, make(), 0o600);
     removeOldest(folder);
   } catch {
     // A full or read-only disk only makes the next start slower.
   }
 }
 
-module.exports = { contentOf, fileNameFor, read, readForUser, saveForUser };
+module.exports = { fileNameFor, read, readForUser, saveForUser, write };

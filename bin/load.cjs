@@ -39,8 +39,8 @@ function requireForBundle(name) {
 function compileBundle(name) {
   const { filename, source, stamp } = readBundle(`bundles/${name}.cjs`);
   const savedName = byteCode.fileNameFor(name, stamp);
-  const built = savedName && byteCode.read(BUILT_BYTE_CODE, savedName);
-  const saved = built ?? (savedName && byteCode.readForUser(savedName));
+  const built = byteCode.read(BUILT_BYTE_CODE, savedName);
+  const saved = built ?? byteCode.readForUser(savedName);
   const script = new Script(source, { filename, cachedData: saved?.data });
   // V8 rejects what was saved under other flags.
   return { filename, script, savedName, isBuilt: Boolean(built), used: script.cachedDataRejected ? undefined : saved };
@@ -58,7 +58,7 @@ function loadBundle(name) {
     };
   };
   const isFresh = isBuilt || (used?.saves === EARLY_SAVES && Date.now() - used.savedAt < RESAVE_MS);
-  const save = isFresh || !savedName ? undefined : () => byteCode.saveForUser(savedName, fullest);
+  const save = isFresh ? undefined : () => byteCode.saveForUser(savedName, fullest);
   return { exports: evaluate(script, filename), save };
 }
 

@@ -1,9 +1,8 @@
 // Saves byte code: for the command and the library, that of the functions which typical queries use; for the worker,
 // all of it.
 const { mkdirSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
-const { contentOf } = require('../bin/byte-code.cjs');
+const { write } = require('../bin/byte-code.cjs');
 const { BUILT_BYTE_CODE, compileBundle, evaluate } = require('../bin/load.cjs');
 
 const LOG = 'fixtures/access.ndjson';
@@ -15,12 +14,21 @@ const QUERIES = [
 
 function save({ script, savedName }) {
   mkdirSync(BUILT_BYTE_CODE, { recursive: true });
-  writeFileSync(join(BUILT_BYTE_CODE, savedName), contentOf(savedName, { data: script.createCachedData() }));
+  write(BUILT_BYTE_CODE, savedName, { data: script.createCachedData() }, 0o644);
+}
+
+/** Byte code is accepted only under the flags that it was saved with, so the flag is put back. */
+async function withoutFeature(flag, action) {
+  setFlagsFromString(`--no-${flag}`);
+  const result = await action();
+  setFlagsFromString(`--${flag}`);
+  return result;
 }
 
 async function warmUp(name, use) {
   const bundle = compileBundle(name);
-  await use(evaluate(bundle.script, bundle.filename));
+  // V8 marks the functions that got hot here, and would compile them to machine code at every start.
+  await withoutFeature('sparkplug', () => use(evaluate(bundle.script, bundle.filename)));
   save(bundle);
 }
 
@@ -39,17 +47,10 @@ async function useLibrary({ compile, queryFiles }) {
   compile(QUERIES[0]).matches({});
 }
 
-function compileWorker() {
-  setFlagsFromString('--no-lazy');
-  const bundle = compileBundle('worker');
-  // Byte code is accepted only under the flags that it was saved with.
-  setFlagsFromString('--lazy');
-  save(bundle);
-}
-
 // A run's threads and timers do not hold the process open.
 const holding = setInterval(() => {}, 2 ** 30);
 warmUp('cli', useCommand)
   .then(() => warmUp('library', useLibrary))
-  .then(compileWorker)
+  .then(() => withoutFeature('lazy', () => compileBundle('worker')))
+  .then(save)
   .finally(() => clearInterval(holding));

@@ -95,7 +95,8 @@ describe("a user's byte code", () => {
     const { ino, mtimeMs } = statSync(fileIn(mql.folder));
     await mql.query();
     expect(statSync(fileIn(mql.folder))).toMatchObject({ ino, mtimeMs });
-    writeFileSync(fileIn(mql.folder), 'damaged');
+    writeFileSync(fileIn(mql.folder), readFileSync(fileIn(mql.folder)).fill(0xa5, 5000, 90_000));
+    expect(await mql.usesByteCode()).toBe(false);
     await mql.query();
     expect(await mql.usesByteCode()).toBe(true);
   });
