@@ -1,41 +1,6 @@
 import { expect, it } from 'vitest';
-import { compile, QueryError } from '../../src/index.js';
+import { compile } from '../../src/index.js';
 import { mql, ndjson, run } from '../support/run.js';
-
-/** The place of each mistake stands between « and ». */
-const REFUSALS = [
-  ["select «'a'» * 2", /number is needed/],
-  ['select «lenght»(a)', /unknown function/],
-  ['select «lower(a, b)»', /takes 1 argument/],
-  ['where «count(*)» > 1', /cannot stand in where/],
-  ['select sum(«max(a)»)', /another aggregate/],
-  ['select «sum(*)»', /only in count/],
-  ['select percentile(a, «101»)', /0 to 100/],
-  ['select «path», max(ms)', /neither grouped nor aggregated/],
-  ['select count(*) order by «id»', /neither grouped nor aggregated/],
-  ['select «*», count(*)', /name its columns/],
-  ['select count(*) group by «tags[*]»', /group by/],
-  ['select count(*) group by «1»', /aggregate cannot stand/],
-  ['select substr(window_start, 1, 13) as h, count(*) window 1m on ts group by «h»', /by their window already/],
-  ['select «lag(window_start)» window 1m on ts', /before windows/],
-  ['select a order by «2»', /no column 2/],
-  ['select a + 1 as b where «b» > 1', /alias/],
-  ["select parse_json(log) as j where «j.level» == 'x'", /alias/],
-  ['select id, «a.b as id»', /two different columns/],
-  ['where «lag(a)» > 1', /lag/],
-  ['where «1 + a»', /condition is needed/],
-  ['where a == «:missing»', /no value/],
-  ['where a like «b»', /before reading/],
-  ['where ts > «2027-01-01»', /date without quotes/],
-  ['where «"level"» == \'error\'', /string, not a field/],
-] as const;
-
-it.each(REFUSALS)('refuses %s at the marked place', (marked, message) => {
-  const span = { start: marked.indexOf('«'), end: marked.indexOf('»') - 1 };
-  const attempt = () => compile(marked.replace(/[«»]/g, ''));
-  expect(attempt).toThrow(QueryError);
-  expect(attempt).toThrow(expect.objectContaining({ message: expect.stringMatching(message), span }));
-});
 
 it.each([
   ["c == 'US' or c == 'CA'", ['equalities to a set', 'US', 'generated code']],

@@ -1,0 +1,36 @@
+// Every way in which a query can be run. A sample is `{ query, input, sources, params }`, with its inputs as text.
+
+import { parseJson } from '../../src/core/json.js';
+import { queryEvents } from '../../src/index.js';
+import { asFile, asStream, run, TINY } from './run.js';
+
+/** A budget that nothing fits in, so that whatever can spill does. */
+export const NO_ROOM = { memory: 1 };
+
+async function onBytes({ query, input, sources = {}, params }, wrap, options) {
+  const named = new Map(Object.entries(sources).map(([name, text]) => [name, asFile(text)]));
+  const given = input === '' && named.size > 0 ? [] : wrap(input);
+  return (await run(query, given, { sources: named, params, seed: 5, ...options })).text;
+}
+
+const inChunks = (text) => asStream(text, 37);
+
+/** Each gives the output as text. */
+export const BYTE_PATHS = {
+  'generated code': (sample) => onBytes(sample, asFile, { codegen: 'required' }),
+  closures: (sample) => onBytes(sample, asFile, { codegen: false }),
+  'tiny ranges of a file': (sample) => onBytes(sample, asFile, { tuning: TINY }),
+  'tiny chunks of a stream, without rewrites': (sample) => onBytes(sample, inChunks, { tuning: TINY, rewrite: false }),
+  'no memory': (sample) => onBytes(sample, asFile, { tuning: TINY, ...NO_ROOM }),
+  'several threads': (sample) => onBytes(sample, asFile, { tuning: TINY, threads: 2 }),
+};
+
+function onObjects({ query, input, params }, codegen) {
+  return queryEvents(query, input.split('\n').filter(Boolean).map(parseJson), { codegen, params }).toArray();
+}
+
+/** Each gives the rows. They take no sources. */
+export const OBJECT_PATHS = {
+  'objects and generated code': (sample) => onObjects(sample, 'required'),
+  'objects and closures': (sample) => onObjects(sample, false),
+};
