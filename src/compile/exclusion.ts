@@ -1,32 +1,42 @@
 import { keysFrom } from '../core/follow.js';
 import { nameStep, type Path } from '../core/path.js';
 
-/** What `except` does to a member: drops it, keeps it whole, or looks for these paths inside it. */
-export type Exclusion = 'drop' | 'keep' | readonly Path[];
+/** A path that `except` drops or, with `column`, whose value that column replaces. */
+export interface Edit {
+  readonly path: Path;
+  readonly column?: number;
+}
 
-function verdict(remainders: readonly Path[]): Exclusion {
-  if (remainders.some((path) => path.length === 0)) return 'drop';
+/** What happens to a member: it is dropped, kept whole, replaced by this column, or has these edits made inside it. */
+export type Exclusion = 'drop' | 'keep' | number | readonly Edit[];
+
+export function verdict(remainders: readonly Edit[]): Exclusion {
+  const here = remainders.find(({ path }) => path.length === 0);
+  if (here) return here.column ?? 'drop';
   return remainders.length === 0 ? 'keep' : remainders;
 }
 
-/** A dotted name is excluded in every form that it may be found in. */
-export function exclusionOfKey(paths: readonly Path[], key: string): Exclusion {
-  return verdict(
-    paths.flatMap(([step, ...rest]): Path[] => {
-      if (step.kind !== 'dotted')
-        return step.kind === 'each' || (step.kind === 'key' && step.key === key) ? [rest] : [];
-      const used = keysFrom(step.parts, 0).indexOf(key) + 1;
-      return used === 0 ? [] : [used === step.parts.length ? rest : [nameStep(step.parts.slice(used)), ...rest]];
-    }),
-  );
+/** What is left of the edits under a key. A dotted name is edited in every form that it may be found in. */
+export function editsUnder(edits: readonly Edit[], key: string): Edit[] {
+  return edits.flatMap(({ path: [step, ...rest], column }): Edit[] => {
+    if (step.kind !== 'dotted')
+      return step.kind === 'each' || (step.kind === 'key' && step.key === key) ? [{ path: rest, column }] : [];
+    const used = keysFrom(step.parts, 0).indexOf(key) + 1;
+    const path = used === step.parts.length ? rest : [nameStep(step.parts.slice(used)), ...rest];
+    return used === 0 ? [] : [{ path, column }];
+  });
 }
 
-export function exclusionOfElement(paths: readonly Path[], index: number, length: number): Exclusion {
+export function exclusionOfKey(edits: readonly Edit[], key: string): Exclusion {
+  return verdict(editsUnder(edits, key));
+}
+
+export function exclusionOfElement(edits: readonly Edit[], index: number, length: number): Exclusion {
   return verdict(
-    paths.flatMap(([step, ...rest]) => {
+    edits.flatMap(({ path: [step, ...rest], column }) => {
       const matches =
         step.kind === 'each' || (step.kind === 'index' && (step.index === index || step.index === index - length));
-      return matches ? [rest] : [];
+      return matches ? [{ path: rest, column }] : [];
     }),
   );
 }

@@ -3,11 +3,20 @@
 import { follow } from '../core/follow.js';
 import { memoByKey } from '../core/memo.js';
 import { keysOfStep, type Path } from '../core/path.js';
-import { isList, isNull, isObject, type JsonObject, keysOf, type Value } from '../core/value.js';
-import type { Column } from '../plan/stages.js';
+import { isList, isNull, isObject, type JsonObject, keysOf, member, type Value } from '../core/value.js';
+import type { Column } from '../plan/columns.js';
 import type { Action, Compiler } from './compiler.js';
 import { type Exclusion, exclusionOfElement, exclusionOfKey } from './exclusion.js';
-import { covers, layOut, type Part } from './layout.js';
+import {
+  type Fate,
+  fateOf,
+  isWholeEvent,
+  layOut,
+  type OwnPart,
+  type Part,
+  type SpreadPart,
+  sourceOf,
+} from './layout.js';
 
 type Row = Record<string, Value>;
 
@@ -15,36 +24,52 @@ export function compileObjectRow(
   columns: readonly Column[],
   compiler: Compiler<Value>,
 ): (event: JsonObject) => JsonObject {
-  const [first] = columns;
-  if (columns.length === 1 && first.kind === 'star' && first.except.length === 0) return (event) => event;
+  if (isWholeEvent(columns)) return (event) => event;
   const values: Value[] = columns.map(() => undefined);
-  const actions = columns.flatMap((column, i): Action<Value>[] => {
-    const run = (_: Value, value: Value) => {
+  const roots = [...values];
+  const actions = columns.map((column, i): Action<Value> => {
+    const run = (event: Value, value: Value, root = event) => {
       values[i] = value;
+      roots[i] = root;
     };
-    return 'value' in column ? [{ note: `column ${i + 1}`, args: [column.value], run }] : [];
+    const value = 'value' in column ? column.value : sourceOf(column);
+    const args =
+      column.kind === 'path' && column.value.column !== undefined ? [value, { ...column.value, path: [] }] : [value];
+    return { note: `column ${i + 1}`, args, run };
   });
   const evaluate = compiler.actions('select', actions);
-  const layoutFor = layoutFinder(columns, values);
+  const builder = builderFinder(columns, values, roots);
   return (event) => {
     evaluate(event);
-    return build(layoutFor(event), event, values) ?? {};
+    return builder().build();
   };
 }
 
-function layoutFinder(columns: readonly Column[], values: readonly Value[]): (event: JsonObject) => Part[] {
+/** `roots` has the value that each path column starts from. */
+function builderFinder(
+  columns: readonly Column[],
+  values: readonly Value[],
+  roots: readonly Value[],
+): () => RowBuilder {
   const paths = columns.map((column): Path => (column.kind === 'path' ? column.value.path : []));
   const found = paths.map((path) => path.flatMap(keysOfStep));
   const dotted = paths.flatMap((path, column) =>
     path.some((step) => step.kind === 'dotted') ? [{ column, read: follow(path) }] : [],
   );
-  const layoutOf = memoByKey((_: string) => layOut(columns, (column) => found[column]));
+  const layoutOf = memoByKey(
+    (_: string) =>
+      new RowBuilder(
+        columns,
+        layOut(columns, (column) => found[column]),
+        values,
+      ),
+  );
   let layout = layoutOf(JSON.stringify(found));
-  return (event) => {
+  return () => {
     for (const { column, read } of dotted) {
-      if (isNull(values[column])) continue;
+      if (values[column] === undefined) continue;
       const keys: string[] = [];
-      read(event, keys);
+      read(roots[column], keys);
       if (keys.length === found[column].length && keys.every((key, i) => key === found[column][i])) continue;
       found[column] = keys;
       layout = layoutOf(JSON.stringify(found));
@@ -58,43 +83,96 @@ function put(row: Row, key: string, value: Value): void {
   else Object.defineProperty(row, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-function build(parts: readonly Part[], event: JsonObject, values: readonly Value[]): Row | undefined {
-  const row: Row = {};
-  let isEmpty = true;
-  for (const part of parts) {
-    if (part.kind === 'spread') {
-      const { spread } = part;
-      for (const key of keysOf(event)) {
-        if (!covers(spread, key) || Object.hasOwn(row, key) || (spread.kind === 'prefix' && isNull(event[key])))
-          continue;
-        const own = parts.find((other) => other.kind !== 'spread' && other.key === key);
-        if (own && (own.kind !== 'column' || isNull(values[own.column]))) continue;
-        put(row, key, spread.kind === 'star' ? without(event[key], exclusionOfKey(spread.except, key)) : event[key]);
-        isEmpty = false;
-      }
-      continue;
-    }
-    const value = part.kind === 'column' ? values[part.column] : build(part.parts, event, values);
+function valueOfPart(part: OwnPart, values: readonly Value[]): Value {
+  if (part.kind === 'column') return values[part.column];
+  let row: Row | undefined;
+  for (const inner of part.parts) {
+    const value = valueOfPart(inner, values);
     if (isNull(value)) continue;
-    put(row, part.key, value);
-    isEmpty = false;
+    row ??= {};
+    put(row, inner.key, value);
   }
-  return isEmpty ? undefined : row;
+  return row;
 }
 
-function without(value: Value, exclusion: Exclusion): Value {
-  if (typeof exclusion === 'string') return value;
-  if (isList(value)) {
-    return value.flatMap((element, i) => {
-      const inner = exclusionOfElement(exclusion, i, value.length);
-      return inner === 'drop' ? [] : [without(element, inner)];
-    });
+/** Builds the rows of one layout. */
+class RowBuilder {
+  private readonly fates: ((key: string) => Fate)[];
+  /** The columns that have stood in for a member of the row at hand. */
+  private readonly placed = new Set<number>();
+  private readonly qualified: string[] = [];
+
+  constructor(
+    private readonly columns: readonly Column[],
+    private readonly parts: readonly Part[],
+    private readonly values: readonly Value[],
+  ) {
+    this.fates = parts.flatMap((part) =>
+      part.kind === 'spread' ? [memoByKey((key: string) => fateOf(columns, parts, part, key))] : [],
+    );
   }
-  if (!isObject(value)) return value;
-  const kept: Row = {};
-  for (const key of keysOf(value)) {
-    const inner = exclusionOfKey(exclusion, key);
-    if (inner !== 'drop') put(kept, key, without(value[key], inner));
+
+  build(): Row {
+    const row: Row = {};
+    const { placed } = this;
+    if (placed.size > 0) placed.clear();
+    this.qualified.length = 0;
+    let spreads = 0;
+    for (const part of this.parts) {
+      if (part.kind === 'spread') this.spread(part, this.fates[spreads++], row);
+      else if (placed.size === 0 || part.kind === 'object' || !placed.has(part.column)) this.putOwn(part, row);
+    }
+    return row;
   }
-  return kept;
+
+  private putOwn(part: OwnPart, row: Row): void {
+    const value = valueOfPart(part, this.values);
+    if (!isNull(value)) put(row, part.key, value);
+  }
+
+  private spread(part: SpreadPart, fateOfKey: (key: string) => Fate, row: Row): void {
+    const { spread } = part;
+    const source = this.values[part.column];
+    if (!isObject(source)) return;
+    for (const key of keysOf(source)) {
+      if (spread.kind === 'prefix' && isNull(source[key])) continue;
+      let [written, fate] = [key, fateOfKey(key)];
+      const isTaken = () =>
+        fate.rivals.some((rival) => this.has(rival, written)) || (written !== key && this.qualified.includes(written));
+      while (spread.kind === 'star' && spread.qualifier !== undefined && isTaken()) {
+        written = `${spread.qualifier}.${written}`;
+        fate = fateOf(this.columns, this.parts, part, key, written);
+      }
+      if (isTaken()) continue;
+      if (written !== key) this.qualified.push(written);
+      if (fate.namesake) this.putOwn(fate.namesake, row);
+      else this.putEdited(row, written, source[key], fate.exclusion);
+    }
+  }
+
+  private has(rival: Part, key: string): boolean {
+    if (rival.kind !== 'spread') return !isNull(valueOfPart(rival, this.values));
+    return member(this.values[rival.column], key) !== undefined;
+  }
+
+  private putEdited(row: Row, key: string, value: Value, exclusion: Exclusion): void {
+    if (typeof exclusion === 'number') {
+      this.placed.add(exclusion);
+      if (!isNull(this.values[exclusion])) put(row, key, this.values[exclusion]);
+    } else if (exclusion !== 'drop') put(row, key, this.edited(value, exclusion));
+  }
+
+  private edited(value: Value, exclusion: Exclusion): Value {
+    if (typeof exclusion !== 'object') return value;
+    if (isList(value)) {
+      return value.flatMap((element, i) => {
+        const inner = exclusionOfElement(exclusion, i, value.length);
+        return inner === 'drop' ? [] : [this.edited(element, inner)];
+      });
+    }
+    if (!isObject(value)) return value;
+    const kept: Row = {};
+    for (const key of keysOf(value)) this.putEdited(kept, key, value[key], exclusionOfKey(exclusion, key));
+    return kept;
+  }
 }

@@ -33,4 +33,4 @@ export { appendRows, compareRows, sortRows } from './sort/radix';
 export { quoteUnits, widen } from './text/unicode';
 export { appendCells, appendUnescaped } from './write/cells';
 export { appendNumber } from './write/decimal';
-export { appendMembers } from './write/rows';
+export * from './write/rows';

@@ -1,5 +1,6 @@
+import type { RowKernel } from './row-kernel.js';
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
-export interface Kernel {
+export interface Kernel extends RowKernel {
   allocate(size: number): number;
   allocateZeroed(size: number): number;
   release(block: number): void;

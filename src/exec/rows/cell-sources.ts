@@ -11,6 +11,7 @@ import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
 import { fixedOffset, type Locate } from '../../scan/locate.js';
 import type { Site } from '../site.js';
+import { type Template, templateOf } from './built-values.js';
 
 /** Where the kernel finds one column of the row at hand: at a fixed offset in the record, or through a pointer. */
 export class Cell {
@@ -22,6 +23,10 @@ export class Cell {
     readonly offset?: number,
   ) {
     if (offset === undefined) this.pointer = heap.kernel.allocateZeroed(4);
+  }
+
+  slotIn(record: number): number {
+    return this.offset === undefined ? this.heap.words[this.pointer >> 2] : record + this.offset;
   }
 
   pointAt(slot: number): void {
@@ -52,11 +57,36 @@ export function cellFor(expr: Expr, site: Site): { cell: Cell; fill?: Action<num
   return { cell, fill: { note, args: [expr], run } };
 }
 
-/** Finds an expression's value as a slot, if it is made only of the input's own values. */
+/** Finds an expression's value as a slot, if it is one of the input's own values or is built around them. */
 export function slotFinder(expr: Expr, site: Site): Locate | undefined {
   if (expr.kind === 'field') return site.access.locate(expr);
-  if (expr.kind !== 'list' || expr.body.kind !== 'field') return undefined;
-  return listFinder(expr, expr.body, site);
+  if (expr.kind === 'list' && expr.body.kind === 'field') return listFinder(expr, expr.body, site);
+  const template = templateOf(expr);
+  return template && builtFinder(template, site);
+}
+
+function builtFinder({ texts, values }: Template, site: Site): Locate {
+  const { heap } = site.context;
+  const built = new ByteBuffer(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  const pieces = texts
+    .map((text) => Buffer.from(text))
+    .map((bytes) => ({ at: heap.store(bytes), length: bytes.length }));
+  const writers = values.map((value): ((record: number) => void) => {
+    const find = slotFinder(value, site);
+    if (find) return (record) => heap.kernel.appendValue(built.address, find(record));
+    const evaluate = site.compiler.value('member', value);
+    return (record) => built.appendJson(evaluate(record) ?? null);
+  });
+  return (record) => {
+    built.truncate(0);
+    for (let i = 0; i < pieces.length; i++) {
+      heap.kernel.append(built.address, pieces[i].at, pieces[i].length);
+      if (i < writers.length) writers[i](record);
+    }
+    pointSlotAt(slot, built);
+    return slot;
+  };
 }
 
 function listFinder(

@@ -1,6 +1,5 @@
-import { type Exclusion, exclusionOfElement, exclusionOfKey } from '../../compile/exclusion.js';
+import { type Edit, type Exclusion, exclusionOfElement, exclusionOfKey } from '../../compile/exclusion.js';
 import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, OPEN_LIST, OPEN_OBJECT } from '../../core/ascii.js';
-import type { Path } from '../../core/path.js';
 import { RECORD_KEY } from '../../kernel/layout.js';
 import { identityOf } from '../../plan/expression.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
@@ -16,45 +15,62 @@ export function appendKeyOf(member: number, out: ByteBuffer): void {
   out.appendByte(COLON);
 }
 
-/** Copies values less the paths that `except` names inside them. */
+/** An `Exclusion`, made ready to run. */
+export type Treatment = 'drop' | 'keep' | number | ExcludingWriter;
+
+export interface Replacements {
+  /** The slot of a column that is written in a member's place; undefined if it is left out. */
+  replacement(column: number): number | undefined;
+}
+
+/** Copies values with the paths inside them that `except` drops, or that a column replaces. */
 export class ExcludingWriter {
-  private readonly members: ObjectReader<ExcludingWriter | 'drop' | 'keep'>;
+  private readonly members: ObjectReader<Treatment>;
   private readonly elements: MemberScanner;
   private readonly inner = new Map<string, ExcludingWriter>();
 
   constructor(
     private readonly heap: Heap,
     private readonly reader: SlotReader,
-    private readonly paths: readonly Path[],
+    private readonly edits: readonly Edit[],
+    private readonly replacements: Replacements,
   ) {
-    this.members = new ObjectReader(heap, reader, (key) => this.writerFor(exclusionOfKey(paths, key)));
+    this.members = new ObjectReader(heap, reader, (key) => this.treatmentFor(exclusionOfKey(edits, key)));
     this.elements = new MemberScanner(heap);
   }
 
-  writerFor(exclusion: Exclusion): ExcludingWriter | 'drop' | 'keep' {
-    if (typeof exclusion === 'string') return exclusion;
+  treatmentFor(exclusion: Exclusion): Treatment {
+    if (typeof exclusion !== 'object') return exclusion;
     const identity = identityOf(exclusion);
-    const writer = this.inner.get(identity) ?? new ExcludingWriter(this.heap, this.reader, exclusion);
+    const writer =
+      this.inner.get(identity) ?? new ExcludingWriter(this.heap, this.reader, exclusion, this.replacements);
     this.inner.set(identity, writer);
     return writer;
+  }
+
+  /** Adds a scanned member to the open object, under its own key or this `"key":`. */
+  writeMember(treatment: Treatment, member: number, out: ByteBuffer, label?: string): void {
+    const slot = typeof treatment === 'number' ? this.replacements.replacement(treatment) : member;
+    if (treatment === 'drop' || slot === undefined) return;
+    if (label) {
+      this.heap.kernel.appendLabel(out.address, 0, 0);
+      out.appendText(label);
+    } else appendKeyOf(member, out);
+    writeValue(treatment, slot, out);
   }
 
   write(slot: number, out: ByteBuffer): void {
     const bracket = this.elements.bracketOf(slot);
     if (bracket === OPEN_OBJECT) this.writeObject(slot, out);
     else if (bracket === OPEN_LIST) this.writeList(slot, out);
-    else copyKept('keep', slot, out);
+    else writeValue('keep', slot, out);
   }
 
   private writeObject(slot: number, out: ByteBuffer): void {
     const { members } = this;
     out.appendByte(OPEN_OBJECT);
-    for (let i = 0, count = members.read(slot); i < count; i++) {
-      const writer = members.notes[i];
-      if (writer === 'drop') continue;
-      appendKeyOf(members.records[i], out);
-      copyKept(writer, members.records[i], out);
-    }
+    for (let i = 0, count = members.read(slot); i < count; i++)
+      this.writeMember(members.notes[i], members.records[i], out);
     out.appendByte(CLOSE_OBJECT);
   }
 
@@ -63,16 +79,16 @@ export class ExcludingWriter {
     out.appendByte(OPEN_LIST);
     let written = 0;
     for (let i = 0, count = elements.all(slot); i < count; i++) {
-      const writer = this.writerFor(exclusionOfElement(this.paths, i, count));
-      if (writer === 'drop') continue;
+      const treatment = this.treatmentFor(exclusionOfElement(this.edits, i, count));
+      if (treatment === 'drop') continue;
       if (written++ > 0) out.appendByte(COMMA);
-      copyKept(writer, elements.records + i * elements.recordBytes, out);
+      writeValue(treatment, elements.records + i * elements.recordBytes, out);
     }
     out.appendByte(CLOSE_LIST);
   }
 }
 
-export function copyKept(writer: ExcludingWriter | 'keep', slot: number, out: ByteBuffer): void {
-  if (writer === 'keep') out.heap.kernel.appendValue(out.address, slot);
-  else writer.write(slot, out);
+function writeValue(treatment: Treatment, slot: number, out: ByteBuffer): void {
+  if (typeof treatment === 'object') treatment.write(slot, out);
+  else out.heap.kernel.appendValue(out.address, slot);
 }

@@ -1,24 +1,21 @@
 import type { Action } from '../../compile/compiler.js';
-import { exclusionOfKey } from '../../compile/exclusion.js';
-import { covers, layOut, type Part, type Spread } from '../../compile/layout.js';
+import { isWholeEvent, layOut, type Part, replacementsOf, sourceOf } from '../../compile/layout.js';
 import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../core/ascii.js';
 import { memoByKey } from '../../core/memo.js';
-import { keysOfStep } from '../../core/path.js';
+import { keyPath, keysOfStep } from '../../core/path.js';
 import { MISSING, NULL } from '../../kernel/layout.js';
+import type { Column } from '../../plan/columns.js';
 import type { Field } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
-import type { Column } from '../../plan/stages.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import { ObjectReader } from '../../scan/object-reader.js';
+import type { Locate } from '../../scan/locate.js';
+import type { SlotReader } from '../../scan/slot-reader.js';
 import type { Site } from '../site.js';
 import { Cell, cellFor } from './cell-sources.js';
-import { appendKeyOf, copyKept, ExcludingWriter } from './excluding-writer.js';
 import { Label } from './label.js';
 import { type Member, MemberProgram } from './member-program.js';
-
-/** Writes some members of the open object. */
-type WriteMembers = (record: number, out: ByteBuffer) => void;
+import { type RowCells, SpreadWriter } from './spread-writer.js';
 
 /** Writes all members of a row, between a first byte and up to two last ones. */
 type WriteRow = Pick<MemberProgram, 'write'>;
@@ -26,11 +23,13 @@ type WriteRow = Pick<MemberProgram, 'write'>;
 const LINE_END = CLOSE_OBJECT | (LF << 8);
 
 /** Writes an event's columns as one JSON object. */
-export class RowWriter {
+export class RowWriter implements RowCells {
   /** To be run on each event before it is written. */
   readonly actions: Action<number>[] = [];
-  private readonly heap: Heap;
-  private readonly cells: Cell[] = [];
+  readonly heap: Heap;
+  readonly reader: SlotReader;
+  readonly cells: Cell[] = [];
+  private readonly obstacles: Locate[] | undefined;
   private readonly isWholeEvent: boolean;
   /** The keys that each path column was last found under. */
   private readonly found: (readonly string[])[];
@@ -39,19 +38,20 @@ export class RowWriter {
   private row: WriteRow;
 
   constructor(
-    private readonly columns: readonly Column[],
+    readonly columns: readonly Column[],
     private readonly site: Site,
     /** Whether null fields are written too, as they are when the row stands in for its event. */
     private readonly keepsNulls = false,
   ) {
     this.heap = site.context.heap;
-    const [first] = columns;
-    this.isWholeEvent = columns.length === 1 && first.kind === 'star' && first.except.length === 0;
+    this.reader = site.access.scanner.reader;
+    this.isWholeEvent = isWholeEvent(columns);
+    this.obstacles = this.findObstacles();
     this.found = columns.map((column) => (column.kind === 'path' ? column.value.path.flatMap(keysOfStep) : []));
     columns.forEach((column, i) => {
       const isDotted = column.kind === 'path' && column.value.path.some((step) => step.kind === 'dotted');
-      if (!('value' in column)) return;
-      const { cell, fill } = isDotted ? this.dottedCell(column.value, i) : cellFor(column.value, site);
+      const value = 'value' in column ? column.value : sourceOf(column);
+      const { cell, fill } = isDotted ? this.dottedCell(column.value, i) : cellFor(value, site);
       this.cells[i] = cell;
       if (fill) this.actions.push(fill);
     });
@@ -99,29 +99,47 @@ export class RowWriter {
   }
 
   private partsWriter(parts: readonly Part[]): WriteRow {
-    const spreadAt = parts.findIndex((part) => part.kind === 'spread');
-    const leading = this.programOf(spreadAt < 0 ? parts : parts.slice(0, spreadAt));
-    if (spreadAt < 0) return leading;
-    const inPlace = new Set<Part>();
-    const later = parts.slice(spreadAt).map((part, i): WriteMembers => {
-      if (part.kind === 'spread') return this.spreadWriter(part.spread, parts, spreadAt + i, inPlace);
-      const program = this.programOf([part]);
-      return (record, out) => {
-        if (inPlace.size === 0 || !inPlace.delete(part)) program.write(record, out, 0, 0);
-      };
-    });
-    const nothing = this.programOf([]);
+    const place = parts.findIndex((part) => part.kind === 'spread');
+    if (place < 0) return this.programOf(parts);
+    const general = new SpreadWriter(this, parts);
+    const { obstacles, heap } = this;
+    if (!obstacles) return general;
+    const [before, after] = [this.programOf(parts.slice(0, place)), this.programOf(parts.slice(place))];
+    const source = this.cells[this.columns.findIndex((column) => column.kind === 'star')];
     return {
       write(record, out, prefix, suffix) {
-        leading.write(record, out, prefix, 0);
-        for (const writeMembers of later) writeMembers(record, out);
-        nothing.write(record, out, 0, suffix);
+        for (const find of obstacles) {
+          if (heap.kindAt(find(record)) !== MISSING) return general.write(record, out, prefix, suffix);
+        }
+        const slot = source.slotIn(record);
+        before.write(record, out, prefix, 0);
+        if (heap.kernel.hasMembers(slot)) appendMembersOf(slot, out);
+        after.write(record, out, 0, suffix);
       },
     };
   }
 
-  private programOf(parts: readonly Part[]): MemberProgram {
+  /** For a lone `*` among named columns: the fields without which its object can be copied in one piece. */
+  private findObstacles(): Locate[] | undefined {
+    const { columns } = this;
+    const [star, ...others] = columns.filter((column) => column.kind !== 'named');
+    if (star?.kind !== 'star' || star.except.length > 0 || others.length > 0) return undefined;
+    const source = sourceOf(star);
+    const paths = [
+      ...columns.flatMap((column) => (column.kind === 'named' ? [keyPath(column.name)] : [])),
+      ...replacementsOf(columns).map(({ path }) => path),
+    ];
+    if (source.kind !== 'field') return paths.length === 0 ? [] : undefined;
+    return paths.map((path) => this.site.access.locate({ ...source, path: [...source.path, ...path] }));
+  }
+
+  programOf(parts: readonly Part[]): MemberProgram {
     return new MemberProgram(this.heap, this.membersOf(parts));
+  }
+
+  leastKindOf(index: number): number {
+    const column = this.columns[index];
+    return this.keepsNulls || (column.kind === 'named' && column.keepsNull) ? NULL : NULL + 1;
   }
 
   private membersOf(parts: readonly Part[]): Member[] {
@@ -129,53 +147,8 @@ export class RowWriter {
       if (part.kind === 'spread') return [];
       const label = this.labelOf(part.key);
       if (part.kind === 'object') return [{ label, members: this.membersOf(part.parts) }];
-      const column = this.columns[part.column];
-      return [
-        {
-          label,
-          cell: this.cells[part.column],
-          leastKind: this.keepsNulls || (column.kind === 'named' && column.keepsNull) ? NULL : NULL + 1,
-        },
-      ];
+      return [{ label, cell: this.cells[part.column], leastKind: this.leastKindOf(part.column) }];
     });
-  }
-
-  /** `*` or a prefix. A later column takes the place of the member with its name, and joins `inPlace`. */
-  private spreadWriter(spread: Spread, parts: readonly Part[], place: number, inPlace: Set<Part>): WriteMembers {
-    const { heap } = this;
-    const { scanner } = this.site.access;
-    const except = spread.kind === 'star' ? spread.except : [];
-    const excluding = new ExcludingWriter(heap, scanner.reader, except);
-    const leastKind = spread.kind === 'star' ? NULL : NULL + 1;
-    const members = new ObjectReader(heap, scanner.reader, (key) => {
-      const isEarlier = (part: Part) => (part.kind === 'spread' ? covers(part.spread, key) : part.key === key);
-      if (!covers(spread, key) || parts.slice(0, place).some(isEarlier)) return 'drop';
-      const later = parts.find((part) => part.kind !== 'spread' && part.key === key);
-      if (!later || later.kind === 'spread') return excluding.writerFor(exclusionOfKey(except, key));
-      const program = this.programOf([later]);
-      return (record: number, out: ByteBuffer) => {
-        inPlace.add(later);
-        program.write(record, out, 0, 0);
-      };
-    });
-    const writeEach: WriteMembers = (record, out) => {
-      for (let i = 0, count = members.read(record); i < count; i++) {
-        const note = members.notes[i];
-        const member = members.records[i];
-        if (typeof note === 'function') note(record, out);
-        else if (note !== 'drop' && heap.kindAt(member) >= leastKind) {
-          appendKeyOf(member, out);
-          copyKept(note, member, out);
-        }
-      }
-    };
-    const isOnlySpread = this.columns.every((column) => column === spread || column.kind === 'named');
-    if (spread.kind === 'prefix' || except.length > 0 || !isOnlySpread) return writeEach;
-    const namesakes = parts.flatMap((part) => (part.kind === 'spread' ? [] : [scanner.offsetOf([part.key])]));
-    return (record, out) => {
-      if (namesakes.some((offset) => heap.kindAt(record + offset) !== MISSING)) writeEach(record, out);
-      else appendMembersOf(record, out);
-    };
   }
 }
 

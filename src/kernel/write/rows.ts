@@ -1,10 +1,19 @@
 // Writes a row's members by a program that the caller lays out once.
 
-import { CLOSE_OBJECT, OPEN_OBJECT } from '../../core/ascii';
-import { appendByte, appendLabel, appendMember, reserve, setEnd } from '../buffer';
+import { CLOSE_OBJECT, COLON, OPEN_OBJECT } from '../../core/ascii';
+import { appendByte, appendLabel, appendMember, appendValue, reserve, setEnd } from '../buffer';
 import { byteAt } from '../bytes';
-import { BUFFER_END, BUFFER_START, MEMBER_BYTES, MEMBER_IN_CELL, MEMBER_IN_RECORD, MEMBER_OPEN } from '../layout';
-import { slotKind } from '../slots';
+import {
+  BUFFER_END,
+  BUFFER_START,
+  MEMBER_BYTES,
+  MEMBER_IN_CELL,
+  MEMBER_IN_RECORD,
+  MEMBER_OPEN,
+  RECORD_HEADER_BYTES,
+  RECORD_KEY,
+} from '../layout';
+import { slotKind, slotLength, slotStart } from '../slots';
 
 /** The words of one instruction, in order. */
 @unmanaged
@@ -49,4 +58,13 @@ export function appendMembers(
   const to = reserve(buffer, 2);
   store<u16>(to, suffix);
   setEnd(buffer, to + usize(suffix > 0) + usize(suffix > 0xff));
+}
+
+/** Adds the members whose records, with no paths in them, lie from `record` to `end` to the open object. */
+export function appendScannedMembers(buffer: usize, record: usize, end: usize): void {
+  for (; record < end; record += RECORD_HEADER_BYTES) {
+    appendLabel(buffer, slotStart(record + RECORD_KEY), slotLength(record + RECORD_KEY));
+    appendByte(buffer, COLON);
+    appendValue(buffer, record);
+  }
 }

@@ -1,0 +1,178 @@
+// Writes a row that has `*`, `x.*` or a prefix. Members that are kept whole go to the kernel in runs.
+
+import { type Fate, fateOf, type OwnPart, type Part, type SpreadPart } from '../../compile/layout.js';
+import { NULL, RECORD_HEADER_BYTES } from '../../kernel/layout.js';
+import type { Column } from '../../plan/columns.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import { ObjectReader } from '../../scan/object-reader.js';
+import type { SlotReader } from '../../scan/slot-reader.js';
+import type { Cell } from './cell-sources.js';
+import { ExcludingWriter, type Replacements, type Treatment } from './excluding-writer.js';
+import type { MemberProgram } from './member-program.js';
+
+/** What a row's writer lends to that of its spreads. */
+export interface RowCells {
+  readonly heap: Heap;
+  readonly reader: SlotReader;
+  readonly columns: readonly Column[];
+  readonly cells: readonly Cell[];
+  programOf(parts: readonly OwnPart[]): MemberProgram;
+  /** The lowest kind of value for which a column is written. */
+  leastKindOf(column: number): number;
+}
+
+interface Own {
+  readonly program: MemberProgram;
+  /** The last row that it was written in. */
+  row: number;
+  /** The last row in which it replaced a nested value. */
+  nestedRow: number;
+}
+
+interface Source {
+  readonly part: SpreadPart;
+  readonly members: ObjectReader<Note>;
+  count: number;
+}
+
+/** A member's `Fate`, made ready to run. */
+interface Place {
+  readonly key: string;
+  readonly namesake?: Own;
+  readonly treatment: Treatment;
+  readonly rivals: readonly (Source | OwnPart)[];
+  /** Its place if a rival has the key, and that key as it is written. */
+  qualified?: Place;
+  label?: string;
+}
+
+type Note = 'keep' | 'drop' | Place;
+
+export class SpreadWriter implements Replacements {
+  private readonly steps: (Own | Source)[];
+  private readonly sources: Source[];
+  private readonly edges: MemberProgram;
+  private readonly excluding: ExcludingWriter;
+  /** The qualified keys in the row at hand. */
+  private readonly qualified: string[] = [];
+  private row = 0;
+  private record = 0;
+
+  constructor(
+    private readonly lent: RowCells,
+    private readonly parts: readonly Part[],
+  ) {
+    const { heap, reader } = lent;
+    this.steps = parts.map((part): Own | Source =>
+      part.kind === 'spread'
+        ? { part, members: new ObjectReader(heap, reader, (key) => this.noteOf(part, key)), count: 0 }
+        : { program: lent.programOf([part]), row: 0, nestedRow: 0 },
+    );
+    this.sources = this.steps.filter((step) => 'members' in step);
+    this.edges = lent.programOf([]);
+    this.excluding = new ExcludingWriter(heap, reader, [], this);
+  }
+
+  write(record: number, out: ByteBuffer, prefix: number, suffix: number): void {
+    const { heap, cells } = this.lent;
+    const row = ++this.row;
+    this.record = record;
+    this.qualified.length = 0;
+    for (const source of this.sources) {
+      const slot = cells[source.part.column].slotIn(record);
+      source.count = heap.kernel.hasMembers(slot) ? source.members.read(slot) : 0;
+    }
+    out.appendByte(prefix);
+    for (const step of this.steps) {
+      if ('members' in step) this.writeMembers(step, out);
+      else if (step.row !== row && step.nestedRow !== row) this.writeOwn(step, out);
+    }
+    this.edges.write(record, out, 0, suffix);
+  }
+
+  replacement(column: number): number | undefined {
+    const own = this.steps[this.parts.findIndex((part) => part.kind === 'column' && part.column === column)];
+    if (own && 'program' in own) own.nestedRow = this.row;
+    return this.isWritten(column) ? this.lent.cells[column].slotIn(this.record) : undefined;
+  }
+
+  private writeOwn(own: Own, out: ByteBuffer): void {
+    own.row = this.row;
+    own.program.write(this.record, out, 0, 0);
+  }
+
+  private writeMembers(source: Source, out: ByteBuffer): void {
+    const { heap } = this.lent;
+    const { notes, records } = source.members;
+    const skipsNulls = source.part.spread.kind === 'prefix';
+    let start = 0;
+    let end = 0;
+    for (let i = 0; i < source.count; i++) {
+      const note = notes[i];
+      const member = records[i];
+      if (note === 'drop' || (skipsNulls && heap.kindAt(member) <= NULL)) continue;
+      const isWhole = note === 'keep' || (note.treatment === 'keep' && !note.namesake && !this.isTaken(note));
+      if (!isWhole || member !== end) {
+        if (start < end) heap.kernel.appendScannedMembers(out.address, start, end);
+        start = member;
+      }
+      end = isWhole ? member + RECORD_HEADER_BYTES : member;
+      if (!isWhole) this.writeMember(source.part, note, member, out);
+    }
+    if (start < end) heap.kernel.appendScannedMembers(out.address, start, end);
+  }
+
+  private writeMember(part: SpreadPart, first: Place, member: number, out: ByteBuffer): void {
+    const qualifier = part.spread.kind === 'star' ? part.spread.qualifier : undefined;
+    let place = first;
+    while (this.isTaken(place) || (place !== first && this.qualified.includes(place.key))) {
+      if (qualifier === undefined) return;
+      place.qualified ??= this.qualifiedPlace(part, first.key, `${qualifier}.${place.key}`);
+      place = place.qualified;
+    }
+    if (place !== first) this.qualified.push(place.key);
+    if (!place.namesake) this.excluding.writeMember(place.treatment, member, out, place.label);
+    else if (place.namesake.row !== this.row) this.writeOwn(place.namesake, out);
+  }
+
+  private isTaken({ key, rivals }: Place): boolean {
+    for (const rival of rivals) {
+      if ('members' in rival ? rival.count > 0 && rival.members.has(key) : this.hasValue(rival)) return true;
+    }
+    return false;
+  }
+
+  private hasValue(part: OwnPart): boolean {
+    return part.kind === 'column' ? this.isWritten(part.column) : part.parts.some((inner) => this.hasValue(inner));
+  }
+
+  private isWritten(column: number): boolean {
+    const { heap, cells } = this.lent;
+    return heap.kindAt(cells[column].slotIn(this.record)) >= this.lent.leastKindOf(column);
+  }
+
+  private noteOf(part: SpreadPart, key: string): Note {
+    const place = this.placeOf(key, fateOf(this.lent.columns, this.parts, part, key));
+    const { treatment } = place;
+    return typeof treatment === 'string' && !place.namesake && place.rivals.length === 0 ? treatment : place;
+  }
+
+  private qualifiedPlace(part: SpreadPart, key: string, written: string): Place {
+    const place = this.placeOf(written, fateOf(this.lent.columns, this.parts, part, key, written));
+    return { ...place, label: `${JSON.stringify(written)}:` };
+  }
+
+  private placeOf(key: string, { namesake, exclusion, rivals }: Fate): Place {
+    const stepOf = (part: Part) => this.steps[this.parts.indexOf(part)];
+    const own = namesake && stepOf(namesake);
+    return {
+      key,
+      namesake: own && 'program' in own ? own : undefined,
+      treatment: this.excluding.treatmentFor(exclusion),
+      rivals: rivals.flatMap<Source | OwnPart>((rival) =>
+        rival.kind === 'spread' ? this.sources.filter(({ part }) => part === rival) : [rival],
+      ),
+    };
+  }
+}
