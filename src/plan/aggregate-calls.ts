@@ -1,7 +1,7 @@
 // What is done to an aggregate's call before its clause sees it.
 
 import { QueryError } from '../core/errors.js';
-import { AGGREGATES } from '../functions/aggregates/index.js';
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { FUNCTIONS } from '../functions/scalar/index.js';
 import { refuseQuotedName } from '../syntax/quoted-keys.js';
 import { excerpt } from '../syntax/quoting.js';

@@ -1,7 +1,7 @@
 // Which calls are well formed, wherever they stand.
 
 import { didYouMean, QueryError } from '../core/errors.js';
-import { AGGREGATES } from '../functions/aggregates/index.js';
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { FUNCTIONS } from '../functions/scalar/index.js';
 import { ArgumentError } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';

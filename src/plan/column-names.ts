@@ -1,7 +1,7 @@
 import type { Span } from '../core/errors.js';
 import { textOf } from '../core/json.js';
 import { flatName } from '../core/path.js';
-import { AGGREGATES } from '../functions/aggregates/index.js';
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import type { Expression } from '../syntax/tree.js';
 
 export function textAt(query: string, span: Span): string {

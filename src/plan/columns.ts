@@ -1,6 +1,6 @@
 // The members of a row that a query writes.
 import type { Path } from '../core/path.js';
-import type { Expr, Field } from './expression.js';
+import { EVENT, type Expr, type Field, isEventField } from './expression.js';
 
 export type Column =
   | {
@@ -33,4 +33,18 @@ export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];
 
 export function namedColumn(name: string, value: Expr, keepsNull = false): Column {
   return { kind: 'named', name, value, keepsNull };
+}
+
+export function starOf(object: Expr, except: readonly Path[] = []): Column & { readonly kind: 'star' } {
+  const isEvent = isEventField(object) && object.path.length === 0;
+  return isEvent ? { kind: 'star', except } : { kind: 'star', except, of: object };
+}
+
+export function isSpread(column: Column): column is Column & { readonly kind: 'star' | 'prefix' } {
+  return column.kind === 'star' || column.kind === 'prefix';
+}
+
+/** The object that these columns copy whole, if they do only that. */
+export function copiedBy([first, ...others]: readonly Column[]): Expr | undefined {
+  return first?.kind === 'star' && first.except.length + others.length === 0 ? (first.of ?? EVENT) : undefined;
 }

@@ -3,7 +3,7 @@
 import { didYouMean, QueryError, type Span } from '../core/errors.js';
 import { keysOfStep, nameStep, type Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
-import { AGGREGATES } from '../functions/aggregates/index.js';
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { likeToRegex } from '../functions/regex/index.js';
 import type { ParameterType } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';

@@ -48,6 +48,10 @@ export class SelectList {
       if (value && item.kind === 'column' && isAggregate(item.expression))
         this.define(defaultName(item.expression, query), value);
     }
+    for (const { syntax: item, value } of this.items) {
+      if (value && item.kind === 'column' && item.expression.kind === 'call' && item.expression.distinct)
+        this.define(defaultName({ ...item.expression, distinct: false }, query), value);
+    }
     const uncounted = this.items.findIndex((item) => !item.value);
     this.countable = uncounted < 0 ? this.items.length : uncounted;
   }
@@ -128,10 +132,10 @@ export function withoutRepeats(columns: readonly { column: Column; span?: Span }
       column.kind === 'named'
         ? byPlace.has(places[0]) || parents.has(places[0])
         : places.some((place) => named.has(place));
-    const parent = column.kind === 'path' ? identityOf([keysOfStep(column.value.path[0])[0]]) : '';
+    const parent = column.kind === 'path' ? identityOf([keysOfStep(writtenPath(column)[0])[0]]) : '';
     if (isClash || named.has(parent)) {
       const name =
-        column.kind === 'named' ? column.name : column.kind === 'path' ? keysOfStep(column.value.path[0])[0] : '';
+        column.kind === 'named' ? column.name : column.kind === 'path' ? keysOfStep(writtenPath(column)[0])[0] : '';
       throw new QueryError(`two different columns are named '${name}'`, span, 'give one of them another name with as');
     }
     for (const place of places.length === 0 ? [identity] : places) byPlace.set(place, identity);
@@ -145,22 +149,28 @@ export function withoutRepeats(columns: readonly { column: Column; span?: Span }
 function placesOf(column: Column): string[] {
   if (column.kind === 'named') return [identityOf([column.name])];
   if (column.kind !== 'path') return [];
-  const { path } = column.value;
+  const path = writtenPath(column);
   return [spelt(path), ...(path.length === 1 ? [identityOf([flatName(path)])] : [])];
 }
 
 export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr) => boolean): Heading[] | undefined {
   const headings: Heading[] = [];
-  const selected = new Set(columns.flatMap((column) => (column.kind === 'path' ? [spelt(column.value.path)] : [])));
+  const selected = new Set(columns.flatMap((column) => (column.kind === 'path' ? [spelt(writtenPath(column))] : [])));
   for (const column of columns) {
     if (column.kind === 'named')
       headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
     else if (column.kind === 'path') {
-      const path = column.value.path.flatMap((step) => (step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step]));
+      const path = writtenPath(column).flatMap((step) =>
+        step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step],
+      );
       headings.push({ name: flatName(path), path: pathInRow(path, selected), isGroupKey: false });
     } else return undefined;
   }
   return headings;
+}
+
+function writtenPath({ under = [], value }: Column & { kind: 'path' }): Path {
+  return [...keyPath(...under), ...value.path];
 }
 
 function spelt(path: Path): string {

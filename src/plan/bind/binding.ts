@@ -1,0 +1,75 @@
+// What the parts of the binder share.
+import type { Path } from '../../core/path.js';
+import type { Query } from '../../syntax/tree.js';
+import type { EventOrigin } from '../calls.js';
+import type { Catalog } from '../catalog.js';
+import type { Column, Heading } from '../columns.js';
+import type { Expr, Field } from '../expression.js';
+import type { Lowering } from '../lower.js';
+import type { Node, Tree } from '../tree.js';
+
+export interface BindOptions {
+  /** Rows of arrival-time windows start with their bounds too, as a chart needs. */
+  readonly arrivalBounds?: boolean;
+  /** `from 'path'` may name a file. Only for a query that the user wrote. */
+  readonly allowsFiles?: boolean;
+  /** False if every input is a regular file, so that no event is late. */
+  readonly hasStream?: boolean;
+}
+
+/** Where a query's first operator that needs all rows stands, so that a state can be cut there. */
+export interface Cut {
+  /** The query's event, below that operator. */
+  readonly event: Field;
+  /** The topmost of the query's `distinct`, `order by` and `limit`. */
+  readonly top: Node;
+  /** What they read. */
+  readonly input: Node;
+  readonly columns: readonly Column[];
+}
+
+export interface Bound extends Tree {
+  /** Undefined when the columns depend on the events, as with `select *`. */
+  readonly headings?: readonly Heading[];
+  /** Tells the scan whose fields `*` hands on that the user named this one. */
+  readonly note?: (path: Path) => void;
+}
+
+export interface Binding {
+  readonly lowering: Lowering;
+  readonly catalog: Catalog;
+  readonly options: BindOptions;
+  /** The entries of `with` that are in sight, each with what it can see itself. */
+  readonly named: ReadonlyMap<string, { readonly query: Query; readonly binding: Binding }>;
+  /** The sources of the queries around a subquery that stands in an expression. */
+  readonly outerNames: readonly string[];
+  /** What the whole plan has gathered. */
+  readonly found: { readonly cuts: Cut[]; readonly hints: Set<string>; queries: number };
+  bind(query: Query, binding: Binding): Bound;
+}
+
+/** One source of a query's events. */
+export interface Side {
+  readonly names: readonly string[];
+  /** Whether `name.field` reads this source: in a join, or under a name that the query gave it. */
+  readonly qualifies: boolean;
+  /** In a join of Mantis's, the column `b.field` keeps its `b`. */
+  readonly keepsQualifier?: boolean;
+  readonly object: Field;
+  /** How `*` writes it. */
+  readonly stars: readonly { readonly except: readonly Path[]; readonly qualifier?: string }[];
+  note(path: Path): void;
+}
+
+/** Rows, and how a query's names read them. */
+export interface Relation {
+  readonly node: Node;
+  readonly event: Field;
+  readonly sides: readonly Side[];
+  readonly headings?: readonly Heading[];
+  /** A name without a source before it. The result has that path. */
+  field(path: Path): Field;
+  origin(name: EventOrigin): Expr;
+  /** The user named this field, so that a hint can tell if no event has it. */
+  note(path: Path): void;
+}

@@ -1,0 +1,270 @@
+// Lowers the clauses of one query, each with the names that it can see.
+import { QueryError, type Span } from '../../core/errors.js';
+import { toNumber } from '../../core/number.js';
+import { flatName, type Path } from '../../core/path.js';
+import type { Expression, Name, Over, Query } from '../../syntax/tree.js';
+import type { Call } from '../calls.js';
+import { columnField, isColumnIn } from '../catalog.js';
+import { textAt } from '../column-names.js';
+import { type ColumnId, call, constant, type Expr, identityOf, partsOf } from '../expression.js';
+import { type Clause, Lowerer } from '../lower.js';
+import { exprText, pathText } from '../print.js';
+import { type PlannedSample, planSample } from '../sample.js';
+import { type Item, SelectList } from '../select-list.js';
+import type { OrderKey, Windowing } from '../tree.js';
+import { orderKeyOf, withUnitOfAggregate } from '../units.js';
+import { allParts } from '../walk.js';
+import type { Binding, Relation } from './binding.js';
+import { Deferred } from './deferred.js';
+import { Grouping } from './grouping.js';
+import { fieldOf } from './names.js';
+import { attachWindowFunction, lowerWindowFunction, readsOf, type WindowFunction } from './over.js';
+import { withShortNames } from './row-columns.js';
+import { bindSubquery } from './subqueries.js';
+import { bindWindow, newWindowColumns } from './windows.js';
+
+export const LAG_HINT = 'use it in an outer query: select lag(n) from (...)';
+
+export class Clauses {
+  readonly deferred = new Deferred();
+  readonly grouping: Grouping;
+  readonly sample?: PlannedSample;
+  /** The bounds of the window that each row shows, by name. */
+  readonly bounds = new Map<string, Expr>();
+  readonly items: readonly Item[];
+  readonly where?: Expr;
+  readonly window?: Windowing;
+  readonly anomalous?: Expr;
+  readonly having?: Expr;
+  readonly qualify?: Expr;
+  readonly orderBy: readonly OrderKey[];
+  readonly lags: Expr[] = [];
+  lagSpan?: Span;
+  readonly windowFunctions = new Map<string, Expr>();
+  private readonly select: SelectList;
+  private readonly places = new Map<string, { readonly text: string; readonly span: Span }>();
+  private readonly boundIds = new Set<ColumnId>();
+  /** Columns that depend on other rows than their own. */
+  private readonly contextual = new Set<ColumnId>();
+
+  constructor(
+    private readonly query: Query,
+    private readonly relation: Relation,
+    private readonly binding: Binding,
+  ) {
+    const { catalog, lowering, options } = binding;
+    this.sample = query.sample && planSample(query.sample);
+    this.grouping = new Grouping(lowering.text, catalog, this.sample?.scale, (expr) => this.textOf(expr));
+    const windowColumns = query.window && newWindowColumns(catalog);
+    if (windowColumns && query.window?.kind === 'time' && (query.window.on || options.arrivalBounds)) {
+      this.bounds
+        .set('window_start', columnField(windowColumns.start))
+        .set('window_end', columnField(windowColumns.end));
+      this.boundIds.add(windowColumns.start).add(windowColumns.end);
+    }
+    this.select = new SelectList(query.select, lowering.text, (node) => this.selected(node));
+    this.items = withShortNames(this.select.items, relation, binding);
+    for (const [i, item] of this.items.entries()) {
+      if (item !== this.select.items[i] && item.name && item.value) this.select.define(item.name, item.value);
+    }
+    for (const [name, bound] of this.bounds) this.select.define(name, bound);
+
+    const whereField: Clause['field'] = (path, span, isOptional) => this.whereField(path, span, isOptional);
+    this.where = query.where && this.lowerer('where', { field: whereField }).condition(query.where);
+    this.window = query.window && windowColumns && bindWindow(query.window, windowColumns, this.lowerer('window'));
+    this.anomalous = this.anomaly();
+    this.having = query.having && this.rowLowerer('having', false).condition(query.having);
+    this.qualify = query.qualify && this.rowLowerer('qualify').condition(query.qualify);
+    this.orderBy = query.orderBy.map(({ expression, ...order }) => ({
+      value: orderKeyOf(this.counted(expression) ?? this.rowLowerer('order by').value(expression)),
+      ...order,
+    }));
+    const keys = query.groupByAll ? this.keysOfAll() : query.groupBy.map((node) => this.groupKey(node));
+    for (const key of keys) this.grouping.addKey(key);
+  }
+
+  get isGrouped(): boolean {
+    return this.grouping.keys.length + this.grouping.gatherings.length > 0 || this.query.groupByAll !== undefined;
+  }
+
+  /** The column within whose windows rows are sorted and counted. A session has one row, as has a window without keys. */
+  get per(): ColumnId | undefined {
+    const hasOneRow = this.isGrouped && (this.grouping.keys.length === 0 || this.window?.kind === 'session');
+    return hasOneRow ? undefined : this.window?.index;
+  }
+
+  textOf(expr: Expr): string {
+    return this.places.get(identityOf(expr))?.text ?? exprText(expr);
+  }
+
+  spanOf(expr: Expr): Span | undefined {
+    return this.places.get(identityOf(expr))?.span;
+  }
+
+  private placed(expr: Expr, text: string, span: Span): Expr {
+    if (!this.places.has(identityOf(expr))) this.places.set(identityOf(expr), { text, span });
+    return expr;
+  }
+
+  private inputField(path: Path, span: Span, isOptional?: boolean): Expr {
+    const text = isOptional ? textAt(this.binding.lowering.text, span) : pathText(path);
+    return this.placed(fieldOf(this.relation, path, span, this.binding, isOptional), text, span);
+  }
+
+  lowerer(name: string, clause: Partial<Clause> = {}): Lowerer {
+    return new Lowerer(this.binding.lowering, {
+      name,
+      field: (path, span, isOptional) => this.inputField(path, span, isOptional),
+      origin: (origin, span) => this.placed(this.relation.origin(origin), `${origin}()`, span),
+      subquery: (node, operand) => bindSubquery(node, operand, this.relation, this.deferred, this.binding),
+      ...clause,
+    });
+  }
+
+  /** For the clauses that may use aggregates and window functions. */
+  private summaryClause(field: Clause['field']): Pick<Clause, 'field' | 'aggregate' | 'over'> {
+    const aggregate = (node: Call) => this.grouping.aggregate(node, this.lowerer('another aggregate'));
+    const over = (node: Call, window: Over) =>
+      this.windowFunction(node, window, this.lowerer('another window function', { field, aggregate }));
+    return { field, aggregate, over };
+  }
+
+  private selected(node: Expression): Expr {
+    return this.lowerer('select', {
+      ...this.summaryClause(
+        (path, span, isOptional) =>
+          (path.length === 1 && this.bounds.get(flatName(path))) || this.inputField(path, span, isOptional),
+      ),
+      lag: (lag) => {
+        if (this.readsBound([lag]))
+          throw new QueryError(
+            'lag() runs before windows are made, so it cannot read their bounds',
+            node.span,
+            LAG_HINT,
+          );
+        this.lagSpan = node.span;
+        const column = this.stateful(`lag ${this.lags.length}`, lag);
+        this.lags.push(column);
+        return column;
+      },
+    }).value(node);
+  }
+
+  /** For the clauses after `select`, where a name is first a column. */
+  private rowLowerer(name: string, allowsOver = true): Lowerer {
+    const clause = this.summaryClause(
+      (path, span, isOptional) => (!isOptional && this.select.resolve(path)) || this.inputField(path, span, isOptional),
+    );
+    return this.lowerer(name, allowsOver ? clause : { ...clause, over: undefined });
+  }
+
+  private readsBound(exprs: readonly Expr[]): boolean {
+    return allParts(exprs).some((part) => isColumnIn(part, this.boundIds));
+  }
+
+  private stateful(name: string, expr: Expr): Expr {
+    const id = this.binding.catalog.add(name);
+    this.contextual.add(id);
+    this.deferred.add(id, [expr], (input, [value]) => ({ kind: 'project', input, definitions: [{ id, value }] }));
+    return columnField(id);
+  }
+
+  private windowFunction(node: Call, over: Over, lowerer: Lowerer): Expr {
+    const lowered = lowerWindowFunction(node, over, lowerer, this.binding.lowering.text);
+    const known = this.windowFunctions.get(identityOf(lowered));
+    const withUnit = (column: Expr) => withUnitOfAggregate(lowered.call.name, lowered.call.args, column);
+    if (known) return withUnit(known);
+    const id = this.binding.catalog.add(node.name);
+    this.contextual.add(id);
+    this.deferred.add(id, readsOf(lowered), (input, reads) =>
+      attachWindowFunction(input, id, lowered, reads, this.spansWindows(lowered, reads) ? undefined : this.per),
+    );
+    this.windowFunctions.set(identityOf(lowered), columnField(id));
+    return withUnit(columnField(id));
+  }
+
+  /** One that sorts by the window, or whose partitions would have one row in each, compares windows. */
+  private spansWindows({ partitionBy, orderBy }: WindowFunction, reads: readonly Expr[]): boolean {
+    const partitioned = reads.slice(0, partitionBy.length).map(identityOf);
+    const hasEveryKey = this.grouping.keys.every(({ id }) => partitioned.includes(identityOf(columnField(id))));
+    return this.readsBound(orderBy.map(({ value }) => value)) || (this.isGrouped && hasEveryKey);
+  }
+
+  private whereField(path: Path, span: Span, isOptional?: boolean): Expr {
+    const alias = this.select.aliasAt(path);
+    if (!alias || alias.readsItself || isOptional) return this.inputField(path, span, isOptional);
+    const isWindowed = partsOf(this.select.resolve(path) ?? constant(null)).some((part) =>
+      [...this.windowFunctions.values()].some((column) => identityOf(column) === identityOf(part)),
+    );
+    const expression = textAt(this.binding.lowering.text, alias.expression.span);
+    throw new QueryError(
+      `'${alias.name}' is an alias, and where runs before select`,
+      span,
+      isWindowed ? 'test it in qualify' : `test it in having, or write ${expression} here`,
+    );
+  }
+
+  private anomaly(): Expr | undefined {
+    const { anomaly } = this.query;
+    if (!anomaly) return undefined;
+    const value = this.rowLowerer('anomaly').value(anomaly.value);
+    const column = this.stateful(
+      'anomalous',
+      call('anomaly mad', value, constant(anomaly.alpha), constant(anomaly.beta)),
+    );
+    this.select.define('anomalous', column);
+    return column;
+  }
+
+  /** A number also counts into a `*` whose columns are known, as those of a union are. */
+  private counted(node: Expression): Expr | undefined {
+    const [first, second] = this.query.select;
+    const isAll = first.kind === 'star' && !first.of && first.except.length === 0 && !second;
+    const position = isAll && node.kind === 'literal' && typeof node.value === 'number' ? node.value : 0;
+    const heading = this.relation.headings?.[position - 1];
+    return heading ? this.relation.field(heading.path) : this.select.counted(node);
+  }
+
+  private isOfEvents(expr: Expr): boolean {
+    return !partsOf(expr).some((part) => this.grouping.isResult(part) || isColumnIn(part, this.contextual));
+  }
+
+  private keysOfAll(): Expr[] {
+    return this.items.flatMap(({ syntax, value }) => {
+      const isKey = value && value.kind !== 'constant' && this.isOfEvents(value) && !this.readsBound([value]);
+      return isKey ? [this.checkedKey(value, syntax.span)] : [];
+    });
+  }
+
+  private groupKey(node: Expression): Expr {
+    const field: Clause['field'] = (path, span, isOptional) => {
+      const column = !isOptional && this.select.resolve(path);
+      return column && (this.isOfEvents(column) || !this.select.aliasAt(path)?.readsItself)
+        ? column
+        : this.inputField(path, span, isOptional);
+    };
+    return this.checkedKey(this.select.counted(node) ?? this.lowerer('group by', { field }).value(node), node.span);
+  }
+
+  private checkedKey(key: Expr, span: Span): Expr {
+    if (!this.isOfEvents(key)) throw new QueryError('an aggregate cannot stand in group by', span);
+    if (key.kind === 'list')
+      throw new QueryError(
+        '[*] cannot stand in group by',
+        span,
+        'unnest the list first: unnest tags as tag group by tag',
+      );
+    if (this.readsBound([key]))
+      throw new QueryError('rows are grouped by their window already', span, 'leave it out of group by');
+    return key;
+  }
+
+  /** The number after `limit` or `offset`. */
+  count(given: number | Name | undefined, noun: string): number | undefined {
+    if (typeof given !== 'object') return given;
+    const value = this.lowerer('limit').value({ kind: 'parameter', ...given });
+    const count = value.kind === 'constant' ? Number(toNumber(value.value) ?? Number.NaN) : Number.NaN;
+    if (Number.isInteger(count) && count >= 0) return count;
+    throw new QueryError(`${noun} must be a whole number, 0 or more, and :${given.name} is not`, given.span);
+  }
+}

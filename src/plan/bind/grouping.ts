@@ -1,0 +1,126 @@
+// Splits the expressions of an aggregate query in two: what is gathered from events, and what is then worked out
+// from each group's row.
+import { keyPath, type Path } from '../../core/path.js';
+import { signatureOf } from '../../functions/aggregates/signatures.js';
+import type { Call } from '../calls.js';
+import { type Catalog, columnField, isColumnIn } from '../catalog.js';
+import { defaultName } from '../column-names.js';
+import { isNotNull } from '../conditions.js';
+import { type ColumnId, constant, type Expr, type Field, followedBy, identityOf, mapParts } from '../expression.js';
+import type { Lowerer } from '../lower.js';
+import type { PlannedSample } from '../sample.js';
+import type { AggregateResult, Gathering } from '../tree.js';
+import { withUnitOfAggregate } from '../units.js';
+import { type AggregateCall, lowerAggregate, trueOrNull } from './aggregate-call.js';
+
+export class Grouping {
+  readonly keys: { readonly id: ColumnId; readonly value: Expr }[] = [];
+  readonly gatherings: Gathering[] = [];
+  readonly results: AggregateResult[] = [];
+  private readonly resultIds = new Set<ColumnId>();
+  private readonly known = new Map<string, Field>();
+  private readonly gatheringsByState = new Map<string, number>();
+
+  constructor(
+    private readonly query: string,
+    private readonly catalog: Catalog,
+    private readonly scale: PlannedSample['scale'],
+    /** A value of the events, as the query spells it. */
+    private readonly textOf: (expr: Expr) => string,
+  ) {}
+
+  aggregate(node: Call, lowerer: Lowerer): Expr {
+    const lowered = lowerAggregate(node, lowerer, this.query);
+    const result = withUnitOfAggregate(lowered.name, lowered.args, this.result(lowered, defaultName(node, this.query)));
+    if (!this.scale || !signatureOf(node.name).scales || node.distinct) return result;
+    const operands = [result, constant(this.scale.factor), constant(this.scale.threshold)];
+    return { kind: 'arithmetic', operands, operators: ['*', '/'] };
+  }
+
+  private result({ name: aggregate, args, loops, distinct, setting }: AggregateCall, text: string): Field {
+    // In a saved state, count(x) shares its accumulator with count_if(x != null).
+    const countsField = aggregate === 'count' && !distinct && args[0].kind === 'field';
+    const input = identityOf([countsField ? [trueOrNull(isNotNull(args[0]))] : args, loops, distinct]);
+    const identity = `${aggregate} ${identityOf(setting ?? null)} ${input}`;
+    const known = this.known.get(identity);
+    if (known) return known;
+    const state = `${signatureOf(aggregate).state} ${input}`;
+    const gathering =
+      this.gatheringsByState.get(state) ?? this.gatherings.push({ aggregate, args, loops, distinct, text }) - 1;
+    this.gatheringsByState.set(state, gathering);
+    const id = this.catalog.add(text);
+    this.results.push({ id, aggregate, gathering, setting });
+    this.resultIds.add(id);
+    this.known.set(identity, columnField(id));
+    return columnField(id);
+  }
+
+  first(expr: Expr): Expr {
+    return this.result({ name: 'first', args: [expr], loops: [], distinct: false }, `FIRST(${this.textOf(expr)})`);
+  }
+
+  addKey(value: Expr): void {
+    if (this.known.has(this.spellingOf(value))) return;
+    const id = this.catalog.add(value.kind === 'field' ? this.textOf(value) : 'key');
+    this.keys.push({ id, value });
+    this.known.set(this.spellingOf(value), columnField(id));
+  }
+
+  isKey(expr: Expr): boolean {
+    return expr.kind === 'field' && expr.path.length === 0 && this.keys.some(({ id }) => id === expr.column);
+  }
+
+  isResult(expr: Expr): boolean {
+    return isColumnIn(expr, this.resultIds);
+  }
+
+  /**
+   * The same value, read from a group's row. `later` are the columns that are made there or above, and `ungrouped`
+   * stands in for what is neither a key nor an aggregate.
+   */
+  perGroup(expr: Expr, later: ReadonlySet<ColumnId>, ungrouped: (part: Expr) => Expr): Expr {
+    if (expr.kind === 'constant' || this.isResult(expr) || isColumnIn(expr, later)) return expr;
+    const key = this.known.get(this.spellingOf(expr));
+    if (key) return key;
+    if (expr.kind === 'origin') return ungrouped(expr);
+    if (expr.kind !== 'field') return mapParts(expr, (part) => this.perGroup(part, later, ungrouped));
+    if (expr.variable !== undefined) return expr;
+    const found = this.insideKey(expr) ?? this.keyOfSource(expr);
+    if (found) return found;
+    // `a.b` may be a key of its own beside `a`, so it is read from the group's events and not from the group's `a`.
+    return this.insideKey({ ...expr, path: undotted(expr.path) }) ? this.first(expr) : ungrouped(expr);
+  }
+
+  private insideKey(field: Field): Expr | undefined {
+    const { path } = field;
+    for (let length = path.length - 1; length >= (this.catalog.roleOf(field) ? 1 : 0); length--) {
+      const key = this.known.get(this.spellingOf({ ...field, path: path.slice(0, length) }));
+      if (key) return followedBy(key, path.slice(length));
+    }
+    return undefined;
+  }
+
+  /** In a join, `name` and `u.name` are one key, unless several keys have that name. */
+  private keyOfSource(field: Field): Expr | undefined {
+    const isBare = (part: Field) => this.catalog.roleOf(part) === 'choice';
+    const [key, other] = this.keys.filter(
+      ({ value }) =>
+        value.kind === 'field' && isBare(value) !== isBare(field) && identityOf(value.path) === identityOf(field.path),
+    );
+    return key && !other ? columnField(key.id) : undefined;
+  }
+
+  /** Like an identity, but `a.b` and `e['a']['b']` are the same. */
+  private spellingOf(expr: Expr): string {
+    const spelt = (part: Expr): Expr => {
+      if (part.kind !== 'field') return mapParts(part, spelt);
+      const column = this.catalog.roleOf(part) ? undefined : part.column;
+      return { kind: 'field', path: undotted(part.path), variable: part.variable, column };
+    };
+    return identityOf(spelt(expr));
+  }
+}
+
+function undotted(path: Path): Path {
+  return path.flatMap((step) => (step.kind === 'dotted' ? keyPath(...step.parts) : [step]));
+}

@@ -1,0 +1,99 @@
+// Binds a window function: a call with `over`.
+import { didYouMean, QueryError } from '../../core/errors.js';
+import { AGGREGATES } from '../../functions/aggregates/signatures.js';
+import type { Over as OverSyntax } from '../../syntax/tree.js';
+import { type Call, checkArgumentCount } from '../calls.js';
+import { type ColumnId, type Expr, identityOf } from '../expression.js';
+import type { Lowerer } from '../lower.js';
+import type { Node, OrderKey, Over, OverCall } from '../tree.js';
+import { orderKeyOf } from '../units.js';
+import { columnsRead } from '../walk.js';
+import { lowerAggregate } from './aggregate-call.js';
+
+/** The least and the most arguments of each function that is not an aggregate. */
+const WINDOW_FUNCTIONS: ReadonlyMap<string, readonly [number, number]> = new Map([
+  ['row_number', [0, 0]],
+  ['rank', [0, 0]],
+  ['dense_rank', [0, 0]],
+  ['lag', [1, 3]],
+  ['lead', [1, 3]],
+  ['first_value', [1, 1]],
+  ['last_value', [1, 1]],
+]);
+
+export interface WindowFunction {
+  readonly call: Omit<OverCall, 'id'>;
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly OrderKey[];
+}
+
+export function lowerWindowFunction(node: Call, over: OverSyntax, lowerer: Lowerer, query: string): WindowFunction {
+  const partitionBy = over.partitionBy.map((key) => lowerer.value(key));
+  const orderBy = over.orderBy.map(({ expression, ...order }) => ({
+    value: orderKeyOf(lowerer.value(expression)),
+    ...order,
+  }));
+  const frame = over.frame ?? {
+    unit: 'range',
+    from: 'unbounded',
+    to: orderBy.length > 0 ? 0 : 'unbounded',
+    isTimed: false,
+  };
+  const measures = frame.unit === 'range' && [frame.from, frame.to].some((edge) => edge !== 'unbounded' && edge !== 0);
+  if (measures && orderBy.length !== 1)
+    throw new QueryError('a range with a distance needs exactly one key after order by', over.span);
+  return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy };
+}
+
+function argumentsOf(node: Call, lowerer: Lowerer, query: string): Omit<OverCall, 'id' | 'frame'> {
+  const { name, span } = node;
+  if (AGGREGATES.has(name)) {
+    const { loops, ...rest } = lowerAggregate(node, lowerer, query);
+    if (loops.length === 0) return rest;
+    throw new QueryError('[*] cannot stand in a window function', span, 'unnest the list first');
+  }
+  const counts = WINDOW_FUNCTIONS.get(name);
+  if (!counts) {
+    const hint = didYouMean(name, [...WINDOW_FUNCTIONS.keys(), ...AGGREGATES.keys()]);
+    const all = `over follows an aggregate, or one of ${[...WINDOW_FUNCTIONS.keys()].join(', ')}`;
+    throw new QueryError(`${name}() is not a window function`, node.nameSpan, hint ?? all);
+  }
+  if (node.star || node.distinct)
+    throw new QueryError(`${node.star ? '*' : 'distinct'} belongs in an aggregate, and ${name}() is not one`, span);
+  checkArgumentCount(node, ...counts);
+  const args = node.args.map((arg) => lowerer.value(arg));
+  const [, distance] = args;
+  if (
+    distance &&
+    !(distance.kind === 'constant' && Number.isSafeInteger(distance.value) && Number(distance.value) >= 0)
+  )
+    throw new QueryError(`the distance of ${name}() is a whole number, 0 or more`, node.args[1].span);
+  return { name, args, distinct: false };
+}
+
+export function readsOf({ call, partitionBy, orderBy }: WindowFunction): Expr[] {
+  return [...partitionBy, ...orderBy.map(({ value }) => value), ...call.args];
+}
+
+/** `reads` take the place of those that `readsOf` gave. Calls over one partitioning and order share an operator. */
+export function attachWindowFunction(
+  input: Node,
+  id: ColumnId,
+  { call, partitionBy, orderBy }: WindowFunction,
+  reads: readonly Expr[],
+  per: ColumnId | undefined,
+): Node {
+  const over: Over = {
+    kind: 'over',
+    input,
+    partitionBy: reads.slice(0, partitionBy.length),
+    orderBy: orderBy.map((key, i) => ({ ...key, value: reads[partitionBy.length + i] })),
+    calls: [{ ...call, id, args: reads.slice(partitionBy.length + orderBy.length) }],
+    per,
+  };
+  const windowOf = (node: Over) => identityOf([node.partitionBy, node.orderBy, node.per]);
+  // The operator that numbers a subquery's rows may have no calls yet.
+  if (input.kind !== 'over' || input.calls.length === 0 || windowOf(input) !== windowOf(over)) return over;
+  const readsInput = input.calls.some((other) => columnsRead(reads).includes(other.id));
+  return readsInput ? over : { ...input, calls: [...input.calls, ...over.calls] };
+}

@@ -1,0 +1,213 @@
+// Binds one query: stacks its operators in the order that its clauses run.
+import { QueryError } from '../../core/errors.js';
+import type { Query } from '../../syntax/tree.js';
+import { inside, Projection } from '../catalog.js';
+import { textAt } from '../column-names.js';
+import { type Column, copiedBy, isSpread, namedColumn } from '../columns.js';
+import { filtered } from '../conditions.js';
+import type { ColumnId, Expr } from '../expression.js';
+import { leadingKeys } from '../keys.js';
+import { Packing } from '../packing.js';
+import { headingsOf, type Item, withoutRepeats } from '../select-list.js';
+import type { Aggregate, Node, OrderKey, Windowing } from '../tree.js';
+import { exprsOf, exprsOfColumns, type MapExpr, mapColumn, windowColumns } from '../walk.js';
+import type { Binding, Bound, Relation } from './binding.js';
+import { Clauses, LAG_HINT } from './clauses.js';
+import { bindEvents } from './from.js';
+import { eventColumns } from './row-columns.js';
+import { lateColumns, windowOfEvents } from './windows.js';
+
+/** An entry of `with` is planned anew for each use, so a short text could ask for very many. */
+const MOST_QUERIES = 1000;
+
+/** What is worked out from each event, or from each group. */
+interface Rows {
+  readonly columns: readonly Column[];
+  readonly anomalous?: Expr;
+  readonly having?: Expr;
+  readonly qualify?: Expr;
+  readonly orderBy: readonly OrderKey[];
+}
+
+export function bindQuery(query: Query, outer: Binding): Bound {
+  if (++outer.found.queries > MOST_QUERIES)
+    throw new QueryError(`a query may read at most ${MOST_QUERIES} subqueries, counting each use of a name from with`);
+  let binding = outer;
+  for (const [i, { name, span, query: entry }] of query.with.entries()) {
+    if (query.with.slice(0, i).some((other) => other.name === name))
+      throw new QueryError(`two queries are named '${name}'`, span);
+    const named = new Map(binding.named).set(name, { query: entry, binding: inner(binding) });
+    binding = { ...binding, named };
+  }
+  const relation = bindEvents(query, inner(binding));
+  const nested = { ...binding, bind: (other: Query, around: Binding) => bindQuery(other, inner(around)) };
+  return new QueryBinder(query, relation, nested).bind();
+}
+
+/** Only the outermost query's rows are charted. */
+function inner(binding: Binding): Binding {
+  return { ...binding, options: { ...binding.options, arrivalBounds: false } };
+}
+
+class QueryBinder {
+  private readonly clauses: Clauses;
+  private readonly projection: Projection;
+  private node: Node;
+
+  constructor(
+    private readonly query: Query,
+    private readonly relation: Relation,
+    private readonly binding: Binding,
+  ) {
+    this.clauses = new Clauses(query, relation, binding);
+    this.projection = new Projection(relation.node, binding.catalog);
+    this.node = this.projection.node;
+  }
+
+  bind(): Bound {
+    const { clauses, query, relation, binding } = this;
+    const { sample, where, window } = clauses;
+    const own = clauses.isGrouped
+      ? clauses.items.map((item) => this.groupColumn(item))
+      : eventColumns(clauses.items, relation, this.projection, clauses.lowerer('select'), binding);
+    if (sample) {
+      const keyed = 'keys' in sample.sample ? { keys: sample.sample.keys.map(({ path }) => relation.field(path)) } : {};
+      this.node = { kind: 'sample', input: this.node, sample: { ...sample.sample, ...keyed } };
+    }
+    this.filter(where);
+
+    const { anomalous, having, qualify, orderBy } = clauses;
+    const listed = withoutRepeats([
+      ...[...clauses.bounds].map(([name, bound]) => ({ column: namedColumn(name, bound, true) })),
+      ...own.map((column, i) => ({ column, span: query.select[i].span })),
+      ...(anomalous ? [{ column: namedColumn('anomalous', anomalous) }] : []),
+    ]);
+    const marks = window && binding.options.hasStream !== false ? lateColumns(window, listed) : [];
+    const written: Rows = { columns: [...listed, ...marks], anomalous, having, qualify, orderBy };
+    const rows = clauses.isGrouped ? this.groups(written) : this.events(written);
+    const shown = rows.columns.slice(0, listed.length);
+    this.arrange(rows, shown);
+
+    const passesFields = query.select.every((item) => item.kind === 'column' || (item.kind === 'star' && !item.of));
+    const isUnion = query.from?.kind === 'union' && copiedBy(listed);
+    return {
+      root: this.node,
+      columns: rows.columns,
+      headings: isUnion ? relation.headings : headingsOf(shown, (value) => clauses.grouping.isKey(value)),
+      note(path) {
+        const isAdded = listed.some((column) => column.kind === 'named' && leadingKeys(path).includes(column.name));
+        if (passesFields && !isAdded) relation.note(path);
+      },
+    };
+  }
+
+  private filter(condition: Expr | undefined): void {
+    if (condition) this.node = filtered(this.clauses.deferred.attach(this.node, [condition]), condition);
+  }
+
+  private groupColumn({ syntax, name, value }: Item): Column {
+    const { lagSpan } = this.clauses;
+    if (lagSpan) throw new QueryError('lag() cannot stand in a query with aggregates', lagSpan, LAG_HINT);
+    if (name !== undefined && value) return namedColumn(name, value, true);
+    const { groupBy, groupByAll } = this.query;
+    const keys = groupBy.map((node) => `${textAt(this.binding.lowering.text, node.span)}, `).join('');
+    throw new QueryError(
+      'a query with groups or aggregates must name its columns',
+      syntax.span.end > syntax.span.start ? syntax.span : (groupBy[0]?.span ?? groupByAll),
+      `for example: select ${keys}count(*)`,
+    );
+  }
+
+  /** Rewrites the rows' expressions, and those of the operators that they wait for, to read above a new operator. */
+  private moved(rows: Rows, map: MapExpr): Rows {
+    const moved = {
+      columns: rows.columns.map((column) => mapColumn(column, map)),
+      anomalous: rows.anomalous,
+      having: rows.having && map(rows.having),
+      qualify: rows.qualify && map(rows.qualify),
+      orderBy: rows.orderBy.map((key) => ({ ...key, value: map(key.value) })),
+    };
+    this.clauses.deferred.move(exprsOfRows(moved), map);
+    return moved;
+  }
+
+  private laterColumns(window: Windowing | undefined): Set<ColumnId> {
+    return new Set([...this.clauses.deferred.ids, ...(window ? windowColumns(window) : [])]);
+  }
+
+  private groups(rows: Rows): Rows {
+    const { grouping, window, deferred } = this.clauses;
+    const { keys, gatherings, results } = grouping;
+    const aggregate: Aggregate = { kind: 'aggregate', input: this.node, window, keys, gatherings, results };
+    this.node = { ...aggregate, input: deferred.attach(this.node, exprsOf(aggregate)) };
+    const later = this.laterColumns(window);
+    return this.moved(rows, (expr) => grouping.perGroup(expr, later, (part) => this.ungrouped(part)));
+  }
+
+  private ungrouped(part: Expr): Expr {
+    const { clauses } = this;
+    if (clauses.window) return clauses.grouping.first(part);
+    const text = clauses.textOf(part);
+    throw new QueryError(
+      `${text} is neither grouped nor aggregated`,
+      clauses.spanOf(part),
+      `add it to group by, or pick a value: first(${text}), or max_by(${text}, KEY) for the event with the largest KEY`,
+    );
+  }
+
+  private events(rows: Rows): Rows {
+    const { clauses, query, binding } = this;
+    const { window, deferred } = clauses;
+    // lag() follows the input's order, so it is worked out before windows reorder or repeat the events.
+    this.node = deferred.attach(this.node, [...clauses.lags, ...(window && 'on' in window ? [window.on] : [])]);
+    if (!window) return rows;
+    if ('fills' in window && window.fills)
+      throw new QueryError(
+        'fill needs an aggregate, since an empty window has no events',
+        query.window?.span,
+        'for example: select count(*)',
+      );
+    const overlaps = 'shiftMs' in window && window.shiftMs !== window.sizeMs;
+    const isArranged = query.distinct || rows.orderBy.length > 0 || (query.limit ?? query.offset) !== undefined;
+    if (!overlaps && !isArranged && clauses.bounds.size + clauses.windowFunctions.size === 0) return rows;
+    const later = this.laterColumns(window);
+    const packing = new Packing(this.relation.event, binding.catalog, (id) => later.has(id));
+    const moved = this.moved(rows, packing.move);
+    this.node = windowOfEvents(this.node, window, packing, binding.catalog);
+    return moved;
+  }
+
+  private arrange(rows: Rows, shown: readonly Column[]): void {
+    const { clauses, query, binding } = this;
+    const { deferred, per } = clauses;
+    if (rows.anomalous) this.node = deferred.attach(this.node, [rows.anomalous]);
+    this.filter(rows.having);
+    this.node = deferred.attach(this.node, exprsOfRows(rows));
+    this.filter(rows.qualify);
+
+    const input = this.node;
+    if (query.distinct) this.distinct(shown);
+    if (rows.orderBy.length > 0) this.node = { kind: 'sort', input: this.node, keys: rows.orderBy, per };
+    const [count, offset] = [clauses.count(query.limit, 'a limit'), clauses.count(query.offset, 'an offset') ?? 0];
+    if (count !== undefined || offset > 0) this.node = { kind: 'limit', input: this.node, count, offset, per };
+    if (this.node !== input)
+      binding.found.cuts.push({ event: this.relation.event, top: this.node, input, columns: rows.columns });
+  }
+
+  private distinct(columns: readonly Column[]): void {
+    const { relation, clauses } = this;
+    const projection = new Projection(this.node, this.binding.catalog);
+    const values = columns.flatMap((column) => (isSpread(column) ? [] : [column.value]));
+    // One query of a union may write a null where another leaves it out.
+    const ofUnion = this.query.from?.kind === 'union' && copiedBy(columns) ? relation.headings : undefined;
+    const keys =
+      ofUnion?.map(({ path }) => inside(relation.event, path)) ??
+      (values.length === columns.length ? values : [copiedBy(columns) ?? projection.define('row', { row: columns })]);
+    this.node = { kind: 'distinct', input: projection.node, keys, per: clauses.per };
+  }
+}
+
+function exprsOfRows({ columns, having, qualify, orderBy }: Rows): Expr[] {
+  const conditions = [having, qualify].filter((condition) => condition !== undefined);
+  return [...exprsOfColumns(columns), ...orderBy.map(({ value }) => value), ...conditions];
+}

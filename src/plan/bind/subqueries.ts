@@ -1,0 +1,41 @@
+// A subquery in an expression is a join that adds one column.
+import { QueryError } from '../../core/errors.js';
+import { columnField, Projection } from '../catalog.js';
+import { isSpread } from '../columns.js';
+import { call, constant, type Expr } from '../expression.js';
+import type { Subquery } from '../lower.js';
+import type { Node } from '../tree.js';
+import type { Binding, Relation } from './binding.js';
+import type { Deferred } from './deferred.js';
+
+export function bindSubquery(
+  node: Subquery,
+  operand: Expr | undefined,
+  around: Relation,
+  deferred: Deferred,
+  binding: Binding,
+): Expr {
+  const { catalog } = binding;
+  const outerNames = [...binding.outerNames, ...around.sides.flatMap(({ names }) => names)];
+  const { root, columns, headings } = binding.bind(node.query, { ...binding, outerNames });
+  const marked = (right: Node, value?: Expr): Expr => {
+    const column = catalog.add(value ? 'in' : 'exists');
+    deferred.add(column, operand ? [operand] : [], (left, [key]) => {
+      const keys = value ? [{ left: key, right: value }] : [];
+      return { kind: 'join', left, right, keys, type: { kind: 'mark', column } };
+    });
+    return call('==', columnField(column), constant(true));
+  };
+  if (node.kind === 'exists') return marked({ kind: 'limit', input: root, count: 1, offset: 0 });
+
+  // The bounds of a window come first in its rows, although the query did not select them.
+  const selected = headings && node.query.select.length === 1 ? columns[headings.length - 1] : undefined;
+  if (!selected || isSpread(selected))
+    throw new QueryError('this subquery must select exactly one column', node.query.select[1]?.span ?? node.span);
+  const projection = new Projection(root, catalog);
+  const id = catalog.add('subquery');
+  projection.add({ id, value: selected.value });
+  if (node.kind === 'among') return marked(projection.node, columnField(id));
+  deferred.add(id, [], (left) => ({ kind: 'join', left, right: projection.node, keys: [], type: { kind: 'single' } }));
+  return columnField(id);
+}

@@ -1,0 +1,80 @@
+// Hands out a plan's column ids, and remembers what each stands for.
+
+import type { Path } from '../core/path.js';
+import { type ColumnId, type Expr, type Field, identityOf } from './expression.js';
+import type { Definition, Node, Project } from './tree.js';
+
+/**
+ * A `view` is an object that agrees with the query's event, wherever the query reads it. A `choice` does so too, but
+ * only along one path: it is the source that a bare name reads in a join.
+ */
+export type Role = 'view' | 'choice';
+
+export class Catalog {
+  constructor(private readonly entries: { readonly name: string; readonly role?: Role }[] = []) {}
+
+  add(name: string, role?: Role): ColumnId {
+    return this.entries.push({ name, role }) - 1;
+  }
+
+  nameOf(id: ColumnId): string {
+    return this.entries[id].name;
+  }
+
+  roleOf({ column, variable }: Field): Role | undefined {
+    if (variable !== undefined) return undefined;
+    return column === undefined ? 'view' : this.entries[column].role;
+  }
+
+  copy(): Catalog {
+    return new Catalog([...this.entries]);
+  }
+}
+
+export function columnField(column: ColumnId, path: Path = []): Field {
+  return { kind: 'field', path, column };
+}
+
+export function inside(field: Field, path: Path): Field {
+  return { ...field, path: [...field.path, ...path] };
+}
+
+/** The event or the column that a field's path starts from. */
+export function baseOf(field: Field): Field {
+  return { ...field, path: [] };
+}
+
+export function isColumnIn(expr: Expr, ids: { has(id: ColumnId): boolean }): boolean {
+  return expr.kind === 'field' && expr.column !== undefined && ids.has(expr.column);
+}
+
+type WithoutId<T> = T extends unknown ? Omit<T, 'id'> : never;
+
+/** A projection that gains columns as the operators above it ask for them. */
+export class Projection {
+  readonly node: Project;
+  private readonly definitions: Definition[] = [];
+  private readonly known = new Map<string, ColumnId>();
+
+  constructor(
+    input: Node,
+    private readonly catalog: Catalog,
+  ) {
+    this.node = { kind: 'project', input, definitions: this.definitions };
+  }
+
+  add(definition: Definition): void {
+    this.definitions.push(definition);
+  }
+
+  define(name: string, content: WithoutId<Definition>, role?: Role): Field {
+    const identity = identityOf([content, role]);
+    let id = this.known.get(identity);
+    if (id === undefined) {
+      id = this.catalog.add(name, role);
+      this.known.set(identity, id);
+      this.add({ id, ...content });
+    }
+    return columnField(id);
+  }
+}

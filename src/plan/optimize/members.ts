@@ -1,0 +1,80 @@
+// What a path finds in an object that a list of columns builds, as far as that is known before any row is.
+import { flatName, keysOfStep, nameStep, type Path } from '../../core/path.js';
+import { inside } from '../catalog.js';
+import type { Column } from '../columns.js';
+import { EVENT, type Field, identityOf } from '../expression.js';
+import { leadingKeys, overlaps } from '../keys.js';
+
+export interface Member {
+  readonly field: Field;
+  /** A null of `field` is left out of the object, so that it reads as missing. */
+  readonly dropsNull: boolean;
+  /** The path's first keys, if the rest of it is `field`'s whole path and is found under the same keys. */
+  readonly under?: readonly string[];
+}
+
+export function memberOf(columns: readonly Column[], path: Path): Member | 'missing' | 'unknown' {
+  const keys = leadingKeys(path);
+  if (keys.length === 0) return 'unknown';
+  const name = flatName(path);
+  // Beside a spread, a named column replaces the key of its name.
+  const replaces = (column: Column) => column.kind === 'named' && keys.every((key) => key === column.name);
+  const isReplaced = columns.some(replaces);
+  const writers = columns.filter((column) => {
+    switch (column.kind) {
+      case 'named':
+        return overlaps(column.name, name);
+      case 'path':
+        return (
+          overlaps([...(column.under ?? []), flatName(column.value.path)].join('.'), name) ||
+          (hasIndex(column.value.path) && keys.some((key) => leadingKeys(column.value.path).includes(key)))
+        );
+      case 'prefix':
+        return !isReplaced && keys.some((key) => key.startsWith(column.prefix));
+      default:
+        return !isReplaced;
+    }
+  });
+  if (writers.length === 0) return 'missing';
+  return (writers.length === 1 && writtenBy(writers[0], path)) || 'unknown';
+}
+
+function hasIndex(path: Path): boolean {
+  return path.some((step) => step.kind === 'index');
+}
+
+function writtenBy(column: Column, path: Path): Member | undefined {
+  if (column.kind === 'prefix') return undefined;
+  if (column.kind === 'star') {
+    const { of = EVENT, except } = column;
+    const isTouched = except.some(
+      (other) =>
+        hasIndex(other) || other.some(({ kind }) => kind === 'each') || overlaps(flatName(other), flatName(path)),
+    );
+    if (of.kind !== 'field' || isTouched) return undefined;
+    return { field: inside(of, path), dropsNull: false, under: of.path.length === 0 ? [] : undefined };
+  }
+  const { value } = column;
+  if (value.kind !== 'field') return undefined;
+  if (column.kind === 'named') {
+    const rest = after(column.name, path);
+    if (!rest) return undefined;
+    const under = value.path.length === 0 && rest.length > 0 ? [column.name] : undefined;
+    return { field: inside(value, rest), dropsNull: rest.length === 0 && !column.keepsNull, under };
+  }
+  if (column.under?.length || hasIndex(value.path)) return undefined;
+  const [only, second] = value.path;
+  const startsAlike = identityOf(path.slice(0, value.path.length)) === identityOf(value.path);
+  const rest = startsAlike ? path.slice(value.path.length) : only?.kind === 'key' && !second && after(only.key, path);
+  if (!rest) return undefined;
+  // The event may have a key "a.b" that the object, which holds only `a`, does not.
+  return { field: inside(value, rest), dropsNull: rest.length === 0, under: startsAlike ? [] : undefined };
+}
+
+/** The rest of a path whose first step can read this key. */
+function after(key: string, [first, ...later]: Path): Path | undefined {
+  const length = leadingKeys([first]).indexOf(key) + 1;
+  if (length === 0) return undefined;
+  const parts = keysOfStep(first).slice(length);
+  return parts.length > 0 ? [nameStep(parts), ...later] : later;
+}

@@ -1,0 +1,73 @@
+import { QueryError } from '../core/errors.js';
+import { parseQuery } from '../syntax/parse.js';
+import type { Binding, BindOptions, Cut } from './bind/binding.js';
+import { bindQuery } from './bind/query.js';
+import { Catalog } from './catalog.js';
+import type { Heading } from './columns.js';
+import { Comparisons } from './comparisons.js';
+import type { Parameters } from './lower.js';
+import { narrowTestOf } from './narrow-tests.js';
+import { optimize } from './optimize/index.js';
+import { type Rewrite, rewriter } from './rules.js';
+import type { Tree } from './tree.js';
+import { scansOf } from './walk.js';
+
+export interface PlanOptions extends BindOptions {
+  readonly params?: Parameters;
+  /** False leaves expressions and operators as written, to test the rules against. */
+  readonly rewrite?: boolean;
+}
+
+export interface QueryPlan extends Tree {
+  /** Undefined when the columns depend on the events, as with `select *`. */
+  readonly headings?: readonly Heading[];
+  /** The names of the rules that changed something. */
+  readonly rules: readonly string[];
+  /** Every name that a scan reads. */
+  readonly sources: readonly string[];
+  /** Likely slips that show before any input is read. */
+  readonly hints: readonly string[];
+  /** Why `where` may have found nothing. */
+  readonly narrowTest?: string;
+  readonly catalog: Catalog;
+  /** The tree before any plan rule. Saved states and `--tag` go by it, so that no rule can change what they mean. */
+  readonly written: Tree & { readonly cuts: readonly Cut[]; readonly isRewritten: boolean };
+}
+
+/** Parses, checks and plans a query. Throws a QueryError. */
+export function planTree(text: string, options: PlanOptions = {}): QueryPlan {
+  const isRewritten = options.rewrite !== false;
+  const fired = new Set<string>();
+  const rewrite: Rewrite = isRewritten ? rewriter(fired) : (expr) => expr;
+  const catalog = new Catalog();
+  const binding: Binding = {
+    lowering: { text, params: options.params ?? {}, rewrite, comparisons: new Comparisons(rewrite), variables: 0 },
+    catalog,
+    options,
+    named: new Map(),
+    outerNames: [],
+    found: { cuts: [], hints: new Set(), queries: 0 },
+    bind: bindQuery,
+  };
+  try {
+    const query = parseQuery(text);
+    const { root, columns, headings } = bindQuery(query, binding);
+    const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined);
+    const names = scansOf(root).flatMap(({ source }) => (source.kind === 'named' ? source.names : []));
+    const { cuts, hints } = binding.found;
+    const written = { root, columns, cuts, isRewritten };
+    return {
+      ...tree,
+      headings,
+      rules: [...fired],
+      sources: [...new Set(names)],
+      hints: [...hints],
+      narrowTest: narrowTestOf(query.where),
+      catalog,
+      written,
+    };
+  } catch (error) {
+    if (error instanceof QueryError) error.query = text;
+    throw error;
+  }
+}

@@ -1,0 +1,187 @@
+// Ways through a plan's tree.
+import type { Column } from './columns.js';
+import { type ColumnId, EVENT, type Expr, type Field, partsOf } from './expression.js';
+import type { Definition, Node, OrderKey, Scan, Tree, Windowing } from './tree.js';
+
+/** Must give a field for a field that is copied, looped over or hashed by a sample. */
+export type MapExpr = (expr: Expr) => Expr;
+
+export function inputsOf(node: Node): Node[] {
+  if (node.kind === 'scan') return [];
+  if (node.kind === 'join') return [node.left, node.right];
+  return node.kind === 'union' ? node.inputs.map(({ input }) => input) : [node.input];
+}
+
+export function mapInputs(node: Node, map: (input: Node) => Node): Node {
+  if (node.kind === 'scan') return node;
+  if (node.kind === 'join') return { ...node, left: map(node.left), right: map(node.right) };
+  if (node.kind !== 'union') return { ...node, input: map(node.input) };
+  return { ...node, inputs: node.inputs.map(({ input, values }) => ({ input: map(input), values })) };
+}
+
+/** Rebuilds a tree from its leaves up. */
+export function mapNodes(node: Node, map: (node: Node) => Node): Node {
+  return map(mapInputs(node, (input) => mapNodes(input, map)));
+}
+
+/** Each node after its inputs. */
+export function nodesOf(node: Node, found: Node[] = []): Node[] {
+  for (const input of inputsOf(node)) nodesOf(input, found);
+  found.push(node);
+  return found;
+}
+
+export function scansOf(root: Node): Scan[] {
+  return nodesOf(root).filter((node) => node.kind === 'scan');
+}
+
+/** The nodes from the leftmost scan, or a union, up to this one. */
+export function spineOf(node: Node): Node[] {
+  return node.kind === 'scan' || node.kind === 'union' ? [node] : [...spineOf(inputsOf(node)[0]), node];
+}
+
+export function mapField(field: Field, map: MapExpr): Field {
+  const mapped = map(field);
+  if (mapped.kind !== 'field') throw new TypeError('a field was turned into another kind of expression');
+  return mapped;
+}
+
+export function mapColumn(column: Column, map: MapExpr): Column {
+  if (column.kind === 'named') return { ...column, value: map(column.value) };
+  if (column.kind === 'path') return { ...column, value: mapField(column.value, map) };
+  const { of = EVENT, ...rest } = column;
+  const mapped = map(of);
+  return isWholeEvent(mapped) ? rest : { ...rest, of: mapped };
+}
+
+export function isWholeEvent(expr: Expr): boolean {
+  return expr.kind === 'field' && expr.column === undefined && expr.variable === undefined && expr.path.length === 0;
+}
+
+export function mapDefinition(definition: Definition, map: MapExpr): Definition {
+  const { id } = definition;
+  if ('value' in definition) return { id, value: map(definition.value) };
+  if ('row' in definition) return { id, row: definition.row.map((column) => mapColumn(column, map)) };
+  if ('text' in definition) return { id, text: mapField(definition.text, map) };
+  return {
+    id,
+    choices: definition.choices.map(({ when, value }) => ({ when: map(when), value: mapField(value, map) })),
+  };
+}
+
+/** Maps the node's own expressions, and not those of its inputs. */
+export function mapExprs(node: Node, mapOne: MapExpr): Node {
+  const map: MapExpr = (expr) => mapOne(expr);
+  const mapOrder = (keys: readonly OrderKey[]) => keys.map((key) => ({ ...key, value: map(key.value) }));
+  switch (node.kind) {
+    case 'scan':
+    case 'limit':
+      return node;
+    case 'filter':
+      return { ...node, condition: map(node.condition) };
+    case 'sample': {
+      const { sample } = node;
+      if (sample.kind !== 'sticky') return node;
+      return { ...node, sample: { ...sample, keys: sample.keys.map((key) => mapField(key, map)) } };
+    }
+    case 'project':
+      return { ...node, definitions: node.definitions.map((definition) => mapDefinition(definition, map)) };
+    case 'unnest':
+      return { ...node, list: map(node.list) };
+    case 'join': {
+      const keys = node.keys.map(({ left, right }) => ({ left: map(left), right: map(right) }));
+      return { ...node, keys, condition: node.condition && map(node.condition) };
+    }
+    case 'aggregate': {
+      if (node.loads) return { ...node, loads: map(node.loads) };
+      const { window } = node;
+      return {
+        ...node,
+        window: window && 'on' in window ? { ...window, on: map(window.on) } : window,
+        keys: node.keys.map(({ id, value }) => ({ id, value: map(value) })),
+        gatherings: node.gatherings.map((gathering) => ({
+          ...gathering,
+          loops: gathering.loops.map((loop) => ({ ...loop, over: map(loop.over) })),
+          args: gathering.args.map(map),
+        })),
+      };
+    }
+    case 'sort':
+      return { ...node, keys: mapOrder(node.keys) };
+    case 'distinct':
+      return { ...node, keys: node.keys.map(map) };
+    case 'over': {
+      const calls = node.calls.map((call) => ({ ...call, args: call.args.map(map) }));
+      return { ...node, partitionBy: node.partitionBy.map(map), orderBy: mapOrder(node.orderBy), calls };
+    }
+    case 'union':
+      return { ...node, inputs: node.inputs.map(({ input, values }) => ({ input, values: values.map(map) })) };
+  }
+}
+
+function collected(visit: (note: MapExpr) => unknown): Expr[] {
+  const exprs: Expr[] = [];
+  visit((expr) => {
+    exprs.push(expr);
+    return expr;
+  });
+  return exprs;
+}
+
+export function exprsOf(node: Node): Expr[] {
+  return collected((note) => mapExprs(node, note));
+}
+
+export function exprsOfDefinition(definition: Definition): Expr[] {
+  return collected((note) => mapDefinition(definition, note));
+}
+
+export function exprsOfColumns(columns: readonly Column[]): Expr[] {
+  return collected((note) => columns.map((column) => mapColumn(column, note)));
+}
+
+export function exprsOfTree({ root, columns }: Tree): Expr[] {
+  return [...nodesOf(root).flatMap(exprsOf), ...exprsOfColumns(columns)];
+}
+
+export function allParts(exprs: readonly Expr[]): Expr[] {
+  const parts: Expr[] = [];
+  for (const expr of exprs) partsOf(expr, parts);
+  return parts;
+}
+
+export function columnsRead(exprs: readonly Expr[]): ColumnId[] {
+  return allParts(exprs).flatMap((part) => (part.kind === 'field' && part.column !== undefined ? [part.column] : []));
+}
+
+export function windowColumns({ index, start, end, late, partial }: Windowing): ColumnId[] {
+  return [index, start, end, late, partial];
+}
+
+/** The columns that this node itself adds. */
+export function columnsMade(node: Node): readonly ColumnId[] {
+  switch (node.kind) {
+    case 'project':
+      return node.definitions.map(({ id }) => id);
+    case 'unnest':
+      return [node.element];
+    case 'join':
+      return node.type.kind === 'mark' ? [node.type.column] : [];
+    case 'aggregate':
+      if (node.saves !== undefined) return [node.saves];
+      return [
+        ...(node.window ? windowColumns(node.window) : []),
+        ...[...node.keys, ...node.results].map(({ id }) => id),
+      ];
+    case 'over':
+      return node.calls.map(({ id }) => id);
+    case 'union':
+      return node.columns;
+    default:
+      return [];
+  }
+}
+
+export function columnsBelow(root: Node): Set<ColumnId> {
+  return new Set(nodesOf(root).flatMap(columnsMade));
+}
