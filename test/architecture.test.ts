@@ -14,6 +14,7 @@ const LAYERS = [
   ['kernel'],
   ['scan'],
   ['watch'],
+  ['view'],
   ['formats'],
   ['exec'],
   ['system'],

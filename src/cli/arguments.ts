@@ -23,6 +23,7 @@ interface Flags {
   readonly queries?: string;
   readonly input?: FormatName;
   readonly codegen: boolean;
+  readonly zone?: string;
   readonly pager: boolean;
   readonly text?: boolean;
   readonly follow?: boolean;
@@ -165,6 +166,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
     );
   return {
     ...flags,
+    zone: flags.zone === 'local' ? localZone() : flags.zone,
     operands: command.args.map(unmarked),
     params: Object.fromEntries(params),
     sources,
@@ -177,6 +179,14 @@ export function parseArguments(argv: readonly string[]): Arguments {
     tail: tail === undefined ? undefined : wholeNumber('--tail', tail, 0),
     shard: shard === undefined ? undefined : shardOf(shard),
   };
+}
+
+/** Intl has no name for a zone that TZ gives as a rule, such as `JST-9`; that one's present offset is taken. */
+function localZone(): string {
+  const name: string | undefined = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return name?.includes('/') && name !== 'Etc/Unknown'
+    ? name
+    : new Date().toTimeString().slice('00:00:00 GMT'.length, '00:00:00 GMT+0000'.length);
 }
 
 function pairs(option: string, texts: readonly string[]): (readonly [string, string])[] {

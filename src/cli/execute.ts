@@ -48,7 +48,7 @@ export async function execute(
   refuseKeyboardInput(request, args);
   const allInputs = [...request.inputs, ...args.sources.values()];
   const hasStream = !args.merge && (args.follow || allInputs.some((spec) => isLive(spec, statsOf(spec))));
-  const presentation = await presentationOf(args, request.kind === 'query' ? request.plan : undefined, hasStream, {
+  const presentation = await presentationOf(args, request, hasStream, {
     options: { threads: args.threads, ...code },
     note: reporter.warn,
   });

@@ -51,14 +51,13 @@ const withoutMarkup = (text: string) =>
 
 /** From the tables of the manual, which comes with the package and is tested to hold every function. */
 export function functionList(): string {
-  const first = createRequire(import.meta.url).resolve('../docs/functions.md');
-  const pages = readdirSync(dirname(first)).map((name) => join(dirname(first), name));
+  const docs = join(dirname(createRequire(import.meta.url).resolve('mql-cli/package.json')), 'docs');
   const isReference = (page: string) => /(?<!mantis|sql|performance|cookbook)\.md$/.test(page);
   const names = new Set(callableNames());
   const lines: string[] = [];
   let title: string | undefined;
-  for (const page of new Set([first, ...pages.filter(isReference)])) {
-    for (const line of readFileSync(page, 'utf8').split(/\r?\n/)) {
+  for (const page of new Set(['functions.md', ...readdirSync(docs).filter(isReference)])) {
+    for (const line of readFileSync(join(docs, page), 'utf8').split(/\r?\n/)) {
       title = /^#+ (.*)/.exec(line)?.[1] ?? title;
       const [, name, calls, meaning] = /^\| (?=`(\w+)\()(.*?) \| (.*?) \|/.exec(line) ?? [];
       if (!names.delete(name)) continue;

@@ -1,3 +1,4 @@
+import { setDefaultZone } from '../core/default-zone.js';
 import { QueryError, UsageError } from '../core/errors.js';
 import type { CodeSettings } from '../engine/backend.js';
 import { withMemoryExplained } from '../engine/memory.js';
@@ -26,6 +27,7 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   if (args.version) return print(`mql ${MQL_VERSION}\n`);
   if (args.completions) return print(completions(args.completions));
   if (!args.explain && !args.explainCode) prepareWorker(args.operands.slice(-1).map(specOf), args.threads);
+  setDefaultZone(args.zone);
   const reporter = new Reporter(args.quiet ?? false);
   const request = requestOf(args, reporter.warn);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };

@@ -2,7 +2,7 @@
 
 import { FORMAT_NAMES } from '../formats/format.js';
 
-export const FORMATS = ['ndjson', 'json', 'table', 'csv', 'tsv', 'raw', 'chart'] as const;
+export const FORMATS = ['log', 'ndjson', 'json', 'pretty', 'table', 'csv', 'tsv', 'raw', 'chart'] as const;
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
 export interface OptionEntry {
@@ -47,12 +47,17 @@ export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
     { name: 'max-line', value: 'SIZE', summary: 'the longest line to read; 256MiB by default' },
   ],
   Writing: [
-    { name: 'output', short: 'o', value: 'FORMAT', choices: FORMATS, summary: FORMATS.join(', '), isCommon: true },
+    { name: 'output', short: 'o', value: 'FORMAT', choices: FORMATS, summary: FORMATS.join(' '), isCommon: true },
     {
       name: 'color',
       value: 'WHEN',
       choices: ['auto', 'always', 'never'],
       summary: 'auto, always or never; NO_COLOR and FORCE_COLOR count too',
+    },
+    {
+      name: 'zone',
+      value: 'NAME',
+      summary: 'the zone, or local, for showing times and for those with no offset; UTC by default',
     },
     { name: 'no-pager', summary: 'write long output straight to the terminal, not through $PAGER' },
     { name: 'exit-status', short: 'e', summary: 'exit with 1 when no row came out' },
@@ -88,7 +93,7 @@ export const SUMMARY = 'read and query logs with SQL';
 
 export const EXAMPLES: readonly (readonly [command: string, meaning: string])[] = [
   ['mql app.log', 'read a log'],
-  [`mql "level == 'error' and msg =~ /timeout/" app.log`, 'filter, keeping whole events'],
+  [`mql "'timeout' and severity() >= 'warn'" app.log`, 'search and filter, keeping whole events'],
   ['kubectl logs -f api | mql "select path, status where status >= 500"', 'pick fields from a live stream'],
   ['mql --describe app.log', 'see what fields there are'],
   ['mql "select app, count(*), p99(ms) group by app" access.log.gz', 'count and measure by group'],

@@ -9,6 +9,8 @@ import type { Screen } from '../output/terminal/presenters.js';
 import type { Heading, Plan, Stage } from '../plan/stages.js';
 import type { Arguments, Format } from './arguments.js';
 import { namedCells, spooledCells } from './cells-output.js';
+import { logStyleOf } from './log-view.js';
+import { conditionsOf, type Request } from './request.js';
 
 export interface Presentation {
   readonly presenter: Presenter;
@@ -55,24 +57,41 @@ function headingsOf(plan: Plan | undefined, isLive: boolean): readonly Heading[]
     : plan?.headings;
 }
 
-/** `plan` is undefined for a set of queries. */
+function defaultFormat(plan: Plan | undefined, toTerminal: boolean): Format {
+  if (!toTerminal || !plan) return 'ndjson';
+  return isSummary(plan) ? 'table' : plan.headings ? 'ndjson' : 'log';
+}
+
 export async function presentationOf(
   args: Arguments,
-  plan: Plan | undefined,
+  request: Request,
   isLive: boolean,
   later: { readonly options: RunOptions; note(message: string): void },
 ): Promise<Presentation> {
   if (args.emitState) return { presenter: ndjsonPresenter(), stages: [], waitsForEnd: false };
+  const plan = request.kind === 'query' ? request.plan : undefined;
   const toTerminal = isTerminal(STDOUT);
   const screen = { isTerminal: toTerminal, hasColour: wantsColour(args.color, toTerminal), isLive };
-  const format: Format = args.output ?? (toTerminal && isSummary(plan) ? 'table' : 'ndjson');
+  const format = args.output ?? defaultFormat(plan, toTerminal);
   const names = plan?.headings?.map((heading) => heading.name);
   switch (format) {
+    case 'log': {
+      const { logLinesPresenter, logPresenter } = await import('../output/log.js');
+      const keepsJson = args.output === undefined;
+      const style = logStyleOf(plan ? conditionsOf(plan) : [], request.inputs, {
+        hasColour: screen.hasColour,
+        keepsJson,
+      });
+      const lines = logLinesPresenter(keepsJson ? (await terminal()).colouring(screen) : undefined);
+      return { presenter: logPresenter(style, lines), stages: [], waitsForEnd: false };
+    }
+    case 'pretty':
     case 'ndjson':
     case 'json': {
       const decorate = toTerminal || screen.hasColour ? (await terminal()).colouring(screen) : undefined;
+      const lines = format === 'json' ? jsonPresenter(decorate) : ndjsonPresenter(decorate);
       return {
-        presenter: format === 'json' ? jsonPresenter(decorate) : ndjsonPresenter(decorate),
+        presenter: format === 'pretty' ? (await import('../output/log.js')).prettyPresenter(lines) : lines,
         stages: [],
         waitsForEnd: format === 'json',
       };

@@ -10,9 +10,11 @@ import { DESCRIBE_COLUMNS } from '../exec/stages/field-facts.js';
 import type { InputSpec } from '../input/open.js';
 import { expandOperands } from '../input/operands.js';
 import { STDIN } from '../output/standard.js';
+import { testsWholeText } from '../plan/demands.js';
+import type { Expr } from '../plan/expression.js';
 import { planQuery } from '../plan/index.js';
 import { planMember, planSet, type SetMember, type SetPlan } from '../plan/set.js';
-import type { Plan } from '../plan/stages.js';
+import { filterOf, type Plan } from '../plan/stages.js';
 import { causeText } from '../system/system-error.js';
 import { type Arguments, specOf } from './arguments.js';
 import { type Operands, refuseDescribedQuery, splitOperands } from './operands.js';
@@ -32,12 +34,20 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
   const { params, sources, follow } = args;
   const { query, files: paths } = queryAndFiles(args, note);
   const files = expandOperands(paths.map(specOf), { follow, note });
-  if (args.queries !== undefined)
-    return { kind: 'set', set: readSet(args.queries, args), inputs: orStandardInput(files), wantsText: false };
+  if (args.queries !== undefined) {
+    const set = readSet(args.queries, args);
+    const wantsText = set.members.flatMap(conditionsOf).some(testsWholeText);
+    return { kind: 'set', set, inputs: orStandardInput(files), wantsText };
+  }
   const text = query ?? 'select *';
   const plan = args.describe ? describePlan() : planQuery(text, { params, arrivalBounds: args.output === 'chart' });
   const inputs = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
-  return { kind: 'query', text, plan, inputs, wantsText: query === undefined && !args.describe };
+  const wantsText = query === undefined ? !args.describe : conditionsOf(plan).some(testsWholeText);
+  return { kind: 'query', text, plan, inputs, wantsText };
+}
+
+export function conditionsOf({ stages }: Pick<Plan, 'stages'>): Expr[] {
+  return stages.flatMap((stage) => filterOf(stage).where ?? []);
 }
 
 function queryAndFiles(args: Arguments, note: (message: string) => void): Operands {

@@ -6,5 +6,5 @@ export function runOptionsOf(args: Arguments, wantsText: boolean) {
   const { threads, memory, strict, anyPrefix, maxLine, seed, latenessMs, follow, tail, shard, sources } = args;
   const reading = { format: args.input, text: args.text ?? wantsText, follow, tail, strict, anyPrefix, maxLine };
   const options: RunOptions = { ...reading, threads, seed, latenessMs, shard, sources, exactCounts: args.stats };
-  return { ...options, memory };
+  return { ...options, memory, zone: args.zone };
 }

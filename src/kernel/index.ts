@@ -31,6 +31,7 @@ export { bitsBase, markStops } from './json/stops';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { appendRows, compareRows, sortRows } from './sort/radix';
 export { quoteUnits, widen } from './text/unicode';
+export * from './view/index';
 export { appendCells, appendUnescaped } from './write/cells';
 export { appendNumber } from './write/decimal';
 export * from './write/rows';

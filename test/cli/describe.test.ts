@@ -76,3 +76,38 @@ describe('--describe', () => {
     expect(rows.at(-1)).toMatchObject({ count: 19_500, min: 500, max: 19_999 });
   });
 });
+
+describe('--describe, on how to use a field', () => {
+  const rowsOf = (...events) => parseRows(mql(['--describe'], { input: ndjson(events) }).stdout);
+  const usesOf = (...events) =>
+    Object.fromEntries(rowsOf(...events).flatMap(({ field, use }) => (use ? [[field, use]] : [])));
+
+  it('names the keys that are read, and not those that another always wins over', () => {
+    const event = { ts: 1798970400, time: 1798970400, log: { level: 'warn' }, level: 'odd', msg: 'a', message: 'b' };
+    expect(usesOf(event, { MESSAGE: [104] })).toEqual({
+      ts: 'time()',
+      'log.level': 'severity()',
+      msg: 'message()',
+      MESSAGE: 'message()',
+    });
+  });
+
+  it('shows epochs as times, and leaves other large numbers alone', () => {
+    const rows = rowsOf({ time: 1798970400000, createdAt: 1798970400, id: 1798970400, request_time: 12 });
+    expect(rows.map(({ min }) => min)).toEqual([
+      '2027-01-03T10:00:00.000Z',
+      '2027-01-03T10:00:00.000Z',
+      1798970400,
+      12,
+    ]);
+  });
+
+  it('names unnest for a wrapped list, and not for a list among other fields', () => {
+    const Records = [
+      { a: 1, b: 2 },
+      { a: 3, b: 4 },
+    ];
+    expect(usesOf({ Records, next: 'x' })).toEqual({ Records: 'unnest Records' });
+    expect(usesOf({ Records, id: 1, user: 'u', total: 2 })).toEqual({});
+  });
+});

@@ -25,6 +25,19 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
     expect(output.includes('\x1b')).toBe(isColoured);
   });
 
+  it('shows events with a message or a level as log lines, and others as JSON', async () => {
+    const file = scratchFile(ndjson([{ ts: '2027-01-03T10:00:00Z', level: 'error', msg: 'failed', n: 1 }, { n: 2 }]));
+    const { screen, output } = await inTerminal(['--zone', 'Asia/Tokyo', file]);
+    expect(screen).toEqual(['2027-01-03 19:00:00.000 ERROR failed  n=1', '{"n":2}']);
+    expect(output).toContain('\x1b[1;31mERROR');
+    expect((await inTerminal(['select msg', file])).screen).toEqual(['{"msg":"failed"}', '{}']);
+  });
+
+  it('highlights what was searched for', async () => {
+    const { output } = await inTerminal(["'TIMEOUT'", 'fixtures/app.log']);
+    expect(output).toContain('Error: \x1b[7mtimeout\x1b[27m after');
+  });
+
   it('shows an aggregate as a table, aligning wide characters and numbers', async () => {
     const { screen } = await inTerminal([COUNTS.replace('as n', 'as total'), scratchFile(EVENTS)]);
     expect(screen).toEqual(['app   total', '────  ─────', 'api       2', '日本      1']);
@@ -45,6 +58,7 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
       long,
       '       number     50%  1',
       '`a b`  null       50%',
+      'severity() reads level',
       expect.stringContaining('backslash'),
     ]);
   });
@@ -159,7 +173,9 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
     const events = () => scratchFile(ndjson([{ msg: TEXT, [TEXT]: 1, list: [TEXT] }]));
 
     it.each([
-      ...['ndjson', 'json', 'table', 'csv', 'tsv', 'raw'].map((format) => [['-o', format, 'select *']]),
+      ...['log', 'pretty', 'ndjson', 'json', 'table', 'csv', 'tsv', 'raw'].map((format) => [
+        ['-o', format, 'select *'],
+      ]),
       ...['csv', 'raw', 'chart'].map((format) => [['-o', format, 'select msg, count(*) group by msg']]),
       [['--describe']],
       [['--explain', `msg == '${TEXT}'`]],

@@ -6,7 +6,15 @@ import type { Context } from '../context.js';
 import { Outlet, type Paced, type Sink } from '../outlet.js';
 import type { Collector } from '../site.js';
 import type { DescribeWork, Description } from './describe.js';
-import { describeRow, type FieldFacts, MOST_FIELDS, MOST_KEYS, mergeFacts, newFacts } from './field-facts.js';
+import {
+  describeRow,
+  type FieldFacts,
+  MOST_FIELDS,
+  MOST_KEYS,
+  mergeFacts,
+  newFacts,
+  wrappedList,
+} from './field-facts.js';
 
 export class DescribeCollector implements Collector {
   readonly isDone = false;
@@ -46,9 +54,10 @@ export class DescribeCollector implements Collector {
     const fields = [...this.fields.values()]
       .filter((facts) => facts.events > 0)
       .sort((a, b) => a.firstSeen - b.firstSeen || a.path.length - b.path.length);
+    const wrapped = wrappedList(fields);
     for (const facts of this.stage.leavesOnly ? fields : parentsFirst(withinBounds(fields, this.events))) {
       const leaf = () => ({ keys: facts.path.flatMap(keysOfStep), meetsNamesake: facts.meetsNamesake });
-      this.outlet.appendJson(this.stage.leavesOnly ? leaf() : describeRow(facts, this.events));
+      this.outlet.appendJson(this.stage.leavesOnly ? leaf() : describeRow(facts, this.events, wrapped));
       this.outlet.appendByte(LF);
     }
     this.outlet.flush();

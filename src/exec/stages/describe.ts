@@ -9,6 +9,7 @@ import { KeyTable } from '../../scan/key-table.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
 import { ObjectReader } from '../../scan/object-reader.js';
 import type { SlotReader } from '../../scan/slot-reader.js';
+import { KeysInUse } from '../../view/keys-in-use.js';
 import { POSITION_STEP } from '../groups/positions.js';
 import type { Site, Work } from '../site.js';
 import { type FieldFacts, MOST_FIELDS, MOST_KEYS, MOST_VALUES, newFacts, TYPES, VALUES_SHOWN } from './field-facts.js';
@@ -46,6 +47,7 @@ export class DescribeWork implements Work {
   private nodes: FieldNode[] = [];
   private byName = new Map<string, FieldNode[]>();
   private readonly shapesSeen = new Set<number>();
+  private readonly keysInUse: KeysInUse | undefined;
   private events = 0;
 
   constructor(
@@ -54,6 +56,7 @@ export class DescribeWork implements Work {
   ) {
     this.heap = site.context.heap;
     this.reader = site.access.scanner.reader;
+    this.keysInUse = stage.leavesOnly ? undefined : new KeysInUse(site.access.scanner, this.reader);
   }
 
   readonly accept = (record: number): void => {
@@ -61,6 +64,7 @@ export class DescribeWork implements Work {
     const shape = this.stage.leavesOnly ? this.site.access.scanner.shapeOf(record) : 0;
     if (shape !== 0 && this.shapesSeen.has(shape)) return;
     if (shape !== 0) this.shapesSeen.add(shape);
+    this.keysInUse?.look(record);
     this.visitMembers(this.root, record);
   };
 
@@ -190,6 +194,7 @@ export class DescribeWork implements Work {
     const fields = this.nodes.map(({ facts, values, valueCounts }) => {
       for (const [id, count] of valueCounts.entries()) facts.values.set(detached(values?.text(id) ?? ''), count);
       values?.release();
+      facts.readBy = this.keysInUse?.callOn(facts.name);
       return facts;
     });
     const description = { events: this.events, fields };

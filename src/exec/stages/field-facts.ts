@@ -1,7 +1,7 @@
 import { parseJson } from '../../core/json.js';
 import type { Numeric } from '../../core/number.js';
 import { flatName, type Path } from '../../core/path.js';
-import { formatInstant } from '../../core/time.js';
+import { formatInstant, Instant, readTime } from '../../core/time.js';
 import type { JsonObject, Value } from '../../core/value.js';
 import { writePath } from '../../syntax/names.js';
 
@@ -13,7 +13,24 @@ export const MOST_FIELDS = 2000;
 /** An object with more keys than this is taken for a map, and its further keys are described together as `[*]`. */
 export const MOST_KEYS = 500;
 
-export const DESCRIBE_COLUMNS = ['field', 'types', 'count', 'percent', 'distinct', 'min', 'max', 'values', 'examples'];
+export const DESCRIBE_COLUMNS = [
+  'field',
+  'types',
+  'count',
+  'percent',
+  'distinct',
+  'min',
+  'max',
+  'values',
+  'examples',
+  'use',
+];
+
+const NAMES_A_TIME = /(?:time|stamp|date|(?:\b|_)(?:ts|at|created|updated|expires))(?:_?(?:ms|millis|unix_?nano))?$/i;
+/** From 2001 to 2099. */
+const LIKELY_MS = [978e9, 4102e9];
+/** A list that holds this share of all values is what the input is about. */
+const WRAPPED_SHARE = 0.75;
 
 type Range = [least: Numeric, greatest: Numeric];
 
@@ -38,6 +55,8 @@ export interface FieldFacts {
   hasUncounted: boolean;
   /** Some event has both this field and another with its dotted name. */
   meetsNamesake: boolean;
+  /** `time()`, `severity()` or `message()`. */
+  readBy?: string;
 }
 
 export function newFacts(path: Path): FieldFacts {
@@ -91,6 +110,7 @@ export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
   for (const [value, position] of first) facts.firstValues.set(value, position);
   facts.hasUncounted ||= more.hasUncounted;
   facts.meetsNamesake ||= more.meetsNamesake;
+  facts.readBy ??= more.readBy;
 }
 
 function rangeOf(facts: FieldFacts): Value[] {
@@ -99,10 +119,34 @@ function rangeOf(facts: FieldFacts): Value[] {
     return facts.timeRange.map((ms) => formatInstant(Number(ms)));
   const range: Range = [...facts.numberRange];
   if (facts.spelledNumbers === strings) widen(range, facts.spelledRange);
-  return range[0] <= range[1] ? range : [];
+  return range[0] <= range[1] ? (asTimes(range, facts) ?? range) : [];
 }
 
-export function describeRow(facts: FieldFacts, events: number): JsonObject {
+/** The range of a field that holds epochs. Nothing but its name tells those from ids or sizes. */
+function asTimes(range: Range, { name, readBy }: FieldFacts): string[] | undefined {
+  const isTime = readBy === 'time()';
+  if (!isTime && !NAMES_A_TIME.test(name.replace(/[a-z](?=[A-Z])/g, '$&_'))) return undefined;
+  const instant = new Instant();
+  const times = range.map((epoch) => (readTime(epoch, instant) ? instant.ms : Number.NaN));
+  const areTimes = times.every((ms) => (isTime ? !Number.isNaN(ms) : ms >= LIKELY_MS[0] && ms < LIKELY_MS[1]));
+  return areTimes ? times.sort((a, b) => a - b).map((ms) => formatInstant(ms)) : undefined;
+}
+
+/** The name of the list of objects that the events only wrap, as in `{"Records":[...]}`, if there is one. */
+export function wrappedList(fields: readonly FieldFacts[]): string | undefined {
+  const scalarsIn = (some: readonly FieldFacts[]) =>
+    some.reduce((sum, { types }) => sum + types[0] + types[1] + types[2], 0);
+  const listOf = ({ path }: FieldFacts) => {
+    const each = path.findIndex((step) => step.kind === 'each');
+    return each > 0 && each < path.length - 1 ? writePath(path.slice(0, each)) : undefined;
+  };
+  const inside = new Map<string | undefined, FieldFacts[]>();
+  for (const facts of fields) inside.set(listOf(facts), [...(inside.get(listOf(facts)) ?? []), facts]);
+  if (fields.some(({ readBy }) => readBy === 'message()')) return undefined;
+  return [...inside].find(([, some]) => scalarsIn(some) >= WRAPPED_SHARE * scalarsIn(fields))?.[0];
+}
+
+export function describeRow(facts: FieldFacts, events: number, wrapped: string | undefined): JsonObject {
   const [min, max] = rangeOf(facts);
   const isFew = facts.values.size <= MOST_VALUES;
   const isCounted = isFew && !facts.hasUncounted;
@@ -111,8 +155,9 @@ export function describeRow(facts: FieldFacts, events: number): JsonObject {
     (a, b) => facts.types[TYPES.indexOf(b)] - facts.types[TYPES.indexOf(a)],
   );
   const share = (100 * facts.events) / events;
+  const field = writePath(facts.path);
   return {
-    field: writePath(facts.path),
+    field,
     types: types.join(', '),
     count: facts.events,
     percent: share < 1 ? Number(share.toPrecision(1)) : Math.floor(10 * share) / 10,
@@ -121,5 +166,6 @@ export function describeRow(facts: FieldFacts, events: number): JsonObject {
     max,
     values: isFew && commonest.length > 0 ? commonest.map(([text]) => parseJson(text)) : undefined,
     examples: !isFew && min === undefined ? Array.from(facts.firstValues.keys(), (text) => parseJson(text)) : undefined,
+    use: field === wrapped && facts.types[TYPES.indexOf('list')] > 0 ? `unnest ${field}` : facts.readBy,
   };
 }

@@ -30,28 +30,39 @@ export function renderFieldList(lines: readonly string[], options: { chalk: Chal
       ? [paint(name), spaces(nameWidth) + rest]
       : [alignLeft(paint(name), nameWidth) + rest];
   };
-  const header = draw({ name: 'field', types: 'types', percent: 'in', values: 'values' }, String);
+  const header = draw({ name: 'field', types: 'types', percent: 'in', values: 'values', use: '' }, String);
   return joinLines([
     chalk.bold(header[0]),
     ...fields.flatMap((field) => draw(field, chalk.cyan)),
+    ...usesOf(fields).map((text) => chalk.dim(text)),
     ...(names.some((name) => /[`$]/.test(name)) ? [note(SHELL_NOTE, options)] : []),
   ]);
 }
 
-type Field = Readonly<Record<'name' | 'types' | 'percent' | 'values', string>>;
+type Field = Readonly<Record<'name' | 'types' | 'percent' | 'values' | 'use', string>>;
+
+function usesOf(fields: readonly Field[]): string[] {
+  const uses = [...new Set(fields.map(({ use }) => use))].filter(Boolean);
+  const namesFor = (use: string) => fields.filter((field) => field.use === use).map(({ name }) => name);
+  const reads = uses.filter((use) => use.endsWith('()')).map((use) => `${use} reads ${namesFor(use).join(' or ')}`);
+  const lists = uses.filter((use) => !use.endsWith('()')).map((use) => `"${use}" makes an event of each element`);
+  return [...(reads.length > 0 ? [reads.join(', ')] : []), ...lists];
+}
 
 function fieldOf(cells: Cells): Field {
   const text = (column: string) => shownText(cells.get(column) ?? '""');
   const listed = elementsIn(cells.get('values') ?? cells.get('examples') ?? '[]');
   const isWhole = text('distinct') === String(listed.length);
-  const hasRange = cells.has('min') && !isWhole;
+  const isEpoch = cells.get('min')?.[0] === '"' && !listed.some((value) => value.includes('-'));
+  const hasRange = cells.has('min') && (!isWhole || isEpoch);
   const parts = hasRange ? [`${text('min')} to ${text('max')}`] : [];
   // A time's range says all; beside a number's, its commonest values still tell something.
   if (listed.length > 0 && !(hasRange && cells.get('min')?.[0] === '"')) {
     const count = cells.has('distinct') ? text('distinct') : 'many';
     parts.push(isWhole ? listed.join(', ') : `${count} values: ${listed.join(', ')}, ${ELLIPSIS}`);
   }
-  return { name: text('field'), types: text('types'), percent: `${text('percent')}%`, values: parts.join('; ') };
+  const values = parts.join('; ');
+  return { name: text('field'), types: text('types'), percent: `${text('percent')}%`, values, use: text('use') };
 }
 
 /** The scalars of a JSON list, as they are spelt. */

@@ -1,0 +1,171 @@
+// Writes an event's members as key=value, nested ones under dotted names. Text of several lines is set aside, to be
+// written below the line.
+
+import {
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  DOT,
+  EQUALS,
+  LF,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  QUOTE,
+  SPACE,
+  ZERO,
+} from '../../core/ascii';
+import { reserve, setEnd } from '../buffer';
+import { byteAt, copyBlocks } from '../bytes';
+import { stringEnd } from '../json/walk';
+import { BUFFER_BYTES, BUFFER_END, BUFFER_START, PADDING } from '../layout';
+import { addressOf, CYAN, DIM, makeRoom, mark, moveTo, OWN_COLOUR, PLAIN, paint, put, putBytes } from './pen';
+import { hasMoreLines, putLine, putQuoted, putWord } from './text';
+
+/** Under a longer name a value stays JSON, so that repeated names cannot multiply the output. */
+const LONGEST_PATH: usize = 128;
+const INDENT = 4;
+
+/** The name of the object or list at hand, as it is shown. */
+const path = memory.data(128 + PADDING);
+/** For each text that is set aside: its address, the length of its name, and its name. */
+const setAside = memory.data(BUFFER_BYTES, 4);
+
+// The values that the head of the line has shown.
+let shownTime: usize = 0;
+let shownLevel: usize = 0;
+let shownMessage: usize = 0;
+
+// @inline
+export function afterSpace(p: usize): usize {
+  while (byteAt(p) <= SPACE) p++;
+  return p;
+}
+
+/** Each field follows a space. */
+export function putFields(event: usize, time: usize, level: usize, message: usize): void {
+  shownTime = time;
+  shownLevel = level;
+  shownMessage = message;
+  setEnd(setAside, load<u32>(setAside, BUFFER_START));
+  putMembers(event, 0);
+}
+
+/** Gives the end of the object or list at `p`, whose name is the first `pathLength` bytes of `path`. */
+function putMembers(p: usize, pathLength: usize): usize {
+  const isList = byteAt(p) === OPEN_LIST;
+  p = afterSpace(p + 1);
+  if (byteAt(p) === CLOSE_OBJECT) return p + 1;
+  let index = 0;
+  while (true) {
+    const field = mark();
+    makeRoom(pathLength);
+    put(SPACE);
+    paint(CYAN);
+    const name = mark();
+    if (pathLength) putBytes(path, pathLength);
+    if (isList) putIndex(index++);
+    else {
+      if (pathLength) put(DOT);
+      p = afterSpace(afterSpace(putWord(p)) + 1);
+    }
+    p = afterSpace(putValue(p, field, name));
+    if (byteAt(p) !== COMMA) return p + 1;
+    p = afterSpace(p + 1);
+  }
+}
+
+function putIndex(index: i32): void {
+  let unit = 1;
+  while (index / unit >= 10) unit *= 10;
+  put(OPEN_LIST);
+  for (; unit; unit /= 10) put(ZERO + ((index / unit) % 10));
+  put(CLOSE_LIST);
+}
+
+/** Its name stands written from `name` on. A value that is not shown in place takes all from `field` back. */
+// @inline
+function putValue(p: usize, field: usize, name: usize): usize {
+  const nameLength = mark() - name;
+  const first = byteAt(p);
+  const isShown = p === shownTime || p === shownLevel || p === shownMessage;
+  const mayOpen = !isShown && nameLength <= LONGEST_PATH;
+  if (first === OPEN_OBJECT && mayOpen && byteAt(afterSpace(p + 1)) !== CLOSE_OBJECT)
+    return putOpened(p, field, name, nameLength);
+  if (isShown && first === QUOTE) {
+    moveTo(addressOf(field));
+    return stringEnd(p, 0);
+  }
+  paint(OWN_COLOUR);
+  put(EQUALS);
+  if (first === QUOTE) {
+    const end = putWord(p);
+    if (hasMoreLines) putAside(p, field, name, nameLength);
+    return end;
+  }
+  const end = putJson(p, mayOpen);
+  if (isShown) moveTo(addressOf(field));
+  return end ? end : putOpened(p, field, name, nameLength);
+}
+
+function putOpened(p: usize, field: usize, name: usize, nameLength: usize): usize {
+  copyBlocks(path, addressOf(name), nameLength);
+  moveTo(addressOf(field));
+  return putMembers(p, nameLength);
+}
+
+/** Writes a value other than a string, less its white space, and gives its end; or 0 if it `stopsAtLines` and has any. */
+function putJson(p: usize, stopsAtLines: bool): usize {
+  let depth = 0;
+  while (true) {
+    const c = byteAt(p);
+    const closes = c === CLOSE_LIST || c === CLOSE_OBJECT;
+    if (depth === 0 && (closes || c === COMMA)) return p;
+    makeRoom(0);
+    if (c === QUOTE) {
+      p = putQuoted(p);
+      if (hasMoreLines && stopsAtLines) return 0;
+    } else {
+      if (c > SPACE) put(c);
+      depth += i32(c === OPEN_LIST || c === OPEN_OBJECT) - i32(closes);
+      p++;
+    }
+  }
+}
+
+function putAside(text: usize, field: usize, name: usize, nameLength: usize): void {
+  const entry = reserve(setAside, 8 + nameLength);
+  store<u32>(entry, text);
+  store<u32>(entry, nameLength, 4);
+  memory.copy(entry + 8, addressOf(name), nameLength);
+  setEnd(setAside, entry + 8 + nameLength);
+  moveTo(addressOf(field));
+}
+
+function putIndent(width: i32): void {
+  makeRoom(0);
+  for (; width; width--) put(SPACE);
+}
+
+/** Writes the rest of a string's inside. The indent keeps any of its lines from passing for an event. */
+export function putLinesBelow(p: usize): void {
+  do {
+    putIndent(INDENT);
+    p = putLine(p);
+    put(LF);
+  } while (hasMoreLines);
+}
+
+export function putWhatWasSetAside(): void {
+  const end = load<u32>(setAside, BUFFER_END);
+  for (let entry = load<u32>(setAside, BUFFER_START); entry < end; entry += 8 + load<u32>(entry, 4)) {
+    putIndent(INDENT / 2);
+    paint(DIM);
+    paint(CYAN);
+    putBytes(entry + 8, load<u32>(entry, 4));
+    put(COLON);
+    paint(PLAIN);
+    put(LF);
+    putLinesBelow(load<u32>(entry) + 1);
+  }
+}

@@ -1,0 +1,2 @@
+export { appendIndented } from './indent';
+export { appendLegible, appendLogLine } from './log-line';

@@ -1,0 +1,90 @@
+// One event as a log line: time, level, message, then the other fields.
+
+import { COLON, DOT, LF, SPACE, ZERO } from '../../core/ascii';
+import { putFields, putLinesBelow, putWhatWasSetAside } from './fields';
+import { highlightFrom } from './highlight';
+import { addressOf, closePen, DIM, mark, moveTo, openPen, PLAIN, paint, put, putBytes, putTwoDigits, to } from './pen';
+import { hasMoreLines, putLine } from './text';
+
+const DATE_LENGTH: usize = 10;
+
+/** The words that the caller fills in, in the order of layout.ts. An address is 0 for what is absent. */
+@unmanaged
+class Line {
+  hasColour: i32;
+  /** As `highlightFrom` takes them. */
+  terms: usize;
+  /** The text of the date, and the milliseconds since its midnight, which are negative if there is no time. */
+  date: usize;
+  clock: i32;
+  /** The level as it is shown. */
+  label: usize;
+  labelLength: usize;
+  /** A JSON string. */
+  message: usize;
+  /** The values in the event that those three stand for, which are left out of the fields. */
+  timeValue: usize;
+  levelValue: usize;
+  messageValue: usize;
+}
+
+function putTime(date: usize, clock: u32): void {
+  paint(DIM);
+  putBytes(date, DATE_LENGTH);
+  put(SPACE);
+  putTwoDigits(clock / 3_600_000);
+  put(COLON);
+  putTwoDigits((clock / 60_000) % 60);
+  put(COLON);
+  putTwoDigits((clock / 1000) % 60);
+  put(DOT);
+  putTwoDigits((clock % 1000) / 10);
+  put(ZERO + (clock % 10));
+  paint(PLAIN);
+}
+
+/** `event` is the address of a valid JSON object. */
+export function appendLogLine(buffer: usize, address: usize, event: usize): void {
+  const line = changetype<Line>(address);
+  openPen(buffer, line.hasColour !== 0);
+  const start = mark();
+  if (line.clock >= 0) putTime(line.date, line.clock);
+  const afterTime = mark();
+  if (line.label) {
+    if (mark() > start) put(SPACE);
+    putBytes(line.label, line.labelLength);
+  }
+  let moreMessage: usize = 0;
+  if (line.message) {
+    if (mark() > start) put(SPACE);
+    const rest = putLine(line.message + 1);
+    if (hasMoreLines) moreMessage = rest;
+  }
+  const afterHead = mark();
+  paint(DIM);
+  if (line.message) put(SPACE);
+  const fields = mark();
+  putFields(event, line.timeValue, line.levelValue, line.messageValue);
+  if (mark() === fields) moveTo(addressOf(afterHead));
+  else {
+    if (afterHead === start) dropByteAt(addressOf(fields));
+    paint(PLAIN);
+  }
+  put(LF);
+  if (moreMessage) putLinesBelow(moreMessage);
+  putWhatWasSetAside();
+  if (line.terms) highlightFrom(afterTime, line.terms);
+  closePen();
+}
+
+function dropByteAt(address: usize): void {
+  memory.copy(address, address + 1, to - address - 1);
+  moveTo(to - 1);
+}
+
+/** Writes the first line of a JSON string as it reads. */
+export function appendLegible(buffer: usize, text: usize): void {
+  openPen(buffer, false);
+  putLine(text + 1);
+  closePen();
+}

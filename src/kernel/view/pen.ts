@@ -1,0 +1,95 @@
+// The view writes many small pieces, so it keeps the end of its buffer at hand between `openPen` and `closePen`.
+
+import { ZERO } from '../../core/ascii';
+import { reserve, setEnd } from '../buffer';
+import { copyBlocks } from '../bytes';
+import { BUFFER_END, BUFFER_LIMIT, BUFFER_START } from '../layout';
+
+export const ESCAPE = 0x1b;
+export const LOWER_M = 0x6d;
+const ESCAPE_AND_BRACKET = 0x5b1b;
+
+// The terminal's own styles and palette, which suit its background.
+export const PLAIN = 0;
+export const DIM = 2;
+export const REVERSE = 7;
+export const NOT_DIM = 22;
+export const NOT_REVERSE = 27;
+export const CYAN = 36;
+export const OWN_COLOUR = 39;
+
+/** After `makeRoom`, this many bytes more than were asked for may be written. */
+const SPARE: usize = 64;
+
+let buffer: usize = 0;
+let limit: usize = 0;
+let hasColour = false;
+/** Where the next byte goes. */
+export let to: usize = 0;
+
+export function openPen(address: usize, colours: bool): void {
+  buffer = address;
+  hasColour = colours;
+  to = load<u32>(buffer, BUFFER_END);
+  limit = load<u32>(buffer, BUFFER_LIMIT);
+  makeRoom(0);
+}
+
+export function closePen(): void {
+  setEnd(buffer, to);
+}
+
+// @inline
+export function makeRoom(size: usize): void {
+  if (to + size + SPARE > limit) enlargeBy(size + SPARE);
+}
+
+function enlargeBy(size: usize): void {
+  closePen();
+  to = reserve(buffer, size);
+  limit = load<u32>(buffer, BUFFER_LIMIT);
+}
+
+// @inline
+export function moveTo(address: usize): void {
+  to = address;
+}
+
+/** The place of the next byte, in a form that outlasts the buffer's growth. */
+// @inline
+export function mark(): usize {
+  return to - load<u32>(buffer, BUFFER_START);
+}
+
+// @inline
+export function addressOf(place: usize): usize {
+  return load<u32>(buffer, BUFFER_START) + place;
+}
+
+// @inline
+export function put(byte: i32): void {
+  store<u8>(to++, byte);
+}
+
+// @inline
+export function putBytes(from: usize, length: usize): void {
+  makeRoom(length);
+  copyBlocks(to, from, length);
+  to += length;
+}
+
+// @inline
+export function putTwoDigits(number: u32): void {
+  store<u16>(to, (ZERO + number / 10) | ((ZERO + (number % 10)) << 8));
+  to += 2;
+}
+
+// @inline
+export function paint(style: i32): void {
+  if (!hasColour) return;
+  store<u16>(to, ESCAPE_AND_BRACKET);
+  to += 2;
+  if (style < 10) put(ZERO + style);
+  else putTwoDigits(style);
+  put(LOWER_M);
+}

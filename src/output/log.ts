@@ -1,0 +1,68 @@
+// Presenters for `-o log` and `-o pretty`.
+
+import { RunError } from '../core/errors.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import { Heap } from '../scan/heap.js';
+import { LineScanner } from '../scan/line-scanner.js';
+import { JSON_MARK, type LogStyle } from '../view/log-style.js';
+import { LogWriter } from '../view/log-writer.js';
+import type { Decorate, Presenter } from './presenter.js';
+import { linesOf, writeOut } from './standard.js';
+
+const MARK = String.fromCharCode(JSON_MARK);
+
+/** For rows that are log lines already. `decorate` is given if some may have stayed JSON. */
+export function logLinesPresenter(decorate: Decorate | undefined): Presenter {
+  const finished = (line: string) => {
+    const mark = line.indexOf(MARK);
+    return mark < 0 || !decorate ? line : line.slice(0, mark) + decorate(line.slice(mark + 1));
+  };
+  return {
+    write: (rows) =>
+      writeOut(decorate && rows.includes(JSON_MARK) ? `${linesOf(rows).map(finished).join('\n')}\n` : rows),
+    end() {},
+  };
+}
+
+/** Hands rows on to `next` as `rewrite` writes them from the kernel's memory. */
+function rewriting(
+  heap: Heap,
+  next: Presenter,
+  rewrite: (start: number, end: number, out: ByteBuffer) => void,
+): Presenter {
+  const [rows, out] = [new ByteBuffer(heap), new ByteBuffer(heap)];
+  return {
+    write(bytes) {
+      rows.truncate(0);
+      out.truncate(0);
+      rows.appendBytes(bytes);
+      // A scan looks one byte past its last line end.
+      rows.appendByte(0);
+      rewrite(rows.start, rows.end - 1, out);
+      next.write(out.view());
+    },
+    end: () => next.end(),
+  };
+}
+
+/** For rows that come as JSON. */
+export function logPresenter(style: LogStyle, next: Presenter): Presenter {
+  const scanner = new LineScanner(new Heap());
+  const writer = new LogWriter(scanner, scanner.reader, style);
+  return rewriting(scanner.heap, next, (start, end, out) =>
+    scanner.scan(start, end, {
+      events(first, last) {
+        for (let record = first; record < last; record += scanner.recordBytes) writer.write(record, out, null, null);
+      },
+      badLine: (record) => {
+        throw new RunError(`a row cannot be shown: ${scanner.causeOf(record)}`);
+      },
+      stopped: false,
+    }),
+  );
+}
+
+export function prettyPresenter(next: Presenter): Presenter {
+  const heap = new Heap();
+  return rewriting(heap, next, (start, end, out) => heap.kernel.appendIndented(out.address, start, end));
+}

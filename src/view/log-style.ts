@@ -1,0 +1,32 @@
+/** How `-o log` looks. It is plain data, so that every thread can be sent it. */
+export interface LogStyle {
+  readonly hasColour: boolean;
+  /** The texts to highlight. */
+  readonly searched: readonly string[];
+  /** Given if there are several inputs: the start that their names share, and the width of the rest. */
+  readonly sources?: { readonly base: string; readonly width: number };
+  /** A row with neither a message nor a level stays JSON, behind JSON_MARK. */
+  readonly keepsJson: boolean;
+}
+
+/** No log line holds this byte. */
+export const JSON_MARK = 0;
+
+const MOST_PADDED = 32;
+/** Kubernetes ends the names of its log folders and files with ids that nobody reads. */
+const KUBERNETES_ID = /_[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?=\/)|-[\da-f]{64}(?=\.log)/;
+
+export function sourceLabel(name: string, base: string): string {
+  return (name.startsWith(base) ? name.slice(base.length) : name).replace(KUBERNETES_ID, '');
+}
+
+export function sourcesOf(names: readonly string[]): LogStyle['sources'] {
+  let base = names[0].slice(0, names[0].lastIndexOf('/') + 1);
+  for (const name of names) while (!name.startsWith(base)) base = base.replace(/[^/]*\/$/, '');
+  const width = names.reduce((most, name) => Math.max(most, sourceLabel(name, base).length), 0);
+  return { base, width: Math.min(width, MOST_PADDED) };
+}
+
+export function painted(text: string, code: string, { hasColour }: LogStyle): string {
+  return hasColour ? `\u001b[${code}m${text}\u001b[0m` : text;
+}

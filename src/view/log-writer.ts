@@ -1,0 +1,200 @@
+// Finds the time, level and message of a scanned row, and has the kernel write it as a log line.
+
+import { DAY_MS } from '../core/calendar.js';
+import { defaultZone } from '../core/default-zone.js';
+import { formatInstant, Instant, isInTimeRange } from '../core/instant.js';
+import { SEVERITIES } from '../core/severity.js';
+import type { Value } from '../core/value.js';
+import { LEVEL_SOURCES, MESSAGE_SOURCES, TIME_SOURCES } from '../functions/event-fields.js';
+import { ASCII_STRING } from '../kernel/layout.js';
+import {
+  LINE_CLOCK,
+  LINE_DATE,
+  LINE_HAS_COLOUR,
+  LINE_LABEL,
+  LINE_LABEL_LENGTH,
+  LINE_LEVEL_VALUE,
+  LINE_MESSAGE,
+  LINE_MESSAGE_VALUE,
+  LINE_TERMS,
+  LINE_TIME_VALUE,
+  LINE_WORDS,
+} from '../kernel/view/layout.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Heap } from '../scan/heap.js';
+import type { PathTree } from '../scan/path-tree.js';
+import { withoutColour } from '../scan/prefix.js';
+import type { SlotReader } from '../scan/slot-reader.js';
+import { TextMemo } from '../scan/text-memo.js';
+import { JSON_MARK, type LogStyle, painted } from './log-style.js';
+import { Margins } from './margin.js';
+import { SourceFinder } from './source-finder.js';
+
+const LEVEL_COLOURS = {
+  trace: '2',
+  debug: '35',
+  info: '32',
+  notice: '36',
+  warn: '1;33',
+  error: '1;31',
+  fatal: '1;7;31',
+};
+const RANKS = new Map<unknown, number>(SEVERITIES.map((name, rank) => [name, rank]));
+const LEVEL_WIDTH = 'ERROR'.length;
+const DATE_LENGTH = 'yyyy-MM-dd'.length;
+const PREFIX_TIME = TIME_SOURCES.find(({ from }) => from === 'prefix');
+
+/** Whether a level's name says all that the event's own value does, unlike `emerg`, `INFO+2` or 35. */
+function saysAll(name: string, value: Value): boolean {
+  if (typeof value === 'number') return value > 0 && value % 10 === 0;
+  const word = withoutColour(String(value)).trim().toLowerCase();
+  return /^[a-z]+$/.test(word) && word[0] === name[0] && (word.length <= 3 || word.startsWith(name));
+}
+
+/** In the form that the kernel's `highlightFrom` takes. It ignores the case of ASCII only, so other text has variants. */
+function termTable(texts: readonly string[]): Buffer {
+  const variants = texts.flatMap((text) => {
+    const lower = text.toLowerCase();
+    return [text, lower, text.toUpperCase(), lower.replace(/^./u, (first) => first.toUpperCase())];
+  });
+  const terms = [...new Set(variants.map((text) => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())))]
+    .filter((term) => /^\P{Cc}+$/u.test(term))
+    .sort((a, b) => b.length - a.length);
+  const starts = Buffer.alloc(256);
+  for (const term of terms) for (const form of [term, term.toUpperCase()]) starts[Buffer.from(form)[0]] = 1;
+  return Buffer.concat([starts, Buffer.from(`${terms.join('\0')}\0\0`)]);
+}
+
+/** Must be made before its tree's first scan, since it adds the paths that it needs. */
+export class LogWriter {
+  private readonly heap: Heap;
+  private readonly times: SourceFinder;
+  private readonly levels: SourceFinder;
+  private readonly messages: SourceFinder;
+  private readonly margins: Margins;
+  private readonly scratch: ByteBuffer;
+  private readonly labels: readonly { address: number; length: number }[];
+  /** For each of the level's sources, by what `next` gives for it. */
+  private readonly levelMemos: TextMemo[] = [];
+  /** The index of the line's first word. */
+  private readonly line: number;
+  private day = Number.NaN;
+
+  constructor(
+    tree: PathTree,
+    private readonly reader: SlotReader,
+    private readonly style: LogStyle,
+  ) {
+    const { heap } = tree;
+    this.heap = heap;
+    this.times = new SourceFinder(tree, TIME_SOURCES);
+    this.levels = new SourceFinder(tree, LEVEL_SOURCES);
+    this.messages = new SourceFinder(tree, MESSAGE_SOURCES);
+    this.margins = new Margins(heap, style);
+    this.scratch = new ByteBuffer(heap);
+    this.labels = SEVERITIES.map((name) => {
+      const label =
+        painted(name.toUpperCase(), LEVEL_COLOURS[name], style) + ' '.repeat(Math.max(0, LEVEL_WIDTH - name.length));
+      return { address: heap.store(Buffer.from(label)), length: label.length };
+    });
+    const terms = style.hasColour && style.searched.length > 0 ? heap.store(termTable(style.searched)) : 0;
+    const date = heap.kernel.allocate(DATE_LENGTH);
+    this.line = heap.kernel.allocateZeroed(4 * LINE_WORDS) >> 2;
+    heap.words[this.line + LINE_HAS_COLOUR] = Number(style.hasColour);
+    heap.words[this.line + LINE_TERMS] = terms;
+    heap.words[this.line + LINE_DATE] = date;
+  }
+
+  /** `file` and `prefix` are those of the event that the row was made from, where they are known. */
+  write(record: number, out: ByteBuffer, file: string | null, prefix: string | null): void {
+    const { heap } = this;
+    const hasLevel = this.noteLevel(record);
+    const hasMessage = this.noteMessage(record);
+    if (file !== null || prefix !== null) this.margins.write(out, file, prefix);
+    if (!hasLevel && !hasMessage && this.style.keepsJson) {
+      out.appendByte(JSON_MARK);
+      heap.kernel.appendLine(out.address, record);
+      return;
+    }
+    this.noteTime(record, prefix);
+    heap.kernel.appendLogLine(out.address, this.line << 2, heap.startOf(record));
+  }
+
+  private noteTime(record: number, prefix: string | null): void {
+    const { times, heap, line } = this;
+    let time: Value | Instant = null;
+    let at = 0;
+    do {
+      at = times.next(record, at);
+      if (at !== 0) time = times.source.read(this.reader.time(times.slot));
+      else if (prefix !== null) time = PREFIX_TIME?.read(prefix);
+    } while (at !== 0 && time === null);
+    const wall = time instanceof Instant ? time.ms + defaultZone(time.ms) : Number.NaN;
+    const isShown = isInTimeRange(wall);
+    const day = Math.floor(wall / DAY_MS);
+    if (isShown && day !== this.day) {
+      heap.bytes.write(formatInstant(wall), heap.words[line + LINE_DATE], DATE_LENGTH, 'latin1');
+      this.day = day;
+    }
+    heap.words[line + LINE_CLOCK] = isShown ? wall - day * DAY_MS : -1;
+    heap.words[line + LINE_TIME_VALUE] = isShown && at !== 0 ? heap.startOf(times.slot) : 0;
+  }
+
+  private noteLevel(record: number): boolean {
+    const { levels, heap, line } = this;
+    for (let at = levels.next(record, 0); at !== 0; at = levels.next(record, at)) {
+      this.levelMemos[at] ??= new TextMemo(heap);
+      const memo = this.levelMemos[at];
+      const reading = Number(memo.recall(levels.slot) ?? memo.keep(this.readLevel()));
+      if (reading < 0) continue;
+      const { address, length } = this.labels[reading >> 1];
+      heap.words[line + LINE_LABEL] = address;
+      heap.words[line + LINE_LABEL_LENGTH] = length;
+      heap.words[line + LINE_LEVEL_VALUE] = reading & 1 ? heap.startOf(levels.slot) : 0;
+      return true;
+    }
+    heap.words[line + LINE_LABEL] = 0;
+    heap.words[line + LINE_LEVEL_VALUE] = 0;
+    return false;
+  }
+
+  /** Twice the rank, plus one if the field need not be shown as well. Negative for no level. */
+  private readLevel(): number {
+    const value = this.reader.value(this.levels.slot);
+    const name = this.levels.source.read(value);
+    const rank = RANKS.get(name) ?? -1;
+    return rank < 0 ? rank : 2 * rank + Number(saysAll(SEVERITIES[rank], value));
+  }
+
+  private noteMessage(record: number): boolean {
+    const { messages, heap, line } = this;
+    for (let at = messages.next(record, 0); at !== 0; at = messages.next(record, at)) {
+      const value = heap.startOf(messages.slot);
+      // Every source takes a string as it stands.
+      const isString = heap.kindAt(messages.slot) >= ASCII_STRING;
+      const text = isString ? value : this.decodedMessage();
+      if (text === 0) continue;
+      heap.words[line + LINE_MESSAGE] = text;
+      heap.words[line + LINE_MESSAGE_VALUE] = isString || this.isWhollyDecoded() ? value : 0;
+      return true;
+    }
+    heap.words[line + LINE_MESSAGE] = 0;
+    heap.words[line + LINE_MESSAGE_VALUE] = 0;
+    return false;
+  }
+
+  private decodedMessage(): number {
+    const text = this.messages.source.read(this.reader.value(this.messages.slot));
+    if (typeof text !== 'string') return 0;
+    this.scratch.truncate(0);
+    this.scratch.appendJson(text);
+    return this.scratch.start;
+  }
+
+  /** A list of bytes is all in its text, but a list of texts is not, nor an object with further keys. */
+  private isWhollyDecoded(): boolean {
+    return /^(?:[^"]*|\{\s*"\w+"\s*:\s*"(?:[^"\\]|\\.){0,9999}"\s*\})$/.test(
+      this.reader.text(this.messages.slot, 'latin1'),
+    );
+  }
+}

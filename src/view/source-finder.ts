@@ -1,0 +1,46 @@
+import { keysFrom } from '../core/follow.js';
+import type { Path } from '../core/path.js';
+import type { Source } from '../functions/signature.js';
+import { type Locate, locator } from '../scan/locate.js';
+import type { PathTree } from '../scan/path-tree.js';
+
+function leadingKeys([first]: Path): string[] {
+  return first.kind === 'key' ? [first.key] : first.kind === 'dotted' ? keysFrom(first.parts, 0) : [];
+}
+
+/** Goes through the sources of a table, such as TIME_SOURCES, that an event has. */
+export class SourceFinder {
+  /** The source that `next` last found, and its value. */
+  source!: Source;
+  slot = 0;
+  /** An event has few of the many keys, so each is first looked for where its path starts. */
+  private readonly offsets: Int32Array;
+  private readonly candidates: readonly { source: Source; key: string; locate: Locate | undefined }[];
+
+  constructor(
+    private readonly tree: PathTree,
+    sources: readonly Source[],
+  ) {
+    this.candidates = sources.flatMap((source) => {
+      const { from } = source;
+      if (from === 'prefix') return [];
+      const locate = from.length === 1 && from[0].kind === 'key' ? undefined : locator(tree, from);
+      return leadingKeys(from).map((key) => ({ source, key, locate }));
+    });
+    this.offsets = Int32Array.from(this.candidates, ({ key }) => tree.offsetOf([key]));
+  }
+
+  /** Starts from 0, or from what it last gave. Gives 0 when there are no more. */
+  next(record: number, from: number): number {
+    const { offsets } = this;
+    const { words } = this.tree.heap;
+    for (let i = from; i < offsets.length; i++) {
+      if (words[(record + offsets[i]) >> 2] === 0) continue;
+      const { source, locate } = this.candidates[i];
+      this.source = source;
+      this.slot = locate ? locate(record) : record + offsets[i];
+      if (words[this.slot >> 2] !== 0) return i + 1;
+    }
+    return 0;
+  }
+}
