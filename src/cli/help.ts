@@ -1,8 +1,7 @@
 // What -h, --help and --functions print.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { callableNames } from '../plan/calls.js';
 import { EXAMPLES, flagsOf, OPTION_GROUPS, OPTIONS, type OptionEntry, SUMMARY, USAGE } from './option-table.js';
 
@@ -51,7 +50,7 @@ const withoutMarkup = (text: string) =>
 
 /** From the tables of the manual, which comes with the package and is tested to hold every function. */
 export function functionList(): string {
-  const docs = join(dirname(createRequire(import.meta.url).resolve('mql-cli/package.json')), 'docs');
+  const docs = join(import.meta.dirname, '../../docs');
   const isReference = (page: string) => /(?<!mantis|sql|performance|cookbook)\.md$/.test(page);
   const names = new Set(callableNames());
   const lines: string[] = [];

@@ -46,7 +46,7 @@ describe('--describe', () => {
 
   it('has the same columns whatever the input', () => {
     expect(mql(['--describe', '-o', 'csv'], { input: '{"a":null}' }).stdout).toBe(
-      'field,types,count,percent,distinct,min,max,values,examples\na,null,1,100,,,,,\n',
+      'field,types,count,percent,distinct,min,max,values,examples,use\na,null,1,100,,,,,,\n',
     );
   });
 

@@ -15,9 +15,10 @@ const READERS = {
     ),
 };
 
-function cellOf(value) {
+function guardedCell(value, format) {
   if (value === undefined || value === null) return '';
   if (typeof value !== 'string') return JSON.stringify(value);
+  if (format === 'tsv' && value[0] === '"') return `'${value}`;
   return /^[=+\-@\t\r]/.test(value) && !/^-(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/.test(value) ? `'${value}` : value;
 }
 
@@ -30,6 +31,7 @@ function leavesOf(object, prefix = '') {
 }
 
 describe.each(['csv', 'tsv'])('%s, read back by csv-parse', (format) => {
+  const cellOf = (value) => guardedCell(value, format);
   const text = fc.string({ unit: fc.constantFrom(...'ab,"\'\\\t\n\r =+-@1é日😀\x01'), maxLength: 40 });
   const scalar = fc.oneof(text, fc.integer(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.boolean());
   const value = fc.oneof(scalar, fc.constant(null), fc.array(scalar, { maxLength: 3 }));
