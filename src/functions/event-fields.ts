@@ -103,7 +103,7 @@ export const LEVEL_SOURCES: readonly Source[] = [
   ...at('levelno', level(PYTHON)),
   ...at('level', level(SYSLOG, PINO, MONOLOG)),
   ...at('severity', level(SYSLOG, GCP)),
-  ...at('log.level lvl loglevel log_level LogLevel @level record.level.name', levelName),
+  ...at('log.level lvl loglevel log_level LogLevel @level @fields.level record.level.name', levelName),
   ...at('@l Level', serilogLevel),
   ...at('severityNumber severity_number SeverityNumber', (value) =>
     openTelemetryNumber(typeof value === 'string' ? value.replace('SEVERITY_NUMBER_', '') : value),

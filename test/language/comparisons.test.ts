@@ -6,7 +6,7 @@ import { asFile, run } from '../support/run.js';
 const BIG = ['9007199254740993', '-9007199254740993'];
 const SCALARS = [
   ...['null', 'true', 'false', '0', '1', '1.0', '-1.5', '15e-1', '500', '9007199254740992', ...BIG],
-  ...['', '1', '1.0', '01', ' 1', '500', '9007199254740993', 'a', 'ab', 'true', 'null', '\ue000', '😀'].map((text) =>
+  ...['', '-', '1', '1.0', '01', ' 1', '500', '9007199254740993', 'a', 'ab', 'true', 'null', '\ue000', '😀'].map((text) =>
     JSON.stringify(text),
   ),
 ];
@@ -23,17 +23,29 @@ function numberOf(value) {
   return typeof value === 'string' && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value) ? parse(value) : undefined;
 }
 
+/** The one side of the test at hand that is a literal, which decides how the other is read. */
+let literalSide: { value } | undefined;
+
 function sign(a, b) {
-  if (typeof a === 'string' && typeof b === 'string') return Buffer.compare(Buffer.from(a), Buffer.from(b));
   const [x, y] = [numberOf(a), numberOf(b)];
-  if (x === undefined || y === undefined) return Number.NaN;
-  return x < y ? -1 : Number(x > y);
+  if (x !== undefined && y !== undefined) return x < y ? -1 : Number(x > y);
+  if (typeof a !== 'string' || typeof b !== 'string') return Number.NaN;
+  const isBlank = [a, b].some((text) => text === '' || text === '-');
+  const needsNumbers = literalSide ? numberOf(literalSide.value) !== undefined : isBlank && (x ?? y) !== undefined;
+  return needsNumbers ? Number.NaN : Buffer.compare(Buffer.from(a), Buffer.from(b));
+}
+
+function withLiteral(json, test) {
+  literalSide = { value: parse(json) };
+  const holds = test(literalSide.value);
+  literalSide = undefined;
+  return holds;
 }
 
 function equal(a, b) {
   if (isNull(a) || isNull(b)) return isNull(a) && isNull(b);
   if (typeof a === 'object' && typeof b === 'object') return textOf(a) === textOf(b);
-  return a === b || sign(a, b) === 0;
+  return a === b || (typeof a !== typeof b && sign(a, b) === 0);
 }
 
 const onTexts = (holds) => (a, b) => !isNull(a) && [b].flat().some((x) => !isNull(x) && holds(textOf(a), textOf(x)));
@@ -54,7 +66,7 @@ const REFERENCE = {
   'A ==* B': onTexts((a, b) => a === b),
   'A is null': isNull,
   'A is not null': (a) => !isNull(a),
-  '!A': (a) => a === false || isNull(a),
+  '!A': (a) => isNull(a) || ['false', '0', '', '[]', '{}'].includes(textOf(a)),
   'A ==~ /1.*/': (a) => !isNull(a) && textOf(a).startsWith('1'),
   'A =~ /[a1]/': (a) => !isNull(a) && /[a1]/.test(textOf(a)),
   'A !~ /u/': (a) => isNull(a) || !textOf(a).includes('u'),
@@ -71,8 +83,8 @@ it.each(Object.entries(REFERENCE))('%s agrees with a plain evaluator', async (fo
   const constants = form.includes('B') ? SCALARS : [];
   const tests = [
     [written('a', 'b'), ({ a, b }) => holds(a, b)],
-    ...constants.map((json) => [written('a', literal(json)), ({ a }) => holds(a, parse(json))]),
-    ...constants.map((json) => [written(literal(json), 'b'), ({ b }) => holds(parse(json), b)]),
+    ...constants.map((json) => [written('a', literal(json)), ({ a }) => withLiteral(json, (b) => holds(a, b))]),
+    ...constants.map((json) => [written(literal(json), 'b'), ({ b }) => withLiteral(json, (a) => holds(a, b))]),
   ];
   const expected = EVENTS.map((event) => tests.map(([, test]) => test(event)));
   const query = `select ${tests.map(([condition], i) => `${condition} as c${i}`).join(', ')}`;

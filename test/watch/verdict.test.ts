@@ -1,0 +1,110 @@
+import { describe, expect, it } from 'vitest';
+import { queryEvents } from '../../src/index.js';
+import { asFile, mql, ndjson, run } from '../support/run.js';
+
+async function told(query, events, options = {}) {
+  const { warnings, ledger } = await run(query, asFile(ndjson(events)), options);
+  return { warning: warnings.join('\n'), failure: ledger.failures.join('\n') };
+}
+
+const NOTHING = { warning: '', failure: '' };
+
+describe('a value that cannot be read', () => {
+  describe.each([
+    ["x > '2027-01-01'", '03/04/2027', 1804503600, 'parse_time(x'],
+    ['x > ago(60)', 'soon', '2027-03-08', 'parse_time(x'],
+    ["x >= 'warn'", 30, 'INFO', 'severity()'],
+    ['x >= 500', '502, 504', '200', 'regexp_extract(x'],
+    ['x >= 500', '62ms', 1, "'500ms'"],
+    ['x >= 500', [501], 1, 'x[*]'],
+    ["x > '1s'", 720, '1ms', 'no unit'],
+    ["x > '10.0.0.1'", '10.0.0.1:80', '::1', 'regexp_extract(x'],
+    ["x > '18:59'", '2027-03-08T19:00:00Z', '19:00', "format_time(x, 'HH:mm')"],
+    ['select count(*) window 1h on x', 'today', 0, 'parse_time(x'],
+    ['select count(*) window 1h on timestamp(x)', 'today', 0, 'parse_time(x'],
+    ['select x * 2', '62ms', '2', 'duration(x)'],
+    ['select x - 60', '2027-03-08', 2, "x + '5m'"],
+    ["select x + '5m'", 'today', 0, 'parse_time(x'],
+    ['select sum(x)', true, 1, 'count_if(x)'],
+    ['select p99(round(x))', '1s', 1, 'duration(x)'],
+    ['select avg(duration(x))', 5, '1s', 'no unit'],
+    ['select count_if(x > 5)', 'a', 1, 'regexp_extract(x'],
+    ['select * from (select x) where x > 5', 'a', 1, 'regexp_extract(x'],
+    ['trim(x) > 5', 'a', ' 1', 'regexp_extract(trim(x)'],
+    ['x > n', 'a', 1, 'number(x)'],
+    ['select x - n', 'a', 1, 'number(x)'],
+  ])('by %s, such as %j', (query, bad, good, advice) => {
+    const eventsOf = (...values) => values.map((x) => ({ x, n: 1 }));
+
+    it('fails the run if no value can be', async () => {
+      const { failure } = await told(query, eventsOf(null, bad, '', '-', bad, undefined));
+      for (const part of ['at least 2 ', JSON.stringify(bad), advice]) expect(failure).toContain(part);
+    });
+
+    it('is only counted if another can', async () => {
+      expect(await told(query, eventsOf(bad, good))).toEqual({ warning: expect.stringContaining('at least 1 '), failure: '' });
+      expect(await told(query, eventsOf(good, null, '', '-'))).toEqual(NOTHING);
+    });
+  });
+
+  it('is found among the elements of a list', async () => {
+    expect((await told('i[*].n > 5', [{ i: [{ n: 'a' }] }])).failure).toContain('value of i[*].n');
+    expect((await told('select sum(i[*].n)', [{ i: [{ n: 'a' }, { n: 1 }] }])).warning).toContain('value of i[*].n');
+  });
+
+  it.each(["x >= 40 or x >= 'warn'", "typeof(x) == 'string' and x >= 'warn'", "select if(x > 5, 1, x > '5s')"])(
+    'is no surprise to %s',
+    async (query) => expect(await told(query, [{ x: 30 }])).toEqual(NOTHING),
+  );
+
+  it('is counted far into the input too', async () => {
+    const events = Array.from({ length: 9000 }, (_, i) => ({ x: i === 8000 ? '502, 504' : String(i * 9999), t: i === 8001 ? 'never' : new Date(i).toJSON() }));
+    const { warning } = await told("select sum(x) where t > '1970-01-01'", events);
+    expect(warning).toContain('"502, 504"');
+    expect(warning).toContain('"never"');
+  });
+});
+
+describe('the verdict', () => {
+  const filler = Array.from({ length: 12_000 }, (_, i) => ({ kind: 'other', pad: `some text of no interest ${i}` }));
+  const bad = { kind: 'other', x: 'a' };
+  const SPLITS = [{}, { threads: 3, bytesPerWorker: 0, rangeBytes: 50_000, chunkBytes: 20_000 }, { rangeBytes: 50_000, chunkBytes: 20_000 }];
+
+  it.each(["kind == 'rare' and x > 5", "x > 5 and kind == 'rare'", "select sum(x) where kind == 'rare'"])(
+    'on %s does not hang on needles, threads or order',
+    async (query) => {
+      for (const options of SPLITS) {
+        expect((await told(query, [{ x: null }, ...filler, bad], options)).failure).toContain('"a"');
+        expect((await told(query, [bad, ...filler, { kind: 'other', x: 1 }], options)).failure).toBe('');
+      }
+    },
+  );
+
+  it('is not given on input that was not all read', async () => {
+    const { warning, failure } = await told('select x * 2 limit 1', [bad, ...filler, { x: 1 }], SPLITS[2]);
+    expect([warning, failure]).toEqual([expect.stringContaining('"a"'), '']);
+  });
+
+  it('is status 3 for the command, even under -q, and an error in the library', async () => {
+    expect(mql(['-q', 'x > 5'], { input: ndjson([bad]) })).toMatchObject({ status: 3, stderr: expect.stringContaining('"a"') });
+    await expect(queryEvents('x > 5', [bad]).toArray()).rejects.toThrow('could not be read as a number');
+  });
+});
+
+describe('a hint about kinds', () => {
+  it.each([
+    ["x == 'error'", [30, 50], "severity() == 'error'"],
+    ["x != 'admin'", [['admin']], "'admin' in x"],
+    ["x in ('a', 'b')", [{ name: 'a' }], 'name a field inside it'],
+    ['x == true', ['true'], "x == 'true'"],
+    ["x == 'true'", [true], 'x == true'],
+    ['select x order by x', [1804503600, '2027-03-08T10:00:00Z'], 'order by timestamp(x)'],
+    ["severity() >= 'warn'", [1], 'severity() found no level'],
+    ['x == 500', ['500', 'a'], ''],
+    ["x == 'a'", [1, 'b'], ''],
+    ['select x order by x', [1, 'a', 2], ''],
+  ])('for %s over %j is %j', (query, values, hint) => {
+    const { status, stderr } = mql([query], { input: ndjson(values.map((x) => ({ x }))) });
+    expect([status, stderr]).toEqual([0, hint && expect.stringContaining(hint)]);
+  });
+});
