@@ -28,13 +28,14 @@ function installed({ hasByteCode = false, env = {} } = {}) {
   for (const name of ['bin', 'dist']) cpSync(join(ROOT, name), join(root, name), { recursive: true });
   const built = join(root, 'dist/byte-code');
   if (!hasByteCode) rmSync(built, { recursive: true });
-  const options = { cwd: root, env: { PATH: process.env.PATH, XDG_CACHE_HOME: caches, ...env } };
+  const options = { cwd: root, timeout: 60_000, env: { PATH: process.env.PATH, XDG_CACHE_HOME: caches, ...env } };
   const node = (...args) => promisify(execFile)(process.execPath, args, options);
   const ask = (name) => `String(Boolean(require('./bin/load.cjs').compileBundle('${name}').used))`;
   return {
     root,
     built,
     caches,
+    node,
     folder: join(caches, 'mql'),
     query: async () => expect(await node('bin/mql.cjs', 'a == 2', log)).toEqual({ stdout: '{"a":2}\n', stderr: '' }),
     usesByteCode: async (name = 'cli') => (await node('-p', ask(name))).stdout === 'true\n',
@@ -87,6 +88,21 @@ describe("a user's byte code", () => {
     expect(readdirSync(mql.folder)).toEqual([expect.stringContaining(process.version)]);
     expect([mql.folder, fileIn(mql.folder)].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
     expect(await mql.usesByteCode()).toBe(true);
+  });
+
+  it('is saved for the library and for its workers too', async () => {
+    const mql = installed();
+    const large = scratchFile(`{"n":1,"pad":"${'x'.repeat(100)}"}\n`.repeat(10_000));
+    // An endless stream, so that the worker gets tasks however late it starts.
+    const program = `
+      const { existsSync, readdirSync, readFileSync } = require('node:fs');
+      const [folder, chunk] = [process.argv[1], readFileSync(process.argv[2])];
+      async function* chunks() {
+        while (!existsSync(folder) || !readdirSync(folder).some((name) => name.startsWith('worker'))) yield chunk;
+      }
+      require('./dist/index.cjs').queryBytes('select sum(n)', chunks(), { threads: 2 }).toArray();`;
+    await mql.node('-e', program, mql.folder, large);
+    for (const name of ['library', 'worker']) expect(await mql.usesByteCode(name)).toBe(true);
   });
 
   it('is left alone after the first few runs, and replaced when damaged', async () => {
