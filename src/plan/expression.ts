@@ -152,7 +152,12 @@ export function isWindowBound(expr: Expr): boolean {
 
 /** A text that is equal for equal expressions. */
 export function identityOf(value: unknown): string {
-  return JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? { bigint: String(part) } : part));
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // Only a bigint needs the replacer, which is several times slower.
+    return JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? { bigint: String(part) } : part));
+  }
 }
 
 export function constantsOf(args: readonly Expr[]): ({ readonly value: Value } | undefined)[] {

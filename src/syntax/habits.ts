@@ -7,8 +7,6 @@ import { excerpt, quote, unquote } from './quoting.js';
 import { fileAsSource } from './slips.js';
 import { matchEnd } from './words.js';
 
-export const CAST_HINT = 'write number(x), string(x) or timestamp(x)';
-
 const REST_OF_WORD = /[^\s)]*/y;
 
 const FOREIGN_SIGNS: ReadonlyMap<string, string> = new Map([
@@ -30,8 +28,9 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ['regexp', 'write a =~ /pattern/'],
   ['rlike', 'write a =~ /pattern/'],
   ['sort', "write 'order by'"],
-  ['within', 'write p95(x), or percentile(x, 95)'],
+  ['within', 'write p95(x), or quantile(x, 0.95)'],
   ['fetch', "end the query with 'limit N'"],
+  ['intersect', 'write where x in (select ...)'],
 ]);
 
 export function smartQuote({ found }: Failure): QueryError | undefined {
@@ -112,6 +111,14 @@ function foreignHint(failure: Failure): string | undefined {
   if (pair === '[ ]') return 'write [*] for every element';
   if (pair === '/ /' || pair === '/ *') return 'a comment starts with --';
   if (pair === 'on (' && failure.at(-2).symbol === 'distinct') return 'write select key, first(x) group by key';
+  if (
+    found.symbol === 'order' &&
+    failure.at(1).symbol === 'by' &&
+    failure.expected.has(',') &&
+    failure.open.length > 0
+  ) {
+    return 'an aggregate reads its rows in input order, so sort them first: from (select * order by ts)';
+  }
   if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';
   if (previous.text.toLowerCase() === 'top' && found.symbol === 'NUMBER') return "end the query with 'limit N'";
   if (previous.symbol === 'window' || failure.at(-2).symbol === '|') return undefined;
