@@ -24,8 +24,6 @@ const SPELT_OTHERWISE_OR_SPACED = /[\p{Cc}"\\\ufffd\p{Cs},:[\]{}]/u;
 // The text of a number is its shortest form, and that of NaN is null, however the line spells them.
 const PART_OF_A_NUMBER = /^[\d.e+-]*$/;
 
-const CASED_BEYOND_ASCII = /(?![\0-\x7f])\p{Cased}/u;
-const CASED_PAIR = /(?:(?=[\x80-\uffff])\p{Cased}){2}/u;
 const LONG_ENOUGH = 3;
 
 /** Lists of needles: a line that matches holds one from each list. */
@@ -125,12 +123,19 @@ function partOfText(text: string): string | undefined {
 /** The kernel folds only ASCII letters. A text in another alphabet is found by each spelling of two of its letters. */
 function inAnyCase(text: string): (Needle | undefined)[] {
   const pieces = text.split(SPELT_OTHERWISE_OR_SPACED).filter((piece) => !'null'.includes(piece.toLowerCase()));
-  const plain = longest(pieces.flatMap((piece) => piece.split(CASED_BEYOND_ASCII)))?.toLowerCase();
-  const pair = pieces.map((piece) => CASED_PAIR.exec(piece)?.[0]).find(Boolean);
-  if (pair === undefined || (plain?.length ?? 0) >= LONG_ENOUGH)
+  // A NUL stands for each letter that the kernel cannot fold.
+  const marked = pieces.map((piece) => piece.replace(/[\x80-\uffff]/g, (unit) => (hasCase(unit) ? '\0' : unit)));
+  const plain = longest(marked.flatMap((piece) => piece.split('\0')))?.toLowerCase();
+  const paired = marked.findIndex((piece) => piece.includes('\0\0'));
+  if (paired < 0 || (plain?.length ?? 0) >= LONG_ENOUGH)
     return [plain ? { text: plain, ignoresCase: true } : undefined];
-  const [first, second] = [...pair].map(spellingsOf);
+  const at = marked[paired].indexOf('\0\0');
+  const [first, second] = [...pieces[paired].slice(at, at + 2)].map(spellingsOf);
   return first.flatMap((start) => second.map((end) => ({ text: start + end })));
+}
+
+function hasCase(unit: string): boolean {
+  return unit.toLowerCase() !== unit.toUpperCase();
 }
 
 /** Every character that a search takes for this one. */

@@ -5,16 +5,13 @@ import type { Environment } from '../functions/signature.js';
 import { type Expectation, fieldsOfExpectation, keyOf } from '../plan/expectations.js';
 import { isSpeltPlainly, MAX_NEEDLES } from '../plan/needles.js';
 import { type Findings, MOST_SAMPLED_EVENTS, noFindings } from './findings.js';
-import { Lookout, type WatchedAccess } from './lookout.js';
+import { Lookout, upToIndex, type WatchedAccess } from './lookout.js';
 
 const SAMPLE_BYTES = 256 * 1024;
 
 /** A key that every line with a value for the expectation has. */
 function keyOfEveryValue(expectation: Expectation): string | undefined {
-  const steps = fieldsOfExpectation(expectation).flatMap((field) => {
-    const index = field.path.findIndex((step) => step.kind === 'index');
-    return index < 0 ? field.path : field.path.slice(0, index);
-  });
+  const steps = fieldsOfExpectation(expectation).flatMap((field) => upToIndex(field).path);
   return steps.flatMap(keysOfStep).at(-1);
 }
 
@@ -38,7 +35,7 @@ export class Watch {
   }
 
   private get pending(): Lookout[] {
-    return this.active.filter((lookout) => lookout.needsEveryLine && !lookout.isMet);
+    return this.active.filter((lookout) => lookout.needsEveryLine);
   }
 
   /** Gives true if `widen` would now add less. */
@@ -46,8 +43,9 @@ export class Watch {
     if (this.active.length === 0 || first >= end) return false;
     const before = this.pending;
     this.active = this.active.filter((lookout) => lookout.look(first, end));
-    if (before.some(({ isMet, expectation }) => !isMet && expectation.check.kind === 'present')) this.keep(first, end);
-    return before.some((lookout) => lookout.isMet);
+    if (before.some(({ needsEveryLine, expectation }) => needsEveryLine && expectation.check.kind === 'present'))
+      this.keep(first, end);
+    return before.some((lookout) => !lookout.needsEveryLine);
   }
 
   private keep(first: number, end: number): void {
@@ -76,7 +74,7 @@ export class Watch {
     const findings = { ...noFindings(), sample: this.sample };
     this.sample = [];
     for (const lookout of this.lookouts) {
-      const tally = lookout.take();
+      const tally = lookout.examiner.take();
       if (tally) findings.tallies.set(`${this.place} ${keyOf(lookout.expectation)}`, tally);
     }
     return findings.tallies.size > 0 || findings.sample.length > 0 ? findings : undefined;

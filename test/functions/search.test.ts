@@ -30,7 +30,11 @@ describe('a string alone', () => {
   ])('%s searches keys and values', async (text, ids) => {
     expect(await idsOf(quoted(text), LINES)).toEqual(ids);
     const { matches } = compile(quoted(text));
-    expect(LINES.map((line) => JSON.parse(line)).filter(matches).map(({ id }) => id)).toEqual(ids);
+    expect(
+      LINES.map((line) => JSON.parse(line))
+        .filter(matches)
+        .map(({ id }) => id),
+    ).toEqual(ids);
   });
 
   it('does not find a line of text by the key that mql gave it', () => {
@@ -40,14 +44,19 @@ describe('a string alone', () => {
 
   it('finds with needles what a plain search finds', async () => {
     const word = fc.string({ unit: fc.constantFrom(...'aAbK/"\\ éÉжЖσςΣ1:\n'), minLength: 1, maxLength: 6 });
-    const withEscapes = (json) => json.replace(/[AéЖ]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    const withEscapes = (json) =>
+      json.replace(/[AéЖ]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
     const words = fc.sample(word, { numRuns: 150, seed: 2 });
     const lines = words.flatMap((text, i) => {
       const line = JSON.stringify({ id: -i - 2.5, '#': text });
       return [i % 3 ? line : withEscapes(line).replaceAll('/', '\\/'), ...Array(20).fill(`{"_":"${'_'.repeat(90)}"}`)];
     });
-    for (const text of words.slice(0, 25).map((whole) => whole.slice(0, 3).replace(/[1\n]/g, 'b').replace(/^\\$/, 'a'))) {
-      const expected = words.flatMap((other, i) => (other.toUpperCase().includes(text.toUpperCase()) ? [-i - 2.5] : []));
+    for (const text of words
+      .slice(0, 25)
+      .map((whole) => whole.slice(0, 3).replace(/[1\n]/g, 'b').replace(/^\\$/, 'a'))) {
+      const expected = words.flatMap((other, i) =>
+        other.toUpperCase().includes(text.toUpperCase()) ? [-i - 2.5] : [],
+      );
       const options = { ...TINY, rangeBytes: 40_000, chunkBytes: 20_000, params: { text } };
       expect([text, await idsOf(':text', lines, options)]).toEqual([text, expected]);
     }

@@ -6,8 +6,8 @@ import { asFile, run } from '../support/run.js';
 const BIG = ['9007199254740993', '-9007199254740993'];
 const SCALARS = [
   ...['null', 'true', 'false', '0', '1', '1.0', '-1.5', '15e-1', '500', '9007199254740992', ...BIG],
-  ...['', '-', '1', '1.0', '01', ' 1', '500', '9007199254740993', 'a', 'ab', 'true', 'null', '\ue000', '😀'].map((text) =>
-    JSON.stringify(text),
+  ...['', '-', '1', '1.0', '01', ' 1', '500', '9007199254740993', 'a', 'ab', 'true', 'null', '\ue000', '😀'].map(
+    (text) => JSON.stringify(text),
   ),
 ];
 const OPERANDS = [undefined, ...SCALARS, '[]', '[1]', '[ 1.0 ]', '["1"]', '["a",1]', '{}', '{"x":1,"y":2}'];

@@ -24,7 +24,10 @@ async function valueOf(expression, event = {}) {
   const query = `select ${expression} as v`;
   const found = [];
   for (const codegen of BACK_ENDS) {
-    found.push((await run(query, ndjson([event]), { codegen })).rows[0].v, compile(query, { codegen }).project(event).v);
+    found.push(
+      (await run(query, ndjson([event]), { codegen })).rows[0].v,
+      compile(query, { codegen }).project(event).v,
+    );
   }
   for (const other of found) expect(other ?? null).toEqual(found[0] ?? null);
   return found[0] ?? null;
@@ -38,9 +41,17 @@ describe('a literal decides how the other side is read', () => {
     ["'1s' >= x", ['1000ms', '-2s'], ['1.001s', '']],
     ["x >= 'warn'", ['WARNING', 'err', 'Panic', '\u001b[31merror\u001b[39m', 'WARN2'], ['info', 'notice', 'zebra', 50]],
     ["x between 'crit' and 'fatal'", ['emerg', 'alert', 'critical'], ['error', 'debug']],
-    ["x between '192.168.4.5' and '192.168.4.20'", ['192.168.4.10', '::ffff:192.168.4.5'], ['192.168.4.200', '192.168.4.1x']],
+    [
+      "x between '192.168.4.5' and '192.168.4.20'",
+      ['192.168.4.10', '::ffff:192.168.4.5'],
+      ['192.168.4.200', '192.168.4.1x'],
+    ],
     ["x > '2001:db8::9'", ['2001:db8::a', '2001:db8::10'], ['2001:0db8::9', '10.0.0.1']],
-    ["x >= '2027/03/08 09:00:00'", ['2027-03-08 09:30:00 UTC', 1804503600, { $date: 1804503600000 }], ['2027-03-08 09:30:00 +0100 CET', 'yesterday']],
+    [
+      "x >= '2027/03/08 09:00:00'",
+      ['2027-03-08 09:30:00 UTC', 1804503600, { $date: 1804503600000 }],
+      ['2027-03-08 09:30:00 +0100 CET', 'yesterday'],
+    ],
     ["x >= '2027-03'", ['2027-03-01T00:00:00Z', '2027-04'], ['2027-03-01T00:30:00+01:00', '2027-02']],
     ["x > '18:59'", ['19:00'], ['18:00', '2027-03-08T19:00:00Z']],
     ["x between '1a' and '5d'", ['3f', '2d', '44'], ['6d', '0d']],
@@ -66,7 +77,16 @@ describe('a literal decides how the other side is read', () => {
 });
 
 describe('the one order', () => {
-  const MEASURED = [-1, '2', 10, '31/Jan/2027:23:59:58 +0000', '2027-02-01', { $date: '2027-02-02T00:00:00Z' }, '62ms', '3.1s'];
+  const MEASURED = [
+    -1,
+    '2',
+    10,
+    '31/Jan/2027:23:59:58 +0000',
+    '2027-02-01',
+    { $date: '2027-02-02T00:00:00Z' },
+    '62ms',
+    '3.1s',
+  ];
   const sorted = async (values, direction) =>
     (await run(`select x order by x ${direction}`, ndjson(eventsOf(values)))).rows.map(({ x }) => x);
 
@@ -82,7 +102,10 @@ describe('the one order', () => {
       const [[first], [last]] = [await sorted([a, b], 'asc'), await sorted([a, b], 'desc')];
       const { rows } = await run('select min(x) as first, max(x) as last', ndjson(eventsOf([a, b])));
       expect(rows).toEqual([{ first, last }]);
-      expect([await valueOf('least(a, b)', { a, b }), await valueOf('greatest(a, b)', { a, b })]).toEqual([first, last]);
+      expect([await valueOf('least(a, b)', { a, b }), await valueOf('greatest(a, b)', { a, b })]).toEqual([
+        first,
+        last,
+      ]);
     }
   });
 
@@ -127,7 +150,10 @@ describe('arithmetic on times', () => {
   });
 
   it('compares an aggregate of durations with a duration', async () => {
-    const input = ndjson([{ g: 1, took: '1s' }, { g: 2, took: '20ms' }]);
+    const input = ndjson([
+      { g: 1, took: '1s' },
+      { g: 2, took: '20ms' },
+    ]);
     const { rows } = await run("select g group by g having avg(duration(took)) > '500ms'", input);
     expect(rows).toEqual([{ g: 1 }]);
   });
@@ -180,7 +206,9 @@ describe('a time', () => {
   it('without an offset is in the default zone, literals too', async () => {
     setDefaultZone('Europe/Paris');
     const events = eventsOf(['2027-07-01 12:00:00', '2027-01-01', '2027-07-01T12:00:00Z']);
-    const { rows } = await run("select timestamp(x) as t, x > '2027-07-01 13:00' as later", ndjson(events), { zone: 'Europe/Paris' });
+    const { rows } = await run("select timestamp(x) as t, x > '2027-07-01 13:00' as later", ndjson(events), {
+      zone: 'Europe/Paris',
+    });
     expect(rows).toEqual([
       { t: '2027-07-01T10:00:00.000Z', later: false },
       { t: '2026-12-31T23:00:00.000Z', later: false },

@@ -42,7 +42,10 @@ describe('a value that cannot be read', () => {
     });
 
     it('is only counted if another can', async () => {
-      expect(await told(query, eventsOf(bad, good))).toEqual({ warning: expect.stringContaining('at least 1 '), failure: '' });
+      expect(await told(query, eventsOf(bad, good))).toEqual({
+        warning: expect.stringContaining('at least 1 '),
+        failure: '',
+      });
       expect(await told(query, eventsOf(good, null, '', '-'))).toEqual(NOTHING);
     });
   });
@@ -58,7 +61,10 @@ describe('a value that cannot be read', () => {
   );
 
   it('is counted far into the input too', async () => {
-    const events = Array.from({ length: 9000 }, (_, i) => ({ x: i === 8000 ? '502, 504' : String(i * 9999), t: i === 8001 ? 'never' : new Date(i).toJSON() }));
+    const events = Array.from({ length: 9000 }, (_, i) => ({
+      x: i === 8000 ? '502, 504' : String(i * 9999),
+      t: i === 8001 ? 'never' : new Date(i).toJSON(),
+    }));
     const { warning } = await told("select sum(x) where t > '1970-01-01'", events);
     expect(warning).toContain('"502, 504"');
     expect(warning).toContain('"never"');
@@ -68,7 +74,11 @@ describe('a value that cannot be read', () => {
 describe('the verdict', () => {
   const filler = Array.from({ length: 12_000 }, (_, i) => ({ kind: 'other', pad: `some text of no interest ${i}` }));
   const bad = { kind: 'other', x: 'a' };
-  const SPLITS = [{}, { threads: 3, bytesPerWorker: 0, rangeBytes: 50_000, chunkBytes: 20_000 }, { rangeBytes: 50_000, chunkBytes: 20_000 }];
+  const SPLITS = [
+    {},
+    { threads: 3, bytesPerWorker: 0, rangeBytes: 50_000, chunkBytes: 20_000 },
+    { rangeBytes: 50_000, chunkBytes: 20_000 },
+  ];
 
   it.each(["kind == 'rare' and x > 5", "x > 5 and kind == 'rare'", "select sum(x) where kind == 'rare'"])(
     'on %s does not hang on needles, threads or order',
@@ -86,7 +96,10 @@ describe('the verdict', () => {
   });
 
   it('is status 3 for the command, even under -q, and an error in the library', async () => {
-    expect(mql(['-q', 'x > 5'], { input: ndjson([bad]) })).toMatchObject({ status: 3, stderr: expect.stringContaining('"a"') });
+    expect(mql(['-q', 'x > 5'], { input: ndjson([bad]) })).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('"a"'),
+    });
     await expect(queryEvents('x > 5', [bad]).toArray()).rejects.toThrow('could not be read as a number');
   });
 });
