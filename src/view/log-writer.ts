@@ -5,7 +5,7 @@ import { defaultZone } from '../core/default-zone.js';
 import { formatInstant, Instant, isInTimeRange } from '../core/instant.js';
 import { SEVERITIES } from '../core/severity.js';
 import type { Value } from '../core/value.js';
-import { LEVEL_SOURCES, MESSAGE_SOURCES, TIME_SOURCES } from '../functions/event-fields.js';
+import { MESSAGE_SOURCES, TIME_SOURCES } from '../functions/event-fields.js';
 import { ASCII_STRING } from '../kernel/layout.js';
 import {
   LINE_CLOCK,
@@ -23,9 +23,8 @@ import {
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import type { PathTree } from '../scan/path-tree.js';
-import { withoutColour } from '../scan/prefix.js';
 import type { SlotReader } from '../scan/slot-reader.js';
-import { TextMemo } from '../scan/text-memo.js';
+import { LevelFinder } from './level-finder.js';
 import { JSON_MARK, type LogStyle, painted } from './log-style.js';
 import { Margins } from './margin.js';
 import { SourceFinder } from './source-finder.js';
@@ -39,17 +38,9 @@ const LEVEL_COLOURS = {
   error: '1;31',
   fatal: '1;7;31',
 };
-const RANKS = new Map<unknown, number>(SEVERITIES.map((name, rank) => [name, rank]));
 const LEVEL_WIDTH = 'ERROR'.length;
 const DATE_LENGTH = 'yyyy-MM-dd'.length;
 const PREFIX_TIME = TIME_SOURCES.find(({ from }) => from === 'prefix');
-
-/** Whether a level's name says all that the event's own value does, unlike `emerg`, `INFO+2` or 35. */
-function saysAll(name: string, value: Value): boolean {
-  if (typeof value === 'number') return value > 0 && value % 10 === 0;
-  const word = withoutColour(String(value)).trim().toLowerCase();
-  return /^[a-z]+$/.test(word) && word[0] === name[0] && (word.length <= 3 || word.startsWith(name));
-}
 
 /** In the form that the kernel's `highlightFrom` takes. It ignores the case of ASCII only, so other text has variants. */
 function termTable(texts: readonly string[]): Buffer {
@@ -69,13 +60,11 @@ function termTable(texts: readonly string[]): Buffer {
 export class LogWriter {
   private readonly heap: Heap;
   private readonly times: SourceFinder;
-  private readonly levels: SourceFinder;
+  private readonly levels: LevelFinder;
   private readonly messages: SourceFinder;
   private readonly margins: Margins;
   private readonly scratch: ByteBuffer;
   private readonly labels: readonly { address: number; length: number }[];
-  /** For each of the level's sources, by what `next` gives for it. */
-  private readonly levelMemos: TextMemo[] = [];
   /** The index of the line's first word. */
   private readonly line: number;
   private day = Number.NaN;
@@ -88,7 +77,7 @@ export class LogWriter {
     const { heap } = tree;
     this.heap = heap;
     this.times = new SourceFinder(tree, TIME_SOURCES);
-    this.levels = new SourceFinder(tree, LEVEL_SOURCES);
+    this.levels = new LevelFinder(tree, reader);
     this.messages = new SourceFinder(tree, MESSAGE_SOURCES);
     this.margins = new Margins(heap, style);
     this.scratch = new ByteBuffer(heap);
@@ -142,28 +131,11 @@ export class LogWriter {
 
   private noteLevel(record: number): boolean {
     const { levels, heap, line } = this;
-    for (let at = levels.next(record, 0); at !== 0; at = levels.next(record, at)) {
-      this.levelMemos[at] ??= new TextMemo(heap);
-      const memo = this.levelMemos[at];
-      const reading = Number(memo.recall(levels.slot) ?? memo.keep(this.readLevel()));
-      if (reading < 0) continue;
-      const { address, length } = this.labels[reading >> 1];
-      heap.words[line + LINE_LABEL] = address;
-      heap.words[line + LINE_LABEL_LENGTH] = length;
-      heap.words[line + LINE_LEVEL_VALUE] = reading & 1 ? heap.startOf(levels.slot) : 0;
-      return true;
-    }
-    heap.words[line + LINE_LABEL] = 0;
-    heap.words[line + LINE_LEVEL_VALUE] = 0;
-    return false;
-  }
-
-  /** Twice the rank, plus one if the field need not be shown as well. Negative for no level. */
-  private readLevel(): number {
-    const value = this.reader.value(this.levels.slot);
-    const name = this.levels.source.read(value);
-    const rank = RANKS.get(name) ?? -1;
-    return rank < 0 ? rank : 2 * rank + Number(saysAll(SEVERITIES[rank], value));
+    const rank = levels.rankOf(record);
+    heap.words[line + LINE_LABEL] = rank < 0 ? 0 : this.labels[rank].address;
+    heap.words[line + LINE_LABEL_LENGTH] = rank < 0 ? 0 : this.labels[rank].length;
+    heap.words[line + LINE_LEVEL_VALUE] = levels.replaced;
+    return rank >= 0;
   }
 
   private noteMessage(record: number): boolean {

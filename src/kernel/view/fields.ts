@@ -20,6 +20,7 @@ import { byteAt, copyBlocks } from '../bytes';
 import { stringEnd } from '../json/walk';
 import { BUFFER_BYTES, BUFFER_END, BUFFER_START, PADDING } from '../layout';
 import { addressOf, CYAN, DIM, makeRoom, mark, moveTo, OWN_COLOUR, PLAIN, paint, put, putBytes } from './pen';
+import { afterSpace, isShown, putPlainFields } from './plain-fields';
 import { hasMoreLines, putLine, putQuoted, putWord } from './text';
 
 /** Under a longer name a value stays JSON, so that repeated names cannot multiply the output. */
@@ -31,22 +32,8 @@ const path = memory.data(128 + PADDING);
 /** For each text that is set aside: its address, the length of its name, and its name. */
 const setAside = memory.data(BUFFER_BYTES, 4);
 
-// The values that the head of the line has shown.
-let shownTime: usize = 0;
-let shownLevel: usize = 0;
-let shownMessage: usize = 0;
-
-// @inline
-export function afterSpace(p: usize): usize {
-  while (byteAt(p) <= SPACE) p++;
-  return p;
-}
-
 /** Each field follows a space. */
-export function putFields(event: usize, time: usize, level: usize, message: usize): void {
-  shownTime = time;
-  shownLevel = level;
-  shownMessage = message;
+export function putFields(event: usize): void {
   setEnd(setAside, load<u32>(setAside, BUFFER_START));
   putMembers(event, 0);
 }
@@ -55,9 +42,10 @@ export function putFields(event: usize, time: usize, level: usize, message: usiz
 function putMembers(p: usize, pathLength: usize): usize {
   const isList = byteAt(p) === OPEN_LIST;
   p = afterSpace(p + 1);
-  if (byteAt(p) === CLOSE_OBJECT) return p + 1;
   let index = 0;
   while (true) {
+    if (!isList) p = putPlainFields(p, path, pathLength);
+    if (byteAt(p) === CLOSE_OBJECT) return p + 1;
     const field = mark();
     makeRoom(pathLength);
     put(SPACE);
@@ -88,11 +76,10 @@ function putIndex(index: i32): void {
 function putValue(p: usize, field: usize, name: usize): usize {
   const nameLength = mark() - name;
   const first = byteAt(p);
-  const isShown = p === shownTime || p === shownLevel || p === shownMessage;
-  const mayOpen = !isShown && nameLength <= LONGEST_PATH;
+  const mayOpen = !isShown(p) && nameLength <= LONGEST_PATH;
   if (first === OPEN_OBJECT && mayOpen && byteAt(afterSpace(p + 1)) !== CLOSE_OBJECT)
     return putOpened(p, field, name, nameLength);
-  if (isShown && first === QUOTE) {
+  if (isShown(p) && first === QUOTE) {
     moveTo(addressOf(field));
     return stringEnd(p, 0);
   }
@@ -104,7 +91,7 @@ function putValue(p: usize, field: usize, name: usize): usize {
     return end;
   }
   const end = putJson(p, mayOpen);
-  if (isShown) moveTo(addressOf(field));
+  if (isShown(p)) moveTo(addressOf(field));
   return end ? end : putOpened(p, field, name, nameLength);
 }
 

@@ -3,10 +3,12 @@
 import { COLON, DOT, LF, SPACE, ZERO } from '../../core/ascii';
 import { putFields, putLinesBelow, putWhatWasSetAside } from './fields';
 import { highlightFrom } from './highlight';
-import { addressOf, closePen, DIM, mark, moveTo, openPen, PLAIN, paint, put, putBytes, putTwoDigits, to } from './pen';
+import { addressOf, closePen, DIM, mark, moveTo, openPen, PLAIN, paint, put, putBytes, to, twoDigits } from './pen';
+import { setShown } from './plain-fields';
 import { hasMoreLines, putLine } from './text';
 
-const DATE_LENGTH: usize = 10;
+/** Of `yyyy-MM-dd HH:mm:ss.SSS`. */
+const TIME_LENGTH: usize = 23;
 
 /** The words that the caller fills in, in the order of layout.ts. An address is 0 for what is absent. */
 @unmanaged
@@ -28,18 +30,16 @@ class Line {
   messageValue: usize;
 }
 
+// @inline
 function putTime(date: usize, clock: u32): void {
   paint(DIM);
-  putBytes(date, DATE_LENGTH);
-  put(SPACE);
-  putTwoDigits(clock / 3_600_000);
-  put(COLON);
-  putTwoDigits((clock / 60_000) % 60);
-  put(COLON);
-  putTwoDigits((clock / 1000) % 60);
-  put(DOT);
-  putTwoDigits((clock % 1000) / 10);
-  put(ZERO + (clock % 10));
+  const at = to;
+  v128.store(at, v128.load(date));
+  store<u32>(at, SPACE | (twoDigits(clock / 3_600_000) << 8) | (COLON << 24), 10);
+  store<u32>(at, twoDigits((clock / 60_000) % 60) | (COLON << 16), 14);
+  store<u32>(at, twoDigits((clock / 1000) % 60) | (DOT << 16), 17);
+  store<u32>(at, twoDigits((clock % 1000) / 10) | ((ZERO + (clock % 10)) << 16), 20);
+  moveTo(at + TIME_LENGTH);
   paint(PLAIN);
 }
 
@@ -64,7 +64,8 @@ export function appendLogLine(buffer: usize, address: usize, event: usize): void
   paint(DIM);
   if (line.message) put(SPACE);
   const fields = mark();
-  putFields(event, line.timeValue, line.levelValue, line.messageValue);
+  setShown(line.timeValue, line.levelValue, line.messageValue);
+  putFields(event);
   if (mark() === fields) moveTo(addressOf(afterHead));
   else {
     if (afterHead === start) dropByteAt(addressOf(fields));

@@ -22,8 +22,8 @@ export const OWN_COLOUR = 39;
 const SPARE: usize = 64;
 
 let buffer: usize = 0;
-let limit: usize = 0;
-let hasColour = false;
+export let limit: usize = 0;
+export let hasColour = false;
 /** Where the next byte goes. */
 export let to: usize = 0;
 
@@ -79,17 +79,14 @@ export function putBytes(from: usize, length: usize): void {
 }
 
 // @inline
-export function putTwoDigits(number: u32): void {
-  store<u16>(to, (ZERO + number / 10) | ((ZERO + (number % 10)) << 8));
-  to += 2;
+export function twoDigits(number: u32): u32 {
+  return (ZERO + number / 10) | ((ZERO + (number % 10)) << 8);
 }
 
 // @inline
 export function paint(style: i32): void {
   if (!hasColour) return;
-  store<u16>(to, ESCAPE_AND_BRACKET);
-  to += 2;
-  if (style < 10) put(ZERO + style);
-  else putTwoDigits(style);
-  put(LOWER_M);
+  const code = style < 10 ? (ZERO + style) | (LOWER_M << 8) : twoDigits(style) | (LOWER_M << 16);
+  store<u64>(to, (u64(code) << 16) | ESCAPE_AND_BRACKET);
+  to += style < 10 ? 4 : 5;
 }

@@ -78,16 +78,22 @@ function putCharacter(code: i32): void {
   }
 }
 
-/** Copies up to the first quote, backslash, byte below `least` or byte beyond `~`, and gives its place. */
+/** Quotes, backslashes, bytes below `least` and bytes beyond `~`. */
+// @inline
+export function textStops(block: v128, least: i32): v128 {
+  // Adding one makes DEL negative, as all above it are.
+  const outside = i8x16.lt_s(i8x16.add(block, i8x16.splat(1)), i8x16.splat(i8(least + 1)));
+  return v128.or(outside, v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
+}
+
+/** Copies up to the first of those, and gives its place. */
 // @inline
 function copyPlain(p: usize, least: i32): usize {
   while (true) {
     makeRoom(16);
     const block = v128.load(p);
     v128.store(to, block);
-    // Adding one makes DEL negative, as all above it are.
-    const outside = i8x16.lt_s(i8x16.add(block, i8x16.splat(1)), i8x16.splat(i8(least + 1)));
-    const lane = firstLane(v128.or(outside, v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH))));
+    const lane = firstLane(textStops(block, least));
     moveTo(to + lane);
     p += lane;
     if (lane < 16) return p;
