@@ -18,8 +18,15 @@ export class ObjectWatch {
       .map((expectation) => new Examiner(expectation, scope));
   }
 
-  look(event: Value): void {
-    for (const examiner of this.examiners) if (examiner.wantsEvents) examiner.examine(event);
+  /** Tells whether the event was of interest. */
+  look(event: Value): boolean {
+    let wasWanted = false;
+    for (const examiner of this.examiners) {
+      if (!examiner.wantsEvents) continue;
+      examiner.examine(event);
+      wasWanted = true;
+    }
+    return wasWanted;
   }
 
   /** For when all events have been seen. Throws a RunError if the query was not answered. */

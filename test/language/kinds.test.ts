@@ -20,7 +20,7 @@ async function passing(condition, values) {
   return found[0].map(({ x }) => x);
 }
 
-async function valueOf(expression, event = {}) {
+async function resultOf(expression, event = {}) {
   const query = `select ${expression} as v`;
   const found = [];
   for (const codegen of BACK_ENDS) {
@@ -102,7 +102,7 @@ describe('the one order', () => {
       const [[first], [last]] = [await sorted([a, b], 'asc'), await sorted([a, b], 'desc')];
       const { rows } = await run('select min(x) as first, max(x) as last', ndjson(eventsOf([a, b])));
       expect(rows).toEqual([{ first, last }]);
-      expect([await valueOf('least(a, b)', { a, b }), await valueOf('greatest(a, b)', { a, b })]).toEqual([
+      expect([await resultOf('least(a, b)', { a, b }), await resultOf('greatest(a, b)', { a, b })]).toEqual([
         first,
         last,
       ]);
@@ -116,7 +116,7 @@ describe('the one order', () => {
     [1804503599, '2027-03-08T11:00:00Z'],
     ['2027-03-08T11:00:00.000000001Z', '2027-03-08T11:00:00.000000002Z'],
   ])('has %j below %j', async (a, b) => {
-    expect([await valueOf('a < b', { a, b }), await valueOf('a >= b', { a, b })]).toEqual([true, false]);
+    expect([await resultOf('a < b', { a, b }), await resultOf('a >= b', { a, b })]).toEqual([true, false]);
   });
 });
 
@@ -146,7 +146,7 @@ describe('arithmetic on times', () => {
     ["duration('940µs')", 0.94],
     ['duration(n)', null],
   ])('%s is %j', async (expression, expected) => {
-    expect(await valueOf(expression, event)).toEqual(expected);
+    expect(await resultOf(expression, event)).toEqual(expected);
   });
 
   it('compares an aggregate of durations with a duration', async () => {
@@ -186,7 +186,7 @@ describe('a time', () => {
     { $date: 1804503600000 },
     { $date: { $numberLong: '1804503600000' } },
   ])('is read from %j', async (t) => {
-    expect(await valueOf('timestamp(t)', { t })).toBe('2027-03-08T11:00:00.000Z');
+    expect(await resultOf('timestamp(t)', { t })).toBe('2027-03-08T11:00:00.000Z');
   });
 
   it.each([
@@ -200,7 +200,7 @@ describe('a time', () => {
     '2027-03-08 11:00:00 +0100 went well',
     { $date: 'soon' },
   ])('is not read from %j', async (t) => {
-    expect(await valueOf('timestamp(t)', { t })).toBeNull();
+    expect(await resultOf('timestamp(t)', { t })).toBeNull();
   });
 
   it('without an offset is in the default zone, literals too', async () => {

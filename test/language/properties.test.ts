@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseJson } from '../../src/core/json.js';
-import { compareValues } from '../../src/functions/compare.js';
+import { compareDescending, compareValues } from '../../src/functions/compare.js';
 import { compile } from '../../src/index.js';
 import {
   collectingQuery,
@@ -83,7 +83,7 @@ it('order by is a stable sort by compareValues with nulls last, in memory, spill
     const input = asFile(values.map((value, i) => `{"i":${i},"v":${value}}\n`).join(''));
     const sorted = values
       .map((value, i) => ({ i, v: parseJson(value) }))
-      .sort((a, b) => (isDescending && a.v !== null && b.v !== null ? -1 : 1) * compareValues(a.v, b.v))
+      .sort((a, b) => (isDescending ? compareDescending : compareValues)(a.v, b.v))
       .map(({ i }) => ({ i }));
     const query = `select i order by v ${isDescending ? 'desc' : 'asc'}`;
     expect((await run(query, input)).rows).toEqual(sorted);
