@@ -16,7 +16,7 @@ describeShared("Mantis's answers", 'conformance/cases.ndjson', (cases) => {
   it.each(cases)('$id gives the same rows down every path', async (sample) => {
     for (const [path, outputOf] of Object.entries({ ...BYTE_PATHS, ...(!sample.sources && OBJECT_PATHS) })) {
       try {
-        const output = await outputOf(sample);
+        const output = await outputOf(sample.sources ? { ...sample, input: undefined } : sample);
         const rows = path in BYTE_PATHS ? parseRows(output) : output;
         expect(comparable(rows, sample.ordered), `${path}: ${sample.query}`).toEqual(
           comparable(expectedRows(sample), sample.ordered),

@@ -1,4 +1,5 @@
 // Every way in which a query can be run. A sample is `{ query, input, sources, params }`, with its inputs as text.
+// It has no `input` if its query reads only the sources.
 
 import { parseJson } from '../../src/core/json.js';
 import { queryEvents } from '../../src/index.js';
@@ -9,7 +10,7 @@ export const NO_ROOM = { memory: 1 };
 
 async function onBytes({ query, input, sources = {}, params }, wrap, options) {
   const named = new Map(Object.entries(sources).map(([name, text]) => [name, asFile(text)]));
-  const given = input === '' && named.size > 0 ? [] : wrap(input);
+  const given = input === undefined ? [] : wrap(input);
   return (await run(query, given, { sources: named, params, seed: 5, ...options })).text;
 }
 
