@@ -9,7 +9,7 @@ import { comparison, predicateOf } from './predicates.js';
 import { subqueryOf } from './queries.js';
 import { type Actions, act, type Node } from './shape.js';
 import { textJoinedByOr } from './slips.js';
-import { spellingActions, withSuffixes } from './spellings.js';
+import { clockOf, spellingActions, withSuffixes } from './spellings.js';
 import type { ArithmeticOperator, Expression } from './tree.js';
 
 export function expressionOf(node: Node): Expression {
@@ -158,6 +158,6 @@ const expressionActions: Actions<Expression> = {
   },
   field(_head, _steps) {
     const { path, span } = fieldOf(this);
-    return fieldOrAlias(path, span);
+    return clockOf(this) ?? fieldOrAlias(path, span);
   },
 };

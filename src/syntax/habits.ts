@@ -28,7 +28,7 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ['regexp', 'write a =~ /pattern/'],
   ['rlike', 'write a =~ /pattern/'],
   ['sort', "write 'order by'"],
-  ['within', 'write p95(x), or quantile(x, 0.95)'],
+  ['within', 'write p95(x), percentile(x, 95) or quantile(x, 0.95)'],
   ['fetch', "end the query with 'limit N'"],
   ['intersect', 'write where x in (select ...)'],
 ]);
@@ -109,16 +109,22 @@ function foreignHint(failure: Failure): string | undefined {
   const { found, previous } = failure;
   const pair = `${previous.symbol} ${found.symbol}`;
   if (pair === '[ ]') return 'write [*] for every element';
-  if (pair === '/ /' || pair === '/ *') return 'a comment starts with --';
+  if (pair === '/ /' || pair === '/ *') return 'a comment starts with --, or stands between /* and */';
   if (pair === 'on (' && failure.at(-2).symbol === 'distinct') return 'write select key, first(x) group by key';
   if (
     found.symbol === 'order' &&
     failure.at(1).symbol === 'by' &&
-    failure.expected.has(',') &&
+    failure.expected.has(')') &&
     failure.open.length > 0
   ) {
     return 'an aggregate reads its rows in input order, so sort them first: from (select * order by ts)';
   }
+  if (found.text.toLowerCase() === 'at' && failure.at(1).role === '@time') {
+    return "a time function takes the zone last, as in date_trunc('day', ts, 'Asia/Tokyo')";
+  }
+  if (found.symbol === 'except' && failure.at(1).symbol === 'select') return 'write where x not in (select ...)';
+  if (pair === '( select') return 'write x in (select ...), or give the subquery parentheses of its own';
+  if (pair === 'unnest (') return 'unnest is a clause: from log unnest tags as tag';
   if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';
   if (previous.text.toLowerCase() === 'top' && found.symbol === 'NUMBER') return "end the query with 'limit N'";
   if (previous.symbol === 'window' || failure.at(-2).symbol === '|') return undefined;

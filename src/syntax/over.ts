@@ -3,6 +3,7 @@ import { parseDuration } from '../core/duration.js';
 import { QueryError } from '../core/errors.js';
 import { orderKeysOf } from './clauses.js';
 import { expressionsOf } from './expressions.js';
+import { repeat } from './limits.js';
 import { labelOf, nameOf } from './literals.js';
 import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
 import { refuseQuotedName } from './quoted-keys.js';
@@ -90,6 +91,7 @@ export function overOf({ children: [_over, given] }: Node): Over {
       `add the clause: window ${name} as (order by ts)`,
     );
   }
+  if (partitions !== given) repeat(spanOf(partitions), 1);
   const [_open, _partition, _by, keys, _order, _orderBy, orderKeys, optionalFrame] = partitions.children;
   // A window's definition must not name itself.
   outline.windows = new Map();

@@ -1,4 +1,5 @@
 import { QueryError } from '../core/errors.js';
+import type { Path } from '../core/path.js';
 import { withAliases } from './aliases.js';
 import { aliasOf, type Clause, clauseOf } from './clauses.js';
 import { expressionOf } from './expressions.js';
@@ -12,8 +13,21 @@ import { type Actions, act, type Node } from './shape.js';
 import { twoNames } from './slips.js';
 import type { FieldPath, From, NamedQuery, Query, SelectItem, Unnest } from './tree.js';
 
+const BEFORE_SOURCE: ReadonlySet<string> = new Set(['from', 'join', 'as', 'NAME', 'STRING', ')']);
+
 function exceptionsOf(optional: Node): FieldPath[] {
   return ifPresent(optional, (except) => fieldsOf(except.children[1])) ?? [];
+}
+
+/** `l.name n` has an alias if `l` stands somewhere as a source's name would. */
+function isQualified([first]: Path): boolean {
+  return (
+    first?.kind === 'dotted' &&
+    currentOutline().tokens.some(
+      ({ symbol, text }, i, tokens) =>
+        symbol === 'NAME' && text === first.parts[0] && BEFORE_SOURCE.has(tokens[i - 1]?.symbol),
+    )
+  );
 }
 
 const itemActions: Actions<SelectItem> = {
@@ -28,7 +42,7 @@ const itemActions: Actions<SelectItem> = {
     const [ending] = optionalEnding.children;
     if (ending?.rule === 'spread')
       return { kind: 'star', of: expression, except: exceptionsOf(ending.children[1]), span };
-    if (ending?.rule === 'bareAlias' && expression.kind === 'field') {
+    if (ending?.rule === 'bareAlias' && expression.kind === 'field' && !isQualified(expression.path)) {
       throw twoNames(lastToken(value).text, firstToken(ending).text, spanOf(ending));
     }
     return { kind: 'column', expression, ...aliasOf(optionalEnding), span };

@@ -66,6 +66,16 @@ function inside(target: Expression, path: Path, span: Span): Expression {
   return callOf('coalesce', [{ kind: 'field', path: [...target.path, ...path], span, isOptional: true }, parsed], span);
 }
 
+/** SQL's `current_timestamp` and `current_date`, unless the event has a field of that name. */
+export function clockOf(field: Node): Expression | undefined {
+  const word = field.first === field.last ? wordOf(field) : undefined;
+  if (word !== 'current_timestamp' && word !== 'current_date') return undefined;
+  const { path, span } = fieldOf(field);
+  const now = callOf('now', [], span);
+  const clock = word === 'current_date' ? callOf('date', [now], span) : now;
+  return callOf('coalesce', [{ kind: 'field', path, span, isOptional: true }, clock], span);
+}
+
 /** A value with its `::type`, `->` and `->>`. */
 export function withSuffixes(value: Expression, start: number, suffixes: readonly Node[]): Expression {
   if (suffixes.length > MOST_SUFFIXES) {

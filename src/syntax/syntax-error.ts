@@ -17,7 +17,10 @@ const USAGE: ReadonlyMap<string | undefined, string> = new Map([
   ['join', 'from a join b on a.key = b.key, or from a join b 60 seconds on key'],
 ]);
 
-const INNER_WORDS = 'and or not like ilike between desc asc except when then else end in is as by on'.split(' ');
+const INNER_WORDS = (
+  'and or not like ilike between desc asc except when then else end in is as by on ' +
+  'qualify offset union partition preceding following unbounded using'
+).split(' ');
 
 const CLASS_NAMES: ReadonlyMap<string, string> = new Map([
   ['NAME', 'a name'],
@@ -181,7 +184,7 @@ function expectation(failure: Failure): string {
 function wantedInWords({ expected, wantsValue }: Failure): string {
   if (wantsValue) return 'a field or a value';
   if (expected.has('QUOTED_NAME')) return 'a name';
-  const words = [...expected].filter((symbol) => symbol !== '-' && symbol !== 'DURATION');
+  const words = [...expected].filter((symbol) => !['-', 'DURATION', '@union'].includes(symbol));
   const names = words.map((symbol) => CLASS_NAMES.get(symbol) ?? `'${symbol.replace('@', '')}'`);
   return names.length > 2 ? `${names.slice(0, -1).join(', ')} or ${names.at(-1)}` : names.join(' or ');
 }

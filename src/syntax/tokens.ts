@@ -17,7 +17,7 @@ export interface Token extends Span {
 
 const SPACE = /\s*/y;
 const KEY = /[^\s:,{}'"`()[\]]+(?=\s*:)/y;
-const COMMENT = /--[^\r\n]*/y;
+const COMMENT = /--[^\r\n]*|\/\*.*?\*\//sy;
 // Signs from other languages are taken whole, so that the error can name them.
 const SIGN = /->>?|[=!]==|=[<>]|==[*+~]?|[=!]~|[<>!]=|<>|&&|\|\||[=<>!()[\]{},;+*/%|^-]/y;
 
@@ -61,8 +61,9 @@ class Tokenizer {
   private skipBlanks(): number {
     for (;;) {
       this.start = matchEnd(SPACE, this.text, this.start);
-      if (!this.text.startsWith('--', this.start)) return this.start;
-      this.start = matchEnd(COMMENT, this.text, this.start);
+      const end = /[-/]/.test(this.text.charAt(this.start)) ? matchEnd(COMMENT, this.text, this.start) : this.start;
+      if (end === this.start) return end;
+      this.start = end;
     }
   }
 
@@ -116,8 +117,8 @@ class Tokenizer {
     if (text[end] === '.') return this.token('NAME', end);
     const word = text.slice(start, end);
     if (mayBeValue(word)) {
-      if (!text.startsWith('::', end) || !/^\d+$/.test(word)) this.refuseUnquotedValue(end);
       const afterNumber = numberEnd(text, start);
+      if (afterNumber !== end || !text.startsWith('::', end)) this.refuseUnquotedValue(end);
       if (afterNumber >= end) return this.token('NUMBER', afterNumber);
       return this.token(spelledDuration(word) === undefined ? 'NAME' : 'DURATION', end);
     }

@@ -50,3 +50,10 @@ it('long lists and chains stay flat', () => {
   expect(conditionOf(`a in (${terms.join()})`)).toHaveProperty('right.items.length', 10_000);
   expect(conditionOf(terms.join(' or '))).toHaveProperty('operands.length', 10_000);
 });
+
+it('aliases and named windows cannot multiply without bound', () => {
+  const doublings = Array.from({ length: 60 }, (_, i) => `a${i} + a${i} as a${i + 1}`);
+  expect(refusal(`select ${doublings}`).message).toContain('too large');
+  const windows = nested('(select f() over w, g() over w window w as (order by ', '))', 30);
+  expect(refusal(windows).message).toContain('too large');
+});

@@ -28,6 +28,7 @@ describe('SQL sets its part of the query', () => {
       { from: { right: { kind: 'file', path: 'u.json', alias: { name: 'u' } } } },
     ],
     ["from 'a', 'b'", { from: { kind: 'union', queries: [{ from: { path: 'a' } }, { from: { path: 'b' } }] } }],
+    ['select l.a n /* why */ from log l', { select: [{ alias: 'n' }] }],
     ['from a offset 2', { from: source('a'), offset: 2 }],
     ['with t as (select a), u as (select b) from t', { with: [{ name: 't', query: column('a') }, { name: 'u' }] }],
     [
@@ -91,6 +92,8 @@ describe('a spelling is a plain call', () => {
     ],
     ["f(a)->'b'->0->>'$.c[#-1]'", '(string (parse_json (f <a>))<b>[0]<c>[-1])'],
     ["{from:a, 'b c': [1, d], e.f, g: :p}", '(object «from» <a> «b c» (list_of 1 <d>) «e.f» {e f} «g» :p)'],
+    ['1e3::int', '(cast 1000 «int»)'],
+    ['CURRENT_DATE', '(coalesce <CURRENT_DATE> (date (now)))'],
     ['count()', '(count *)'],
     ['a is distinct from b', '(!= <a> <b>)'],
     ['a =~ /x/gi', '(=~ <a> /(?i)x/)'],
@@ -128,6 +131,8 @@ describe('what would mislead is refused with its fix', () => {
     ['order by "a" desc', '"a"', 'sorted'],
     [String.raw`split(a, '\n')`, String.raw`'\n'`, String.raw`E'\n'`],
     [String.raw`E'\d'`, String.raw`\d`, 'backslash'],
+    ['select req.a n from log', 'n', 'comma'],
+    ['select list(a order by b)', 'order', 'sort them first'],
     ['{a: 1, a: 2}', 'a', 'twice'],
     ['select {a: 1', '{', "add '}'"],
   ])('%s', (query, under, words) => {
