@@ -32,6 +32,10 @@ export function anchorsOfStage(stage: Stage): Alternatives {
   return anchorsOf(stage.where).map(arranged);
 }
 
+export function anchorsOfCondition(where: Expr | undefined): Alternatives {
+  return where ? anchorsOf(where).map(arranged) : ANY_EVENT;
+}
+
 function anchorsOf(condition: Expr): Alternatives {
   if (condition.kind === 'or') {
     const alternatives = condition.operands.flatMap(anchorsOf);

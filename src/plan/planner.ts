@@ -1,6 +1,6 @@
 import { QueryError } from '../core/errors.js';
 import { parseQuery } from '../syntax/parse.js';
-import type { Binding, BindOptions, Cut } from './bind/binding.js';
+import type { Binding, BindOptions, Findings } from './bind/binding.js';
 import { bindQuery } from './bind/query.js';
 import { Catalog } from './catalog.js';
 import type { Heading } from './columns.js';
@@ -31,7 +31,7 @@ export interface QueryPlan extends Tree {
   readonly narrowTest?: string;
   readonly catalog: Catalog;
   /** The tree before any plan rule. Saved states and `--tag` go by it, so that no rule can change what they mean. */
-  readonly written: Tree & { readonly cuts: readonly Cut[]; readonly isRewritten: boolean };
+  readonly written: Tree & Readonly<Findings> & { readonly isRewritten: boolean };
 }
 
 /** Parses, checks and plans a query. Throws a QueryError. */
@@ -46,7 +46,7 @@ export function planTree(text: string, options: PlanOptions = {}): QueryPlan {
     options,
     named: new Map(),
     outerNames: [],
-    found: { cuts: [], hints: new Set(), queries: 0 },
+    found: { cuts: [], selections: [], hints: new Set(), queries: 0 },
     bind: bindQuery,
   };
   try {
@@ -54,14 +54,13 @@ export function planTree(text: string, options: PlanOptions = {}): QueryPlan {
     const { root, columns, headings } = bindQuery(query, binding);
     const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined);
     const names = scansOf(root).flatMap(({ source }) => (source.kind === 'named' ? source.names : []));
-    const { cuts, hints } = binding.found;
-    const written = { root, columns, cuts, isRewritten };
+    const written = { root, columns, ...binding.found, isRewritten };
     return {
       ...tree,
       headings,
       rules: [...fired],
       sources: [...new Set(names)],
-      hints: [...hints],
+      hints: [...written.hints],
       narrowTest: narrowTestOf(query.where),
       catalog,
       written,

@@ -3,7 +3,7 @@
 import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
 import { mentions } from '../syntax/search.js';
-import type { Expression, SelectItem } from '../syntax/tree.js';
+import type { Expression, FieldPath, SelectItem } from '../syntax/tree.js';
 import { checkPathSize } from './checks.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
 import { type Column, type Heading, namedColumn } from './columns.js';
@@ -30,7 +30,13 @@ export class SelectList {
   /** How many items stand before the first `*` or prefix. */
   private readonly countable: number;
 
-  constructor(syntax: readonly SelectItem[], query: string, lower: (node: Expression) => Expr) {
+  /** `unqualified` takes a source's name off the front of a field's path. */
+  constructor(
+    syntax: readonly SelectItem[],
+    query: string,
+    lower: (node: Expression) => Expr,
+    unqualified = (field: FieldPath) => field.path,
+  ) {
     this.items = syntax.map((item) => {
       if (item.kind !== 'column') return { syntax: item };
       const name = item.alias ?? defaultName(item.expression, query);
@@ -40,7 +46,8 @@ export class SelectList {
         item.alias !== undefined || (!isPlainField(item.expression) && item.expression.kind !== 'literal');
       if (isNamed) this.define(name, value);
       const { alias, expression } = item;
-      if (alias !== undefined) this.aliases.set(alias, { name, expression, readsItself: readsName(expression, name) });
+      if (alias !== undefined)
+        this.aliases.set(alias, { name, expression, readsItself: readsName(expression, name, unqualified) });
       return { syntax: item, name, value };
     });
     // Mantis drops an aggregate's alias, so its queries go on calling it `COUNT(a)`.
@@ -104,8 +111,11 @@ function leadingName<T>([first, ...rest]: Path, names: ReadonlyMap<string, T>): 
   return undefined;
 }
 
-function readsName(expression: Expression, name: string): boolean {
-  return mentions(expression, (node) => node.kind === 'field' && `${flatName(node.path)}.`.startsWith(`${name}.`));
+function readsName(expression: Expression, name: string, unqualified: (field: FieldPath) => Path): boolean {
+  return mentions(
+    expression,
+    (node) => node.kind === 'field' && `${flatName(unqualified(node))}.`.startsWith(`${name}.`),
+  );
 }
 
 export function columnOf({ syntax, name = '', value }: Item): Column {

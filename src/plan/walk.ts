@@ -1,6 +1,6 @@
 // Ways through a plan's tree.
 import type { Column } from './columns.js';
-import { type ColumnId, EVENT, type Expr, type Field, partsOf } from './expression.js';
+import { type ColumnId, EVENT, type Expr, type Field, identityOf, isEventField, partsOf } from './expression.js';
 import type { Definition, Node, OrderKey, Scan, Tree, Windowing } from './tree.js';
 
 /** Must give a field for a field that is copied, looped over or hashed by a sample. */
@@ -31,6 +31,11 @@ export function nodesOf(node: Node, found: Node[] = []): Node[] {
   return found;
 }
 
+/** The tree with another node in the place of this one. */
+export function replacing(root: Node, node: Node, other: Node): Node {
+  return root === node ? other : mapInputs(root, (input) => replacing(input, node, other));
+}
+
 export function scansOf(root: Node): Scan[] {
   return nodesOf(root).filter((node) => node.kind === 'scan');
 }
@@ -55,7 +60,7 @@ export function mapColumn(column: Column, map: MapExpr): Column {
 }
 
 export function isWholeEvent(expr: Expr): boolean {
-  return expr.kind === 'field' && expr.column === undefined && expr.variable === undefined && expr.path.length === 0;
+  return isEventField(expr) && expr.path.length === 0;
 }
 
 export function mapDefinition(definition: Definition, map: MapExpr): Definition {
@@ -152,6 +157,13 @@ export function allParts(exprs: readonly Expr[]): Expr[] {
 
 export function columnsRead(exprs: readonly Expr[]): ColumnId[] {
   return allParts(exprs).flatMap((part) => (part.kind === 'field' && part.column !== undefined ? [part.column] : []));
+}
+
+/** The fields of the event that these read, each once. An empty path is the whole event. */
+export function eventFieldsOf(exprs: readonly Expr[]): Field[] {
+  const isRaw = (part: Expr) => part.kind === 'origin' && part.name === 'raw';
+  const fields = allParts(exprs).flatMap((part) => (isEventField(part) ? [part] : isRaw(part) ? [EVENT] : []));
+  return [...new Map(fields.map((field) => [identityOf(field.path), field])).values()];
 }
 
 export function windowColumns({ index, start, end, late, partial }: Windowing): ColumnId[] {

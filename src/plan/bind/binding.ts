@@ -3,7 +3,7 @@ import type { Path } from '../../core/path.js';
 import type { Query } from '../../syntax/tree.js';
 import type { EventOrigin } from '../calls.js';
 import type { Catalog } from '../catalog.js';
-import type { Column, Heading } from '../columns.js';
+import type { Heading } from '../columns.js';
 import type { Expr, Field } from '../expression.js';
 import type { Lowering } from '../lower.js';
 import type { Node, Tree } from '../tree.js';
@@ -17,15 +17,21 @@ export interface BindOptions {
   readonly hasStream?: boolean;
 }
 
-/** Where a query's first operator that needs all rows stands, so that a state can be cut there. */
+/** One query's `distinct`, `order by` and `limit`, where a saved state may be cut. */
 export interface Cut {
-  /** The query's event, below that operator. */
   readonly event: Field;
-  /** The topmost of the query's `distinct`, `order by` and `limit`. */
+  /** The topmost of them. */
   readonly top: Node;
-  /** What they read. */
   readonly input: Node;
-  readonly columns: readonly Column[];
+}
+
+/** What is noted of the whole plan while its queries are bound. */
+export interface Findings {
+  readonly cuts: Cut[];
+  /** The operators of each query's `sample` and `where`. */
+  readonly selections: Node[];
+  readonly hints: Set<string>;
+  queries: number;
 }
 
 export interface Bound extends Tree {
@@ -43,8 +49,7 @@ export interface Binding {
   readonly named: ReadonlyMap<string, { readonly query: Query; readonly binding: Binding }>;
   /** The sources of the queries around a subquery that stands in an expression. */
   readonly outerNames: readonly string[];
-  /** What the whole plan has gathered. */
-  readonly found: { readonly cuts: Cut[]; readonly hints: Set<string>; queries: number };
+  readonly found: Findings;
   bind(query: Query, binding: Binding): Bound;
 }
 

@@ -17,7 +17,7 @@ import { allParts } from '../walk.js';
 import type { Binding, Relation } from './binding.js';
 import { Deferred } from './deferred.js';
 import { Grouping } from './grouping.js';
-import { fieldOf } from './names.js';
+import { fieldOf, qualified } from './names.js';
 import { attachWindowFunction, lowerWindowFunction, readsOf, type WindowFunction } from './over.js';
 import { withShortNames } from './row-columns.js';
 import { bindSubquery } from './subqueries.js';
@@ -62,7 +62,12 @@ export class Clauses {
         .set('window_end', columnField(windowColumns.end));
       this.boundIds.add(windowColumns.start).add(windowColumns.end);
     }
-    this.select = new SelectList(query.select, lowering.text, (node) => this.selected(node));
+    this.select = new SelectList(
+      query.select,
+      lowering.text,
+      (node) => this.selected(node),
+      ({ path, span }) => qualified(path, span, relation.sides, binding)?.rest ?? path,
+    );
     this.items = withShortNames(this.select.items, relation, binding);
     for (const [i, item] of this.items.entries()) {
       if (item !== this.select.items[i] && item.name && item.value) this.select.define(item.name, item.value);

@@ -75,6 +75,7 @@ class QueryBinder {
       this.node = { kind: 'sample', input: this.node, sample: { ...sample.sample, ...keyed } };
     }
     this.filter(where);
+    if (sample || where) binding.found.selections.push(this.node);
 
     const { anomalous, having, qualify, orderBy } = clauses;
     const listed = withoutRepeats([
@@ -190,8 +191,7 @@ class QueryBinder {
     if (rows.orderBy.length > 0) this.node = { kind: 'sort', input: this.node, keys: rows.orderBy, per };
     const [count, offset] = [clauses.count(query.limit, 'a limit'), clauses.count(query.offset, 'an offset') ?? 0];
     if (count !== undefined || offset > 0) this.node = { kind: 'limit', input: this.node, count, offset, per };
-    if (this.node !== input)
-      binding.found.cuts.push({ event: this.relation.event, top: this.node, input, columns: rows.columns });
+    if (this.node !== input) binding.found.cuts.push({ event: this.relation.event, top: this.node, input });
   }
 
   private distinct(columns: readonly Column[]): void {
