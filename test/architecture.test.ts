@@ -13,6 +13,7 @@ const LAYERS = [
   ['compile'],
   ['kernel'],
   ['scan'],
+  ['batch'],
   ['watch'],
   ['view'],
   ['formats'],

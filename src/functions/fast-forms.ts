@@ -10,10 +10,12 @@ export type DoubleForm = (...args: number[]) => number;
 export interface ByteForm {
   /** Its name among the kernel's exports. */
   readonly routine: string;
-  /** `texts` is a constant text or list of texts. If the function is variadic, the routine folds its arguments. */
-  readonly takes: readonly ('text' | 'texts' | 'number')[];
-  /** What stands for each argument that the call leaves out, by its place. */
-  readonly defaults?: Readonly<Record<number, number>>;
+  /** `texts` is a constant text or list of texts. A `time` arrives as an instant's two numbers. */
+  readonly takes: readonly ('text' | 'texts' | 'number' | 'time')[];
+  /** It takes two texts, and is applied again for each further one. */
+  readonly folds?: boolean;
+  /** What stands for the last argument, if the call leaves it out. */
+  readonly omitted?: number;
   /** An `element` is the text at an index of the function's list. That index is the routine's last argument. */
   readonly gives: 'text' | 'element' | 'number' | 'test';
 }

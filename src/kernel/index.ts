@@ -30,6 +30,7 @@ export { addChild, newRoot } from './json/paths';
 export { bitsBase, markStops } from './json/stops';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { appendRows, compareRows, sortRows } from './sort/radix';
+export * from './text/index';
 export { quoteUnits, widen } from './text/unicode';
 export * from './view/index';
 export { appendCells, appendUnescaped } from './write/cells';

@@ -2,6 +2,7 @@ import { RunError } from '../core/errors.js';
 import { KIND_BITS, KIND_MASK } from '../kernel/layout.js';
 import { KERNEL_BASE64 } from './kernel.generated.js';
 import type { Kernel } from './kernel-api.js';
+import { changedCase } from './letter-case.js';
 
 // Pages cost nothing until touched. The most is 2 GiB, so that every address is a small integer to V8.
 const INITIAL_PAGES = 512;
@@ -54,7 +55,7 @@ export class Heap {
       throw outOfMemory();
     };
     renewViews();
-    const imports = { env: { memory }, host: { memoryGrew: renewViews, memoryExhausted } };
+    const imports = { env: { memory }, host: { memoryGrew: renewViews, memoryExhausted, changedCase } };
     this.kernel = new WebAssembly.Instance(kernelModule(), imports).exports as unknown as Kernel;
   }
 

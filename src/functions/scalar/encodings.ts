@@ -14,7 +14,7 @@ const BASE64 = /^[\w+/-]*={0,2}$/;
 
 export const ENCODING_FUNCTIONS = {
   url_decode: ofText(urlDecode),
-  url_path: ofText(urlPath),
+  url_path: { ...ofText(urlPath), onBytes: { routine: 'urlPath', takes: ['text'], gives: 'text' } },
   url_param: { parameters: ['any', 'any'], returns: 'string', bind: () => urlParam },
   from_base64: ofText(fromBase64),
   to_base64: ofText((text) => Buffer.from(text).toString('base64')),

@@ -8,15 +8,8 @@ const BACKTICK = 0x60;
 
 // The classes of characters. Those of a word are gathered in one number, and most words need no further look.
 const [BREAK, LOWER, UPPER, DIGIT, SIGN, STOP, NOT_HEX] = [0, 1, 2, 4, 8, 16, 32];
-const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
-  const character = String.fromCharCode(code);
-  if (/\d/.test(character)) return DIGIT;
-  if (/[a-z]/i.test(character))
-    return (/[a-z]/.test(character) ? LOWER : UPPER) | (/[a-f]/i.test(character) ? 0 : NOT_HEX);
-  if (/[.:!?]/.test(character)) return STOP | NOT_HEX;
-  if (/[/\\@]/.test(character)) return SIGN | NOT_HEX;
-  return /[-_+%#$~*^&']/.test(character) ? NOT_HEX : BREAK;
-});
+/** Filled on first use. */
+const CLASSES = new Uint8Array(128);
 /** From here on lie punctuation, and scripts that put no spaces around a number. */
 const FIRST_UNSPACED = 0x2000;
 const SHORTEST_HEX = 7;
@@ -43,6 +36,7 @@ const UNTIDY = /\s\s|[\t-\r\x1b]/;
 const COLOUR = /\x1b\[[\d;]*m/g;
 
 export function messagePattern(message: string): string {
+  if (CLASSES[COLON] === BREAK) CLASSES.set(CLASSES.map((_, code) => classOfAscii(String.fromCharCode(code))));
   const text = (UNTIDY.test(message) ? message.replace(COLOUR, '').replace(/\s+/g, ' ') : message).trim();
   let pattern = '';
   let copied = 0;
@@ -69,6 +63,15 @@ export function messagePattern(message: string): string {
     at = end;
   }
   return pattern + text.slice(copied);
+}
+
+function classOfAscii(character: string): number {
+  if (/\d/.test(character)) return DIGIT;
+  const notHex = /[a-f]/i.test(character) ? 0 : NOT_HEX;
+  if (/[a-z]/i.test(character)) return (/[a-z]/.test(character) ? LOWER : UPPER) | notHex;
+  if (/[.:!?]/.test(character)) return STOP | NOT_HEX;
+  if (/[/\\@]/.test(character)) return SIGN | NOT_HEX;
+  return /[-_+%#$~*^&']/.test(character) ? NOT_HEX : BREAK;
 }
 
 function classOf(code: number): number {

@@ -64,8 +64,8 @@ export function jsonNumber(number: Numeric | null): Numeric | null {
 
 function powOfDoubles(base: number, exponent: number): number {
   if (exponent === 2) return base * base;
-  const isOfFractions = base % 1 > 0 || exponent % 1 > 0;
-  return isOfFractions && !Number.isNaN(base) ? base ** exponent : Number.NaN;
+  const isOfIntegers = Number.isInteger(base) && Number.isInteger(exponent);
+  return isOfIntegers || Number.isNaN(base) ? Number.NaN : base ** exponent;
 }
 
 function pow(baseValue: Value, exponentValue: Value): Value {

@@ -1,8 +1,9 @@
 import { textOf } from '../../core/json.js';
 import { isList, isNull, isObject, keysOf, type Value } from '../../core/value.js';
 import { equals } from '../compare.js';
+import type { ByteForm } from '../fast-forms.js';
 import { widthAt } from '../regex/charset.js';
-import type { FunctionEntry } from '../signature.js';
+import type { FunctionEntry, Implementation, ParameterType, StaticType } from '../signature.js';
 import { ofText, scalarText, wholeNumber } from './arguments.js';
 import { messagePattern } from './message-pattern.js';
 
@@ -11,30 +12,61 @@ const SURROGATE = /[\ud800-\udfff]/;
 const NEXT_LINE = 0x85;
 const WHITE_SPACE = /[\s\u0085]/;
 
+const [TEXT, TWO_TEXTS, TEXT_AND_NUMBER] = [['text'], ['text', 'text'], ['text', 'number']] as const;
+
 export const TEXT_FUNCTIONS = {
-  lower: { parameters: ['any'], returns: 'string', bind: () => (value) => scalarText(value)?.toLowerCase() ?? null },
-  upper: { parameters: ['any'], returns: 'string', bind: () => (value) => scalarText(value)?.toUpperCase() ?? null },
-  trim: { parameters: ['any'], returns: 'string', bind: () => trim },
-  length: { parameters: ['whole'], returns: 'number', bind: () => length },
+  lower: { ...ofText((text) => text.toLowerCase()), onBytes: { routine: 'lowerText', takes: TEXT, gives: 'text' } },
+  upper: { ...ofText((text) => text.toUpperCase()), onBytes: { routine: 'upperText', takes: TEXT, gives: 'text' } },
+  trim: entry(['any'], 'string', trim, { routine: 'trimText', takes: TEXT, gives: 'text' }),
+  length: entry(['whole'], 'number', length, { routine: 'lengthOfValue', takes: TEXT, gives: 'number' }),
+  strlen: { ...ofText(Buffer.byteLength, 'number'), onBytes: { routine: 'byteLength', takes: TEXT, gives: 'number' } },
   substr: {
     parameters: ['any', 'number', 'number'],
     required: 2,
     returns: 'string',
+    onBytes: { routine: 'partOfText', takes: ['text', 'number', 'number'], omitted: Infinity, gives: 'text' },
     bind: (constants) => (constants.length > 2 ? substr : (value, start) => substr(value, start, Infinity)),
   },
-  replace: { parameters: ['any', 'any', 'any'], returns: 'string', bind: () => replace },
-  split: { parameters: ['any', 'any'], returns: 'list', bind: () => split },
-  split_part: { parameters: ['any', 'any', 'number'], returns: 'string', bind: () => splitPart },
-  left: { parameters: ['any', 'number'], returns: 'string', bind: () => left },
-  right: { parameters: ['any', 'number'], returns: 'string', bind: () => right },
-  strlen: ofText((text) => Buffer.byteLength(text), 'number'),
-  strpos: { parameters: ['any', 'any'], returns: 'number', bind: () => strpos },
+  left: entry(['any', 'number'], 'string', left, { routine: 'leftOfText', takes: TEXT_AND_NUMBER, gives: 'text' }),
+  right: entry(['any', 'number'], 'string', right, { routine: 'rightOfText', takes: TEXT_AND_NUMBER, gives: 'text' }),
+  replace: entry(['any', 'any', 'any'], 'string', replace, {
+    routine: 'replaceText',
+    takes: [...TWO_TEXTS, 'text'],
+    gives: 'text',
+  }),
+  split: entry(['any', 'any'], 'list', split, {
+    routine: 'splitElement',
+    takes: [...TWO_TEXTS, 'number'],
+    gives: 'element',
+  }),
+  split_part: entry(['any', 'any', 'number'], 'string', splitPart, {
+    routine: 'splitPart',
+    takes: [...TWO_TEXTS, 'number'],
+    gives: 'text',
+  }),
+  strpos: entry(['any', 'any'], 'number', strpos, { routine: 'positionInText', takes: TWO_TEXTS, gives: 'number' }),
+  concat: {
+    ...entry(['any'], 'string', concat, { routine: 'concatTexts', takes: TWO_TEXTS, folds: true, gives: 'text' }),
+    variadic: true,
+  },
+  contains: entry(['whole', 'any'], 'boolean', contains, { routine: 'containsText', takes: TWO_TEXTS, gives: 'test' }),
+  starts_with: entry(['any', 'any'], 'boolean', startsWith, {
+    routine: 'startsWithText',
+    takes: TWO_TEXTS,
+    gives: 'test',
+  }),
+  ends_with: entry(['any', 'any'], 'boolean', endsWith, { routine: 'endsWithText', takes: TWO_TEXTS, gives: 'test' }),
   pattern: ofText(messagePattern),
-  concat: { parameters: ['any'], variadic: true, returns: 'string', bind: () => concat },
-  contains: { parameters: ['whole', 'any'], returns: 'boolean', bind: () => contains },
-  starts_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => startsWith },
-  ends_with: { parameters: ['any', 'any'], returns: 'boolean', bind: () => endsWith },
 } satisfies Record<string, FunctionEntry>;
+
+function entry(
+  parameters: ParameterType[],
+  returns: StaticType,
+  plain: Implementation,
+  onBytes: ByteForm,
+): FunctionEntry {
+  return { parameters, returns, onBytes, bind: () => plain };
+}
 
 function trim(value: Value): Value {
   const text = scalarText(value)?.trim();

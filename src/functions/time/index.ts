@@ -103,7 +103,13 @@ export const TIME_FUNCTIONS = {
   tick: { parameters: [], returns: 'number', volatile: true, bind: (_, environment) => () => environment.now() },
   now: { parameters: [], returns: 'time', volatile: true, bind: bindNow },
   ago: { parameters: ['any'], returns: 'time', volatile: true, bind: bindAgo },
-  timestamp: { readsTime: true, parameters: ['any'], returns: 'time', bind: () => timestamp },
+  timestamp: {
+    readsTime: true,
+    parameters: ['any'],
+    returns: 'time',
+    onBytes: { routine: 'instantText', takes: ['time'], gives: 'text' },
+    bind: () => timestamp,
+  },
   epoch_ms: { readsTime: true, parameters: ['any'], returns: 'number', bind: () => epochMs },
   bucket: ofTime('time', readBucket, ({ size, origin }, zone) => {
     const startAt = bucketStarts(zone, size, origin);

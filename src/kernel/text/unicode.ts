@@ -38,6 +38,12 @@ export function widen(to: usize, p: usize, end: usize): usize {
   return p === end ? to : 0;
 }
 
+/** What follows the backslash for a quote, a backslash or a common control character; 0 for the rarer ones. */
+// @inline
+export function escapeLetter(code: i32): i32 {
+  return code === 0x0a ? 0x6e : code === 0x09 ? 0x74 : code === 0x0d ? 0x72 : code >= SPACE ? code : 0;
+}
+
 /** Writes a JSON string, in at most three bytes a unit, and gives its end; 0 if it needs a `\u` escape. */
 export function quoteUnits(to: usize, p: usize, end: usize): usize {
   store<u8>(to++, QUOTE);
@@ -55,7 +61,7 @@ export function quoteUnits(to: usize, p: usize, end: usize): usize {
     if (plain === 8 || p === end) continue;
     let code = i32(load<u16>(p));
     if (code <= LAST_ASCII) {
-      const letter = code === 0x0a ? 0x6e : code === 0x09 ? 0x74 : code === 0x0d ? 0x72 : code >= SPACE ? code : 0;
+      const letter = escapeLetter(code);
       if (!letter) return 0;
       store<u16>(to, BACKSLASH | (letter << 8));
       to += 2;

@@ -14,7 +14,7 @@ const DOUBT = 1e-9;
 /** In 65,536ths. */
 const LOG10_OF_2 = 19728;
 const LONGEST_FRACTION = 22;
-const ZEROS: u64 = (u64.MAX_VALUE / 255) * ZERO;
+export const ZEROS: u64 = (u64.MAX_VALUE / 255) * ZERO;
 const PADDED_DIGITS: usize = 24;
 const padded = memory.data(64, 16);
 
@@ -80,7 +80,7 @@ function shortestDigits(size: f64, power: f64): u64 {
 
 /** The eight digits of a number below 10^8, as the bytes of a word, each from 0 to 9. */
 // @inline
-function digitBytes(number: u32): u64 {
+export function digitBytes(number: u32): u64 {
   const fours = u64(number / 10000) | (u64(number % 10000) << 32);
   const highTwos = ((fours * 10486) >> 20) & ((u64(0x7f) << 32) | 0x7f);
   const twos = highTwos | ((fours - 100 * highTwos) << 16);

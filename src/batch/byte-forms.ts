@@ -1,0 +1,147 @@
+// Writes the code that runs functions on bytes: a chain of the kernel's text routines, as the function table names them.
+
+import { type Code, joined, js } from '../compile/code.js';
+import type { Pool } from '../compile/scope.js';
+import { Instant, readTime } from '../core/time.js';
+import { isList, type Value } from '../core/value.js';
+import type { ByteForm } from '../functions/fast-forms.js';
+import { entryOf } from '../functions/table.js';
+import { ASCII_STRING, BUFFER_BYTES, KIND_BITS, KIND_MASK, SLOT_BYTES, UTF8_STRING } from '../kernel/layout.js';
+import { constant, type Expr, type Field, partsOf, typeOf } from '../plan/expression.js';
+import type { Heap } from '../scan/heap.js';
+
+/** Beyond this many, one pass of the plain form beats a search for each. */
+const MOST_TEXTS = 8;
+/** A number's code is written for the plain form too, so it doubles at each level of nesting. */
+const MOST_NUMBER_PARTS = 12;
+const MOST_PARTS = 100;
+const LONE_SURROGATE = /\p{Surrogate}/u;
+const EQUALS_ANY: ByteForm = { routine: 'equalsAny', takes: ['text', 'texts'], gives: 'test' };
+
+/** What the code around a chain provides. */
+export interface Surroundings {
+  readonly heap: Heap;
+  readonly pool: Pool;
+  slot(field: Field): Code;
+  time(field: Field): Code;
+  double(expr: Expr): Code;
+}
+
+interface Step {
+  readonly form: ByteForm;
+  readonly args: readonly Expr[];
+}
+
+/** A call that gives a number or a truth; undefined if some part of it has no form on bytes. */
+export function byteValueCode(expr: Expr, around: Surroundings, otherwise: () => Code): Code | undefined {
+  const step = stepOf(expr);
+  if (step?.form.gives === 'number') return js`((v = ${stepCode(step, around)}) === v ? v : ${otherwise()})`;
+  return step?.form.gives === 'test' ? js`((v = ${stepCode(step, around)}) >= 0 ? v > 0 : ${otherwise()})` : undefined;
+}
+
+/** Whether `byteSlotCode` can write the expression. */
+export function givesByteText(expr: Expr): boolean {
+  const gives = stepOf(expr)?.form.gives;
+  return gives === 'text' || gives === 'element';
+}
+
+/** Gives the address of a slot with the text's canonical JSON, good until it next runs; 0 if a routine declined. */
+export function byteSlotCode(expr: Expr, around: Surroundings): Code {
+  return js`${routineCode('quotedText', around)}(${newSite(around.heap)}, ${textCode(expr, around)})`;
+}
+
+/** The routine and its arguments, if these too can all be had without a string. */
+function stepOf(expr: Expr): Step | undefined {
+  const step = expr.kind === 'call' ? callStep(expr) : expr.kind === 'access' ? elementStep(expr) : undefined;
+  const fits = step?.args.every((arg, i) => {
+    const taken = takenAt(step.form, i);
+    if (taken === 'time' && arg.kind !== 'field' && typeOf(arg) !== 'number') return false;
+    if (taken === 'number' || taken === 'time') return partsOf(arg).length <= MOST_NUMBER_PARTS;
+    if (arg.kind !== 'constant') return taken === 'text' && (arg.kind === 'field' || givesByteText(arg));
+    const texts = taken === 'texts' ? listOf(arg.value) : [arg.value];
+    return texts.length <= MOST_TEXTS && texts.every((text) => typeof text === 'string' && !LONE_SURROGATE.test(text));
+  });
+  return fits && partsOf(expr).length <= MOST_PARTS ? step : undefined;
+}
+
+function callStep({ name, args }: Expr & { kind: 'call' }): Step | undefined {
+  const { onBytes: form, shortcut } = entryOf(name);
+  if (form) {
+    const isShort = args.length < form.takes.length;
+    if (form.gives === 'element' || (isShort && form.omitted === undefined)) return undefined;
+    return { form, args: isShort ? [...args, constant(form.omitted)] : args };
+  }
+  // Two texts are equal only if they are spelt alike. A field may hold a number, and has a quicker test of its own.
+  const [subject, given] = args;
+  const isEquality = given?.kind === 'constant' && shortcut?.kind === (isList(given.value) ? 'among' : 'equals');
+  return isEquality && subject.kind !== 'field' ? { form: EQUALS_ANY, args } : undefined;
+}
+
+function elementStep({ target, path }: Expr & { kind: 'access' }): Step | undefined {
+  if (target.kind !== 'call' || path.length !== 1 || path[0].kind !== 'index') return undefined;
+  const form = entryOf(target.name).onBytes;
+  return form?.gives === 'element' ? { form, args: [...target.args, constant(path[0].index)] } : undefined;
+}
+
+function takenAt({ takes }: ByteForm, place: number): ByteForm['takes'][number] {
+  return takes[Math.min(place, takes.length - 1)];
+}
+
+function listOf(value: Value): readonly Value[] {
+  return isList(value) ? value : [value];
+}
+
+function stepCode({ form, args }: Step, around: Surroundings): Code {
+  const routine = routineCode(form.routine, around);
+  if (form.takes[0] === 'time') return timeStepCode(routine, args[0], around);
+  const codes = args.map((arg, i) => {
+    const taken = takenAt(form, i);
+    if (taken === 'number') return around.double(arg);
+    return taken === 'texts' && arg.kind === 'constant'
+      ? js`${storedList(listOf(arg.value), around.heap)}`
+      : textCode(arg, around);
+  });
+  if (form.gives === 'number' || form.gives === 'test') return js`${routine}(${joined(codes, js`, `)})`;
+  const site = newSite(around.heap);
+  if (!form.folds) return js`${routine}(${site}, ${joined(codes, js`, `)})`;
+  return codes.reduce((head, tail) => js`${routine}(${site}, ${head}, ${tail})`);
+}
+
+function timeStepCode(routine: Code, arg: Expr, around: Surroundings): Code {
+  const instant = around.pool(new Instant());
+  const isTime = js`${around.pool(readTime)}(${arg.kind === 'field' ? around.time(arg) : around.double(arg)}, ${instant})`;
+  return js`(${isTime} ? ${routine}(${newSite(around.heap)}, ${instant}.ms, ${instant}.nanos) : 0)`;
+}
+
+function textCode(expr: Expr, around: Surroundings): Code {
+  const { heap, pool } = around;
+  if (expr.kind === 'constant') return js`${storedText(String(expr.value), heap)}`;
+  if (expr.kind !== 'field') return stepCode(stepOf(expr) as Step, around); // The step above checked that there is one.
+  const isPlain = js`(v = ${around.slot(expr)}, ${pool(heap)}.words[v >> 2] & ${KIND_MASK}) === ${ASCII_STRING}`;
+  return js`(${isPlain} ? v : ${routineCode('textOfSlot', around)}(${newSite(heap)}, v))`;
+}
+
+function routineCode(name: string, { heap, pool }: Surroundings): Code {
+  return pool(Reflect.get(heap.kernel, name));
+}
+
+/** A slot, and then a buffer. */
+function newSite({ kernel }: Heap): number {
+  const site = kernel.allocateZeroed(SLOT_BYTES + BUFFER_BYTES);
+  kernel.reserve(site + SLOT_BYTES, 1);
+  return site;
+}
+
+function storedText(text: string, heap: Heap): number {
+  const bytes = Buffer.from(`"${text}"`);
+  const kind = bytes.length === text.length + 2 ? ASCII_STRING : UTF8_STRING;
+  return storedWords([(bytes.length << KIND_BITS) | kind, heap.store(bytes)], heap);
+}
+
+function storedList(texts: readonly Value[], heap: Heap): number {
+  return storedWords([...texts.map((text) => storedText(String(text), heap)), 0], heap);
+}
+
+function storedWords(words: readonly number[], heap: Heap): number {
+  return heap.store(new Uint8Array(Int32Array.from(words).buffer));
+}
