@@ -123,15 +123,6 @@ function movedLoop(loop: Loop, over: Expr): Loop {
   return { ...loop, over: over.kind === 'field' && loop.over.kind !== 'field' ? call('coalesce', over) : over };
 }
 
-/** Makes the tests inside a loop's body read its element, where they would have looked through the same list anew. */
-export function pairedWith(outer: readonly Loop[], expr: Expr): Expr {
-  if (outer.length === 0) return expr;
-  const paired = mapParts(expr, (part) => pairedWith(outer, part));
-  if (paired.kind !== 'any') return paired;
-  const loops = paired.loops.filter((loop) => !outer.some(({ variable }) => variable === loop.variable));
-  return loops.length === 0 ? paired.body : { ...paired, loops };
-}
-
 /** The expression and everything in it. */
 export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
   found.push(expr);

@@ -15,7 +15,8 @@ import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigi
 import { checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
-import { call, constant, type Expr, followedBy, identityOf, type Loop, pairedWith } from './expression.js';
+import { call, constant, type Expr, followedBy, type Loop } from './expression.js';
+import { LoopScope } from './loop-scope.js';
 import type { Rewrite } from './rules.js';
 
 export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
@@ -47,59 +48,30 @@ export interface Lowering {
 }
 
 export class Lowerer {
-  /** The `[*]` met so far in the condition or value at hand. The same list twice means the same element. */
-  private loops = new Map<string, Loop>();
-  /** The variable of each list. The conditions of `if` and `case` share them with the value that they stand in. */
-  private variables = new Map<string, number>();
-  private isInBranchCondition = false;
+  private readonly loops: LoopScope;
 
   constructor(
     private readonly shared: Lowering,
     private readonly clause: Clause,
-  ) {}
+  ) {
+    this.loops = new LoopScope(shared);
+  }
 
   /** A value, which is a list if it has `[*]`. */
   value(node: Expression): Expr {
-    return this.looping('list', () => this.part(node));
+    return this.loops.looping('list', () => this.part(node));
   }
 
   /** A condition, which holds if it does for some element of each `[*]`. */
   condition(node: Expression): Expr {
-    return this.looping('any', () =>
+    return this.loops.looping('any', () =>
       checkCondition(this.part(node), node.span, () => this.clause.origin('raw', node.span)),
     );
   }
 
   /** Values that move through their `[*]` together. */
   valuesInStep(nodes: readonly Expression[], types: readonly ParameterType[]): [Expr[], Loop[]] {
-    const [values, loops] = this.withOwnLoops(false, () => nodes.map((node, i) => this.argument(node, types[i])));
-    return [values.map((value) => pairedWith(loops, value)), loops];
-  }
-
-  private looping(kind: 'any' | 'list', lower: () => Expr): Expr {
-    const [body, loops] = this.withOwnLoops(kind === 'any' && this.isInBranchCondition, lower);
-    return loops.length === 0 ? body : { kind, loops, body: pairedWith(loops, body) };
-  }
-
-  private withOwnLoops<T>(sharesVariables: boolean, lower: () => T): [T, Loop[]] {
-    const { loops: outer, variables, isInBranchCondition } = this;
-    this.loops = new Map();
-    if (!sharesVariables) this.variables = new Map();
-    this.isInBranchCondition = sharesVariables;
-    const lowered = lower();
-    const loops = [...this.loops.values()];
-    this.loops = outer;
-    this.variables = variables;
-    this.isInBranchCondition = isInBranchCondition;
-    return [lowered, loops];
-  }
-
-  private branchCondition(node: Expression): Expr {
-    const { isInBranchCondition } = this;
-    this.isInBranchCondition = true;
-    const condition = this.condition(node);
-    this.isInBranchCondition = isInBranchCondition;
-    return condition;
+    return this.loops.inStep(() => nodes.map((node, i) => this.argument(node, types[i])));
   }
 
   private part(node: Expression): Expr {
@@ -139,9 +111,9 @@ export class Lowerer {
           operands: node.operands.map((operand) => this.condition(operand)),
         });
       case 'compare':
-        return this.looping('any', () => this.comparison(node.operator, node.left, node.right));
+        return this.loops.looping('any', () => this.comparison(node.operator, node.left, node.right));
       case 'between':
-        return this.looping('any', () =>
+        return this.loops.looping('any', () =>
           this.shared.comparisons.between(
             this.part(node.operand),
             this.part(node.low),
@@ -156,14 +128,21 @@ export class Lowerer {
           node.operands.map(({ span }) => span),
           this.shared.rewrite,
         );
-      case 'case': {
-        const branches = node.branches.map(({ when, result }) => ({
-          when: this.branchCondition(when),
-          result: this.part(result),
-        }));
-        return { kind: 'case', branches, otherwise: node.otherwise ? this.part(node.otherwise) : constant(null) };
-      }
+      case 'case':
+        return this.case(node);
     }
+  }
+
+  private case({ branches, otherwise }: Expression & { kind: 'case' }): Expr {
+    const [whens, results] = this.loops.branching(
+      () => branches.map(({ when }) => this.condition(when)),
+      () => [...branches.map(({ result }) => this.part(result)), otherwise ? this.part(otherwise) : constant(null)],
+    );
+    return {
+      kind: 'case',
+      branches: whens.map((when, i) => ({ when, result: results[i] })),
+      otherwise: results[whens.length],
+    };
   }
 
   private field(node: Expression & { kind: 'field' }, path: Path): Expr {
@@ -201,16 +180,8 @@ export class Lowerer {
     if (wildcard < 0) return start(path);
     let expr = start(path.slice(0, wildcard));
     for (const step of path.slice(wildcard))
-      expr = step.kind === 'each' ? this.elementOf(expr) : followedBy(expr, [step]);
+      expr = step.kind === 'each' ? this.loops.elementOf(expr) : followedBy(expr, [step]);
     return expr;
-  }
-
-  private elementOf(over: Expr): Expr {
-    const identity = identityOf(over);
-    const variable = this.variables.get(identity) ?? this.shared.variables++;
-    this.variables.set(identity, variable);
-    this.loops.set(identity, { over, variable });
-    return over.kind === 'field' ? { kind: 'field', path: [], variable } : { kind: 'element', variable };
   }
 
   private comparison(operator: Comparison, left: Expression, right: Expression): Expr {
@@ -284,7 +255,7 @@ export class Lowerer {
     const { sources } = entryOf(name);
     if (sources) return call(name, ...sources.map(({ from }) => this.implied(from, node.span)));
     const lower = () => this.checkedCall(name, node.args);
-    if (name !== 'lag') return entryOf(name).returns === 'boolean' ? this.looping('any', lower) : lower();
+    if (name !== 'lag') return entryOf(name).returns === 'boolean' ? this.loops.looping('any', lower) : lower();
     if (this.clause.lag) return this.clause.lag(lower());
     const hint = 'select it under a name, and use that name in having or in an outer query';
     throw new QueryError(`lag() cannot stand in ${this.clause.name}`, node.span, hint);
@@ -297,7 +268,19 @@ export class Lowerer {
 
   private checkedCall(name: string, nodes: readonly Expression[]): Expr {
     const { parameters } = entryOf(name);
-    const args = nodes.map((node, i) => this.argument(node, parameters[Math.min(i, parameters.length - 1)]));
+    const lower = (from: number, to = nodes.length) =>
+      nodes
+        .slice(from, to)
+        .map((node, i) => this.argument(node, parameters[Math.min(from + i, parameters.length - 1)]));
+    const args =
+      parameters[0] === 'condition'
+        ? this.loops
+            .branching(
+              () => lower(0, 1),
+              () => lower(1),
+            )
+            .flat()
+        : lower(0);
     checkConstantArguments(name, args, nodes);
     return this.shared.rewrite({ kind: 'call', name, args });
   }
@@ -309,7 +292,7 @@ export class Lowerer {
       case 'whole':
         return this.value(node);
       case 'condition':
-        return this.branchCondition(node);
+        return this.condition(node);
       case 'number':
         return checkNumber(this.part(node), node.span);
       case 'pattern':
