@@ -1,11 +1,9 @@
-import { lazyModule } from '../core/lazy.js';
 import type { GroupCollector } from '../exec/groups/group-collector.js';
 import type { InputOptions } from '../input/inputs.js';
 import type { InputSpec } from '../input/open.js';
+import { availableCores } from '../system/machine.js';
 import type { CodeSettings } from './backend.js';
 import type { Observer } from './ledger.js';
-
-const os = lazyModule<typeof import('node:os')>('node:os');
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
@@ -18,7 +16,7 @@ export const DEFAULT_LATENESS_MS = 10_000;
 const MOST_DEFAULT_THREADS = 16;
 
 export function defaultThreads(): number {
-  return Math.min(os().availableParallelism(), MOST_DEFAULT_THREADS);
+  return Math.min(availableCores(), MOST_DEFAULT_THREADS);
 }
 
 /** Sizes that change how fast a run is, and never its result. */
@@ -51,7 +49,6 @@ export interface RunOptions extends InputOptions, Partial<CodeSettings> {
   readonly strict?: boolean;
   /** Checks every line, so that the counts are exact. */
   readonly exactCounts?: boolean;
-  readonly anyPrefix?: boolean;
   readonly maxLine?: number;
   readonly seed?: number;
   readonly latenessMs?: number;

@@ -110,6 +110,8 @@ export class Run {
     return new Run({ kind: 'query', stages: [selectStage({})] }, [spec], {
       ...shared,
       follow: false,
+      format: undefined,
+      tail: undefined,
       signal: stop,
       observer: own,
     });

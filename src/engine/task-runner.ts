@@ -70,7 +70,9 @@ export class TaskRunner implements LineVisitor, LinesTaker {
     context.time = task.time;
     context.isLive = piece.input.isLive;
     context.heap.kernel.setCompact(Number(piece.kind === 'lines' && piece.wereDocuments));
+    this.scanner.accept(piece.input.lineKinds);
     const result = this.collecting(task.rows, () => {
+      this.result.lines = (piece.kind === 'lines' && piece.linesLeftOut) || 0;
       if (piece.kind === 'range')
         this.reader.read(this.fileReader(piece.descriptor), piece.start, piece.end, piece.size, this);
       else
@@ -111,11 +113,12 @@ export class TaskRunner implements LineVisitor, LinesTaker {
     const { piece, position, linesBefore } = this.task;
     const before = result.lines;
     const lineNumbers = piece.kind === 'lines' ? piece.lineNumbers : undefined;
+    const firstNumber = before - ((piece.kind === 'lines' && piece.linesLeftOut) || 0);
     this.context.source = {
       name: piece.input.name,
       index: piece.input.index,
       offsetShift: (piece.kind === 'lines' ? piece.offset : 0) + offset - start,
-      lineAt: (index) => lineNumbers?.[before + index] ?? linesBefore + before + index + 1,
+      lineAt: (index) => lineNumbers?.[firstNumber + index] ?? linesBefore + before + index + 1,
     };
     this.front.place.position = position + offset - (piece.kind === 'range' ? piece.start : 0);
     scanner.scan(start, end, this);

@@ -1,3 +1,93 @@
+// A format says how an input's bytes are cut into lines that any thread can scan, and which kinds of line are
+// events. The kernel decodes those lines into the same records, whatever they spell.
+
+import type { Heap } from '../scan/heap.js';
+import type { Envelope, Envelopes } from './envelope.js';
+import type { Joiner } from './lines/joiner.js';
+
 export const FORMAT_NAMES = ['json', 'logfmt', 'text', 'csv', 'tsv'] as const;
 
 export type FormatName = (typeof FORMAT_NAMES)[number];
+
+export interface Format {
+  /** The bits of `kernel/formats/layout.ts`. */
+  readonly lineKinds: number;
+  /** Whether a container runtime may have cut its lines into pieces. */
+  readonly hasPieces: boolean;
+  /** Undefined if it takes more to tell. Throws a `RunError` if the input cannot be read. */
+  layoutOf(head: Head): Layout | undefined;
+}
+
+/** With this much unsettled, the likelier layout is taken. */
+export const LONGEST_HEAD = 1024 * 1024;
+
+/** The start of an input. */
+export interface Head {
+  readonly heap: Heap;
+  readonly bytes: Buffer;
+  /** Whether bytes may follow: soon, after a silence, or never. */
+  readonly more: 'soon' | 'later' | 'never';
+}
+
+export interface Layout {
+  /** Whether events are lines, so that reading may start at any line. */
+  readonly hasLines: boolean;
+  splitter(settings: SplitSettings, give: Give): Splitter;
+}
+
+export interface SplitSettings {
+  readonly heap: Heap;
+  readonly envelopes: Envelopes;
+  chunkBytes(): number;
+  readonly maxLine: number;
+  /** Whether the query asks where each multi-line record started. */
+  readonly tracksLines: boolean;
+  /** Holds the lines that the log's earlier file left unfinished. Without it, pieces stay as they are. */
+  readonly joiner?: Joiner;
+}
+
+/** Is given all of an input, its head too. The result must not depend on where the input is cut. */
+export interface Splitter {
+  /** The bytes are the caller's again once this returns. */
+  push(bytes: Buffer): void;
+  /** The input has gone quiet, so what is whole should not wait for more. */
+  flush(): void;
+  end(): void;
+}
+
+export type Give = (piece: Lines | Damage | Note) => void;
+
+/** Whole lines in memory that threads share. */
+export interface Lines {
+  readonly kind: 'lines';
+  readonly envelope: Envelope;
+  /** Of the first byte, in the input. */
+  readonly offset: number;
+  /** They were multi-line records, whose white space is left out of the output. */
+  readonly wereDocuments: boolean;
+  /** For such records, where each started, if the query asks. */
+  readonly lineNumbers?: readonly number[];
+  /** How many lines just before these were passed over. */
+  readonly linesLeftOut?: number;
+}
+
+/** Input that was left out before any scan. Without `cause`, it only continues the damage before it. */
+export interface Damage {
+  readonly kind: 'damage';
+  readonly cause?: string;
+  /** By default, the line after the last one scanned. */
+  readonly line?: number;
+  readonly lines: number;
+  readonly bytes?: Uint8Array;
+  readonly isTooLong?: boolean;
+}
+
+export interface Note {
+  readonly kind: 'note';
+  readonly message: string;
+}
+
+export function tooLong(maxLine: number): string {
+  const size = maxLine % 2 ** 20 === 0 ? `${maxLine / 2 ** 20} MiB` : `${maxLine} bytes`;
+  return `longer than the limit of ${size}; --max-line raises it`;
+}

@@ -1,5 +1,7 @@
-import { readSync } from 'node:fs';
+import { closeSync, readSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../system/system-error.js';
 
 /** A stream of bytes. Each chunk is good until the next is asked for. */
 export interface Chunks {
@@ -9,33 +11,72 @@ export interface Chunks {
 }
 
 const AHEAD_BYTES = 16 * 1024 * 1024;
-const FILE_CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
+const POLL_MS = 20;
 
 /** Reads a regular file from `start`, or from wherever its descriptor stands. */
-export function fileChunks(descriptor: number, start: number | null, close: () => void): Chunks {
-  const buffer = Buffer.allocUnsafeSlow(FILE_CHUNK_BYTES);
+export function fileChunks(descriptor: number, start: number | null, close: () => void, end = Infinity): Chunks {
+  const buffer = Buffer.allocUnsafeSlow(Math.min(CHUNK_BYTES, end));
   let position = start;
+  let isOpen = true;
   return {
     next() {
-      const count = readSync(descriptor, buffer, 0, buffer.length, position);
+      const wanted = Math.min(buffer.length, end - (position ?? 0));
+      const count = isOpen && wanted > 0 ? readSync(descriptor, buffer, 0, wanted, position) : 0;
       if (position !== null) position += count;
       return count === 0 ? undefined : buffer.subarray(0, count);
     },
-    close,
+    close() {
+      if (isOpen) close();
+      isOpen = false;
+    },
   };
 }
 
+/** Reads a terminal or another device, which was opened not to block. */
+export function deviceChunks(descriptor: number): Chunks {
+  const chunks = fileChunks(descriptor, null, () => closeSync(descriptor));
+  const next = async () => {
+    for (;;) {
+      try {
+        return chunks.next();
+      } catch (error) {
+        if (!hasCode(error, 'EAGAIN')) throw error;
+        await sleep(POLL_MS, undefined, { ref: false });
+      }
+    }
+  };
+  return { next, close: chunks.close };
+}
+
+/** A large item is given in parts, so that a run can be stopped in the middle of it. */
 export function iterableChunks(iterable: AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>): Chunks {
   const iterator = Symbol.asyncIterator in iterable ? iterable[Symbol.asyncIterator]() : iterable[Symbol.iterator]();
+  let rest: Uint8Array | string = '';
+  const takePart = () => {
+    const item = rest;
+    if (typeof item !== 'string') {
+      rest = item.subarray(CHUNK_BYTES);
+      return Buffer.from(item.buffer, item.byteOffset, item.length - rest.length);
+    }
+    const cutsPair = (item.codePointAt(CHUNK_BYTES - 1) ?? 0) > 0xffff;
+    rest = item.slice(CHUNK_BYTES + Number(cutsPair));
+    return Buffer.from(item.slice(0, item.length - rest.length));
+  };
+  const takeItem = async () => {
+    const { done, value } = await iterator.next();
+    if (done) return undefined;
+    if (typeof value !== 'string' && !(value instanceof Uint8Array))
+      throw new TypeError('a byte stream must give bytes or strings');
+    rest = value;
+    return takePart();
+  };
   return {
-    async next() {
-      const { done, value } = await iterator.next();
-      if (done) return undefined;
-      if (typeof value === 'string') return Buffer.from(value);
-      if (!(value instanceof Uint8Array)) throw new TypeError('a byte stream must give bytes or strings');
-      return Buffer.from(value.buffer, value.byteOffset, value.length);
+    next: () => (rest.length > 0 ? takePart() : takeItem()),
+    close() {
+      rest = '';
+      release(iterable, iterator);
     },
-    close: () => release(iterable, iterator),
   };
 }
 

@@ -1,37 +1,36 @@
-import { RunError } from '../core/errors.js';
-import type { Heap } from '../scan/heap.js';
-import { Chunker, type ChunkSettings } from './chunker.js';
-import { CriJoiner } from './cri.js';
-import { DocumentSplitter } from './documents.js';
-import { MAGIC_BYTES, refusalOf } from './encoding.js';
-import { appendTo } from './envelope.js';
-import { chooseFraming, type Framing, LONGEST_HEAD } from './framing.js';
-import type { Damage, Input, Lines, Piece } from './piece.js';
+import {
+  type Format,
+  type Head,
+  type Layout,
+  LONGEST_HEAD,
+  type SplitSettings,
+  type Splitter,
+} from '../formats/format.js';
+import type { Input, Piece } from './piece.js';
 
-export interface FrameSettings extends ChunkSettings {
-  readonly heap: Heap;
-  /** Whether the query asks where each multi-line record started. */
-  readonly tracksLines: boolean;
+/** An input, and how its bytes are read. */
+export interface Source {
+  readonly input: Input;
+  readonly format: Format;
+  readonly settings: SplitSettings;
+  /** The next input is the log's next file, and may hold the rest of a line. */
+  readonly isContinued?: boolean;
+  /** Known beforehand where reading does not begin at the input's start. */
+  readonly layout?: Layout;
 }
 
-interface Splitter {
-  push(bytes: Buffer): void;
-  flush(): void;
-  end(): void;
-}
-
-/** Turns one stream's bytes into pieces, once their start has shown the framing. */
+/** Turns one stream's bytes into pieces, once their start has shown the layout. */
 export class Framer {
   private pieces: Piece[] = [];
   private head: Buffer[] = [];
   private headBytes = 0;
   private triedAt = 0;
+  private layout: Layout | undefined;
   private splitter: Splitter | undefined;
 
-  constructor(
-    private readonly input: Input,
-    private readonly settings: FrameSettings,
-  ) {}
+  constructor(private readonly source: Source) {
+    if (source.layout) this.start(source.layout);
+  }
 
   push(bytes: Buffer): void {
     if (this.splitter) {
@@ -51,7 +50,7 @@ export class Framer {
 
   /** Whether an event waits for its line end. Multi-line records do not. */
   get needsLineEnds(): boolean {
-    return !(this.splitter instanceof DocumentSplitter);
+    return this.layout?.hasLines ?? true;
   }
 
   end(): void {
@@ -65,41 +64,21 @@ export class Framer {
     return pieces;
   }
 
-  private choose(more: 'soon' | 'later' | 'never'): void {
-    const head = Buffer.concat(this.head);
-    this.head = [head];
-    this.triedAt = head.length;
-    const refusal = refusalOf(head);
-    if (refusal) throw new RunError(refusal);
-    const isTooShort = more === 'soon' && head.length < MAGIC_BYTES;
-    const framing = isTooShort
-      ? undefined
-      : chooseFraming(this.settings.heap, head.subarray(0, LONGEST_HEAD), head.length > LONGEST_HEAD ? 'soon' : more);
-    if (!framing) return;
-    this.splitter = this.splitterFor(framing);
+  private choose(more: Head['more']): void {
+    const { format, settings } = this.source;
+    const bytes = this.head.length === 1 ? this.head[0] : Buffer.concat(this.head);
+    this.head = [bytes];
+    this.triedAt = bytes.length;
+    const layout = format.layoutOf({ heap: settings.heap, bytes, more });
+    if (!layout) return;
     this.head = [];
-    this.splitter.push(head);
+    this.start(layout).push(bytes);
   }
 
-  private splitterFor(framing: Framing): Splitter {
-    const { settings, input } = this;
-    const give = (piece: Lines | Damage) => this.pieces.push({ ...piece, input });
-    if (framing === 'documents') return new DocumentSplitter(settings.heap, settings, give);
-    if (framing === 'lines') return new Chunker(settings, give);
-    const joiner = new CriJoiner(settings.maxLine);
-    const chunker = new Chunker(settings, (piece) => {
-      if (piece.kind === 'lines') joiner.join(piece);
-      give(piece);
-    });
-    return {
-      push: (bytes) => chunker.push(bytes),
-      flush: () => chunker.flush(),
-      end() {
-        chunker.end();
-        const envelope = settings.envelopes.take();
-        appendTo(envelope, joiner.rest());
-        give({ kind: 'lines', envelope, offset: 0, wereDocuments: false });
-      },
-    };
+  private start(layout: Layout): Splitter {
+    const { input, settings } = this.source;
+    this.layout = layout;
+    this.splitter = layout.splitter(settings, (piece) => this.pieces.push({ ...piece, input }));
+    return this.splitter;
   }
 }

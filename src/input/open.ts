@@ -1,15 +1,26 @@
-import { closeSync, fstatSync, open, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
-import { promisify } from 'node:util';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  opendirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { RunError } from '../core/errors.js';
+import { MAGIC_BYTES } from '../formats/encoding.js';
+import type { Format, Layout } from '../formats/format.js';
+import { formatOf } from '../formats/index.js';
+import { LINES } from '../formats/lines/index.js';
+import { SAMPLE_BYTES, showsContainerLog } from '../formats/lines/joiner.js';
 import type { Heap } from '../scan/heap.js';
-import { type Chunks, eachChunk, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
-import { decompress } from './decompress.js';
-import { compressionOf, MAGIC_BYTES, refusalOf } from './encoding.js';
-import { chooseFraming, LONGEST_HEAD } from './framing.js';
+import { type Chunks, deviceChunks, eachChunk, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
+import { compressionOf, decompress } from './decompress.js';
 import { PipeChunks } from './pipe.js';
 
 const STDIN = 0;
-const FIRST_LOOK_BYTES = 4096;
 
 export type ByteStream = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
@@ -28,10 +39,20 @@ export type InputSpec =
   /** `isLive` is false for bytes that are all there already. */
   | { readonly kind: 'stream'; readonly bytes: ByteStream; readonly isLive: boolean };
 
-export type Opened =
-  /** A regular file of lines, which can be cut anywhere. */
-  | { readonly kind: 'ranges'; readonly descriptor: number; readonly size: number; close(): void }
-  | { readonly kind: 'chunks'; readonly chunks: Chunks; readonly isCompressed: boolean };
+/** A regular file that is not compressed. */
+export interface OpenFile {
+  readonly kind: 'ranges';
+  readonly descriptor: number;
+  readonly size: number;
+  readonly layout: Layout;
+  /** Whether each line can be read without the others, so that the file can be cut anywhere. */
+  readonly isCuttable: boolean;
+  /** They end when the file is closed. */
+  chunksFrom(start: number): Chunks;
+  close(): void;
+}
+
+export type Opened = OpenFile | { readonly kind: 'chunks'; readonly chunks: Chunks; readonly isCompressed: boolean };
 
 export function nameOf(spec: InputSpec): string {
   return spec.kind === 'file' ? spec.path : spec.kind === 'stdin' ? '(stdin)' : '(stream)';
@@ -54,17 +75,28 @@ export function isLive(spec: InputSpec, stats: Stats | undefined): boolean {
   return spec.kind === 'stream' ? spec.isLive : stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
-export async function openInput(spec: InputSpec, stats: Stats | undefined, heap: Heap): Promise<Opened> {
+/** Never blocks, so that a pipe with no writer does not keep a run from being stopped. */
+export async function openInput(
+  spec: InputSpec,
+  stats: Stats | undefined,
+  heap: Heap,
+  format = formatOf('', { format: 'json' }),
+): Promise<Opened> {
   if (spec.kind === 'stream') return openChunks(iterableChunks(spec.bytes));
-  if (spec.kind === 'rows') return { ...spec, kind: 'ranges', close() {} };
+  if (spec.kind === 'rows') return asOpenFile(spec.descriptor, spec.size, LINES, true, () => {});
   if (spec.kind === 'stdin') {
     if (isPipe(stats)) return openChunks(new PipeChunks(STDIN));
     if (!stats?.isFile()) return openChunks(streamChunks(process.stdin));
-    return isAtStart(STDIN) ? openFile(STDIN, stats.size, heap) : openChunks(fileChunks(STDIN, null, () => {}));
+    return isAtStart(STDIN) ? openFile(STDIN, stats.size, heap, format) : openChunks(fileChunks(STDIN, null, () => {}));
   }
-  if (!isPipe(stats)) return openFile(openSync(spec.path, 'r'), stats?.isFile() ? stats.size : 0, heap);
-  const descriptor = /^\/dev\/(?:stdin|fd\/0)$/.test(spec.path) ? STDIN : await promisify(open)(spec.path, 'r');
-  return openChunks(new PipeChunks(descriptor));
+  if (stats?.isDirectory()) {
+    opendirSync(spec.path).closeSync();
+    throw new RunError('is a directory with no file to read');
+  }
+  if (isPipe(stats) && /^\/dev\/(?:stdin|fd\/0)$/.test(spec.path)) return openChunks(new PipeChunks(STDIN));
+  const descriptor = openSync(spec.path, constants.O_RDONLY | constants.O_NONBLOCK);
+  if (isPipe(stats)) return openChunks(new PipeChunks(descriptor));
+  return stats?.isFile() ? openFile(descriptor, stats.size, heap, format) : openChunks(deviceChunks(descriptor));
 }
 
 function isPipe(stats: Stats | undefined): boolean {
@@ -80,31 +112,60 @@ function isAtStart(descriptor: number): boolean {
   }
 }
 
-function openFile(descriptor: number, size: number, heap: Heap): Opened | Promise<Opened> {
+function openFile(descriptor: number, size: number, heap: Heap, format: Format): Opened {
   const close = () => descriptor === STDIN || closeSync(descriptor);
+  const bytesAt = (position: number, length: number) => {
+    const buffer = Buffer.allocUnsafe(Math.min(length, size));
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
+  };
   // Files that the system makes up as they are read have no size.
   if (size === 0) return openChunks(fileChunks(descriptor, null, close));
   try {
-    for (let length = FIRST_LOOK_BYTES; ; length *= 16) {
-      const buffer = Buffer.allocUnsafe(Math.min(length, size));
-      const head = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, 0));
-      const compression = compressionOf(head);
-      if (compression)
-        return {
-          kind: 'chunks',
-          chunks: decompress(compression, fileChunks(descriptor, 0, close), descriptor),
-          isCompressed: true,
-        };
-      const refusal = refusalOf(head);
-      if (refusal) throw new RunError(refusal);
-      const framing = chooseFraming(heap, head, head.length < length && head.length < LONGEST_HEAD ? 'never' : 'soon');
-      if (framing === 'lines') return { kind: 'ranges', descriptor, size, close };
-      if (framing) return { kind: 'chunks', chunks: fileChunks(descriptor, 0, close), isCompressed: false };
+    for (let length = SAMPLE_BYTES; ; length *= 16) {
+      const bytes = bytesAt(0, length);
+      const compression = compressionOf(bytes);
+      if (compression) {
+        const chunks = decompress(compression, fileChunks(descriptor, 0, close), descriptor);
+        return { kind: 'chunks', chunks, isCompressed: true };
+      }
+      const layout = format.layoutOf({ heap, bytes, more: bytes.length < length ? 'never' : 'soon' });
+      if (!layout) continue;
+      const mayHavePieces = () =>
+        showsContainerLog(bytes) ||
+        (size > SAMPLE_BYTES && showsContainerLog(bytesAt(size - SAMPLE_BYTES, SAMPLE_BYTES)));
+      return asOpenFile(descriptor, size, layout, layout.hasLines && !(format.hasPieces && mayHavePieces()), close);
     }
   } catch (error) {
     close();
     throw error;
   }
+}
+
+function asOpenFile(
+  descriptor: number,
+  size: number,
+  layout: Layout,
+  isCuttable: boolean,
+  close: () => void,
+): OpenFile {
+  let reading: Chunks | undefined;
+  let isOpen = true;
+  return {
+    kind: 'ranges',
+    descriptor,
+    size,
+    layout,
+    isCuttable,
+    chunksFrom(start) {
+      reading = fileChunks(descriptor, start, () => {}, isOpen ? size : 0);
+      return reading;
+    },
+    close() {
+      isOpen = false;
+      reading?.close();
+      close();
+    },
+  };
 }
 
 /** Looks at the first bytes when they are first asked for, so that opening never waits for a silent stream. */

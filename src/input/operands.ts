@@ -3,8 +3,9 @@
 import { type BigIntStats, closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { LF } from '../core/ascii.js';
 import { lazyModule } from '../core/lazy.js';
-import { compressionOf, isWideText } from './encoding.js';
-import { leadingNuls } from './line-ends.js';
+import { wideEncodingOf } from '../formats/encoding.js';
+import { leadingNuls } from '../formats/lines/line-ends.js';
+import { compressionOf } from './decompress.js';
 import type { InputSpec } from './open.js';
 import { inReadingOrder } from './rotation.js';
 
@@ -17,7 +18,7 @@ export interface Expansion {
   /** Directories and globs then stay in the list too, marked `isWatched`, for the files that are yet to come. */
   readonly follow?: boolean;
   /** Told of each file that is skipped. */
-  note?(message: string): void;
+  note?(message: string, path: string, reason: string): void;
 }
 
 export interface Found {
@@ -57,7 +58,7 @@ export function expandOperands(specs: readonly InputSpec[], { follow, note }: Ex
       if (file.stats && seen.has(identityOf(file.stats))) return [];
       if (file.stats) seen.add(identityOf(file.stats));
       const reason = reasonToSkip(file);
-      if (reason) note?.(`${file.path}: ${reason}`);
+      if (reason) note?.(`${file.path}: ${reason}`, file.path, reason);
       return reason ? [] : [{ kind: 'file', path: file.path, isFound: true }];
     });
     if (follow) return [...files, { kind: 'file', path: operand, isWatched: true }];
@@ -94,7 +95,7 @@ export function reasonToSkip({ path, stats }: Found): string | undefined {
 function isBinary(path: string, size: number): boolean {
   const head = bytesAt(path, 0);
   if (compressionOf(head)) return /\.(?:tgz|tar\.\w+)$/.test(path);
-  if (isWideText(head)) return false;
+  if (wideEncodingOf(head)) return false;
   const text = head.toString('latin1', leadingNuls(head));
   // A log that was truncated under its writer starts with a hole, but it ends as a line does.
   if (text === '') return head.length > 0 && bytesAt(path, size - 1)[0] !== LF;

@@ -1,4 +1,6 @@
-import type { Envelope } from './envelope.js';
+import type { Damage, Lines, Note } from '../formats/format.js';
+
+export { type Damage, type Lines, tooLong } from '../formats/format.js';
 
 /** One file or stream, as messages and `file()` name it. */
 export interface Input {
@@ -7,7 +9,9 @@ export interface Input {
   readonly index: number;
   /** Whether it arrives over time, rather than being a regular file. */
   readonly isLive: boolean;
-  /** Where a shard starts in it, if not at its start: line numbers count from there. */
+  /** The kinds of line that are its events: the bits of `kernel/formats/layout.ts`. */
+  readonly lineKinds: number;
+  /** Where reading starts in it, if not at its start: line numbers count from there. */
   readonly startsAt?: number;
 }
 
@@ -20,29 +24,6 @@ export interface Range {
   readonly size: number;
 }
 
-/** Whole lines in memory that threads share. */
-export interface Lines {
-  readonly kind: 'lines';
-  readonly envelope: Envelope;
-  /** Of the first byte, in the input. */
-  readonly offset: number;
-  /** They were multi-line records, whose white space is left out of the output. */
-  readonly wereDocuments: boolean;
-  /** For such records, where each started, if the query asks. */
-  readonly lineNumbers?: readonly number[];
-}
-
-/** Input that was left out before any scan. Without `cause`, it only continues the damage before it. */
-export interface Damage {
-  readonly kind: 'damage';
-  readonly cause?: string;
-  /** By default, the line after the last one scanned. */
-  readonly line?: number;
-  readonly lines: number;
-  readonly bytes?: Uint8Array;
-  readonly isTooLong?: boolean;
-}
-
 /** What reading gives, in input order. */
 export type Piece = { readonly input: Input } & (
   | Range
@@ -51,10 +32,5 @@ export type Piece = { readonly input: Input } & (
   /** Every range of this file has been given; it can be closed once they are read. */
   | { readonly kind: 'close'; close(): void }
   | { readonly kind: 'failure'; readonly message: string }
-  | { readonly kind: 'note'; readonly message: string }
+  | Note
 );
-
-export function tooLong(maxLine: number): string {
-  const size = maxLine % 2 ** 20 === 0 ? `${maxLine / 2 ** 20} MiB` : `${maxLine} bytes`;
-  return `longer than the limit of ${size}; --max-line raises it`;
-}

@@ -32,7 +32,10 @@ export class PipeChunks implements Chunks {
       onread,
     };
     this.socket = new (net().Socket)(options);
-    this.socket.on('end', () => this.end({})).on('error', (error) => this.end({ error }));
+    this.socket
+      .unref()
+      .on('end', () => this.end({}))
+      .on('error', (error) => this.end({ error }));
   }
 
   private room(): Buffer {

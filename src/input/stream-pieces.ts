@@ -1,14 +1,21 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { RunError } from '../core/errors.js';
+import { appendTo } from '../formats/envelope.js';
 import { causeText } from '../system/system-error.js';
 import type { Chunks } from './chunks.js';
-import { Framer, type FrameSettings } from './framer.js';
-import type { Input, Piece } from './piece.js';
+import { Framer, type Source } from './framer.js';
+import type { Piece } from './piece.js';
 import { Bell } from './waiting.js';
 
 /** Whole lines wait at most this long for more to fill their chunk. */
 const LINGER_MS = 5;
+/** Bytes that are there already never wait, so timers and signals are given a turn after so many. */
+const BYTES_A_TURN = 4 * 1024 * 1024;
 
-export async function* streamPieces(input: Input, chunks: Chunks, settings: FrameSettings): AsyncGenerator<Piece> {
-  const framer = new Framer(input, settings);
+export async function* streamPieces(source: Source, chunks: Chunks): AsyncGenerator<Piece> {
+  const { input } = source;
+  const framer = new Framer(source);
+  let bytesThisTurn = 0;
   const bell = new Bell();
   let timer: NodeJS.Timeout | undefined;
   let isDue = false;
@@ -16,7 +23,7 @@ export async function* streamPieces(input: Input, chunks: Chunks, settings: Fram
     setTimeout(() => {
       isDue = true;
       bell.ring();
-    }, LINGER_MS);
+    }, LINGER_MS).unref();
   let failure: string | undefined;
   try {
     for (;;) {
@@ -46,11 +53,25 @@ export async function* streamPieces(input: Input, chunks: Chunks, settings: Fram
       framer.push(chunk);
       timer ??= input.isLive ? startTimer() : undefined;
       yield* framer.take();
+      bytesThisTurn += chunk.length;
+      if (bytesThisTurn >= BYTES_A_TURN) bytesThisTurn = await nextTurn(0);
     }
     framer.end();
-    yield* framer.take();
-    if (failure) yield { kind: 'failure', input, message: failure };
+  } catch (error) {
+    if (!(error instanceof RunError)) throw error;
+    failure ??= error.message;
   } finally {
     clearTimeout(timer);
   }
+  yield* framer.take();
+  yield* unfinishedLines(source);
+  if (failure) yield { kind: 'failure', input, message: failure };
+}
+
+/** The lines whose last piece never came, unless it may be in the next input. */
+export function unfinishedLines({ input, settings, isContinued }: Source): Piece[] {
+  if (isContinued || !settings.joiner?.isWaiting) return [];
+  const envelope = settings.envelopes.take();
+  appendTo(envelope, settings.joiner.takeRest());
+  return [{ kind: 'lines', input, envelope, offset: 0, wereDocuments: false }];
 }

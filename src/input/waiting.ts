@@ -14,27 +14,54 @@ export class Bell {
   }
 }
 
-/** The items of several endless sources, each as it comes. */
-export async function* interleave<Item>(sources: readonly AsyncIterator<Item>[]): AsyncGenerator<Item> {
-  const bell = new Bell();
-  const ready: { source: AsyncIterator<Item>; result: Promise<IteratorResult<Item>> }[] = [];
-  const pull = (source: AsyncIterator<Item>) => {
+/** Whether the promise settles, either way, within the time. */
+export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false).unref();
+    const settle = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    promise.then(settle, settle);
+  });
+}
+
+/** The items of several endless sources, each as it comes. A source may be added while any other is running. */
+export class Interleaving<Item> {
+  private readonly bell = new Bell();
+  private readonly ready: { source: AsyncIterator<Item>; result: Promise<IteratorResult<Item>> }[] = [];
+  private running = 0;
+
+  add(source: AsyncIterator<Item>): void {
+    this.running++;
+    this.pull(source);
+  }
+
+  private pull(source: AsyncIterator<Item>): void {
     const result = source.next();
     const settle = () => {
-      ready.push({ source, result });
-      bell.ring();
+      this.ready.push({ source, result });
+      this.bell.ring();
     };
     result.then(settle, settle);
-  };
-  sources.forEach(pull);
-  for (let running = sources.length; running > 0; ) {
-    const first = ready.shift();
-    const result = await (first ? first.result : bell.wait());
-    if (!first || !result) continue;
-    if (result.done) running--;
-    else {
-      yield result.value;
-      pull(first.source);
+  }
+
+  async *items(): AsyncGenerator<Item> {
+    while (this.running > 0) {
+      const first = this.ready.shift();
+      const result = await (first ? first.result : this.bell.wait());
+      if (!first || !result) continue;
+      if (result.done) this.running--;
+      else {
+        yield result.value;
+        this.pull(first.source);
+      }
     }
   }
+}
+
+export async function* interleave<Item>(sources: readonly AsyncIterator<Item>[]): AsyncGenerator<Item> {
+  const all = new Interleaving<Item>();
+  for (const source of sources) all.add(source);
+  yield* all.items();
 }

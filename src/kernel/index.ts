@@ -8,6 +8,9 @@ export {
   setCompact,
 } from './buffer';
 export { lineEnd, sameButForDigits } from './bytes';
+export { startsWithKey } from './formats/logfmt';
+export { prefixEnd } from './formats/prefix';
+export { copyRows } from './formats/tables';
 export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './hash/canonical';
 export {
   closeKey,
@@ -24,11 +27,12 @@ export {
 export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
 export { scanLines } from './json/lines';
 export { countElements, hasMembers, scanMembers, scanValue } from './json/members';
-export { markNeedles, rehearseNeedles } from './json/needles';
 export { longInteger } from './json/numbers';
 export { addChild, newRoot } from './json/paths';
 export { bitsBase, markStops } from './json/stops';
 export { allocate, allocateZeroed, move, release } from './memory';
+export { markNeedles } from './needles/marks';
+export { rehearseNeedles } from './needles/skip';
 export { appendRows, compareRows, sortRows } from './sort/radix';
 export * from './text/index';
 export { quoteUnits, widen } from './text/unicode';

@@ -1,7 +1,9 @@
+import type { FormatKernel } from './format-kernel.js';
 import type { RowKernel } from './row-kernel.js';
 import type { ViewKernel } from './view-api.js';
+
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
-export interface Kernel extends ViewKernel, RowKernel {
+export interface Kernel extends ViewKernel, RowKernel, FormatKernel {
   allocate(size: number): number;
   allocateZeroed(size: number): number;
   release(block: number): void;

@@ -1,4 +1,12 @@
-import { CR, LF } from '../core/ascii.js';
+import { CR, LF, OPEN_OBJECT } from '../core/ascii.js';
+import {
+  CURSOR_DECODED,
+  CURSOR_LINE_KINDS,
+  OBJECT_LINES,
+  PREFIXED_LINES,
+  RECORD_PREFIX_END,
+  TEXT_LINES,
+} from '../kernel/formats/layout.js';
 import {
   CURSOR_ANY_PREFIX,
   CURSOR_AT,
@@ -18,7 +26,7 @@ import { readLine } from './general-reader.js';
 import type { Heap } from './heap.js';
 import { NeedleSearch } from './needle-search.js';
 import { PathTree } from './path-tree.js';
-import { isKnownPrefix, withoutColour } from './prefix.js';
+import { withoutColour } from './prefix.js';
 import { ShapeCache } from './shape-cache.js';
 import { SlotReader } from './slot-reader.js';
 
@@ -40,20 +48,26 @@ export class LineScanner extends PathTree {
   private readonly shapes = new ShapeCache(this);
   /** How many scans have started. */
   scans = 0;
-  private anyPrefix = false;
-  /** The last one that was allowed. Any digit may stand for another in a prefix, as the time moves on. */
-  private lastPrefix: ByteBuffer | undefined;
+  /** The JSON of the scan's events that the input spells otherwise. */
+  private readonly decoded: ByteBuffer;
 
   constructor(heap: Heap) {
     super(heap);
     this.reader = new SlotReader(heap);
+    this.decoded = new ByteBuffer(heap);
+    this.set(CURSOR_DECODED, this.decoded.address);
     this.set(CURSOR_MAX_LINE, NO_LIMIT);
+    this.accept(OBJECT_LINES);
   }
 
   configure(maxLine: number, anyPrefix: boolean): void {
-    this.anyPrefix = anyPrefix;
     this.set(CURSOR_MAX_LINE, maxLine);
     this.set(CURSOR_ANY_PREFIX, Number(anyPrefix));
+  }
+
+  /** Sets the kinds of line that the next scans take for events: the bits of `kernel/formats/layout.ts`. */
+  accept(lineKinds: number): void {
+    this.set(CURSOR_LINE_KINDS, lineKinds);
   }
 
   /** How many lines the last scan passed, and how many of them needles spared it. */
@@ -72,8 +86,12 @@ export class LineScanner extends PathTree {
     this.reader.startScan(start, end);
     this.needles.beforeScan(start, end, this.shapes.pays);
     this.shapes.beforeScan(start, end, this.needles.isOn);
+    const { decoded } = this;
+    decoded.truncate(0);
     while (this.get(CURSOR_AT) < end && !visitor.stopped) {
+      const decodedBefore = decoded.length;
       const last = this.records + this.heap.kernel.scanLines(this.cursor) * this.recordBytes;
+      if (decoded.length > 0) this.aimReader(start, end, decodedBefore, last);
       if (this.get(CURSOR_IRREGULAR) > 0) this.visitAroundBadLines(last, visitor);
       else if (last > this.records) visitor.events(this.records, last);
     }
@@ -81,29 +99,24 @@ export class LineScanner extends PathTree {
     this.shapes.afterScan(this.lines - this.skipped);
   }
 
+  /** The reader is quick in one stretch of memory, which should be where most of the batch's events lie. */
+  private aimReader(start: number, end: number, decodedBefore: number, last: number): void {
+    const { decoded, reader } = this;
+    const middle = this.records + this.recordBytes * Math.floor((last - this.records) / this.recordBytes / 2);
+    if (!this.isInPlace(middle)) reader.startScan(decoded.start + decodedBefore, decoded.end);
+    else reader.startScan(start, end);
+  }
+
   private visitAroundBadLines(end: number, visitor: LineVisitor): void {
     let first = this.records;
     for (let record = first; record < end; record += this.recordBytes) {
-      if (this.heap.kindAt(record) !== MISSING && this.hasAllowedPrefix(record)) continue;
+      if (this.heap.kindAt(record) !== MISSING) continue;
       if (record > first) visitor.events(first, record);
       if (!visitor.stopped) visitor.badLine(record);
       if (visitor.stopped) return;
       first = record + this.recordBytes;
     }
     if (end > first) visitor.events(first, end);
-  }
-
-  private hasAllowedPrefix(record: number): boolean {
-    const start = this.fact(record, RECORD_PREFIX_START);
-    const end = this.heap.startOf(record);
-    if (start === end || this.anyPrefix) return true;
-    this.lastPrefix ??= new ByteBuffer(this.heap);
-    const last = this.lastPrefix;
-    if (last.length === end - start && this.heap.kernel.sameButForDigits(last.start, start, end - start)) return true;
-    if (!isKnownPrefix(this.reader.latin1(start, end))) return false;
-    last.truncate(0);
-    last.appendRange(start, end);
-    return true;
   }
 
   private fact(record: number, offset: number): number {
@@ -115,14 +128,28 @@ export class LineScanner extends PathTree {
     return this.fact(record, RECORD_LINE_INDEX);
   }
 
+  private isInPlace(record: number): boolean {
+    const start = this.heap.startOf(record);
+    return start >= this.fact(record, RECORD_LINE_START) && start < this.fact(record, RECORD_LINE_END);
+  }
+
+  /** Where the event stands in the scanned text. Its own bytes lie elsewhere if it was decoded. */
+  placeOf(record: number): number {
+    return this.isInPlace(record) ? this.heap.startOf(record) : this.fact(record, RECORD_LINE_START);
+  }
+
   shapeOf(record: number): number {
     return this.fact(record, RECORD_SHAPE);
   }
 
   prefixOf(record: number): string | null {
     const start = this.fact(record, RECORD_PREFIX_START);
-    const end = this.heap.startOf(record);
+    const end = this.fact(record, RECORD_PREFIX_END);
     return start === end ? null : withoutColour(this.heap.bytes.utf8Slice(start, end)).trim();
+  }
+
+  lineEndOf(record: number): number {
+    return this.fact(record, RECORD_LINE_END);
   }
 
   lineLengthOf(record: number): number {
@@ -132,14 +159,20 @@ export class LineScanner extends PathTree {
   /** A copy of the line, with its line end. */
   bytesOf(record: number): Buffer {
     const end = this.fact(record, RECORD_LINE_END);
-    const isCrLf = this.heap.bytes[end] === CR && this.heap.bytes[end + 1] === LF;
-    return this.heap.copyOut(this.fact(record, RECORD_LINE_START), end + (isCrLf ? 2 : 1));
+    const { bytes } = this.heap;
+    const lineEnd = bytes[end] === CR ? (bytes[end + 1] === LF ? '\r\n' : '\r') : '\n';
+    return Buffer.concat([this.heap.copyOut(this.fact(record, RECORD_LINE_START), end), Buffer.from(lineEnd)]);
   }
 
   causeOf(record: number): string {
-    const text = this.heap.bytes.utf8Slice(this.fact(record, RECORD_PREFIX_START), this.fact(record, RECORD_LINE_END));
-    const brace = text.indexOf('{');
-    const reading = readLine(brace > 0 && isKnownPrefix(text.slice(0, brace)) ? text.slice(brace) : text);
-    return 'cause' in reading ? reading.cause : 'not valid JSON';
+    const { bytes, kernel } = this.heap;
+    const kinds = this.get(CURSOR_LINE_KINDS);
+    const start = this.fact(record, RECORD_PREFIX_START);
+    const body = kinds & PREFIXED_LINES ? kernel.prefixEnd(start) : start;
+    const text = withoutColour(bytes.utf8Slice(body, this.fact(record, RECORD_LINE_END))).trimStart();
+    const isObject = text.charCodeAt(0) === OPEN_OBJECT;
+    const reading = kinds & OBJECT_LINES ? readLine(text) : { cause: 'not logfmt' };
+    const cause = 'cause' in reading ? reading.cause : 'not valid JSON';
+    return isObject || kinds & TEXT_LINES ? cause : `${cause}; --text keeps such lines`;
   }
 }

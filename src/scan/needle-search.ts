@@ -1,3 +1,4 @@
+import { LOWER_A, LOWER_CASE_BIT, LOWER_Z, QUOTE } from '../core/ascii.js';
 import type { AnyNeedle, Needle } from '../core/needle.js';
 import {
   CURSOR_LINES,
@@ -7,11 +8,15 @@ import {
   CURSOR_NEEDLES,
   CURSOR_NEEDLES_END,
   CURSOR_SKIPPED,
+} from '../kernel/layout.js';
+import {
+  BLIND_TO_ALL_BUT_JSON,
+  BLIND_TO_TEXT,
   NEEDLE_BYTES,
   NEEDLE_HIGH,
   NEEDLE_LOW,
   NEEDLE_TEXT,
-} from '../kernel/layout.js';
+} from '../kernel/needles/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { PathTree } from './path-tree.js';
 
@@ -125,26 +130,48 @@ export class NeedleSearch {
     if (needles.length === 0) return;
     const units = kernel.allocateZeroed(UNIT_TABLE_BYTES + needles.length * NEEDLE_BYTES);
     const first = units + UNIT_TABLE_BYTES;
-    this.blocks = [units, ...needles.map((needle, i) => this.describe(needle, first + i * NEEDLE_BYTES, frequencies))];
-    for (const { text } of needles)
-      for (let i = 0; i < text.length; i++) tree.heap.bytes[units + (text.charCodeAt(i) & 0xff)] = 1;
+    const blindness = needles.reduce((all, needle) => all | blindnessOf(needle), 0);
+    this.blocks = [
+      units,
+      ...needles.map((needle, i) => this.describe(needle, first + i * NEEDLE_BYTES, frequencies, blindness)),
+    ];
+    for (const { text, ignoresCase } of needles) {
+      const spellings = ignoresCase ? text + text.toUpperCase() : text;
+      for (let i = 0; i < spellings.length; i++) tree.heap.bytes[units + (spellings.charCodeAt(i) & 0xff)] = 1;
+    }
     tree.set(CURSOR_NEEDLE_UNITS, units);
     tree.set(CURSOR_NEEDLES, first);
     tree.set(CURSOR_NEEDLES_END, first + needles.length * NEEDLE_BYTES);
   }
 
-  private describe({ text, bounds }: Needle, at: number, frequencies: Int32Array): number {
+  private describe(needle: Needle, at: number, frequencies: Int32Array, blindness: number): number {
     const { heap } = this.tree;
+    const { text, bounds, ignoresCase } = needle;
     const bytes = Buffer.from(text);
-    const places = [...bytes.subarray(0, FURTHEST_PROBE).keys()];
-    const [rarest, next = rarest] = places.sort((a, b) => frequencies[bytes[a]] - frequencies[bytes[b]]);
-    const block = heap.store(bytes);
+    const folds = bytes.map((byte) => (ignoresCase && byte >= LOWER_A && byte <= LOWER_Z ? LOWER_CASE_BIT : 0));
+    const frequency = (i: number) => frequencies[bytes[i]] + (folds[i] ? frequencies[bytes[i] ^ folds[i]] : 0);
+    const coreStart = Number(bytes[0] === QUOTE);
+    const coreEnd = Math.max(coreStart, bytes.length - Number(bytes.at(-1) === QUOTE));
+    const places = [...bytes.subarray(0, FURTHEST_PROBE).keys()].filter(
+      (i) => blindness === BLIND_TO_ALL_BUT_JSON || (i >= coreStart && i < coreEnd),
+    );
+    const [rarest, next = rarest] = places.sort((a, b) => frequency(a) - frequency(b));
+    const block = heap.store(Buffer.concat([bytes, folds]));
     heap.doubles[(at + NEEDLE_LOW) >> 3] = bounds?.low ?? 0;
     heap.doubles[(at + NEEDLE_HIGH) >> 3] = bounds?.high ?? 0;
+    const flags = [bounds ? 1 : 0, bounds?.isOpen ? 1 : 0, ignoresCase ? block + bytes.length : 0];
     heap.words.set(
-      [block, bytes.length, rarest, next, bounds ? 1 : 0, bounds?.isOpen ? 1 : 0],
+      [block, bytes.length, rarest, next, ...flags, coreStart, coreEnd, blindness],
       (at + NEEDLE_TEXT) >> 2,
     );
     return block;
   }
+}
+
+function blindnessOf({ text }: Needle): number {
+  const core = text.replace(/^"|"$/g, '');
+  // One byte is found too often without the quote beside it, which only JSON has.
+  if (core.includes('"') || (core.length < 2 && core !== text)) return BLIND_TO_ALL_BUT_JSON;
+  // A line of text does not spell the key that it is given.
+  return 'text'.includes(core) ? BLIND_TO_TEXT : 0;
 }

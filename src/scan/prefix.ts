@@ -1,22 +1,17 @@
-// The text that container tools put before each line.
+import type { Heap } from './heap.js';
 
-const COLOUR = String.raw`\x1b\[[\d;]*m`;
-const TIME = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)`;
-const COMPOSE = String.raw`[\w.@-]+ *\| *`;
-const BRACKETED = String.raw`\[[^\s[\]{}",]+\] +`;
-const TIMESTAMP = `${TIME}[ \t]+(?:std(?:out|err) F +)?`;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with an escape byte
+const COLOURS = /\x1b\[[\d;]*[mK]/g;
 
-const KNOWN_PREFIX = new RegExp(`^(?:${COMPOSE})?(?:${BRACKETED})?(?:${TIMESTAMP})?$`);
-const COLOURS = new RegExp(COLOUR, 'g');
-const LONGEST_PREFIX = 1024;
-
-/** A line of a container runtime's log: its time, its stream, and whether it is a piece (P) or a line's end (F). */
-export const CRI_LINE = new RegExp(`^${TIME} (stdout|stderr) ([PF])(?: |$)`);
-
-export function withoutColour(prefix: string): string {
-  return prefix.includes('\x1b') ? prefix.replace(COLOURS, '') : prefix;
+export function withoutColour(text: string): string {
+  return text.includes('\x1b') ? text.replace(COLOURS, '') : text;
 }
 
-export function isKnownPrefix(prefix: string): boolean {
-  return prefix.length <= LONGEST_PREFIX && KNOWN_PREFIX.test(withoutColour(prefix));
+/** The length of a line's prefix, and whether a logfmt key follows it. `line` has one character for each byte. */
+export function readPrefix(heap: Heap, line: string): { readonly length: number; readonly isBeforeKey: boolean } {
+  const start = heap.store(Buffer.from(`${line}\n`, 'latin1'));
+  const end = heap.kernel.prefixEnd(start);
+  const isBeforeKey = heap.kernel.startsWithKey(end) !== 0;
+  heap.kernel.release(start);
+  return { length: end - start, isBeforeKey };
 }

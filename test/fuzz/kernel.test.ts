@@ -103,7 +103,7 @@ function columnsOf(path: string[], i: number): string {
 // Damage can make a number too large for a double, which has no JSON spelling to compare.
 const overflows = (line: string) => /\de\+?\d{3}/i.test(line.replaceAll('1.7976931348623157e308,', ''));
 // The general reader takes one object, where the kernel takes all that share a line.
-const mayHoldSeveral = (line: string) => /\}[\s\0]*\{[^"]*(?:$|"[^"]*"\s*:)/.test(line);
+const mayHoldSeveral = (line: string) => /\}[\s\0]*\{[^"]*(?:$|"[^"]*"\s*:)|\0\s*(?:\{|$)/.test(line);
 
 it('the kernel gives the verdict and the values that the general reader gives', { timeout: TIMEOUT }, () =>
   fuzz(60, 1, async (dice) => {

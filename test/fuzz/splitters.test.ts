@@ -1,7 +1,6 @@
-import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { asFile, run } from '../support/run.js';
 import { type Dice, fuzz, TIMEOUT } from './dice.js';
+import { readEveryWay, saved } from './readings.js';
 
 const TEXT = ['plain', 'é🔥', '"', '\\', '{', '}', '[{', '},{', ']', '\n{', ' stdout P '];
 const DAMAGE = [...'"\\{}[],: x\0', '', 'oops'];
@@ -38,6 +37,14 @@ const LAYOUTS: Record<string, Layout> = {
   lines: { record: compact, join: onLines, losesNothing: true },
   prefixed: { record: (value) => `web-1  | ${compact(value)}`, join: onLines, losesNothing: true },
   cri: { record: (value, dice) => criPieces(dice, compact(value)), join: onLines },
+  docker: {
+    record: (value) => compact({ log: `${compact(value)}\n`, stream: 'stdout', time: TIME }),
+    join: onLines,
+    losesNothing: true,
+  },
+  coloured: { record: (value) => `\x1b[1m{\x1b[0m${compact(value).slice(1)}\x1b[0m`, join: onLines },
+  colouredPretty: { record: (value) => pretty(value).replace(/^ *"\w+"/gm, '\x1b[34;1m$&\x1b[0m'), join: onLines },
+  separated: { record: (value) => `\x1e${pretty(value)}`, join: onLines },
   pretty: { record: pretty, join: onLines },
   concatenated: { record: compact, join: (records) => records.join('') },
   array: { record: compact, join: (records) => `[${records.join(',')}]` },
@@ -51,37 +58,6 @@ const LAYOUTS: Record<string, Layout> = {
 function damaged(dice: Dice, record: string): string {
   const at = dice.below(record.length);
   return record.slice(0, at) + (dice.oneIn(3) ? '' : dice.pick(DAMAGE) + record.slice(at + dice.below(3)));
-}
-
-function saved(dice: Dice, text: string): Buffer {
-  const whole = dice.pick(['', '', '\ufeff', '\n']) + text + dice.pick(['', '\n', '\n\n']);
-  return Buffer.from(whole.replaceAll('\n', dice.pick(['\n', '\n', '\r\n', '\r'])));
-}
-
-function cutStream(dice: Dice, bytes: Buffer) {
-  const most = dice.pick([1, 7, 90, 1000]);
-  const chunks = [];
-  for (let at = 0; at < bytes.length; at += chunks.at(-1).length)
-    chunks.push(bytes.subarray(at, at + 1 + dice.below(most)));
-  return { kind: 'stream', bytes: chunks, isLive: false };
-}
-
-/** Reads the bytes whole, as a cut file and as a cut stream, and gives the reading that all three must share. */
-async function readEveryWay(dice: Dice, bytes: Buffer) {
-  const query = dice.pick(['select *', 'select *, line() as n']);
-  const read = async (input, tuning) => {
-    const { rows, ledger, warnings } = await run(query, input, { tuning });
-    const places = warnings.map((warning) => /:(\d+): /.exec(warning)?.[1]);
-    return { rows, badLines: ledger.badLines, places };
-  };
-  const tuning = { rangeBytes: 20 + dice.below(500), chunkBytes: 1 + dice.below(500), partBytes: 8 + dice.below(300) };
-  const file = asFile(bytes);
-  const whole = await read({ kind: 'stream', bytes: [bytes], isLive: false }, {});
-  const shown = JSON.stringify(bytes.toString());
-  expect(await read(file, tuning), shown).toEqual(whole);
-  expect(await read(cutStream(dice, bytes), tuning), shown).toEqual(whole);
-  rmSync(file.path);
-  return { ...whole, events: whole.rows.map(({ n, ...rest }) => rest), shown };
 }
 
 it('whole input gives its events, however it is laid out and cut', { timeout: TIMEOUT }, () =>

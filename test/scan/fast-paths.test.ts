@@ -4,8 +4,8 @@ import { compareValues, placeOf } from '../../src/functions/compare.js';
 import { ASCII_STRING, KIND_BITS, SLOT_BYTES } from '../../src/kernel/layout.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
-import { isKnownPrefix } from '../../src/scan/prefix.js';
 import { MOST_TEXTS, REST, TextMemo } from '../../src/scan/text-memo.js';
+import { isKnownPrefix } from '../input/plain-lines.js';
 import { asFile, ndjson, run } from '../support/run.js';
 
 const buffer = new ByteBuffer(new Heap());

@@ -26,6 +26,9 @@ export class Cursor {
   looks: i32;
   /** The base of the bits that `markNeedles` wrote. */
   marks: usize;
+  /** These two are numbered in `formats/layout.ts`. */
+  lineKinds: i32;
+  decoded: usize;
 }
 
 // @inline

@@ -9,9 +9,10 @@
 // - its first key is the first key of a known record.
 // While no key is known, the first sign is enough.
 
-import { CLOSE_LIST, CLOSE_OBJECT, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../core/ascii.js';
-import { afterFirstLineEnd } from './line-ends.js';
-import { Balance, isCutAt, LOOKBACK } from './recovery.js';
+import { CLOSE_LIST, CLOSE_OBJECT, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, SPACE, TAB } from '../../core/ascii.js';
+import { afterFirstLineEnd } from '../lines/line-ends.js';
+import { LOOKBACK } from '../rewriter.js';
+import { Balance, isCutAt } from './recovery.js';
 import type { Extent } from './value-extent.js';
 
 /** A string that lacks its closing quote ends at the next record's `{"`, just before the fault. */

@@ -1,19 +1,15 @@
-// Rewrites multi-line input as one record a line, in flat memory, and reports what it has to leave out.
+// Rewrites multi-line JSON as one record a line, and reports what it has to leave out.
 
-import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../core/ascii.js';
-import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY } from '../kernel/layout.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
-import type { ChunkSettings } from './chunker.js';
-import { appendTo } from './envelope.js';
-import { type Damage, type Lines, tooLong } from './piece.js';
+import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../../core/ascii.js';
+import { type Damage, type Give, type SplitSettings, tooLong } from '../format.js';
+import { afterFirstLineEnd } from '../lines/line-ends.js';
+import { Rewriter } from '../rewriter.js';
 import {
   bracketsEnd,
   causeOf,
   findResume,
   goesOnAt,
   isCutAt,
-  LOOKBACK,
   lastLineEnd,
   lineEndAt,
   type Margin,
@@ -22,24 +18,13 @@ import {
   withComma,
 } from './recovery.js';
 import { firstKeyAt, nextRecord } from './resync.js';
-import { type Extent, extentAt, PADDING_BYTES } from './value-extent.js';
+import { type Extent, extentAt } from './value-extent.js';
 
 const BETWEEN_RECORDS = [SPACE, LF, COMMA, CR, TAB, 0, RECORD_SEPARATOR];
-const RECORDS_A_CALL = 1024;
 
 type Fault = Pick<Damage, 'cause' | 'line' | 'isTooLong'>;
 
-export class DocumentSplitter {
-  private readonly text: ByteBuffer;
-  private readonly out: ByteBuffer;
-  private readonly cursor: number;
-  /** The offset in `text` that reading has reached, and its line. */
-  private at = 0;
-  private line = 1;
-  private lineNumbers: number[] = [];
-  private offset = 0;
-  /** A record that is not whole yet is tried again only once this much is there, which keeps the time linear. */
-  private retryAt = 0;
+export class DocumentSplitter extends Rewriter {
   private isInArray = false;
   private hasStarted = false;
   /** That of the first record in the array, or outside any. */
@@ -51,69 +36,21 @@ export class DocumentSplitter {
   private skipping: { readonly resume: RegExp; fault?: Fault } | undefined;
 
   constructor(
-    private readonly heap: Heap,
-    private readonly settings: ChunkSettings & { readonly tracksLines: boolean },
-    private readonly give: (piece: Lines | Damage) => void,
+    settings: SplitSettings,
+    give: Give,
+    /** Whether a line of other text between the records is handed on, to be an event. */
+    private readonly takesText: boolean,
   ) {
-    this.text = new ByteBuffer(heap);
-    this.out = new ByteBuffer(heap);
-    this.cursor = heap.kernel.allocateZeroed(CURSOR_BYTES);
+    super(settings, give, true);
   }
 
-  push(bytes: Buffer): void {
-    this.text.appendBytes(bytes);
-    if (this.text.length >= this.retryAt) this.split(false);
-    if (this.out.length >= this.settings.chunkBytes()) this.giveRecords();
-  }
-
-  flush(): void {
-    if (this.text.length < this.settings.chunkBytes()) this.split(false);
-    this.giveRecords();
-  }
-
-  end(): void {
-    this.split(true);
-    this.giveRecords();
+  protected finish(): void {
     if (this.isInArray)
       this.give({ kind: 'damage', cause: 'cut off before the array ends', line: this.line, lines: 1 });
-    this.text.release();
-    this.out.release();
-    this.heap.kernel.release(this.cursor);
-  }
-
-  private giveRecords(): void {
-    if (this.out.length === 0) return;
-    const envelope = this.settings.envelopes.take();
-    appendTo(envelope, this.out.view());
-    const lineNumbers = this.settings.tracksLines ? this.lineNumbers : undefined;
-    this.give({ kind: 'lines', envelope, offset: this.offset, wereDocuments: true, lineNumbers });
-    this.offset += this.out.length;
-    this.out.truncate(0);
-    this.lineNumbers = [];
-  }
-
-  private split(isLast: boolean): void {
-    const { heap, text } = this;
-    const end = text.reserve(PADDING_BYTES);
-    heap.bytes.fill(0, end, end + PADDING_BYTES);
-    // A final CR may be half of a CRLF, which must not count as two lines.
-    const bytes = text.view().subarray(0, text.length - Number(!isLast && heap.bytes[end - 1] === CR));
-    while (this.at < bytes.length && this.step(bytes, isLast));
-    const used = Math.max(0, this.at - LOOKBACK);
-    heap.kernel.move(text.start, text.start + used, text.length - used);
-    text.end -= used;
-    this.at -= used;
-    this.retryAt = this.at + Math.min(2 * (text.length - this.at), this.settings.maxLine + 1);
-  }
-
-  private moveTo(at: number): true {
-    this.line += this.heap.kernel.countLineEnds(this.text.start + this.at, this.text.start + at);
-    this.at = at;
-    return true;
   }
 
   /** Takes one token, a run of records or some damage. False if that needs more input. */
-  private step(bytes: Buffer, isLast: boolean): boolean {
+  protected step(bytes: Buffer, isLast: boolean): boolean {
     if (this.skipping) return this.skipDamage(this.skipping, bytes, isLast);
     const start = afterSeparators(bytes, this.at);
     if (start > this.at) return this.moveTo(start);
@@ -127,7 +64,21 @@ export class DocumentSplitter {
       const opensArray = this.hasStarted ? /^[{\]]?$/ : /^[{\]"[\dtfn-]?$/;
       if (opensArray.test(bytes.toString('latin1', inside, inside + 1))) return this.takeBracket();
     }
-    return this.passOver(bytes, isLast);
+    return (
+      (this.takesText && !this.isInArray ? this.takeText(bytes, isLast) : undefined) ?? this.passOver(bytes, isLast)
+    );
+  }
+
+  /** Undefined for a line that is too long. */
+  private takeText(bytes: Buffer, isLast: boolean): boolean | undefined {
+    const length = afterFirstLineEnd(bytes.subarray(this.at)) || bytes.length - this.at;
+    const end = this.at + length;
+    if (length > this.settings.maxLine) return undefined;
+    if (!isLast && bytes[end - 1] !== LF && bytes[end - 1] !== CR) return false;
+    const margin = marginAt(bytes, this.at);
+    this.out.appendBytes(bytes.subarray(this.at - (margin?.lead === '' ? margin.indent : 0), end));
+    if (bytes[end - 1] !== LF) this.out.appendByte(LF);
+    return this.movePastRecords(end);
   }
 
   private takeBracket(): true {
@@ -138,19 +89,16 @@ export class DocumentSplitter {
   }
 
   private takeRecords(bytes: Buffer): boolean {
-    const { heap, text, out, cursor } = this;
-    const { tracksLines, maxLine } = this.settings;
+    const { maxLine } = this.settings;
     if (this.isFirstRecord) this.margin = marginAt(bytes, this.at);
     this.isFirstRecord = false;
     const mayBeTooLong = bytes.length - this.at > maxLine;
     if (mayBeTooLong && this.valueAt(this.at).stop - this.at > maxLine) return false;
-    heap.words[(cursor + CURSOR_CAPACITY) >> 2] = tracksLines || mayBeTooLong ? 1 : RECORDS_A_CALL;
-    heap.words[(cursor + CURSOR_AT) >> 2] = text.start + this.at;
-    if (heap.kernel.copyDocuments(cursor, out.address) === 0) return false;
-    if (!this.hasStarted) this.firstKey = firstKeyAt(text.view(), this.at);
+    const end = this.copyRecords(this.heap.kernel.copyDocuments, bytes.length, mayBeTooLong);
+    if (end === 0) return false;
+    if (!this.hasStarted) this.firstKey = firstKeyAt(this.text.view(), this.at);
     this.hasStarted = true;
-    if (tracksLines) this.lineNumbers.push(this.line);
-    return this.moveTo(heap.words[(cursor + CURSOR_AT) >> 2] - text.start);
+    return this.movePastRecords(end);
   }
 
   private valueAt(start: number): Extent {

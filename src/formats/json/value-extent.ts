@@ -1,13 +1,11 @@
-import type { Heap } from '../scan/heap.js';
+import type { Heap } from '../../scan/heap.js';
+import { PADDING_BYTES } from '../rewriter.js';
 
 /** A JSON value stops at its end, or at its first fault. */
 export interface Extent {
   readonly isValid: boolean;
   readonly stop: number;
 }
-
-/** The kernel reads this many bytes at a time, and stops at a zero. */
-export const PADDING_BYTES = 16;
 
 /** Of the value at `start` in the text at `address`, which zeros must follow. */
 export function extentAt(heap: Heap, address: number, start: number): Extent {

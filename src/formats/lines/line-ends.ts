@@ -1,4 +1,4 @@
-import { CR, LF } from '../core/ascii.js';
+import { CR, LF } from '../../core/ascii.js';
 
 /** The offset just after the last LF or CR, or 0. */
 export function afterLastLineEnd(bytes: Buffer): number {

@@ -1,13 +1,13 @@
 // Finds where damage in multi-line input ends. Each answer is the same however the input was cut into reads.
 
-import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../core/ascii.js';
-import { readLine } from '../scan/general-reader.js';
+import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../../core/ascii.js';
+import { readLine } from '../../scan/general-reader.js';
+import { LOOKBACK } from '../rewriter.js';
 
-/** Enough to hold the start of a record's line, which may be cut across two reads. */
-export const LOOKBACK = 256;
 const WINDOW_BYTES = 16 * 1024;
 /** What may stand before a record that is the first to start on its line. */
-const LEAD = /(?:^|[\r\n])(?:\xef\xbb\xbf)?([ \t]*)(\[ ?|\},? ?|, ?)?$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: NULs and record separators part records
+const LEAD = /(?:^|[\r\n\0\x1e])(?:\xef\xbb\xbf)?([ \t]*)(\[ ?|\},? ?|, ?)?$/;
 
 /** Where a record starts: its line's indentation, and what stands between that and its brace, as in `[{` or `}, {`. */
 export interface Margin {
@@ -23,12 +23,16 @@ export function marginAt(bytes: Buffer, at: number): Margin | undefined {
   return found ? { indent: found[1].length, lead: found[2] ?? '' } : undefined;
 }
 
-/** Matches up to where reading can resume: a record at this margin, or a record or an array's bracket at the far left. */
+/**
+ * Matches up to where reading can resume: a record at this margin, a record or an array's bracket at the far left,
+ * or a record behind a separator.
+ */
 export function resumePattern(margin: Margin | undefined, isInArray: boolean): RegExp {
   const indent = margin ? `{${margin.indent}}` : isInArray ? '*' : '{0}';
   const underBracket = margin?.lead.startsWith('[') ? `| {${margin.lead.length}}` : '';
   const record = String.raw`[ \t]${indent}(?:\},? ?|, ?${underBracket})?(?=\{)`;
-  return new RegExp(String.raw`[\r\n](?:${record}|(?=\{|\[\s{0,99}\{${isInArray ? '|\\]' : ''}))`);
+  const separated = isInArray ? '' : String.raw`|\x1e(?=\s{0,99}\{)|\0(?=\{)`;
+  return new RegExp(String.raw`[\r\n](?:${record}|(?=\{|\[\s{0,99}\{${isInArray ? '|\\]' : ''}))${separated}`);
 }
 
 /** Where reading can resume or, if that is not in sight, how far the damage surely goes. */
@@ -93,7 +97,8 @@ export function goesOnAt(bytes: Buffer, at: number): boolean {
 /** Where the last line of damage ends, before the blank lines and the indentation that lead to `resume`. */
 export function lastLineEnd(bytes: Buffer, from: number, resume: number): number {
   const tail = bytes.toString('latin1', Math.max(from, resume - LOOKBACK), resume);
-  return resume - (/[\r\n][\r\n \t]*(?:, ?)?$/.exec(tail)?.[0].length ?? 0);
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: NULs and record separators part records
+  return resume - (/[\r\n\0\x1e][\r\n \t\0\x1e]*(?:, ?)?$/.exec(tail)?.[0].length ?? 0);
 }
 
 /** The line end that stands at `at`, or an LF if none does. */

@@ -1,37 +1,40 @@
 import { fstatSync, readSync } from 'node:fs';
 import { LF, OPEN_OBJECT } from '../core/ascii.js';
+import { withExtents } from '../formats/json/value-extent.js';
+import { afterLastLineEnd } from '../formats/lines/line-ends.js';
 import type { Heap } from '../scan/heap.js';
-import { Framer, type FrameSettings } from './framer.js';
-import { afterLastLineEnd } from './line-ends.js';
+import { Framer, type Source } from './framer.js';
 import { identityOf } from './operands.js';
-import type { Input, Piece } from './piece.js';
-import { withExtents } from './value-extent.js';
+import type { Piece } from './piece.js';
 
 /** The last bytes read are checked again, to notice a file that was truncated and has already grown back. */
 const MARK_BYTES = 256;
 
+/** Another reading of the same name, whose lines are numbered afresh. */
+export function fromItsStart(source: Source): Source {
+  return { ...source, input: { ...source.input, startsAt: undefined }, layout: undefined };
+}
+
 /** Reads one file as it grows, and again from its start when it is truncated. */
-export class Tail {
+export class GrowingFile {
   readonly identity: string;
   lastGrowth = Date.now();
-  position = 0;
-  private input: Input;
+  position: number;
   private framer: Framer;
   private mark = Buffer.alloc(0);
   /** Where the last line read starts, and the position at which it was last looked at. */
-  private lineStart = 0;
+  private lineStart: number;
   private lookedAt = 0;
   /** Whether the last line was ended here, so that its writer's own line end would make a line too many. */
   private isEndedEarly = false;
 
   constructor(
     readonly descriptor: number,
-    input: Input,
-    private readonly settings: FrameSettings,
+    private source: Source,
   ) {
     this.identity = identityOf(fstatSync(descriptor, { bigint: true }));
-    this.input = { ...input };
-    this.framer = new Framer(this.input, settings);
+    this.position = this.lineStart = source.input.startsAt ?? 0;
+    this.framer = new Framer(source);
   }
 
   *readUpTo(size: number, buffer: Buffer): Generator<Piece> {
@@ -65,11 +68,12 @@ export class Tail {
   /** Ends a last line that holds a whole object. Anything less waits, as its writer may still finish it. */
   endWholeLine(): Piece[] {
     const length = this.position - this.lineStart;
-    if (this.lookedAt === this.position || length > this.settings.maxLine || !this.framer.needsLineEnds) return [];
+    if (this.lookedAt === this.position || length > this.source.settings.maxLine || !this.framer.needsLineEnds)
+      return [];
     this.lookedAt = this.position;
     const line = Buffer.alloc(length);
     readSync(this.descriptor, line, 0, length, this.lineStart);
-    if (!endsInObject(this.settings.heap, line)) return [];
+    if (!endsInObject(this.source.settings.heap, line)) return [];
     this.lineStart = this.position;
     this.isEndedEarly = true;
     this.framer.push(Buffer.of(LF));
@@ -79,9 +83,13 @@ export class Tail {
 
   private *restart(): Generator<Piece> {
     yield* this.end();
-    yield { kind: 'note', input: this.input, message: 'the file was truncated; reading it again from its start' };
-    this.input = { ...this.input };
-    this.framer = new Framer(this.input, this.settings);
+    yield {
+      kind: 'note',
+      input: this.source.input,
+      message: 'the file was truncated; reading it again from its start',
+    };
+    this.source = fromItsStart(this.source);
+    this.framer = new Framer(this.source);
     this.position = this.lineStart = this.lookedAt = 0;
     this.isEndedEarly = false;
     this.mark = Buffer.alloc(0);

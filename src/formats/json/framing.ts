@@ -1,46 +1,48 @@
 // Tells from an input's start how its events are laid out. It looks for the first line that settles the matter,
 // so a banner or a damaged first line does not mislead it, and it waits rather than let a read's end sway it.
 
-import type { Heap } from '../scan/heap.js';
-import { CRI_LINE, isKnownPrefix } from '../scan/prefix.js';
-import { afterFiller } from './filler.js';
+import { readPrefix, withoutColour } from '../../scan/prefix.js';
+import { type Head, LONGEST_HEAD } from '../format.js';
+import { afterFiller } from '../lines/filler.js';
+import { CRI_LINE } from '../lines/joiner.js';
 import { type Extent, withExtents } from './value-extent.js';
 
 /** `documents` are the records of an array, or objects that span lines or share one. */
-export type Framing = 'lines' | 'documents' | 'cri';
-
-/** Whether bytes may follow the head: soon, after a silence, or never. */
-type More = 'soon' | 'later' | 'never';
+export type Framing = 'lines' | 'documents';
 
 /**
  * What a line shows: a framing, a hint of documents that later lines may overrule, an array's element, which only
- * confirms such a hint, nothing, or too little yet.
+ * confirms such a hint, logfmt, of which one line may be a banner, nothing, or too little yet.
  */
-type Evidence = Framing | 'hint' | 'element' | 'nothing' | 'unfinished';
+type Evidence = Framing | 'hint' | 'element' | 'pairs' | 'nothing' | 'unfinished';
 
-/** With this much unsettled, the likelier framing is taken. */
-export const LONGEST_HEAD = 1024 * 1024;
 const MOST_TEXT_LINES = 16;
 const NOT_SPACE = /[^ \t\r\n]/g;
 const LINE_END = /[\r\n]/g;
 
 /** Undefined if it takes more to tell. */
-export function chooseFraming(heap: Heap, bytes: Buffer, more: More): Framing | undefined {
-  return withExtents(heap, bytes, (valueAt) => new Head(bytes.toString('latin1'), more, valueAt).framing());
+export function chooseFraming(head: Head, takesText: boolean): Framing | undefined {
+  const isCut = head.bytes.length >= LONGEST_HEAD;
+  const text = withoutColour(head.bytes.toString('latin1', 0, LONGEST_HEAD));
+  const bytes = text.length < head.bytes.length ? Buffer.from(text, 'latin1') : head.bytes;
+  return withExtents(head.heap, bytes, (valueAt) =>
+    new Judge(head, text, isCut ? 'soon' : head.more, valueAt).framing(isCut || head.more === 'never', takesText),
+  );
 }
 
-class Head {
+class Judge {
   constructor(
+    private readonly head: Head,
     private readonly text: string,
-    private readonly more: More,
+    private readonly more: Head['more'],
     private readonly valueAt: (start: number) => Extent,
   ) {}
 
-  framing(): Framing | undefined {
+  framing(mustChoose: boolean, takesText: boolean): Framing | undefined {
     const { text, more } = this;
-    const mustChoose = more === 'never' || text.length >= LONGEST_HEAD;
     let hasHint = false;
     let textLines = 0;
+    let logfmtLines = 0;
     let isFirst = true;
     for (let line = 0, end = 0; line < text.length; line = end + 1) {
       const start = afterFiller(text, line);
@@ -55,12 +57,15 @@ class Head {
       isFirst = false;
       if (isInside) continue;
       if (evidence === 'hint') hasHint = true;
+      else if (evidence === 'pairs') logfmtLines += Number(isWhole);
       else if (evidence === 'element' && hasHint) return 'documents';
       else if (evidence !== 'element' && evidence !== 'nothing') return evidence;
       else if (isWhole && !hasHint && ++textLines > MOST_TEXT_LINES) return 'lines';
+      if (logfmtLines > 1) return 'lines';
     }
     const isArrayAtRest = more === 'later' && hasHint && /\]\s*$/.test(text.slice(-16));
-    return mustChoose || isArrayAtRest ? (hasHint ? 'documents' : 'lines') : undefined;
+    const isTextAtRest = more === 'later' && !hasHint && logfmtLines + (takesText ? textLines : 0) > 0;
+    return mustChoose || isArrayAtRest || isTextAtRest ? (hasHint ? 'documents' : 'lines') : undefined;
   }
 
   private find(pattern: RegExp, from: number): number {
@@ -120,11 +125,14 @@ class Head {
 
   private prefixedLine(start: number, end: number): Evidence {
     const line = this.text.slice(start, end);
-    if (CRI_LINE.test(line)) return 'cri';
+    if (CRI_LINE.test(line)) return 'lines';
+    const prefix = readPrefix(this.head.heap, line);
+    if (prefix.isBeforeKey) return 'pairs';
     const brace = line.indexOf('{');
     // Unknown text may be what is left of a cut line, so it counts only where a row would otherwise have to wait.
     const mayBePrefix =
-      brace > 0 && (isKnownPrefix(line.slice(0, brace)) || (this.more === 'later' && !/^\[\s*\{/.test(line)));
+      brace > 0 &&
+      (line.slice(prefix.length, brace).trim() === '' || (this.more === 'later' && !/^\[\s*\{/.test(line)));
     return mayBePrefix && this.objectLine(start + brace, end) === 'lines' ? 'lines' : 'nothing';
   }
 }

@@ -1,16 +1,10 @@
-import { CR, LF } from '../core/ascii.js';
-import { appendTo, bytesOf, type Envelope, type Envelopes } from './envelope.js';
+import { CR, LF } from '../../core/ascii.js';
+import { appendTo, bytesOf, type Envelope } from '../envelope.js';
+import { type Give, type SplitSettings, type Splitter, tooLong } from '../format.js';
 import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';
-import { type Damage, type Lines, tooLong } from './piece.js';
-
-export interface ChunkSettings {
-  readonly envelopes: Envelopes;
-  chunkBytes(): number;
-  readonly maxLine: number;
-}
 
 /** Gathers a stream's bytes into chunks of whole lines. */
-export class Chunker {
+export class Chunker implements Splitter {
   private envelope: Envelope;
   /** How many of the envelope's bytes are whole lines. */
   private whole = 0;
@@ -20,8 +14,8 @@ export class Chunker {
   private endedOnReturn = false;
 
   constructor(
-    private readonly settings: ChunkSettings,
-    private readonly give: (piece: Lines | Damage) => void,
+    private readonly settings: SplitSettings,
+    private readonly give: Give,
   ) {
     this.envelope = settings.envelopes.take();
   }

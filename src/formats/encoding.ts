@@ -1,0 +1,24 @@
+import { RunError } from '../core/errors.js';
+
+/** Enough bytes to tell any encoding or compression. */
+export const MAGIC_BYTES = 4;
+
+const REFUSED: readonly (readonly [RegExp, string])[] = [
+  [/^fffe0000|^0000feff/, 'is UTF-32; convert it with: iconv -f UTF-32 -t UTF-8'],
+  [/^fffe|^feff/, 'is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8'],
+  [/^(?!00)..00(?!00)..00/, 'is UTF-16; convert it with: iconv -f UTF-16LE -t UTF-8'],
+  [/^00(?!00)..00(?!00)/, 'is UTF-16; convert it with: iconv -f UTF-16BE -t UTF-8'],
+  [/^504b0304/, 'is a zip archive, which mql does not read; pipe it through unzip -p'],
+];
+
+export const magicOf = (head: Buffer) => head.toString('hex', 0, MAGIC_BYTES);
+
+export function refuseOtherEncodings(head: Buffer): void {
+  const refusal = REFUSED.find(([magic]) => magic.test(magicOf(head)));
+  if (refusal) throw new RunError(refusal[1]);
+}
+
+/** The encoding that a byte order mark of UTF-16 names. */
+export function wideEncodingOf(head: Buffer): string | undefined {
+  return /^fffe(?!0000)/.test(magicOf(head)) ? 'utf-16le' : magicOf(head).startsWith('feff') ? 'utf-16be' : undefined;
+}

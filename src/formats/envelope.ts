@@ -1,0 +1,41 @@
+import { copyBytes } from '../scan/heap.js';
+
+/** Bytes in memory that threads share, so that sending them copies nothing. */
+export interface Envelope {
+  buffer: SharedArrayBuffer;
+  length: number;
+}
+
+const FIRST_BYTES = 64 * 1024;
+const LARGEST_KEPT = 16 * 1024 * 1024;
+
+export function bytesOf({ buffer, length }: Envelope): Buffer {
+  return Buffer.from(buffer, 0, length);
+}
+
+export function appendTo(envelope: Envelope, bytes: Uint8Array): void {
+  const length = envelope.length + bytes.length;
+  if (length > envelope.buffer.byteLength) {
+    const before = bytesOf(envelope);
+    // Untouched pages cost nothing, so growth can be generous.
+    envelope.buffer = new SharedArrayBuffer(
+      Math.max(length + FIRST_BYTES, (length < 4 * LARGEST_KEPT ? 8 : 2) * before.length),
+    );
+    copyBytes(before, Buffer.from(envelope.buffer), 0);
+  }
+  copyBytes(bytes, Buffer.from(envelope.buffer), envelope.length);
+  envelope.length = length;
+}
+
+/** Reuses envelopes, since fresh memory costs a page fault every few lines. */
+export class Envelopes {
+  private readonly free: SharedArrayBuffer[] = [];
+
+  take(): Envelope {
+    return { buffer: this.free.pop() ?? new SharedArrayBuffer(FIRST_BYTES), length: 0 };
+  }
+
+  giveBack({ buffer }: Envelope): void {
+    if (buffer.byteLength <= LARGEST_KEPT) this.free.push(buffer);
+  }
+}

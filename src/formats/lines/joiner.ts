@@ -1,0 +1,127 @@
+// Joins the pieces that container runtimes cut long lines into. Each piece leaves a blank line, to keep numbering.
+
+import { LF } from '../../core/ascii.js';
+import { DOCKER_PIECE_BYTES } from '../../kernel/formats/layout.js';
+import { appendTo, bytesOf } from '../envelope.js';
+import type { Lines } from '../format.js';
+import { afterFiller } from './filler.js';
+
+const TIME = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)`;
+/** A time, a stream, and tags, the first of which says whether this is a piece (P) or a line's end (F). */
+export const CRI_LINE = new RegExp(String.raw`^(${TIME} (stdout|stderr)) ([PF])(?::\S*)?(?: |$)`);
+const CRI_SIGN = /[Z\d] std(?:out|err) [PF]/;
+const PIECE_MARK = Buffer.from(' P');
+
+const DOCKER_OPENING = '{"log":"';
+const DOCKER_CLOSING = /","stream":"(stdout|stderr)",(?:"attrs":\{.*\},)?"time":"[^"]*"\}$/;
+/** A character that Docker cut in two comes out as replacement characters, which are longer. */
+const MOST_DRIFT = 16;
+
+/** How much of a chunk, or of each end of a file, is searched for a container's lines. */
+export const SAMPLE_BYTES = 4096;
+
+/** Whether this part of a file shows a log whose lines may come in pieces. */
+export function showsContainerLog(sample: Buffer): boolean {
+  const text = sample.toString('latin1', 0, SAMPLE_BYTES);
+  return (
+    CRI_SIGN.test(text) || text.includes('","stream":"std') || (text.startsWith(DOCKER_OPENING) && !text.includes('\n'))
+  );
+}
+
+/** A line of either kind, taken apart. */
+interface Part {
+  readonly stream: string;
+  readonly before: string;
+  readonly text: string;
+  readonly after: string;
+  readonly isPiece: boolean;
+}
+
+function criPart(line: string): Part | undefined {
+  const found = CRI_LINE.exec(line);
+  if (!found) return undefined;
+  const [prefix, timeAndStream, stream, tag] = found;
+  return { stream, before: `${timeAndStream} F `, text: line.slice(prefix.length), after: '', isPiece: tag === 'P' };
+}
+
+function dockerPart(line: string): Part | undefined {
+  const found = line.startsWith(DOCKER_OPENING) && DOCKER_CLOSING.exec(line);
+  if (!found) return undefined;
+  const text = line.slice(DOCKER_OPENING.length, found.index);
+  return { stream: `docker ${found[1]}`, before: DOCKER_OPENING, text, after: found[0], isPiece: isDockerPiece(text) };
+}
+
+// Its size tells a piece from the whole line of a shipper that writes the same keys but drops line ends.
+function isDockerPiece(escaped: string): boolean {
+  if (escaped.length < DOCKER_PIECE_BYTES) return false;
+  try {
+    const text: string = JSON.parse(`"${Buffer.from(escaped, 'latin1')}"`);
+    return !text.endsWith('\n') && Math.abs(Buffer.byteLength(text) - DOCKER_PIECE_BYTES) <= MOST_DRIFT;
+  } catch {
+    return false;
+  }
+}
+
+export class Joiner {
+  /** For each stream, its unfinished line. */
+  private readonly unfinished = new Map<string, Part>();
+  /** Searching all of a chunk for CRI pieces would slow other input, so it waits for a sign of them. */
+  mayHaveCri = false;
+
+  constructor(private readonly maxLine: number) {}
+
+  get isWaiting(): boolean {
+    return this.unfinished.size > 0;
+  }
+
+  join({ envelope }: Lines): void {
+    const bytes = bytesOf(envelope);
+    this.mayHaveCri ||= CRI_SIGN.test(bytes.toString('latin1', 0, SAMPLE_BYTES));
+    if (!this.isWaiting && !(this.mayHaveCri && hasCriPiece(bytes)) && !hasLongDockerLine(bytes)) return;
+    const joined = bytes.toString('latin1').replace(/[^\r\n]+/g, (line) => this.take(line));
+    envelope.length = 0;
+    appendTo(envelope, Buffer.from(joined, 'latin1'));
+  }
+
+  private take(whole: string): string {
+    const line = whole.slice(afterFiller(whole, 0));
+    const part = criPart(line) ?? dockerPart(line);
+    const first = part && this.unfinished.get(part.stream);
+    if (!part || !(first || part.isPiece)) return whole;
+    const joined = !first
+      ? part
+      : first.text.length > this.maxLine
+        ? first
+        : { ...first, text: first.text + part.text };
+    if (part.isPiece) this.unfinished.set(part.stream, joined);
+    else this.unfinished.delete(part.stream);
+    return part.isPiece ? ' ' : lineOf(joined);
+  }
+
+  /** Gives up the lines whose last piece never came. */
+  takeRest(): Buffer {
+    const rest = [...this.unfinished.values()].map((part) => `${lineOf(part)}\n`).join('');
+    this.unfinished.clear();
+    return Buffer.from(rest, 'latin1');
+  }
+}
+
+const lineOf = ({ before, text, after }: Part) => before + text + after;
+
+function hasCriPiece(bytes: Buffer): boolean {
+  for (let at = bytes.indexOf(PIECE_MARK); at >= 0; at = bytes.indexOf(PIECE_MARK, at + 1)) {
+    if (/std(?:out|err)$/.test(bytes.toString('latin1', Math.max(0, at - 6), at))) return true;
+  }
+  return false;
+}
+
+/** Strides over the short lines, so it reads little of any other input. */
+function hasLongDockerLine(bytes: Buffer): boolean {
+  for (let start = 0; start + DOCKER_PIECE_BYTES < bytes.length; ) {
+    const last = bytes.lastIndexOf(LF, start + DOCKER_PIECE_BYTES);
+    if (last < start && bytes.toString('latin1', start, start + DOCKER_OPENING.length + 3).includes(DOCKER_OPENING))
+      return true;
+    start = (last < start ? bytes.indexOf(LF, start) : last) + 1 || bytes.length;
+  }
+  return false;
+}

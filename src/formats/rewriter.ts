@@ -1,0 +1,111 @@
+import { CR } from '../core/ascii.js';
+import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY, CURSOR_END } from '../kernel/layout.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Heap } from '../scan/heap.js';
+import { appendTo } from './envelope.js';
+import type { Give, SplitSettings, Splitter } from './format.js';
+
+/** Enough to hold the start of a record's line, which may be cut across two reads. */
+export const LOOKBACK = 256;
+/** The kernel reads this many bytes at a time, and stops at a zero. */
+export const PADDING_BYTES = 16;
+const RECORDS_A_CALL = 1024;
+
+/** Rewrites input whose records may span lines as one JSON object a line, in flat memory. */
+export abstract class Rewriter implements Splitter {
+  protected readonly heap: Heap;
+  protected readonly text: ByteBuffer;
+  protected readonly out: ByteBuffer;
+  /** The offset in `text` that reading has reached, and its line. */
+  protected at = 0;
+  protected line = 1;
+  private readonly cursor: number;
+  private lineNumbers: number[] = [];
+  private offset = 0;
+  /** A record that is not whole yet is tried again only once this much is there, which keeps the time linear. */
+  private retryAt = 0;
+
+  constructor(
+    protected readonly settings: SplitSettings,
+    protected readonly give: Give,
+    /** Whether the records' white space is to be left out of the output. */
+    private readonly areDocuments: boolean,
+  ) {
+    this.heap = settings.heap;
+    this.text = new ByteBuffer(this.heap);
+    this.out = new ByteBuffer(this.heap);
+    this.cursor = this.heap.kernel.allocateZeroed(CURSOR_BYTES);
+  }
+
+  /** Takes something of `bytes` from `at` on. False if that needs more input. */
+  protected abstract step(bytes: Buffer, isLast: boolean): boolean;
+
+  /** Called when all the input has been taken. */
+  protected abstract finish(): void;
+
+  push(bytes: Buffer): void {
+    this.text.appendBytes(bytes);
+    if (this.text.length >= this.retryAt) this.split(false);
+    if (this.out.length >= this.settings.chunkBytes()) this.giveRecords();
+  }
+
+  flush(): void {
+    if (this.text.length < this.settings.chunkBytes()) this.split(false);
+    this.giveRecords();
+  }
+
+  end(): void {
+    this.split(true);
+    this.giveRecords();
+    this.finish();
+    this.text.release();
+    this.out.release();
+    this.heap.kernel.release(this.cursor);
+  }
+
+  protected giveRecords(): void {
+    if (this.out.length === 0) return;
+    const envelope = this.settings.envelopes.take();
+    appendTo(envelope, this.out.view());
+    const lineNumbers = this.settings.tracksLines ? this.lineNumbers : undefined;
+    this.give({ kind: 'lines', envelope, offset: this.offset, wereDocuments: this.areDocuments, lineNumbers });
+    this.offset += this.out.length;
+    this.out.truncate(0);
+    this.lineNumbers = [];
+  }
+
+  private split(isLast: boolean): void {
+    const { heap, text } = this;
+    const end = text.reserve(PADDING_BYTES);
+    heap.bytes.fill(0, end, end + PADDING_BYTES);
+    // A final CR may be half of a CRLF, which must not count as two lines.
+    const bytes = text.view().subarray(0, text.length - Number(!isLast && heap.bytes[end - 1] === CR));
+    while (this.at < bytes.length && this.step(bytes, isLast));
+    const used = Math.max(0, this.at - LOOKBACK);
+    heap.kernel.move(text.start, text.start + used, text.length - used);
+    text.end -= used;
+    this.at -= used;
+    this.retryAt = this.at + Math.min(2 * (text.length - this.at), this.settings.maxLine + 1);
+  }
+
+  protected moveTo(at: number): true {
+    this.line += this.heap.kernel.countLineEnds(this.text.start + this.at, this.text.start + at);
+    this.at = at;
+    return true;
+  }
+
+  /** Moves past the one record that was just written, or past several if their lines are not asked for. */
+  protected movePastRecords(end: number): true {
+    if (this.settings.tracksLines) this.lineNumbers.push(this.line);
+    return this.moveTo(end);
+  }
+
+  /** Lets the kernel write a run of records, of those before `end`. Gives where it stopped, or 0 if it wrote none. */
+  protected copyRecords(copy: (cursor: number, out: number) => number, end: number, isOnlyOne: boolean): number {
+    const { heap, cursor, text } = this;
+    heap.words[(cursor + CURSOR_CAPACITY) >> 2] = isOnlyOne || this.settings.tracksLines ? 1 : RECORDS_A_CALL;
+    heap.words[(cursor + CURSOR_AT) >> 2] = text.start + this.at;
+    heap.words[(cursor + CURSOR_END) >> 2] = text.start + end;
+    return copy(cursor, this.out.address) === 0 ? 0 : heap.words[(cursor + CURSOR_AT) >> 2] - text.start;
+  }
+}

@@ -1,0 +1,126 @@
+// Finds a table's delimiter and the names of its columns, and says what is ambiguous.
+
+import { RunError } from '../../core/errors.js';
+import { type Dialect, firstRow, isBlank, spellsNumber } from './parser.js';
+
+/** The header, and the rows that are compared with it. */
+const ROWS_SEEN = 6;
+const DELIMITER_NAMES: Readonly<Record<string, string>> = {
+  ',': 'commas',
+  ';': 'semicolons',
+  '\t': 'tabs',
+  '|': 'bars',
+};
+
+export interface Header {
+  readonly dialect: Dialect;
+  /** As they are written, and as the events' keys. */
+  readonly cells: readonly string[];
+  readonly names: readonly string[];
+  /** Where the rows start. */
+  readonly end: number;
+  readonly notes: readonly string[];
+}
+
+interface Sample {
+  readonly dialect: Dialect;
+  readonly rows: readonly (readonly string[])[];
+  readonly headerEnd: number;
+}
+
+/** `bytes` are whole lines. Gives 'empty' if they hold no row, and undefined if it takes more to tell. */
+export function readHeader(
+  bytes: Buffer,
+  delimiters: readonly string[],
+  mayGoOn: boolean,
+): Header | 'empty' | undefined {
+  // Excel reads and writes `sep=;` as a first line.
+  const [lead = '', stated] =
+    /^(?:\xef\xbb\xbf)*(?:"?sep=([\t -~])"?(?:\r\n?|\n))?/.exec(bytes.toString('latin1', 0, 32)) ?? [];
+  const samples = (stated ? [stated] : delimiters).map((delimiter) =>
+    sampleOf(bytes, lead.length, { delimiter, isSpaced: false }, mayGoOn),
+  );
+  if (mayGoOn && samples.some(({ rows }) => rows.length < ROWS_SEEN)) return undefined;
+  if (samples.some(({ rows }) => rows.length === 0)) return 'empty';
+  let sample = likeliest(samples);
+  const [, ...laterCells] = sample.rows[0];
+  if (laterCells.length > 0 && laterCells.every((cell) => cell.startsWith(' ')) && sample.dialect.delimiter !== '\t')
+    sample = sampleOf(bytes, lead.length, { ...sample.dialect, isSpaced: true }, false);
+  refuseTitle(sample);
+  const [cells, next] = sample.rows;
+  const { names, notes } = namesOf(cells);
+  if (cells.some(spellsNumber) && cells.every((cell, i) => spellsNumber(cell) === spellsNumber(next?.[i] ?? '')))
+    notes.push('the first row is taken as the header, though it looks like data');
+  return { dialect: sample.dialect, cells, names, end: sample.headerEnd, notes };
+}
+
+function sampleOf(bytes: Buffer, start: number, dialect: Dialect, mayGoOn: boolean): Sample {
+  const rows: (readonly string[])[] = [];
+  let headerEnd = start;
+  for (let at = start; at < bytes.length && rows.length < ROWS_SEEN; ) {
+    const row = firstRow(bytes.subarray(at), dialect, mayGoOn);
+    if (!row) break;
+    const cells = row.cells ?? [bytes.toString('utf8', at, at + row.length)];
+    at += row.length;
+    // A spreadsheet writes a blank row as delimiters alone, which may not be this dialect's.
+    if (!isBlank(cells) && !/^[,;|\s]*$/.test(cells.join(''))) rows.push(cells);
+    if (rows.length === 1 && headerEnd === start) headerEnd = at;
+  }
+  return { dialect, rows, headerEnd };
+}
+
+/** The delimiter that cuts the most rows as it cuts the header, and then the one that gives the most columns. */
+function likeliest(samples: readonly Sample[]): Sample {
+  const fitting = ({ rows }: Sample, width: number) =>
+    width > 1 ? rows.filter((row) => row.length === width).length : 0;
+  const ranked = samples
+    .map((sample) => ({ sample, width: sample.rows[0].length, fit: fitting(sample, sample.rows[0].length) }))
+    .sort((a, b) => b.fit - a.fit || b.width - a.width);
+  const [best, rival] = ranked;
+  if (best.fit > 0 && rival?.fit === best.fit && rival.width === best.width) {
+    const [one, other] = [best, rival].map(({ sample }) => sample.dialect.delimiter);
+    throw new RunError(
+      `its cells may be parted by ${DELIMITER_NAMES[one]} or by ${DELIMITER_NAMES[other]}; say which with a first line such as sep=${other}`,
+    );
+  }
+  // Rows that agree with one another, but not with the first, may stand under a title.
+  const isUnderTitle = (sample: Sample) =>
+    sample.rows.length > 1 && fitting(sample, sample.rows.at(-1)?.length ?? 0) >= Math.max(2, sample.rows.length - 2);
+  return (best.fit <= 1 && samples.find(isUnderTitle)) || best.sample;
+}
+
+const filledWidth = (cells: readonly string[]) => cells.findLastIndex((cell) => cell.trim() !== '') + 1;
+
+function refuseTitle({ rows }: Sample): void {
+  const [first] = rows;
+  const named = first.filter((cell) => cell.trim() !== '').length;
+  const place = rows.findIndex((row) => filledWidth(row) > filledWidth(first) || (named === 1 && filledWidth(row) > 2));
+  if (place < 0) return;
+  const header = rows[place];
+  const fitsRest = rows.slice(place).every((row) => row.length === header.length);
+  const isWider = header.length > first.length || 2 * named <= filledWidth(header);
+  const isUnderTitles = rows
+    .slice(1, place)
+    .every((row) => 2 * filledWidth(row) <= filledWidth(header) || row.length < header.length);
+  if (!fitsRest || !isWider || !isUnderTitles || header.some(spellsNumber) || (place > 1 && place === rows.length - 1))
+    return;
+  throw new RunError(
+    `its first row, with ${named} ${named === 1 ? 'cell' : 'cells'} above rows of ${header.length}, looks like a title; remove what stands above the header`,
+  );
+}
+
+/** No column may hide another, or lack a name. */
+function namesOf(cells: readonly string[]): { names: string[]; notes: string[] } {
+  const written = cells.map((cell) => cell.trim());
+  const reserved = new Set(written);
+  const names = new Set<string>();
+  const notes: string[] = [];
+  for (const [i, cell] of written.entries()) {
+    let name = cell === '' || names.has(cell) ? `${cell || 'column'}_${i + 1}` : cell;
+    while (name !== cell && (reserved.has(name) || names.has(name))) name += '_';
+    if (cell !== '' && name !== cell)
+      notes.push(`column ${i + 1} repeats the name ${JSON.stringify(cell)}, so it is ${JSON.stringify(name)}`);
+    names.add(name);
+  }
+  return { names: [...names], notes };
+}

@@ -1,0 +1,163 @@
+// Leaves out all but an input's last events. Events are counted by the scanner, so that every format, and every
+// bad line, counts as it does in a run.
+
+import { readSync } from 'node:fs';
+import { LF } from '../core/ascii.js';
+import { bytesOf } from '../formats/envelope.js';
+import type { Lines, SplitSettings } from '../formats/format.js';
+import { Joiner } from '../formats/lines/joiner.js';
+import { afterFirstLineEnd } from '../formats/lines/line-ends.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import { LineScanner } from '../scan/line-scanner.js';
+import type { Source } from './framer.js';
+import type { OpenFile } from './open.js';
+import type { Input, Piece } from './piece.js';
+import { streamPieces } from './stream-pieces.js';
+import { settlesWithin } from './waiting.js';
+
+const FIRST_WINDOW_BYTES = 64 * 1024;
+const USUAL_EVENT_BYTES = 256;
+/** A window may open inside a line that comes in pieces, in each of a container's two streams. */
+const DOUBTFUL_EVENTS = 2;
+/** A stream that is followed has caught up once it is silent this long, or at the latest after the longer time. */
+const SILENCE_MS = 300;
+const LONGEST_CATCH_UP_MS = 3000;
+
+interface Count {
+  readonly events: number;
+  readonly lines: number;
+  /** The offset at which the last counted event's line ends, and how many lines come before that one. */
+  readonly end: number;
+  readonly linesBefore: number;
+}
+
+export class LastEvents {
+  private readonly scanner: LineScanner;
+  private readonly text: ByteBuffer;
+
+  constructor(
+    private readonly wanted: number,
+    private readonly settings: SplitSettings & { readonly anyPrefix?: boolean },
+  ) {
+    this.scanner = new LineScanner(settings.heap);
+    this.scanner.configure(settings.maxLine, settings.anyPrefix ?? false);
+    this.text = new ByteBuffer(settings.heap);
+  }
+
+  /** Where to start reading a file, and how many events too many that gives. */
+  async locate(
+    source: Source,
+    { descriptor, size, layout, isCuttable, chunksFrom }: OpenFile,
+  ): Promise<{ start: number; surplus: number }> {
+    // Only a reading from the start knows the numbers of the lines.
+    const maySeek = layout.hasLines && !this.settings.tracksLines;
+    for (let window = FIRST_WINDOW_BYTES + this.wanted * USUAL_EVENT_BYTES; ; window *= 4) {
+      const start = maySeek && window < size ? nextLineStart(descriptor, size - window, size) : 0;
+      const settings = { ...source.settings, joiner: source.settings.joiner && new Joiner(this.settings.maxLine) };
+      if (settings.joiner) settings.joiner.mayHaveCri = !isCuttable;
+      let events = 0;
+      for await (const piece of streamPieces({ ...source, settings, layout }, chunksFrom(start))) {
+        if (piece.kind !== 'lines') continue;
+        events += this.count(piece, Infinity).events;
+        settings.envelopes.giveBack(piece.envelope);
+      }
+      if (start === 0 || events >= this.wanted + DOUBTFUL_EVENTS) return { start, surplus: events - this.wanted };
+    }
+  }
+
+  /** The pieces without their first `surplus` events, and without the bad lines among those. */
+  async *after(surplus: number, pieces: AsyncIterable<Piece> | Iterable<Piece>, lines = 0): AsyncGenerator<Piece> {
+    let [left, linesLeftOut] = [surplus, lines];
+    for await (const piece of pieces) {
+      if (left <= 0 || (piece.kind !== 'lines' && piece.kind !== 'damage')) yield piece;
+      else if (piece.kind === 'damage') linesLeftOut += piece.lines;
+      else {
+        const count = this.count(piece, left);
+        left -= count.events;
+        if (left === 0) yield withoutStart(piece, count, linesLeftOut);
+        else this.settings.envelopes.giveBack(piece.envelope);
+        linesLeftOut += count.lines;
+      }
+    }
+  }
+
+  /** For what cannot be read twice. If it is followed, the pieces pass freely once the stream has caught up. */
+  async *ofStream(pieces: AsyncGenerator<Piece>, isFollowed: boolean): AsyncGenerator<Piece> {
+    const kept: { piece: Piece; events: number; lines: number }[] = [];
+    let [events, linesLeftOut, deadline] = [0, 0, Infinity];
+    let next = pieces.next();
+    for (; Date.now() < deadline; next = pieces.next()) {
+      if (deadline < Infinity && !(await settlesWithin(next, SILENCE_MS))) break;
+      const { done, value: piece } = await next;
+      if (done) break;
+      if (isFollowed) deadline = Math.min(deadline, Date.now() + LONGEST_CATCH_UP_MS);
+      if (piece.kind === 'note') {
+        yield piece;
+        continue;
+      }
+      const count =
+        piece.kind === 'lines'
+          ? this.count(piece, Infinity)
+          : { events: 0, lines: piece.kind === 'damage' ? piece.lines : 0 };
+      kept.push({ piece, ...count });
+      for (events += count.events; events - kept[0].events > this.wanted; kept.shift()) {
+        const [oldest] = kept;
+        events -= oldest.events;
+        linesLeftOut += oldest.lines;
+        if (oldest.piece.kind === 'lines') this.settings.envelopes.giveBack(oldest.piece.envelope);
+      }
+    }
+    yield* this.after(
+      events - this.wanted,
+      kept.splice(0).map(({ piece }) => piece),
+      linesLeftOut,
+    );
+    for (let rest = await next; !rest.done; rest = await pieces.next()) yield rest.value;
+  }
+
+  /** Counts up to `most` events. */
+  private count({ envelope, input }: Lines & { input: Input }, most: number): Count {
+    const { scanner, text } = this;
+    text.truncate(0);
+    text.appendBytes(bytesOf(envelope));
+    if (text.heap.bytes[text.end - 1] !== LF) text.appendByte(LF);
+    const after = text.reserve(1);
+    text.heap.bytes[after] = 0;
+    let [events, end, linesBefore] = [0, 0, 0];
+    scanner.accept(input.lineKinds);
+    scanner.scan(text.start, text.end, {
+      events(first, last) {
+        const taken = Math.min((last - first) / scanner.recordBytes, most - events);
+        const record = first + (taken - 1) * scanner.recordBytes;
+        if (taken > 0)
+          [events, end, linesBefore] = [events + taken, scanner.lineEndOf(record), scanner.lineIndexOf(record)];
+      },
+      badLine() {},
+      stopped: false,
+    });
+    return { events, lines: scanner.lines, end: end - text.start, linesBefore };
+  }
+}
+
+function withoutStart(piece: Lines & { input: Input }, { end, linesBefore }: Count, linesLeftOut: number): Piece {
+  const { buffer, length } = piece.envelope;
+  bytesOf(piece.envelope).copyWithin(0, end);
+  return {
+    ...piece,
+    envelope: { buffer, length: length - end },
+    offset: piece.offset + end,
+    lineNumbers: piece.lineNumbers?.slice(linesBefore),
+    linesLeftOut: linesLeftOut + linesBefore,
+  };
+}
+
+function nextLineStart(descriptor: number, from: number, size: number): number {
+  const buffer = Buffer.allocUnsafe(FIRST_WINDOW_BYTES);
+  for (let at = from; at < size; at += buffer.length - 1) {
+    const count = readSync(descriptor, buffer, 0, buffer.length, at);
+    const end = afterFirstLineEnd(buffer.subarray(0, count));
+    // The buffer's last byte may be half of a CRLF.
+    if (end > 0 && end < buffer.length) return at + end;
+  }
+  return size;
+}

@@ -1,0 +1,113 @@
+// An event that the input does not spell as JSON is written out as JSON, and its record points there. All that
+// follows the scan so knows one spelling. The buffer is given its room once, so nothing in it moves during a scan.
+
+import { BACKSLASH, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
+import { reserve, setEnd } from '../buffer';
+import { byteAt, firstLane, isLineEnd } from '../bytes';
+import { Cursor } from '../json/cursor';
+import { childOf, clearBelow, PathNode } from '../json/paths';
+import { plainTextStops } from '../json/strings';
+import { ASCII_STRING, BUFFER_END, BUFFER_START, CONTAINER, ESCAPED_STRING, KIND_BITS, UTF8_STRING } from '../layout';
+import { fillSlot } from '../slots';
+
+/** Enough for a clean copy of a line, six bytes for each of its own, and `{"text":""}` around the shortest. */
+const MOST_GROWTH: usize = 10;
+const LINE_GROWTH: usize = 16;
+const LONG_TEXT: usize = 1 << 20;
+const LONGEST_VALUE: usize = (1 << (32 - KIND_BITS)) - 1;
+const HEX_DIGITS = memory.data<u8>([48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 97, 98, 99, 100, 101, 102]);
+/** The letters that stand for the bytes from 8 to 13. */
+const ESCAPE_LETTERS = memory.data<u8>([0x62, 0x74, 0x6e, 0, 0x66, 0x72]);
+
+/** Where the next bytes go. */
+// @inline
+export function decodedEnd(cursor: Cursor): usize {
+  const end = load<u32>(cursor.decoded, BUFFER_END);
+  return end === load<u32>(cursor.decoded, BUFFER_START) ? makeRoom(cursor, cursor.at) : end;
+}
+
+function makeRoom(cursor: Cursor, from: usize): usize {
+  let room = MOST_GROWTH * (cursor.end - from);
+  if (cursor.end - from > LONG_TEXT) {
+    room = 2 * (cursor.end - from);
+    for (let p = from; p < cursor.end; p++) {
+      const c = byteAt(p);
+      if (c < SPACE || c === EQUALS) room += isLineEnd(c) ? LINE_GROWTH : MOST_GROWTH;
+      else room += usize(c === QUOTE || c === BACKSLASH);
+    }
+  }
+  // One byte is taken, to show that the room has been made.
+  const start = reserve(cursor.decoded, room + LINE_GROWTH) + 1;
+  setEnd(cursor.decoded, start);
+  return start;
+}
+
+/** Makes the object that was just written the record's event. False if no slot can hold it. */
+// @inline
+export function endEvent(cursor: Cursor, record: usize, start: usize, end: usize): bool {
+  if (end - start > LONGEST_VALUE) return false;
+  fillSlot(record, CONTAINER, start, end);
+  setEnd(cursor.decoded, end);
+  return true;
+}
+
+/** The slot for a key of the event, or 0 if nobody wants it. */
+// @inline
+export function slotOfKey(cursor: Cursor, record: usize, key: usize, length: usize): usize {
+  const child = childOf(cursor.root, key, length);
+  if (!child) return 0;
+  if (changetype<PathNode>(child).firstChild) clearBelow(child, record);
+  return record + changetype<PathNode>(child).slotOffset;
+}
+
+/** The kind of the string being written, which `writeText` and `writeEscaped` raise. */
+export let writtenKind = ASCII_STRING;
+
+// @inline
+export function openString(to: usize): usize {
+  writtenKind = ASCII_STRING;
+  store<u8>(to, QUOTE);
+  return to + 1;
+}
+
+/** Writes bytes as the inside of a JSON string. */
+export function writeText(to: usize, p: usize, end: usize): usize {
+  while (p < end) {
+    const block = v128.load(p);
+    v128.store(to, block);
+    const plain = min(firstLane(plainTextStops(block)), end - p);
+    p += plain;
+    to += plain;
+    if (plain === 16 || p === end) continue;
+    if (byteAt(p) <= LAST_ASCII) to = writeEscaped(to, byteAt(p++));
+    else {
+      writtenKind = max(writtenKind, UTF8_STRING);
+      for (; p < end && byteAt(p) > LAST_ASCII; p++) store<u8>(to++, byteAt(p));
+    }
+  }
+  return to;
+}
+
+/** Writes the escape of an ASCII byte, as `JSON.stringify` spells it if it needs one. */
+export function writeEscaped(to: usize, c: i32): usize {
+  writtenKind = ESCAPED_STRING;
+  const letter = c === QUOTE || c === BACKSLASH ? c : u32(c - 8) < 6 ? byteAt(ESCAPE_LETTERS + c - 8) : 0;
+  if (letter) {
+    store<u16>(to, BACKSLASH | (letter << 8));
+    return to + 2;
+  }
+  store<u32>(to, 0x3030755c);
+  store<u8>(to, byteAt(HEX_DIGITS + (c >> 4)), 4);
+  store<u8>(to, byteAt(HEX_DIGITS + (c & 15)), 5);
+  return to + 6;
+}
+
+const TRUE_WORD = 0x65757274;
+const FALS_WORD = 0x736c6166;
+
+// @inline
+export function spellsBoolean(p: usize, length: usize): bool {
+  return length === 4
+    ? load<u32>(p) === TRUE_WORD
+    : length === 5 && load<u32>(p) === FALS_WORD && byteAt(p + 4) === 0x65;
+}

@@ -1,0 +1,19 @@
+// What the kernel's decoders share with their callers. Both compilers read this file, so it holds only integers.
+
+/** The kinds of line that a scan takes for events, as bits. */
+export const OBJECT_LINES = 1;
+export const LOGFMT_LINES = 2;
+export const TEXT_LINES = 4;
+/** Any of those may stand behind a container tool's prefix. */
+export const PREFIXED_LINES = 8;
+/** Or inside a record of Docker's json-file driver. */
+export const DOCKER_LINES = 16;
+
+export const CURSOR_LINE_KINDS = 88;
+/** A buffer for the JSON of the events that the input spells otherwise. */
+export const CURSOR_DECODED = 92;
+
+export const RECORD_PREFIX_END = 28;
+
+/** Docker cuts a longer line into pieces of this size. */
+export const DOCKER_PIECE_BYTES = 16384;

@@ -1,0 +1,152 @@
+// Settles a line that is not a JSON object alone: one behind a prefix, logfmt, either of them with noise, or text.
+
+import { APOSTROPHE, OPEN_OBJECT, QUOTE, SPACE, TAB } from '../../core/ascii';
+import { setEnd } from '../buffer';
+import { braceOrLineEnd, byteAt, isLineEnd } from '../bytes';
+import { Cursor, clearRecord } from '../json/cursor';
+import { scanObject } from '../json/objects';
+import { skipSpace } from '../json/walk';
+import { RECORD_PREFIX_START } from '../layout';
+import { decodedEnd } from './decoded';
+import {
+  DOCKER_PIECE_BYTES,
+  LOGFMT_LINES,
+  OBJECT_LINES,
+  PREFIXED_LINES,
+  RECORD_PREFIX_END,
+  TEXT_LINES,
+} from './layout';
+import { readLogfmt } from './logfmt';
+import { copyWithoutColour, dropRepeatedTimes, mayHaveColour, recordEnd, skipFiller } from './noise';
+import { endsInDockerTime, prefixEnd, sureEnd } from './prefix';
+import { readText } from './text';
+
+/** How many places in a line are tried as the end of any prefix, which keeps the search linear. */
+const MOST_TRIES = 64;
+
+/** Whether the last line had nothing but a prefix or noise. */
+export let isBlank = false;
+
+/** `start` is after the line's filler. Gives the end of the record, whose value is MISSING if it is bad. */
+export function readOtherLine(cursor: Cursor, line: usize, start: usize, record: usize): usize {
+  isBlank = false;
+  const body = bodyOf(cursor, start);
+  const mayRepeatTime = body > start && endsInDockerTime;
+  let end = readEvent(cursor, start, body, record);
+  if (end && end - line <= cursor.maxLine && !(mayRepeatTime && end - body > usize(DOCKER_PIECE_BYTES))) return end;
+  end = recordEnd(start);
+  const hasNoise =
+    mayHaveColour || !isLineEnd(byteAt(end)) || (mayRepeatTime && end - body > usize(DOCKER_PIECE_BYTES));
+  const isEvent =
+    end - line <= cursor.maxLine &&
+    (hasNoise ? readCleaned(cursor, line, start, end, record) : readPlain(cursor, line, start, body, end, record));
+  if (isEvent || isBlank) return end;
+  setPrefix(record, start, start);
+  store<u32>(record, 0);
+  cursor.irregular++;
+  return end;
+}
+
+// @inline
+function bodyOf(cursor: Cursor, start: usize): usize {
+  return cursor.lineKinds & PREFIXED_LINES ? prefixEnd(start) : start;
+}
+
+// @inline
+function setPrefix(record: usize, start: usize, end: usize): void {
+  store<u32>(record, start, RECORD_PREFIX_START);
+  store<u32>(record, end, RECORD_PREFIX_END);
+}
+
+/** Reads the object or the logfmt that ends the line, and gives the line's end; 0 if there is neither. */
+function readEvent(cursor: Cursor, start: usize, body: usize, record: usize): usize {
+  const first = skipSpace(body);
+  const kinds = cursor.lineKinds;
+  let end: usize = 0;
+  if (kinds & OBJECT_LINES) {
+    if (byteAt(first) === OPEN_OBJECT) end = objectLineEnd(cursor, start, first, record);
+    if (!end && cursor.anyPrefix) end = lastObjectEnd(cursor, start, record);
+  }
+  if (end || !(kinds & LOGFMT_LINES)) return end;
+  end = logfmtEnd(cursor, start, first, record);
+  return end || !cursor.anyPrefix || byteAt(first) === OPEN_OBJECT ? end : lastPairsEnd(cursor, start, first, record);
+}
+
+/** Where the last object that `objectLineEnd` tried ended, or 0. */
+let objectEnd: usize = 0;
+
+function objectLineEnd(cursor: Cursor, start: usize, brace: usize, record: usize): usize {
+  clearRecord(record, cursor.recordBytes);
+  setPrefix(record, start, brace);
+  objectEnd = scanObject(cursor, brace, record);
+  return objectEnd && isLineEnd(byteAt(skipSpace(objectEnd))) ? skipSpace(objectEnd) : 0;
+}
+
+// @inline
+function logfmtEnd(cursor: Cursor, start: usize, key: usize, record: usize): usize {
+  clearRecord(record, cursor.recordBytes);
+  setPrefix(record, start, key);
+  return readLogfmt(cursor, key, record);
+}
+
+function lastObjectEnd(cursor: Cursor, start: usize, record: usize): usize {
+  let p = braceOrLineEnd(start + 1);
+  for (let tries = MOST_TRIES; tries && byteAt(p) === OPEN_OBJECT; tries--) {
+    const end = objectLineEnd(cursor, start, p, record);
+    if (end) return end;
+    p = braceOrLineEnd(objectEnd ? objectEnd : p + 1);
+  }
+  return 0;
+}
+
+function lastPairsEnd(cursor: Cursor, start: usize, p: usize, record: usize): usize {
+  for (let tries = MOST_TRIES; tries; tries--) {
+    while (byteAt(p) > SPACE) p++;
+    if (skipSpace(p) === p) return 0;
+    p = skipSpace(p);
+    const end = logfmtEnd(cursor, start, p, record);
+    if (end) return end;
+  }
+  return 0;
+}
+
+/** Reads a copy of the line without its noise. Text keeps its colours, unless they belong to a prefix. */
+function readCleaned(cursor: Cursor, line: usize, start: usize, end: usize, record: usize): bool {
+  const copy = decodedEnd(cursor);
+  let copyEnd = copyWithoutColour(copy, start, end);
+  const first = skipFiller(copy);
+  const body = bodyOf(cursor, first);
+  const hasPrefix = body > first && sureEnd > first;
+  if (body > first && endsInDockerTime) copyEnd = dropRepeatedTimes(body, copyEnd);
+  setEnd(cursor.decoded, copyEnd + 1);
+  // The copy has no stop bits, so it cannot be read by its shape.
+  const stops = cursor.stops;
+  cursor.stops = 0;
+  isBlank = first === copyEnd;
+  const isEvent = !isBlank && readEvent(cursor, first, body, record) !== 0;
+  cursor.stops = stops;
+  if (isEvent || isBlank) return isEvent;
+  if (hasPrefix) return readPlain(cursor, copy, first, body, copyEnd, record);
+  return !startsLikeObject(cursor, first, body) && readPlain(cursor, line, start, start, end, record);
+}
+
+/** Takes a line that is no object and no logfmt as text, if text is wanted. */
+function readPlain(cursor: Cursor, line: usize, start: usize, body: usize, end: usize, record: usize): bool {
+  const takesText = (cursor.lineKinds & TEXT_LINES) !== 0;
+  const afterPrefix = body > start ? sureEnd : start;
+  isBlank = body > start && skipSpace(body) === end && (afterPrefix === body || !takesText);
+  if (isBlank || !takesText || startsLikeObject(cursor, start, body)) return false;
+  let text = afterPrefix;
+  if (text === start) while (text > line && (byteAt(text - 1) === SPACE || byteAt(text - 1) === TAB)) text--;
+  clearRecord(record, cursor.recordBytes);
+  setPrefix(record, start, afterPrefix);
+  return readText(cursor, text, end, record);
+}
+
+/** Python prints a dictionary as `{'a': 1}`, and prose behind `[INFO] ` may well start with a brace. */
+function startsLikeObject(cursor: Cursor, start: usize, body: usize): bool {
+  const brace = skipSpace(body);
+  if (!(cursor.lineKinds & (OBJECT_LINES | LOGFMT_LINES)) || byteAt(brace) !== OPEN_OBJECT) return false;
+  const next = byteAt(skipSpace(brace + 1));
+  return body === start || body === sureEnd ? next !== APOSTROPHE : next === QUOTE;
+}

@@ -1,0 +1,123 @@
+// Skips lines that hold none of the needles that a match needs, and that do not look bad.
+
+import { BACKSLASH, CLOSE_OBJECT, CR, LF, LOWER_U, OPEN_OBJECT, SLASH, SPACE, TAB } from '../../core/ascii';
+import { byteAt, isLineEnd, lineEnd } from '../bytes';
+import { DOCKER_OPENING } from '../formats/docker';
+import { DOCKER_PIECE_BYTES, LOGFMT_LINES, OBJECT_LINES, PREFIXED_LINES, TEXT_LINES } from '../formats/layout';
+import { startsWithKey } from '../formats/logfmt';
+import { prefixEnd } from '../formats/prefix';
+import { Cursor } from '../json/cursor';
+import { hexUnit } from '../json/escapes';
+import { nextStop } from '../json/stops';
+import { skipSpace } from '../json/walk';
+import { BLIND_TO_ALL_BUT_JSON } from './layout';
+import { holdsCore, holdsNeedle, Needle, startsInTab } from './needle';
+
+/** `}`, LF and `{`, as the low bytes of a word. */
+const SEAM = CLOSE_OBJECT | (LF << 8) | (OPEN_OBJECT << 16);
+const LOWER_X = 0x78;
+
+/** The text of a list spells a control character or a lone surrogate with letters, which a needle may hold. */
+// @inline
+function maySpellNeedle(cursor: Cursor, backslash: usize): bool {
+  const c = byteAt(backslash + 1);
+  if (c !== LOWER_U) return c === SLASH || c === LOWER_X;
+  const unit = hexUnit(backslash + 2);
+  return unit < SPACE || (unit & 0xf800) === 0xd800 || load<u8>(cursor.needleUnits + (unit & 0xff)) !== 0;
+}
+
+/** The first needle tells for them all. */
+// @inline
+function blindnessOf(cursor: Cursor): i32 {
+  return changetype<Needle>(cursor.needles).blindness;
+}
+
+/** The next line that must be read. */
+export function skipUnmatchable(cursor: Cursor, line: usize): usize {
+  const opener = cursor.lineKinds & OBJECT_LINES ? OPEN_OBJECT : -1;
+  while (line < cursor.end) {
+    if (byteAt(line) === opener) {
+      line = skipObjects(cursor, line);
+      if (byteAt(line) === OPEN_OBJECT || line >= cursor.end) break;
+    }
+    const end = unmatchableEnd(cursor, line);
+    if (!end) break;
+    line = end + 1 + usize(byteAt(end) === CR && byteAt(end + 1) === LF);
+    cursor.lines++;
+    cursor.skipped++;
+  }
+  return line;
+}
+
+/** The next line that may hold a needle, or that is not `{...}`. */
+// @inline
+function skipObjects(cursor: Cursor, line: usize): usize {
+  const marks = cursor.marks;
+  const end = cursor.end;
+  // A blind needle may leave no mark in a Docker record, so then each line's start takes a look.
+  const seam = blindnessOf(cursor) === BLIND_TO_ALL_BUT_JSON ? -1 : SEAM;
+  let skipped = 0;
+  let looks = 0;
+  for (let p = line; p < end; p++) {
+    p = nextStop(marks, p);
+    if ((load<u32>(p - 1) & 0xffffff) === u32(seam)) {
+      line = p + 1;
+      skipped++;
+      continue;
+    }
+    const c = byteAt(p);
+    if (isLineEnd(c)) {
+      if (byteAt(p - 1) !== CLOSE_OBJECT || (seam < 0 && load<u64>(line) === DOCKER_OPENING)) break;
+      p += usize(c === CR && byteAt(p + 1) === LF);
+      line = p + 1;
+      skipped++;
+      if (byteAt(line) !== OPEN_OBJECT) break;
+    } else {
+      looks++;
+      if (c < SPACE && c !== TAB) break;
+      if (c === BACKSLASH && maySpellNeedle(cursor, p)) break;
+      if (load<u64>(line) === DOCKER_OPENING ? holdsCore(cursor, p) : holdsNeedle(cursor, p)) break;
+    }
+  }
+  cursor.lines += skipped;
+  cursor.skipped += skipped;
+  cursor.looks += looks;
+  return line;
+}
+
+/** The end of a line that is not `{...}`, if it can be skipped; else 0. */
+// @inline
+function unmatchableEnd(cursor: Cursor, line: usize): usize {
+  const takesText = cursor.lineKinds & TEXT_LINES;
+  const blindness = blindnessOf(cursor);
+  if (blindness === BLIND_TO_ALL_BUT_JSON) return 0;
+  let p = nextStop(cursor.marks, line);
+  for (let c = byteAt(p); !isLineEnd(c); c = byteAt(p)) {
+    cursor.looks++;
+    if (c === TAB ? startsInTab(cursor, p) : c < SPACE) return 0;
+    if (c === BACKSLASH ? maySpellNeedle(cursor, p) : holdsCore(cursor, p)) return 0;
+    p = nextStop(cursor.marks, p + 1);
+  }
+  // A time that Docker repeated may stand inside a needle.
+  if (p - line > usize(DOCKER_PIECE_BYTES) || p === line) return 0;
+  if (takesText) return blindness ? 0 : p;
+  return looksWhole(cursor, line, p) ? p : 0;
+}
+
+function looksWhole(cursor: Cursor, line: usize, end: usize): bool {
+  const kinds = cursor.lineKinds;
+  if (kinds & LOGFMT_LINES && startsWithKey(line)) return true;
+  const body = skipSpace(kinds & PREFIXED_LINES ? prefixEnd(line) : line);
+  if (byteAt(body) === OPEN_OBJECT) return (kinds & OBJECT_LINES) !== 0 && byteAt(end - 1) === CLOSE_OBJECT;
+  return (kinds & LOGFMT_LINES) !== 0 && startsWithKey(body);
+}
+
+/** Counts the cursor's lines, those that it would skip and the looks that it would take, but reads none. */
+export function rehearseNeedles(address: usize): void {
+  const cursor = changetype<Cursor>(address);
+  for (let p = skipUnmatchable(cursor, cursor.at); p < cursor.end; ) {
+    p = lineEnd(p) + 1;
+    cursor.lines++;
+    if (p < cursor.end) p = skipUnmatchable(cursor, p + usize(byteAt(p) === LF));
+  }
+}

@@ -1,0 +1,182 @@
+import { expect, it } from 'vitest';
+import { logfmtEvent } from '../input/plain-lines.js';
+import { asFile, asStream, run } from '../support/run.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
+import { readEveryWay, saved } from './readings.js';
+
+const TIME = '2027-01-03T10:00:00.123456789Z';
+const KEYS = ['a', 'a', 'level', 'status', 'msg', 'http.path', 'é', 'a_key_that_is_longer_than_one_block'];
+const BARE =
+  String.raw`error Error info 500 404 -1.50 1e3 007 0 12345678901 500ms true false null truer - é🔥 /a?b=c x"y C:\dir`.split(
+    ' ',
+  );
+const QUOTED = [
+  'error',
+  'TIMEOUT',
+  'imeout',
+  ' ',
+  '\t',
+  '\x01',
+  'é',
+  '=',
+  '{',
+  '500',
+  ...String.raw`\" \\ \/ \n \u0065rror \x65rror \xff \U \u12`.split(' '),
+];
+const DAMAGE = [...'"\\= \t{[', '', 'word '];
+
+const quoted = (dice: Dice) => dice.many(dice.below(dice.pick([2, 2, 12])), () => dice.pick(QUOTED)).join('');
+
+function logfmtLine(dice: Dice): string {
+  const value = () =>
+    dice.oneIn(3) ? `"${quoted(dice)}"` : dice.many(dice.pick([1, 1, 1, 0, 5]), () => dice.pick(BARE)).join('');
+  const line = dice
+    .many(1 + dice.below(6), () => `${dice.pick(KEYS)}=${value()}`)
+    .join(dice.pick([' ', ' ', '  ', '\t']));
+  const at = 1 + dice.below(line.length);
+  return dice.oneIn(5) ? (line.slice(0, at) + dice.pick(DAMAGE) + line.slice(at + dice.below(2))).toWellFormed() : line;
+}
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+// Damage can make a number too large for a double, and values that run together one too long for it.
+const overflows = (line: string) => /\de\d\d|\d{16}/.test(line);
+
+it('the kernel reads logfmt and text as the plain rules do', { timeout: TIMEOUT }, () =>
+  fuzz(40, 0.25, async (dice) => {
+    const lines = dice.many(60, () => logfmtLine(dice)).filter((line) => !overflows(line));
+    const prefix = dice.pick(['', '', 'web-1  | ', `${TIME} stdout F `]);
+    const text = dice.oneIn(2);
+    const bytes = saved(dice, lines.map((line) => prefix + line).join('\n'));
+    const events = lines.flatMap((line) => logfmtEvent(line) ?? (text ? { text: line } : []));
+    const read = await readEveryWay(dice, bytes, { text });
+    expect([viaJson(read.events), read.badLines], read.shown).toEqual([viaJson(events), lines.length - events.length]);
+    const query = "select a, -status as s, concat(msg, '') as m, typeof(level) as t, e['é'] as e, text, http.path as p";
+    const asJson = await run(query, events.map((event) => JSON.stringify(event)).join('\n'));
+    expect(viaJson((await run(query, bytes, { text })).rows), read.shown).toEqual(asJson.rows);
+  }),
+);
+
+const CONDITIONS = [
+  "level == 'error'",
+  'status >= 500',
+  'status == 404',
+  'a > 450',
+  "a == '-'",
+  "msg ==+ 'error'",
+  "raw() ==+ 'timeout'",
+  "raw() ==+ 'ext'",
+  "text ==+ 'rror'",
+  "'timeout'",
+  "'ERROR' or '/a?b'",
+  "'text'",
+  'text != null',
+  "stream == 'stderr'",
+];
+
+function anyLine(dice: Dice): string {
+  const pairs = logfmtLine(dice);
+  const json = JSON.stringify(logfmtEvent(pairs) ?? {});
+  const coloured = json.replace(/:|rr/g, '\x1b[1m$&\x1b[0m');
+  const line = dice.pick([pairs, pairs, json, coloured, quoted(dice), `{"cut\0\0${json}`]);
+  const docker = JSON.stringify({
+    log: line + dice.pick(['\n', '']),
+    stream: dice.pick(['stdout', 'stderr']),
+    time: TIME,
+  });
+  return dice.pick([line, line, docker, `web-1  | ${line}`, `${TIME} stdout F ${line}`]);
+}
+
+it('needles lose no event of any kind of line', { timeout: TIMEOUT }, async () => {
+  let skipped = 0;
+  await fuzz(80, 0.35, async (dice) => {
+    const dull = dice.pick([`{"n":1,"pad":"${'z'.repeat(900)}"}`, `n=1 pad=${'z'.repeat(900)}`]);
+    const first = '{"a":1,"level":"x","status":1,"msg":"","text":"","stream":""}';
+    const input = asFile([first, ...dice.many(600, () => (dice.oneIn(3) ? anyLine(dice) : dull))].join('\n'));
+    const query = `select *, line() as n where ${dice.pick(CONDITIONS)}`;
+    const options = { text: dice.oneIn(2), tuning: { partBytes: 20_000 } };
+    const quick = await run(query, input, options);
+    expect(quick.text, query).toBe((await run(query, input, { ...options, exactCounts: true })).text);
+    skipped += quick.ledger.skipped;
+  });
+  expect(skipped).toBeGreaterThan(10_000);
+});
+
+const CELLS = [
+  '',
+  '',
+  'a',
+  'two words',
+  ' ',
+  '12',
+  '-0.5',
+  '007',
+  '1e3',
+  'true',
+  'é🔥',
+  '"',
+  ',',
+  ';',
+  '\t',
+  '\n',
+  '\\',
+  '{"a":1}',
+];
+
+function table(dice: Dice) {
+  const delimiter = dice.pick([',', ';', '\t']);
+  const names = dice.many(2 + dice.below(4), (i) => `${dice.pick(['name', 'é', 'a b', 'say "x"'])}${i}`);
+  const cell = () => dice.many(dice.pick([1, 1, 1, 2]), () => dice.pick(CELLS)).join('');
+  const rows = dice.many(dice.below(14), () => names.map(cell));
+  const quotesAll = dice.oneIn(4);
+  const spelt = (text: string) =>
+    quotesAll || /["\n]/.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
+  const lines = [names, ...rows].map((row) => row.map(spelt).join(delimiter) + (dice.oneIn(8) ? '\n' : ''));
+  return { names, rows, lines, format: delimiter === '\t' && dice.oneIn(2) ? 'tsv' : 'csv' };
+}
+
+it('a table gives its cells, however it is saved and cut', { timeout: TIMEOUT }, () =>
+  fuzz(120, 0.2, async (dice) => {
+    const { names, rows, lines, format } = table(dice);
+    const typed = (cell: string) => (/^-?(0|[1-9]\d*)(\.\d+)?(e\d+)?$/.test(cell) ? Number(cell) : cell);
+    const events = rows
+      .map((row) => Object.fromEntries(row.flatMap((cell, i) => (cell === '' ? [] : [[names[i], typed(cell)]]))))
+      .filter((event) => Object.keys(event).length > 0);
+    if (overflows(lines.join())) return;
+    const read = await readEveryWay(dice, saved(dice, lines.join('\n')), { format });
+    const withLf = JSON.parse(JSON.stringify(read.events), (_, value) =>
+      typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : value,
+    );
+    expect([withLf, read.badLines], read.shown).toEqual([viaJson(events), 0]);
+  }),
+);
+
+it('a damaged table reads the same however it is cut', { timeout: TIMEOUT }, () =>
+  fuzz(100, 0.1, async (dice) => {
+    const { lines, format } = table(dice);
+    const damaged = lines.map((line) => {
+      const at = dice.below(line.length);
+      return dice.oneIn(4) ? line.slice(0, at) + dice.pick([...'",;\t\n\0', '']) + line.slice(at + 1) : line;
+    });
+    await readEveryWay(dice, saved(dice, damaged.join('\n')), { format });
+  }),
+);
+
+it('the last events are those that a whole reading ends with', { timeout: TIMEOUT }, () =>
+  fuzz(40, 0.1, async (dice) => {
+    const long = `{"pad":"${'z'.repeat(dice.pick([1, 9000]))}"}`;
+    const pieces = `${TIME} stdout P {"a"\n${TIME} stderr F b=1 c=2\n${TIME} stdout F :1}`;
+    const lines = dice.many(dice.below(80), () => dice.pick([anyLine(dice), long, pieces, '{"a":1}{"a":2}', '']));
+    const bytes = saved(dice, [`${TIME} stdout F {}`, ...lines].join('\n'));
+    const [query, text, tail] = [
+      dice.pick(['select *', 'select *, line() as n']),
+      dice.oneIn(2),
+      dice.below(dice.pick([4, 100])),
+    ];
+    const rows = (await run(query, bytes, { text })).text.match(/.*\n/g) ?? [];
+    const tuning = { chunkBytes: dice.pick([50, 1 << 20]) };
+    for (const input of [asFile(bytes), asStream(bytes, 700)])
+      expect((await run(query, input, { text, tail, tuning })).text).toBe(
+        rows.slice(Math.max(0, rows.length - tail)).join(''),
+      );
+  }),
+);
