@@ -1,13 +1,19 @@
 // `pattern(text)`: a message with what varies masked. There is one mask for every kind, since one place in a message
 // may hold a name now and an address later, and masks that stand side by side merge, so that lists of any length agree.
 
-import { APOSTROPHE, BACKSLASH, COLON, EQUALS, QUOTE, SPACE } from '../../core/ascii.js';
+import { APOSTROPHE, BACKSLASH, COLON, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii.js';
 
 const MASK = '<*>';
 const BACKTICK = 0x60;
 
 // The classes of characters. Those of a word are gathered in one number, and most words need no further look.
-const [BREAK, LOWER, UPPER, DIGIT, SIGN, STOP, NOT_HEX] = [0, 1, 2, 4, 8, 16, 32];
+const BREAK = 0;
+const LOWER = 1;
+const UPPER = 2;
+const DIGIT = 4;
+const SIGN = 8;
+const STOP = 16;
+const NOT_HEX = 32;
 /** Filled on first use. */
 const CLASSES = new Uint8Array(128);
 /** From here on lie punctuation, and scripts that put no spaces around a number. */
@@ -75,7 +81,7 @@ function classOfAscii(character: string): number {
 }
 
 function classOf(code: number): number {
-  return code < CLASSES.length ? CLASSES[code] : code < FIRST_UNSPACED ? LOWER | NOT_HEX : BREAK;
+  return code <= LAST_ASCII ? CLASSES[code] : code < FIRST_UNSPACED ? LOWER | NOT_HEX : BREAK;
 }
 
 /** Where a sticky expression's match at `at` ends; 0 if there is none. */
@@ -87,7 +93,7 @@ function matchEnd(expression: RegExp, text: string, at: number): number {
 function closingQuote(text: string, opening: number): number {
   let at = opening;
   do at = text.indexOf(text[opening], at + 1);
-  while (at >= 0 && (text.charCodeAt(at - 1) === BACKSLASH || classOf(text.charCodeAt(at + 1)) & (LOWER | UPPER)));
+  while (at >= 0 && (text.charCodeAt(at - 1) === BACKSLASH || classOf(text.charCodeAt(at + 1) || 0) & (LOWER | UPPER)));
   return at;
 }
 
@@ -100,7 +106,7 @@ function wordEnd(text: string, start: number): number {
   let classes = 0;
   let end = start;
   // Stops that end a word are the sentence's, so a stop counts only once something follows it.
-  for (let at = start, seen = 0; at < text.length; at++) {
+  for (let at = start, seen = 0, { length } = text; at < length; at++) {
     const next = classOf(text.charCodeAt(at));
     if (next === BREAK) break;
     seen |= next;
@@ -114,11 +120,12 @@ function wordEnd(text: string, start: number): number {
     const keyEnd = end - start <= LONGEST_NAME ? matchEnd(KEY, text, start) : 0;
     if (keyEnd && keyEnd < end) return -keyEnd;
   }
-  if (text.charCodeAt(end) === EQUALS && !(classes & DIGIT)) return -end;
+  const after = end < text.length ? text.charCodeAt(end) : 0;
+  if (after === EQUALS && !(classes & DIGIT)) return -end;
   const isValue = start > 1 && text.charCodeAt(start - 1) === EQUALS;
   if (classes & DIGIT) {
     if (!isValue && classes & (LOWER | UPPER) && end - start < 8 && TERM.test(text.slice(start, end))) return -end;
-    return (text.charCodeAt(end) === SPACE && matchEnd(UNIT, text, end)) || end;
+    return (after === SPACE && matchEnd(UNIT, text, end)) || end;
   }
   return isValue || variesWithoutDigits(text, start, end, classes) ? end : -end;
 }

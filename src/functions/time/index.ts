@@ -7,7 +7,13 @@ import { readTime } from '../../core/time.js';
 import type { Value } from '../../core/value.js';
 import { type Zone, zoneNamed } from '../../core/zone.js';
 import { Refusal, scalarText, setting } from '../scalar/arguments.js';
-import type { Constants, Environment, FunctionEntry, Implementation } from '../signature.js';
+import {
+  ArgumentError,
+  type Constants,
+  type Environment,
+  type FunctionEntry,
+  type Implementation,
+} from '../signature.js';
 import { timeWriter } from './format.js';
 import { refusalToParse, timeReader } from './parse.js';
 import { type Pattern, readPattern, readPercentPattern } from './pattern.js';
@@ -32,6 +38,7 @@ function zoned<Setting>({ returns, required, setting: place, read, implement }: 
   const bind: FunctionEntry['bind'] = (constants, environment) => {
     const isFixed = typeof place === 'string';
     const settingOf = isFixed ? setting([{ value: place }], 0, read) : setting(constants, place, read);
+    if (place === 0 && !constants[0]) checkUnitIsFirst(constants[required - 1]?.value);
     const hasZone = constants.length > required;
     const zoneOf = hasZone ? setting(constants, required, readZone) : () => defaultZone;
     const made = memoByKey((known: Setting) => memoByKey((zone: Zone) => implement(known, zone, environment)));
@@ -44,6 +51,12 @@ function zoned<Setting>({ returns, required, setting: place, read, implement }: 
     return isConstant ? configured([]) : (...args) => configured(args)(...args);
   };
   return { parameters: Array(required + 1).fill('any'), required, returns, bind };
+}
+
+/** Other dialects put the unit last, which would give null for every event. */
+function checkUnitIsFirst(last: Value): void {
+  if (typeof last === 'string' && !(readUnit(last) instanceof Refusal))
+    throw new ArgumentError(0, 'the unit comes before the time', `write '${last}' as the first argument`);
 }
 
 function readZone(name: string): Zone | Refusal {
@@ -76,6 +89,17 @@ function ofUnitAndTime<Setting>(
     return (_, value) => (readTime(value, instant) ? of(instant) : null);
   };
   return { ...zoned({ returns, required: 2, setting: 0, read, implement }), readsTime: true, timeAt: 1 };
+}
+
+/** DuckDB and SQLite also take the pattern first. */
+function inEitherOrder(entry: FunctionEntry): FunctionEntry {
+  const bind: FunctionEntry['bind'] = (constants, environment) => {
+    const [first, second, ...rest] = constants;
+    if (!scalarText(first?.value)?.includes('%')) return entry.bind(constants, environment);
+    const write = entry.bind([second, first, ...rest], environment);
+    return (pattern, time, zone) => write(time, pattern, zone);
+  };
+  return { ...entry, bind };
 }
 
 function parser(read: (text: string) => Pattern | Refusal): FunctionEntry {
@@ -116,7 +140,7 @@ export const TIME_FUNCTIONS = {
     return ({ ms }) => startAt(ms);
   }),
   format_time: ofTime('string', readPattern, timeWriter),
-  strftime: ofTime('string', readPercentPattern, timeWriter),
+  strftime: inEitherOrder(ofTime('string', readPercentPattern, timeWriter)),
   parse_time: parser(readPattern),
   strptime: parser(readPercentPattern),
   date: ofTime('time', readPattern, timeWriter, 'uuuu-MM-dd'),
