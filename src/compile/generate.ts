@@ -5,7 +5,9 @@
 
 import { follow } from '../core/follow.js';
 import { toNumber } from '../core/number.js';
+import { Instant, readStatedTime, readTime } from '../core/time.js';
 import { isList, type Value } from '../core/value.js';
+import { elapsed } from '../functions/arithmetic.js';
 import type { Ordering } from '../functions/orderings.js';
 import { sourceValue } from '../functions/scalar/kind-functions.js';
 import type { Source } from '../functions/signature.js';
@@ -248,8 +250,23 @@ export class Generator<Event> {
         (operand, i) =>
           js`Math.abs(${t} ${ARITHMETIC_CODE[expr.operators[i]]}= ${operand}) <= ${Number.MAX_SAFE_INTEGER}`,
       );
-      return js`(${t} = ${first},\n    ${joined(steps, js`\n    && `)} ? ${t} : NaN)`;
+      return js`(${t} = ${first},\n    ${joined(steps, js`\n    && `)} ? ${t} : ${this.timeDifference(expr)})`;
     });
+  }
+
+  /** One ISO time minus another, without a string for either; NaN for any other arithmetic. */
+  private timeDifference({ operands, operators }: Expr & { kind: 'arithmetic' }): Code {
+    if (operators.join() !== '-') return js`NaN`;
+    const [left, right] = operands.map((operand) => {
+      const fixed = new Instant();
+      if (operand.kind === 'constant') return readStatedTime(operand.value, fixed) ? this.pool(fixed) : undefined;
+      return operand.kind === 'field' ? this.time(operand) : undefined;
+    });
+    if (!left || !right) return js`NaN`;
+    const later = new Instant();
+    const hold = (time: Value | Instant) => time instanceof Instant && readTime(time, later);
+    const since = (time: Value | Instant) => (time instanceof Instant ? elapsed(time, later) : Number.NaN);
+    return js`(${this.pool(hold)}(${left}) ? ${this.pool(since)}(${right}) : NaN)`;
   }
 
   private withTemporary(write: (temporary: Code) => Code): Code {

@@ -29,6 +29,11 @@ function operation(
   };
 }
 
+export function elapsed(from: Instant, to: Instant): number {
+  const whole = to.ms - from.ms;
+  return to.nanos === from.nanos ? whole : (whole * 1e6 + (to.nanos - from.nanos)) / 1e6;
+}
+
 /** From one time to another, either of which may be an epoch. */
 export function millisecondsBetween(a: Value, b: Value): number | null {
   if (typeof b !== 'string' || b !== earlierText) {
@@ -37,8 +42,7 @@ export function millisecondsBetween(a: Value, b: Value): number | null {
     if (typeof b === 'string') earlierText = b;
   }
   if (!readTime(a, later)) return null;
-  const whole = later.ms - earlier.ms;
-  return later.nanos === earlier.nanos ? whole : (whole * 1e6 + (later.nanos - earlier.nanos)) / 1e6;
+  return elapsed(earlier, later);
 }
 
 function movedTime(time: Value, duration: Value, direction: number): string | null {

@@ -6,6 +6,7 @@ import type { Path } from '../core/path.js';
 import { Instant, readIsoTime, readStatedTime } from '../core/time.js';
 import { isTruthy } from '../core/value.js';
 import type { StaticType } from '../functions/signature.js';
+import type { Expression } from '../syntax/tree.js';
 import { call, constant, type Expr, typeOf } from './expression.js';
 
 const MAX_NAME_PARTS = 64;
@@ -36,11 +37,25 @@ export function isTextTime(expr: Expr): boolean {
 }
 
 /** Any value as a test. A string alone searches the event, whose text `raw` gives. */
-export function checkCondition(expr: Expr, _span?: Span, raw?: () => Expr): Expr {
+export function checkCondition(expr: Expr, _span: Span, raw: () => Expr): Expr {
   if (typeOf(expr) === 'boolean') return expr;
   if (expr.kind !== 'constant') return call('truthy', expr);
   if (typeof expr.value !== 'string') return constant(isTruthy(expr.value));
-  return call('mentions', raw?.() ?? { kind: 'origin', name: 'raw' }, constant([expr.value]));
+  return call('mentions', raw(), constant([expr.value]));
+}
+
+/** Refuses two slips that would pass for conditions: `a == 1 or 2`, and SQL's `lower(a) || b`. */
+export function checkAlternatives(nodes: readonly Expression[], tests: readonly Expr[], text: string): void {
+  const number = nodes.find((node) => node.kind === 'literal' && typeof node.value === 'number');
+  if (number && nodes.some((node) => node.kind === 'compare')) {
+    const hint = 'to test for several values, write a in (x, y)';
+    throw new QueryError('a condition is needed here, but this is a number', number.span, hint);
+  }
+  const values = tests.flatMap((test) => (test.kind === 'call' && test.name === 'truthy' ? test.args : []));
+  const between = { start: nodes[0].span.end, end: nodes[1].span.start };
+  const joinsText = values.length === tests.length && values.some((value) => typeOf(value) === 'string');
+  if (joinsText && text.slice(between.start, between.end).includes('||'))
+    throw new QueryError("|| means 'or', and does not join text", between, 'write concat(a, b)');
 }
 
 export function checkNumber(expr: Expr, span: Span): Expr {

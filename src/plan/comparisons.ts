@@ -5,7 +5,7 @@ import { didYouMean, QueryError, type Span } from '../core/errors.js';
 import { toNumber } from '../core/number.js';
 import { SEVERITIES, spelledSeverity } from '../core/severity.js';
 import { isList, isNull, type Value } from '../core/value.js';
-import { KINDS, kindOfLiteral } from '../functions/kinds.js';
+import { kindOfLiteral } from '../functions/kinds.js';
 import { comparesWithTimes, isOrdering, type Reading, readingAs } from '../functions/orderings.js';
 import { entryOf } from '../functions/table.js';
 import { isIsoConstant } from './checks.js';
@@ -54,17 +54,12 @@ function refuseMismatch(subject: Expr, literal: Value, reading: Reading, span?: 
     const hint = "write it like '2027-03-04', and read such a field with parse_time(x, 'dd/MM/yyyy')";
     throw new QueryError(`${text} would compare as text, not as a date`, span, hint);
   }
-  const type = typeOf(subject);
-  if (type === 'time' && reading !== 'time' && !(reading === 'text' && comparesWithTimes(String(literal)))) {
+  if (typeOf(subject) === 'time' && reading !== 'time' && !(reading === 'text' && comparesWithTimes(String(literal)))) {
     const hint =
       reading === 'duration'
         ? `write ago(${text}) for that long ago`
         : "write a whole time, as in '2027-03-08 18:59', or compare format_time(t, 'HH:mm')";
     throw new QueryError(`a time cannot be compared with ${text}`, span, hint);
-  }
-  if (type === 'number' && reading !== 'number' && reading !== 'time') {
-    const noun = reading === 'text' ? 'text' : KINDS[reading].noun;
-    throw new QueryError(`a number cannot be compared with ${noun}, ${text}`, span, 'write a plain number');
   }
 }
 

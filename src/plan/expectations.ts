@@ -229,6 +229,9 @@ function ofArithmetic(expr: Expr & { kind: 'arithmetic' }, loops: readonly Loop[
 
 /** A function that only converts its argument hands the need on to that. */
 function needing(subject: Expr, readings: readonly Reading[], loops: readonly Loop[], literal?: Value): Found[] {
+  const type = typeOf(subject);
+  const expectation: Found = { subject, loops, check: { kind: 'readable', readings, literal } };
+  if (type === 'number' && !readings.includes('number') && !readings.includes('time')) return [expectation];
   if (subject.kind === 'call') {
     const { name, args } = subject;
     const { readsTime, timeAt = 0, parameters, sources } = entryOf(name);
@@ -237,8 +240,5 @@ function needing(subject: Expr, readings: readonly Reading[], loops: readonly Lo
     if (readsTime) return needing(args[timeAt], ['time'], loops);
     if (parameters[0] === 'number') return needing(args[0], ['number'], loops);
   }
-  const type = typeOf(subject);
-  return type === 'any' || type === 'string'
-    ? [{ subject, loops, check: { kind: 'readable', readings, literal } }]
-    : [];
+  return type === 'any' || type === 'string' ? [expectation] : [];
 }

@@ -66,7 +66,6 @@ describe('a literal decides how the other side is read', () => {
   it.each([
     ["x > '03/04/2027'", 'would compare as text'],
     ["timestamp(x) > '18:59'", 'a time cannot be compared'],
-    ["length(x) > '5m'", 'a number cannot be compared with a duration'],
     ['severity() >= 40', "gives a level's name"],
     ["severity() == 'erorr'", "gives a level's name"],
     ['select now() - 300', 'a number is needed'],

@@ -50,6 +50,10 @@ describe('a value that cannot be read', () => {
     });
   });
 
+  it('may be one that the query worked out', async () => {
+    expect((await told("x * 2 > '5m'", [{ x: 1 }])).failure).toContain('no unit');
+  });
+
   it('is found among the elements of a list', async () => {
     expect((await told('i[*].n > 5', [{ i: [{ n: 'a' }] }])).failure).toContain('value of i[*].n');
     expect((await told('select sum(i[*].n)', [{ i: [{ n: 'a' }, { n: 1 }] }])).warning).toContain('value of i[*].n');
