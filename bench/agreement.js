@@ -1,12 +1,13 @@
 // Decides whether the saved outputs of two tools say the same. Lines are first hashed as bytes, into many buckets;
 // only those of the buckets that differ are parsed, to see whether they differ in more than spelling.
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { parse as parseCsv } from 'csv-parse/sync';
 import { scramble } from './data/random.js';
 import { Digest } from './digest.js';
 
 const NEWLINE = 10;
-const BUCKETS = 1 << 20;
+/** Enough that a line which differs seldom shares its bucket with one that does not. */
+const bucketsFor = (path) => 1 + Math.floor(statSync(path).size / 32);
 const cellValue = (cell) => (/^-?\d+(\.\d+)?(e[-+]?\d+)?$/.test(cell) ? Number(cell) : cell);
 
 const PARSE_LINE = {
@@ -72,15 +73,16 @@ let last;
 
 /** One reference is compared with several outputs, so its hashes are kept. */
 function referenceHashes(reference, anyOrder) {
-  if (last?.reference !== reference) last = { reference, hashes: hashLines(reference.path, anyOrder) };
+  if (last?.reference !== reference)
+    last = { reference, hashes: hashLines(reference.path, anyOrder, bucketsFor(reference.path)) };
   return last.hashes;
 }
 
-function hashLines(path, anyOrder) {
-  const sums = new Uint32Array(BUCKETS);
+function hashLines(path, anyOrder, buckets) {
+  const sums = new Uint32Array(buckets);
   scanLines(path, (start, end, number) => {
     const hash = hashLine(start, end, anyOrder ? 0 : scramble(number));
-    sums[hash % BUCKETS] += hash;
+    sums[hash % buckets] += hash;
   });
   return sums;
 }
@@ -91,24 +93,24 @@ function digestOf(path, { format = 'ndjson', anyOrder }, differs) {
   if (format === 'json') JSON.parse(readFileSync(path, 'utf8')).forEach(add);
   else {
     scanLines(path, (start, end, number) => {
-      const bucket = hashLine(start, end, anyOrder ? 0 : scramble(number)) % BUCKETS;
-      if (differs(bucket)) add(PARSE_LINE[format](block.toString('utf8', start, end)), number);
+      const hash = hashLine(start, end, anyOrder ? 0 : scramble(number));
+      if (differs(hash)) add(PARSE_LINE[format](block.toString('utf8', start, end)), number);
     });
   }
   return digest;
 }
 
 export function sameLines(path, otherPath) {
-  const others = hashLines(otherPath, false);
-  return hashLines(path, false).every((sum, bucket) => sum === others[bucket]);
+  return hashLines(path, false, 1)[0] === hashLines(otherPath, false, 1)[0];
 }
 
 /** `reference` is an object with the `path` of the other output. */
 export function outputsAgree(path, reference, benchmark) {
   const { weaker, anyOrder } = benchmark;
-  const [ours, theirs] = [hashLines(path, anyOrder), referenceHashes(reference, anyOrder)];
-  const differs = (bucket) => ours[bucket] !== theirs[bucket];
-  if (!ours.some((_, bucket) => differs(bucket))) return true;
+  const theirs = referenceHashes(reference, anyOrder);
+  const ours = hashLines(path, anyOrder, theirs.length);
+  if (Buffer.from(ours.buffer).equals(Buffer.from(theirs.buffer))) return true;
+  const differs = (hash) => ours[hash % ours.length] !== theirs[hash % ours.length];
   if (weaker) return weaker.agree(readFileSync(path, 'utf8'), readFileSync(reference.path, 'utf8'));
   return digestOf(path, benchmark, differs).equals(digestOf(reference.path, benchmark, differs));
 }

@@ -89,7 +89,7 @@ export default [
     name: 'floats: number functions',
     input: 'floats.ndjson',
     mql: 'select sqrt(abs(x)) + pow(price, 2) as a, ln(y) - log10(tiny) as b, floor(x) + ceil(y) as c, round(x, 2) as d, least(x, price) + greatest(y, price) as f',
-    duckdb: `select sqrt(abs(x)) + pow(price, 2) as a, ln(y) - log10(tiny) as b, floor(x) + ceil(y) as c,
+    duckdb: `select sqrt(abs(x)) + pow(price, 2) as a, ln(y) - log10(tiny) as b, (floor(x) + ceil(y))::int as c,
       round(x, 2) as d, least(x, price) + greatest(y, price) as f from {events}`,
   },
   {
