@@ -69,7 +69,7 @@ export class Run {
         scheduler.isTickDue = true;
         scheduler.bell.ring();
       };
-      if (job.settings.hasStream) timer = setInterval(tick, tuning.tickMs);
+      if (job.settings.hasStream) timer = setInterval(tick, tuning.tickMs).unref();
       const feeds = main.joins.flatMap((join) =>
         job.settings.lookups.has(join.stage.source) ? [] : [this.feed(join, joined.get(join.stage.source))],
       );

@@ -1,4 +1,5 @@
 import type { Socket, SocketConstructorOpts } from 'node:net';
+import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
 import type { Chunks } from './chunks.js';
 
@@ -24,6 +25,7 @@ export class PipeChunks implements Chunks {
   private wake: (() => void) | undefined;
 
   constructor(descriptor: number) {
+    if (process.versions.bun) throw new RunError('a pipe cannot be read by its path on Bun; give it as a stream');
     const onread = { buffer: () => this.room(), callback: (count: number) => this.took(count) };
     const options: SocketConstructorOpts & { onread: unknown } = {
       fd: descriptor,
