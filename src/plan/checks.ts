@@ -37,7 +37,7 @@ export function isTextTime(expr: Expr): boolean {
 }
 
 /** Any value as a test. A string alone searches the event, whose text `raw` gives. */
-export function checkCondition(expr: Expr, _span: Span, raw: () => Expr): Expr {
+export function checkCondition(expr: Expr, raw: () => Expr): Expr {
   if (typeOf(expr) === 'boolean') return expr;
   if (expr.kind !== 'constant') return call('truthy', expr);
   if (typeof expr.value !== 'string') return constant(isTruthy(expr.value));

@@ -12,7 +12,7 @@ import type { Comparison, Expression, Over } from '../syntax/tree.js';
 import { plainAggregate } from './aggregate-calls.js';
 import { arithmeticOf } from './arithmetic.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
-import { checkCondition, checkNumber, checkPathSize } from './checks.js';
+import { checkAlternatives, checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
 import { call, constant, type Expr, followedBy, type Loop } from './expression.js';
@@ -64,9 +64,7 @@ export class Lowerer {
 
   /** A condition, which holds if it does for some element of each `[*]`. */
   condition(node: Expression): Expr {
-    return this.loops.looping('any', () =>
-      checkCondition(this.part(node), node.span, () => this.clause.origin('raw', node.span)),
-    );
+    return this.loops.looping('any', () => checkCondition(this.part(node), () => this.clause.origin('raw', node.span)));
   }
 
   /** Values that move through their `[*]` together. */
@@ -105,11 +103,11 @@ export class Lowerer {
           operators: ['-'],
         });
       case 'and':
-      case 'or':
-        return this.shared.rewrite({
-          kind: node.kind,
-          operands: node.operands.map((operand) => this.condition(operand)),
-        });
+      case 'or': {
+        const operands = node.operands.map((operand) => this.condition(operand));
+        if (node.kind === 'or') checkAlternatives(node.operands, operands, this.shared.text);
+        return this.shared.rewrite({ kind: node.kind, operands });
+      }
       case 'compare':
         return this.loops.looping('any', () => this.comparison(node.operator, node.left, node.right));
       case 'between':
