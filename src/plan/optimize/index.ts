@@ -1,33 +1,55 @@
 // The plan rules, in the order that they run. Each keeps the rows and their order.
 import type { Catalog } from '../catalog.js';
-import { identityOf } from '../expression.js';
-import type { Tree } from '../tree.js';
+import type { Node, Tree } from '../tree.js';
+import { nodesOf } from '../walk.js';
+import { resolveFields } from './fields/index.js';
 import { dropUnused, withoutIdleNodes } from './prune.js';
 import { pushFilters } from './push-filters.js';
 import { pushNeedles } from './push-needles.js';
-import { resolveFields } from './resolve-fields.js';
 import { shareRepeats } from './share.js';
 import { dropSorts, fuseTop } from './sorts.js';
 
-const RULES: readonly (readonly [string, (tree: Tree, catalog: Catalog) => Tree])[] = [
-  ['drop unused columns', dropUnused],
-  ['push fields', (tree, catalog) => dropUnused(resolveFields(tree, catalog))],
-  ['push filters', (tree) => dropUnused(pushFilters(tree))],
-  ['drop unused sorts', (tree) => dropUnused(dropSorts(tree))],
-  ['top-N', fuseTop],
-  ['share repeated expressions', shareRepeats],
+interface Rule {
+  readonly name: string;
+  /** It can change only a tree with such a node. Most queries, and a set has thousands, thus skip most rules. */
+  readonly needs: (node: Node) => boolean;
+  apply(tree: Tree, catalog: Catalog): Tree;
+}
+
+const is =
+  (...kinds: readonly Node['kind'][]) =>
+  (node: Node) =>
+    kinds.includes(node.kind);
+
+const RULES: readonly Rule[] = [
+  { name: 'drop unused columns', needs: is('project'), apply: dropUnused },
+  { name: 'push fields', needs: is('project'), apply: (tree, catalog) => dropUnused(resolveFields(tree, catalog)) },
+  {
+    name: 'push filters',
+    needs: (node) => node.kind === 'join' || (node.kind === 'filter' && node.input.kind !== 'scan'),
+    apply: (tree) => dropUnused(pushFilters(tree)),
+  },
+  { name: 'drop unused sorts', needs: is('sort'), apply: (tree) => dropUnused(dropSorts(tree)) },
+  { name: 'top-N', needs: is('sort', 'over'), apply: fuseTop },
+  { name: 'share repeated expressions', needs: () => true, apply: shareRepeats },
 ];
+
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  return [...new Set([...Object.keys(a), ...Object.keys(b)])].every((key) =>
+    isSame(Reflect.get(a, key), Reflect.get(b, key)),
+  );
+}
 
 /** Notes in `fired` the rules that changed the tree. Without it, none is applied. */
 export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined): Tree {
   let tree: Tree = { root: withoutIdleNodes(bound.root), columns: bound.columns };
-  if (!fired) return pushNeedles(tree);
-  let before = identityOf(tree);
-  for (const [name, rule] of RULES) {
-    tree = rule(tree, catalog);
-    const after = identityOf(tree);
-    if (after !== before) fired.add(name);
-    before = after;
+  for (const { name, needs, apply } of fired ? RULES : []) {
+    if (!nodesOf(tree.root).some(needs)) continue;
+    const before = tree;
+    tree = apply(tree, catalog);
+    if (!isSame(before, tree)) fired?.add(name);
   }
   return pushNeedles(tree);
 }

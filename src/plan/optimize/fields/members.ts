@@ -1,9 +1,9 @@
 // What a path finds in an object that a list of columns builds, as far as that is known before any row is.
-import { flatName, keysOfStep, nameStep, type Path } from '../../core/path.js';
-import { inside } from '../catalog.js';
-import type { Column } from '../columns.js';
-import { EVENT, type Field, identityOf } from '../expression.js';
-import { leadingKeys, overlaps } from '../keys.js';
+import { flatName, keysOfStep, nameStep, type Path } from '../../../core/path.js';
+import { inside } from '../../catalog.js';
+import { type Column, isSpread } from '../../columns.js';
+import { EVENT, type Field, identityOf } from '../../expression.js';
+import { leadingKeys, overlaps } from '../../keys.js';
 
 export interface Member {
   readonly field: Field;
@@ -13,30 +13,46 @@ export interface Member {
   readonly under?: readonly string[];
 }
 
-export function memberOf(columns: readonly Column[], path: Path): Member | 'missing' | 'unknown' {
-  const keys = leadingKeys(path);
-  if (keys.length === 0) return 'unknown';
-  const name = flatName(path);
-  // Beside a spread, a named column replaces the key of its name.
-  const replaces = (column: Column) => column.kind === 'named' && keys.every((key) => key === column.name);
-  const isReplaced = columns.some(replaces);
-  const writers = columns.filter((column) => {
-    switch (column.kind) {
-      case 'named':
-        return overlaps(column.name, name);
-      case 'path':
-        return (
-          overlaps([...(column.under ?? []), flatName(column.value.path)].join('.'), name) ||
-          (hasIndex(column.value.path) && keys.some((key) => leadingKeys(column.value.path).includes(key)))
-        );
-      case 'prefix':
-        return !isReplaced && keys.some((key) => key.startsWith(column.prefix));
-      default:
-        return !isReplaced;
+export class Members {
+  private readonly spreads: readonly Column[];
+  /** The other columns, by the first part of their name. */
+  private readonly byStart = new Map<string, Column[]>();
+
+  constructor(columns: readonly Column[]) {
+    this.spreads = columns.filter(isSpread);
+    for (const column of columns) {
+      if (isSpread(column)) continue;
+      const start = startOf(nameOf(column));
+      this.byStart.set(start, [...(this.byStart.get(start) ?? []), column]);
     }
-  });
-  if (writers.length === 0) return 'missing';
-  return (writers.length === 1 && writtenBy(writers[0], path)) || 'unknown';
+  }
+
+  at(path: Path): Member | 'missing' | 'unknown' {
+    const keys = leadingKeys(path);
+    if (keys.length === 0) return 'unknown';
+    const name = flatName(path);
+    // An index turns into a key, which another path may or may not spell.
+    const own = (this.byStart.get(startOf(name)) ?? []).filter(
+      (column) => overlaps(nameOf(column), name) || (column.kind === 'path' && hasIndex(column.value.path)),
+    );
+    // Beside a spread, a named column replaces the key of its name.
+    const isReplaced =
+      !keys[keys.length - 1].includes('.') && own.some((column) => column.kind === 'named' && column.name === keys[0]);
+    const spreads = this.spreads.filter(
+      (spread) => !isReplaced && (spread.kind !== 'prefix' || keys.some((key) => key.startsWith(spread.prefix))),
+    );
+    const [writer, second] = [...own, ...spreads];
+    return writer ? (!second && writtenBy(writer, path)) || 'unknown' : 'missing';
+  }
+}
+
+function nameOf(column: Column): string {
+  if (column.kind === 'path') return [...(column.under ?? []), flatName(column.value.path)].join('.');
+  return column.kind === 'named' ? column.name : '';
+}
+
+function startOf(name: string): string {
+  return name.split('.', 1)[0];
 }
 
 function hasIndex(path: Path): boolean {
@@ -67,7 +83,6 @@ function writtenBy(column: Column, path: Path): Member | undefined {
   const startsAlike = identityOf(path.slice(0, value.path.length)) === identityOf(value.path);
   const rest = startsAlike ? path.slice(value.path.length) : only?.kind === 'key' && !second && after(only.key, path);
   if (!rest) return undefined;
-  // The event may have a key "a.b" that the object, which holds only `a`, does not.
   return { field: inside(value, rest), dropsNull: rest.length === 0, under: startsAlike ? [] : undefined };
 }
 
