@@ -32,6 +32,7 @@ const LOG_DATE_LENGTH = 'dd/MMM/yyyy'.length;
 const HOUR_MINUTE_LENGTH = 'HH:mm'.length;
 /** So far below zero that any number built from it is negative. */
 const NOT_DIGITS = -100_000;
+const RARER_INITIALS = '0123456789MTWFS';
 const RARER_START = /^(?:\d\d? |Mon|Tue|Wed|Thu|Fri|Sat|Sun)/;
 /** Go's zone name and monotonic clock, or RFC 9557's `[Asia/Tokyo]`. The offset before them says all. */
 const AFTER_OFFSET = /^(?:(?: (?:[A-Z][A-Za-z]{1,4}|[+-]\d{2,4}))?(?: m=[+-][\d.]+)?|(?:\[[^[\]]+\])+)$/;
@@ -68,7 +69,7 @@ export function readTextTime(text: string, into: Instant): boolean {
 
 function readRarerTime(text: string, into: Instant): boolean {
   if (text.length < SHORTEST_RESPELT || text.length > LONGEST_TIME) return false;
-  const mayBeOne = text.charCodeAt(8) === UPPER_T || (text.includes(':') && RARER_START.test(text));
+  const mayBeOne = text.charCodeAt(8) === UPPER_T || (RARER_INITIALS.includes(text[0]) && RARER_START.test(text));
   const iso = mayBeOne ? respeltAsIso(text) : undefined;
   return iso !== undefined && readIsoTime(iso, into);
 }

@@ -1,6 +1,6 @@
 // `<`, `<=`, `>` and `>=`: plain, and in a form for each kind that a literal can impose, such as `time <`.
 
-import { formatInstant, Instant, readStatedTime } from '../core/time.js';
+import { compareInstants, formatInstant, Instant, readStatedTime, readTime } from '../core/time.js';
 import { isBlank, type Value } from '../core/value.js';
 import { compareText, equals, order } from './compare.js';
 import { compareAs, KIND_NAMES, KINDS, type Kind, type KindName } from './kinds.js';
@@ -35,6 +35,7 @@ export function readingAs(reading: Reading, operator: string): string {
 
 /** The right side is usually a constant, so it is read only when it changes. */
 function comparer(kind: Kind): Compare {
+  if (kind === KINDS.time) return timeComparer();
   let lastRight: Value;
   let place = Number.NaN;
   return (a, b) => {
@@ -43,6 +44,20 @@ function comparer(kind: Kind): Compare {
       place = kind.place(b);
     }
     return compareAs(kind, a, b, place);
+  };
+}
+
+/** Time filters are common, and instants compare without the doubles of their places. */
+function timeComparer(): Compare {
+  const right = new Instant();
+  let lastRight: Value;
+  let isTime = false;
+  return (a, b) => {
+    if (b !== lastRight || typeof b === 'object') {
+      lastRight = b;
+      isTime = readTime(b, right);
+    }
+    return isTime && readTime(a, instant) ? compareInstants(instant, right) : Number.NaN;
   };
 }
 

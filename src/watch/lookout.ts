@@ -23,6 +23,7 @@ const SHAPE_BITS = 8;
 const HIGH_BITS = 0xf0f0f0f0 | 0;
 /** A shape has this many of a value's first bytes, and its last four. */
 const OPENING_BYTES = 12;
+const SHORTEST_CLOCK_TIME = '"yyyy-MM-dd HH:mm:ss"'.length;
 
 /** An index past a list's end is no slip of the name. */
 export function upToIndex(field: Field): Field {
@@ -88,13 +89,23 @@ export class Lookout {
     const offset = find(first) - first;
     this.shapes ??= new Int32Array(1 << SHAPE_BITS);
     const { shapes } = this;
+    // A log's times have one length and one year, so most need no hashing.
+    let lastLongHead = 0;
+    let lastLongOpening = 0;
     for (let record = first; record < end; record += recordBytes) {
       const slot = hasFixedSlot ? record + offset : find(record);
       const head = heap.words[slot >> 2];
       if ((head & KIND_MASK) <= lastSkipped) continue;
-      const shape = shapeOf(heap, head, heap.startOf(slot), heap.lengthOf(slot));
-      if (shapes[shape >>> (32 - SHAPE_BITS)] === shape) continue;
-      if (examiner.note(reader.value(slot)) !== false || !countsAll) shapes[shape >>> (32 - SHAPE_BITS)] = shape;
+      const start = heap.startOf(slot);
+      if (head === lastLongHead && heap.view.getInt32(start, true) === lastLongOpening) continue;
+      const length = heap.lengthOf(slot);
+      const shape = shapeOf(heap, head, start, length);
+      const cell = shape >>> (32 - SHAPE_BITS);
+      if (shapes[cell] !== shape && examiner.note(reader.value(slot)) === false && countsAll) continue;
+      shapes[cell] = shape;
+      if (length < SHORTEST_CLOCK_TIME) continue;
+      lastLongHead = head;
+      lastLongOpening = heap.view.getInt32(start, true);
     }
   }
 }
