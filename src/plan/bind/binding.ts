@@ -61,8 +61,10 @@ export interface Side {
   /** In a join of Mantis's, the column `b.field` keeps its `b`. */
   readonly keepsQualifier?: boolean;
   readonly object: Field;
-  /** How `*` writes it. */
-  readonly stars: readonly { readonly except: readonly Path[]; readonly qualifier?: string }[];
+  /** `*` writes a key of it that an earlier source has as `qualifier.key`, or else not at all. */
+  readonly qualifier?: string;
+  /** The keys of `using`, which `*` writes once. `isOuter` if a row may have no left side to give them. */
+  readonly shared?: { readonly paths: readonly Path[]; readonly isOuter: boolean };
   note(path: Path): void;
 }
 

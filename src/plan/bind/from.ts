@@ -71,7 +71,7 @@ function alone(rows: Rows, names: readonly string[], qualifies: boolean): Relati
   const { event, note } = rows;
   return {
     ...rows,
-    sides: [{ names, qualifies, object: event, stars: [{ except: [] }], note }],
+    sides: [{ names, qualifies, object: event, note }],
     field: (path) => inside(event, path),
   };
 }

@@ -4,7 +4,7 @@ import { flatName, keyPath, type Path } from '../../core/path.js';
 import type { Expression, FieldPath, Join as MantisJoin, SqlJoin } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { checkPathSize } from '../checks.js';
-import { starOf } from '../columns.js';
+import { type Column, starOf } from '../columns.js';
 import { call, constant, type Expr, type Field } from '../expression.js';
 import { leadingKeys } from '../keys.js';
 import type { Join, Node } from '../tree.js';
@@ -31,7 +31,12 @@ function asColumns(relation: Relation, { catalog }: Binding): Relation {
 
 function paired(join: Node, sides: readonly Side[], left: Relation, { catalog }: Binding): Relation {
   const projection = new Projection(join, catalog);
-  const stars = sides.flatMap(({ object, stars }) => stars.map((star) => ({ ...starOf(object), ...star })));
+  const stars = sides.flatMap(({ object, qualifier, shared }): Column[] => {
+    const rest = { ...starOf(object, shared?.paths), qualifier };
+    if (!shared?.isOuter) return [rest];
+    const row = shared.paths.map((path): Column => ({ kind: 'path', value: inside(object, path) }));
+    return [starOf(projection.define('keys', { row })), rest];
+  });
   const event = projection.define('row', { row: stars }, 'view');
   // Mantis merges two events key by key, at their top level.
   const byKey = sides.some((side) => side.keepsQualifier);
@@ -112,12 +117,8 @@ export function sqlJoin(
           type: { kind: 'left' },
         }
       : { kind: 'join', left: left.node, right: right.node, keys, condition, type: { kind: syntax.type } };
-  // `*` shows a key of `using` once: the left one, or where no left row is, the right.
-  const except = syntax.using?.map(({ path }) => path) ?? [];
-  const restored = except.length > 0 && (syntax.type === 'right' || syntax.type === 'full') ? [{ except: [] }] : [];
-  const joined = right.sides.map((side) => ({
-    ...side,
-    stars: [{ except, qualifier: side.names[0] ?? 'right' }, ...restored],
-  }));
+  const isOuter = syntax.type === 'right' || syntax.type === 'full';
+  const shared = syntax.using && { paths: syntax.using.map(({ path }) => path), isOuter };
+  const joined = right.sides.map((side) => ({ ...side, qualifier: side.names[0] ?? 'right', shared }));
   return paired(join, [...left.sides, ...joined], left, binding);
 }
