@@ -3,10 +3,15 @@ import { Run } from '../engine/run.js';
 import { inputsOf } from '../engine/sources.js';
 import type { InputSpec } from '../input/open.js';
 import { expandOperands } from '../input/operands.js';
-import type { Plan } from '../plan/stages.js';
+import { testsWholeText } from '../plan/demands.js';
+import { filterOf, type Plan } from '../plan/stages.js';
 import { canStartWorkers } from '../system/workers.js';
 import { specOf } from './arguments.js';
 import type { QueryOptions } from './types.js';
+
+function wantsText({ stages }: Plan): boolean {
+  return stages.flatMap((stage) => filterOf(stage).where ?? []).some(testsWholeText);
+}
 
 /** Runs a plan. Each chunk lasts until the next is asked for. */
 export async function* runPlan(
@@ -15,7 +20,7 @@ export async function* runPlan(
   options: QueryOptions,
 ): AsyncGenerator<Uint8Array> {
   const { maxLine, onWarning, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen } = options;
-  const { memory, input: format, text, tail } = options;
+  const { memory, input: format, text = wantsText(plan), tail } = options;
   const threads = canStartWorkers() ? options.threads : 1;
   const sources = new Map(Object.entries(options.sources ?? {}).map(([name, source]) => [name, specOf(source)]));
   const settings = { threads, maxLine, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen, memory };

@@ -37,7 +37,7 @@ export interface QueryOptions extends CompileOptions {
   readonly memory?: number;
   /** How to read files and bytes. By default, by a file's extension and by how each line looks. */
   readonly input?: 'json' | 'logfmt' | 'text' | 'csv' | 'tsv';
-  /** Reads a line of plain text as the event `{"text":"..."}`. By default, only if the query tests `raw()`. */
+  /** Reads a line of plain text as the event `{"text":"..."}`. By default, only if the query searches or tests `raw()`. */
   readonly text?: boolean;
   /** Reads only so many events at the end of each file or source of bytes. */
   readonly tail?: number;

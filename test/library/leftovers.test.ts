@@ -58,6 +58,35 @@ describe('the library leaves nothing behind', () => {
       const joined = queryBytes('select m from a join b 600 seconds on n', silent('{"n":1}\\n'), { sources });
       assert.deepEqual(await first(joined), { m: 2 });`));
 
+  it.each([
+    ['a threaded run', "queryFiles('select n', log, { threads: 2 })"],
+    ['a run that gives bytes', "queryFiles('select n', log, { threads: 2 }).bytes()"],
+    ['a followed file', "queryFiles('select n', 'small.log', { follow: true })"],
+    ['windows of a silent stream', "queryBytes('select sum(n) as n window 10ms', silent('{\"n\":1}\\n'))"],
+    ['silent events', "queryEvents('select distinct n', silent({ n: 1 }, true))"],
+  ])('that holds the process, when the iterator of %s is dropped', (_, result) =>
+    expectQuietEnd(`
+      fs.writeFileSync('small.log', '{"n":1}\\n');
+      const silent = (start, objectMode) => {
+        const stream = new PassThrough({ objectMode });
+        stream.write(start);
+        return stream;
+      };
+      globalThis.iterator = ${result}[Symbol.asyncIterator]();
+      assert.equal((await iterator.next()).done, false);`),
+  );
+
+  it('once a dropped iterator is collected', () =>
+    expectQuietEnd(
+      `await queryFiles('select n', log, { threads: 2 })[Symbol.asyncIterator]().next();
+      assert.equal(workers.length, 1);
+      while (workers[0].threadId !== -1) {
+        gc();
+        await sleep(5);
+      }`,
+      ['--expose-gc'],
+    ));
+
   it('and closes its files, however a run ends', () =>
     expectQuietEnd(`
       fs.writeFileSync('a.log', '{"n":1}\\nbad\\n');
