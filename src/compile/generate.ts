@@ -286,6 +286,8 @@ function readsInstant(expr: Expr): boolean {
 function isPlainDouble(expr: Expr): boolean {
   if (expr.kind === 'call') return entryOf(expr.name).onDoubles !== undefined;
   return (
-    expr.kind === 'field' || expr.kind === 'arithmetic' || (expr.kind === 'constant' && typeof expr.value === 'number')
+    expr.kind === 'field' ||
+    expr.kind === 'arithmetic' ||
+    (expr.kind === 'constant' && !Number.isNaN(asDouble(expr.value)))
   );
 }

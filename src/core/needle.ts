@@ -23,7 +23,7 @@ export function keyNeedle(key: string, bounds?: Bounds): Needle {
 }
 
 export function needleText({ text, bounds, ignoresCase }: Needle): string {
-  if (!bounds) return ignoresCase ? `${text} in any case` : text;
+  if (!bounds) return ignoresCase ? `(?i)${text}` : text;
   const { low, high, isOpen } = bounds;
   if (low === high) return `${text}: ${low}`;
   if (high === Infinity) return `${text}: ${isOpen ? '>' : '>='} ${low}`;

@@ -64,3 +64,8 @@ export function respeltAsIso(text: string): string | undefined {
   }
   return undefined;
 }
+
+/** `03/04/2027`, which is no time since either number may be the month, and whose spelling has no useful order. */
+export function isAmbiguousDate(text: string): boolean {
+  return /^\d\d?([/.-])\d\d?\1\d{4}(?: |$)/.test(text);
+}

@@ -34,7 +34,7 @@ function workOf(stage: Stage, site: Site): Work {
   }
 }
 
-function usesOf(stage: Stage): Uses {
+export function usesOf(stage: Stage): Uses {
   const { named, where } = filterOf(stage);
   const uses = { named, conditions: where ? [where] : [] };
   if (stage.kind === 'aggregate') {

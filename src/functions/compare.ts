@@ -14,6 +14,7 @@ import {
   RANK_TIME,
 } from '../core/ranks.js';
 import { Instant, readStatedTime } from '../core/time.js';
+import { isAmbiguousDate } from '../core/time-forms.js';
 import { isBlank, isList, isNull, isObject, member, type Value } from '../core/value.js';
 import { compareAs, KINDS, type Kind } from './kinds.js';
 
@@ -50,6 +51,7 @@ export function order(a: Value, b: Value): number {
     return kind ? compareAs(kind, a, b) : Number.NaN;
   }
   if (typeof a !== 'string' || typeof b !== 'string') return Number.NaN;
+  if (isAmbiguousDate(a) && isAmbiguousDate(b)) return Number.NaN;
   // Beside other text, "12" and "3d" are text too, as among hexadecimal ids.
   return left !== right && (isBlank(a) || isBlank(b)) ? Number.NaN : compareText(a, b);
 }

@@ -1,5 +1,6 @@
 // `<`, `<=`, `>` and `>=`: plain, and in a form for each kind that a literal can impose, such as `time <`.
 
+import { toNumber } from '../core/number.js';
 import { compareInstants, formatInstant, Instant, readStatedTime, readTime } from '../core/time.js';
 import { isBlank, type Value } from '../core/value.js';
 import { compareText, equals, order } from './compare.js';
@@ -72,11 +73,16 @@ export function compareWithText(value: Value, text: Value): number {
   return comparesWithTimes(text) ? compareText(formatInstant(instant.ms), text.replace(' ', 'T')) : Number.NaN;
 }
 
+/** A quoted number also takes one that is padded with zeros, as in `format_time(t, 'HH') < '12'`. */
+export function compareWithNumber(value: Value, number: Value): number {
+  const isPadded = typeof number === 'string' && typeof value === 'string' && value[0] === '0';
+  return compareAs(KINDS.number, isPadded ? value.replace(/^0+(?=\d)/, '') : value, number);
+}
+
 function plainOrdering(operator: Ordering): FunctionEntry {
   const holds = HOLDS[operator];
   const bind: FunctionEntry['bind'] = ([, right]) => {
-    const compare =
-      typeof right?.value === 'number' || typeof right?.value === 'bigint' ? comparer(KINDS.number) : order;
+    const compare = right && toNumber(right.value) !== null ? compareWithNumber : order;
     return (a, b) => holds(typeof a === 'number' && typeof b === 'number' && a !== b ? a - b : compare(a, b));
   };
   return { parameters: ['any', 'any'], returns: 'boolean', shortcut: { kind: 'ordering', operator }, bind };

@@ -60,7 +60,8 @@ function anchorsOfTest(test: Expr & { kind: 'call' }): Anchor[] {
   if (ordering) {
     const { reading: of, operator } = ordering;
     const [bound, most] = [of === 'text' ? Number.NaN : KINDS[of].place(right.value), Number.MAX_VALUE];
-    if (of === 'text' || Number.isNaN(bound)) return [];
+    // A quoted number also takes padded ones, which have no place among numbers.
+    if (of === 'text' || Number.isNaN(bound) || (of === 'number' && typeof right.value === 'string')) return [];
     return [
       {
         kind: 'range',

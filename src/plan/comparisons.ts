@@ -2,8 +2,8 @@
 
 import { spelledDuration } from '../core/duration.js';
 import { didYouMean, QueryError, type Span } from '../core/errors.js';
-import { toNumber } from '../core/number.js';
 import { SEVERITIES, spelledSeverity } from '../core/severity.js';
+import { isAmbiguousDate } from '../core/time-forms.js';
 import { isList, isNull, type Value } from '../core/value.js';
 import { kindOfLiteral } from '../functions/kinds.js';
 import { comparesWithTimes, isOrdering, type Reading, readingAs } from '../functions/orderings.js';
@@ -17,7 +17,6 @@ import { unitOf } from './units.js';
 export type ListOperator = 'in' | '==+' | '==*';
 
 const MAX_REPEATED_PARTS = 100_000;
-const DAY_OR_MONTH_FIRST = /^\d\d?([/.-])\d\d?\1\d{4}(?: |$)/;
 const TIMES_AS_NUMBERS = ['tick', 'epoch_ms'];
 
 function isTime(side: Expr, other: Expr): boolean {
@@ -50,7 +49,7 @@ function inMilliseconds(subject: Expr): Expr | undefined {
 
 function refuseMismatch(subject: Expr, literal: Value, reading: Reading, span?: Span): void {
   const text = exprText(constant(literal));
-  if (reading === 'text' && DAY_OR_MONTH_FIRST.test(String(literal))) {
+  if (reading === 'text' && isAmbiguousDate(String(literal))) {
     const hint = "write it like '2027-03-04', and read such a field with parse_time(x, 'dd/MM/yyyy')";
     throw new QueryError(`${text} would compare as text, not as a date`, span, hint);
   }
@@ -68,8 +67,8 @@ function orderingWithLiteral(operator: string, subject: Expr, literal: Value, sp
   if (givesOnlyLevels(subject)) return call(readingAs('severity', operator), subject, constant(levelOf(literal, span)));
   const kind = kindOfLiteral(literal);
   if (kind === 'number') {
-    const number = constant(toNumber(literal));
-    return call(isTime(subject, number) ? readingAs('time', operator) : operator, subject, number);
+    const number = constant(literal);
+    return call(isTime(subject, constant(0)) ? readingAs('time', operator) : operator, subject, number);
   }
   const milliseconds = kind === 'duration' && inMilliseconds(subject);
   if (milliseconds) return call(operator, milliseconds, constant(spelledDuration(String(literal))));

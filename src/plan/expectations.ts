@@ -227,8 +227,18 @@ function ofArithmetic(expr: Expr & { kind: 'arithmetic' }, loops: readonly Loop[
   });
 }
 
+/** The `x` of `if(test, x)`, which is how an aggregate's `filter` arrives, unless the test looks at `x` itself. */
+function filteredValue(expr: Expr): Expr | undefined {
+  const isOneBranch = expr.kind === 'case' && expr.branches.length === 1 && typeOf(expr.otherwise) === 'null';
+  const isIf = expr.kind === 'call' && expr.name === 'if' && expr.args.length === 2;
+  const [test, value] = isOneBranch ? [expr.branches[0].when, expr.branches[0].result] : isIf ? expr.args : [];
+  return test && !partsOf(test).some((part) => identityOf(part) === identityOf(value)) ? value : undefined;
+}
+
 /** A function that only converts its argument hands the need on to that. */
 function needing(subject: Expr, readings: readonly Reading[], loops: readonly Loop[], literal?: Value): Found[] {
+  const filtered = filteredValue(subject);
+  if (filtered) return needing(filtered, readings, loops, literal);
   const type = typeOf(subject);
   const expectation: Found = { subject, loops, check: { kind: 'readable', readings, literal } };
   if (type === 'number' && !readings.includes('number') && !readings.includes('time')) return [expectation];
@@ -237,7 +247,7 @@ function needing(subject: Expr, readings: readonly Reading[], loops: readonly Lo
     const { readsTime, timeAt = 0, parameters, sources } = entryOf(name);
     if (sources) return [];
     if (name === 'duration') return needing(args[0], ['duration'], loops);
-    if (readsTime) return needing(args[timeAt], ['time'], loops);
+    if (readsTime) return [...needing(args[timeAt], ['time'], loops), ...(type === 'string' ? [expectation] : [])];
     if (parameters[0] === 'number') return needing(args[0], ['number'], loops);
   }
   return type === 'any' || type === 'string' ? [expectation] : [];

@@ -71,8 +71,9 @@ function needlesOfTest(test: Test): AnyNeedle[] {
     const items = membership(test)?.items;
     if (items) return allOrNone(ofValues(subject, items));
     if (test.name === 'has' || test.name === 'truthy') return allOrNone([ofKey(subject)]);
-    if (isOrdering(test.name) && other.kind === 'constant' && typeof other.value === 'number') {
-      const [low, high] = test.name.startsWith('>') ? [other.value, Infinity] : [-Infinity, other.value];
+    const bound = isOrdering(test.name) && other.kind === 'constant' ? toNumber(other.value) : null;
+    if (typeof bound === 'number') {
+      const [low, high] = test.name.startsWith('>') ? [bound, Infinity] : [-Infinity, bound];
       return allOrNone([ofKey(subject, { low, high, isOpen: !test.name.endsWith('=') })]);
     }
   }

@@ -23,6 +23,8 @@ function forNumber(name: string, value: Value, isTested: boolean): string {
     case 'severity':
       return "compare with a name, as in severity() >= 'warn'";
     default:
+      if (/^0\d+$/.test(String(value)))
+        return `drop its leading zeros with number(regexp_extract(${name}, /[1-9].*|0$/))`;
       return typeof value === 'boolean'
         ? `count_if(${name}) counts where it is true, and if(${name}, 1, 0) gives a number`
         : `take the number out with number(regexp_extract(${name}, /[\\d.]+/))`;

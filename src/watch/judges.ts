@@ -4,7 +4,7 @@ import { isBlank, isNull, type Value } from '../core/value.js';
 import { ARITHMETIC } from '../functions/arithmetic.js';
 import { order, rankOf } from '../functions/compare.js';
 import { KINDS } from '../functions/kinds.js';
-import { compareWithText, type Reading } from '../functions/orderings.js';
+import { compareWithNumber, compareWithText, type Reading } from '../functions/orderings.js';
 import type { Check } from '../plan/expectations.js';
 
 /** Whether a value is as expected; undefined if it says nothing either way. */
@@ -15,6 +15,7 @@ function isAbsent(value: Value): boolean {
 }
 
 function canRead(reading: Reading, value: Value, literal: Value): boolean {
+  if (reading === 'number') return !Number.isNaN(compareWithNumber(value, toNumber(literal) === null ? 0 : literal));
   if (reading !== 'text') return !Number.isNaN(KINDS[reading].place(value));
   return !Number.isNaN(compareWithText(value, typeof literal === 'string' ? literal : ''));
 }

@@ -27,7 +27,8 @@ function numberOf(value) {
 let literalSide: { value } | undefined;
 
 function sign(a, b) {
-  const [x, y] = [numberOf(a), numberOf(b)];
+  const takesPadded = typeof a === 'string' && typeof b === 'string' && numberOf(literalSide?.value) !== undefined;
+  const [x, y] = [a, b].map((value) => numberOf(takesPadded && value === '01' ? '1' : value));
   if (x !== undefined && y !== undefined) return x < y ? -1 : Number(x > y);
   if (typeof a !== 'string' || typeof b !== 'string') return Number.NaN;
   const isBlank = [a, b].some((text) => text === '' || text === '-');

@@ -26,6 +26,8 @@ describe('a value that cannot be read', () => {
     ['select x - 60', '2027-03-08', 2, "x + '5m'"],
     ["select x + '5m'", 'today', 0, 'parse_time(x'],
     ['select sum(x)', true, 1, 'count_if(x)'],
+    ['select sum(x) filter (where n == 1)', 'a', 1, 'regexp_extract(x'],
+    ['x > 5', '007', 7, 'leading zeros'],
     ['select p99(round(x))', '1s', 1, 'duration(x)'],
     ['select avg(duration(x))', 5, '1s', 'no unit'],
     ['select count_if(x > 5)', 'a', 1, 'regexp_extract(x'],
@@ -48,6 +50,10 @@ describe('a value that cannot be read', () => {
       });
       expect(await told(query, eventsOf(good, null, '', '-'))).toEqual(NOTHING);
     });
+  });
+
+  it('is a date that could have its day or its month first', async () => {
+    expect((await told('a < b', [{ a: '03/04/2027', b: '04/01/2027' }])).failure).toContain('parse_time');
   });
 
   it('may be one that the query worked out', async () => {
