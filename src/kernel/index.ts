@@ -8,7 +8,7 @@ export {
   setCompact,
 } from './buffer';
 export { lineEnd, sameButForDigits } from './bytes';
-export { startsWithKey } from './formats/logfmt';
+export { startsWithKey } from './formats/logfmt-keys';
 export { prefixEnd } from './formats/prefix';
 export { copyRows } from './formats/tables';
 export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './hash/canonical';

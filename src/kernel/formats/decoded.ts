@@ -101,13 +101,3 @@ export function writeEscaped(to: usize, c: i32): usize {
   store<u8>(to, byteAt(HEX_DIGITS + (c & 15)), 5);
   return to + 6;
 }
-
-const TRUE_WORD = 0x65757274;
-const FALS_WORD = 0x736c6166;
-
-// @inline
-export function spellsBoolean(p: usize, length: usize): bool {
-  return length === 4
-    ? load<u32>(p) === TRUE_WORD
-    : length === 5 && load<u32>(p) === FALS_WORD && byteAt(p + 4) === 0x65;
-}

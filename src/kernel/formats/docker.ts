@@ -1,15 +1,16 @@
 // A record of Docker's json-file driver: {"log":"...\n","stream":"stdout","time":"..."}, perhaps with "attrs".
 
-import { CLOSE_OBJECT, LF, OPEN_OBJECT, SPACE } from '../../core/ascii';
+import { BACKSLASH, CLOSE_OBJECT, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
 import { setEnd } from '../buffer';
-import { byteAt, sameBytes } from '../bytes';
+import { byteAt, lanesEqual, sameBytes } from '../bytes';
 import { Cursor, clearRecord } from '../json/cursor';
 import { sawLoneSurrogate, unescapeText } from '../json/escapes';
 import { stringEnd, walk } from '../json/walk';
 import { RECORD_SHAPE } from '../layout';
 import { decodedEnd } from './decoded';
-import { readLogfmt, startsWithKey } from './logfmt';
-import { copyWithoutColour, mayHaveColour, recordEnd, skipFiller } from './noise';
+import { readLogfmt } from './logfmt';
+import { startsWithKey } from './logfmt-keys';
+import { copyWithoutColour, holdsEscapeByte, skipFiller } from './noise';
 
 /** `{"log":"` */
 export const DOCKER_OPENING: u64 = (u64(0x223a2267) << 32) | 0x6f6c227b;
@@ -18,12 +19,42 @@ const ATTRS = memory.data<u8>([44, 34, 97, 116, 116, 114, 115, 34, 58], 16); // 
 const TIME = memory.data<u8>([44, 34, 116, 105, 109, 101, 34, 58, 34], 16); // ,"time":"
 
 /** With any other key, the record is some shipper's own event, and unwrapping it would hide that key. */
-function hasOnlyDockerKeys(start: usize): bool {
-  let p = stringEnd(start + 7, 0);
+function onlyDockerKeysFollow(p: usize): bool {
   if (!sameBytes(p, STREAM, 14)) return false;
   p = stringEnd(p + 10, 0);
   if (sameBytes(p, ATTRS, 9)) p = walk(p + 9, 0, 0);
   return sameBytes(p, TIME, 9) && byteAt(stringEnd(p + 8, 0)) === CLOSE_OBJECT;
+}
+
+/** Where the string that `unescapeLog` read ends. */
+let logEnd: usize = 0;
+
+/** For each set of eight lanes to drop, the lanes to keep, in order. */
+const KEPT_LANES = memory.data(256 * 8, 8);
+for (let dropped = 0; dropped < 256; dropped++) {
+  for (let lane = 0, kept = 0; lane < 8; lane++)
+    if (!((dropped >> lane) & 1)) store<u8>(KEPT_LANES + 8 * dropped + kept++, lane);
+}
+
+/** Unescapes a valid string, and gives the end of its text; 0 if that is not Unicode. JSON in it is mostly `\"`. */
+function unescapeLog(to: usize, p: usize): usize {
+  while (true) {
+    const block = v128.load(p);
+    const slashes = i8x16.bitmask(lanesEqual(block, BACKSLASH));
+    const quotes = i8x16.bitmask(lanesEqual(block, QUOTE));
+    // A backslash in the last lane waits for the next round.
+    if (((slashes << 1) & 0xffff) !== quotes) break;
+    const low = slashes & 0xff;
+    const high = slashes >> 8;
+    v128.store(to, i8x16.swizzle(block, v128.load64_zero(KEPT_LANES + (low << 3))));
+    to += 8 - popcnt(low);
+    v128.store(to, i8x16.swizzle(block, i8x16.add(v128.load64_zero(KEPT_LANES + (high << 3)), i8x16.splat(8))));
+    to += 8 - popcnt(high);
+    p += 16 - (slashes >> 15);
+  }
+  const end = unescapeText(to, p, 0);
+  logEnd = stringEnd(p - 1, 0);
+  return sawLoneSurrogate ? 0 : end;
 }
 
 /**
@@ -31,13 +62,11 @@ function hasOnlyDockerKeys(start: usize): bool {
  * record's own keys remain where the event lacks them.
  */
 export function unwrapDocker(cursor: Cursor, start: usize, record: usize): void {
-  if (!hasOnlyDockerKeys(start)) return;
   const text = decodedEnd(cursor);
-  let end = unescapeText(text, start + 8, 0);
+  let end = unescapeLog(text, start + 8);
+  if (!end || !onlyDockerKeysFollow(logEnd)) return;
   store<u8>(end, LF);
-  if (sawLoneSurrogate) return;
-  recordEnd(text);
-  if (mayHaveColour) end = copyWithoutColour(text, text, end);
+  if (holdsEscapeByte(text, end)) end = copyWithoutColour(text, text, end);
   const first = skipFiller(text);
   const isObject = byteAt(first) === OPEN_OBJECT;
   if (!isObject && !startsWithKey(first)) return;

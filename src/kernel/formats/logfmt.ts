@@ -5,98 +5,110 @@ import {
   CLOSE_OBJECT,
   COLON,
   COMMA,
-  EQUALS,
+  CR,
   LAST_ASCII,
+  LF,
+  LOWER_E,
+  LOWER_F,
+  LOWER_T,
   LOWER_U,
   MINUS,
-  OPEN_LIST,
   OPEN_OBJECT,
   QUOTE,
   SPACE,
   TAB,
 } from '../../core/ascii';
-import { byteAt, copyBlocks, firstLane, isDigit, isLineEnd, lanesEqual } from '../bytes';
+import { byteAt, copyBlocks, differsFromPadded, firstLane, isDigit, isLineEnd, lanesEqual } from '../bytes';
 import { Cursor } from '../json/cursor';
 import { hexUnit, unescapedByte } from '../json/escapes';
 import { numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { plainTextStops, unescapedTextEnd } from '../json/strings';
 import { ASCII_STRING, ESCAPED_STRING, OTHER_SCALAR, SLOT_START } from '../layout';
 import { fillSlot } from '../slots';
-import {
-  decodedEnd,
-  endEvent,
-  openString,
-  slotOfKey,
-  spellsBoolean,
-  writeEscaped,
-  writeText,
-  writtenKind,
-} from './decoded';
+import { decodedEnd, endEvent, openString, slotOfKey, writeEscaped, writeText, writtenKind } from './decoded';
 import { OBJECT_LINES } from './layout';
+import { Key, keyLength, rememberKey, startOfKeys, startsWithKey, unknownKey } from './logfmt-keys';
 import { isNoise } from './noise';
 
 const LOWER_X = 0x78;
-const OPEN_ROUND = 0x28;
 
 /** Where reading stopped, for the functions that give where writing did. */
 let afterValue: usize = 0;
-
-// @inline
-function keyStops(block: v128): v128 {
-  const signs = v128.or(lanesEqual(block, EQUALS), v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
-  return v128.or(v128.or(i8x16.le_u(block, i8x16.splat(i8(SPACE))), lanesEqual(block, OPEN_OBJECT)), signs);
-}
-
-/** Whether the text starts with a key and its `=`. A bracket is more likely to open prose than a key. */
-export function startsWithKey(start: usize): bool {
-  let p = start;
-  let lane: usize = 16;
-  for (; lane === 16; p += lane) lane = firstLane(keyStops(v128.load(p)));
-  return byteAt(p) === EQUALS && p > start && byteAt(start) !== OPEN_LIST && byteAt(start) !== OPEN_ROUND;
-}
 
 // @inline
 function isGap(c: i32): bool {
   return c === SPACE || c === TAB;
 }
 
+// @inline
+function endsValue(c: i32): bool {
+  return c === SPACE || c === LF || c === CR || c === TAB;
+}
+
 /** Gives the end of the line at `p`, or 0 if it is not logfmt, and then the record may be half filled. */
 export function readLogfmt(cursor: Cursor, p: usize, record: usize): usize {
-  if (!startsWithKey(p)) return 0;
+  let key = startOfKeys(cursor.root);
+  if (differsFromPadded(p, changetype<Key>(key.next).text) && !startsWithKey(p)) return 0;
   const first = decodedEnd(cursor);
   let to = first;
   let pairs = 0;
-  do {
-    const key = p;
+  while (true) {
+    const guess = changetype<Key>(key.next);
+    let length: usize;
+    let slot: usize;
     store<u16>(to, COMMA | (QUOTE << 8));
-    to += 2;
-    for (let lane: usize = 16; lane === 16; p += lane, to += lane) {
-      const block = v128.load(p);
-      v128.store(to, block);
-      lane = firstLane(keyStops(block));
-    }
-    if (byteAt(p) !== EQUALS || p === key) return 0;
-    const slot = slotOfKey(cursor, record, key, p - key);
-    store<u16>(to, QUOTE | (COLON << 8));
-    to += 2;
-    p++;
-
-    const isQuoted = byteAt(p) === QUOTE;
-    const text = p + usize(isQuoted);
-    const length = copyPlain(to + 1, text, isQuoted);
-    const stop = byteAt(text + length);
-    if (isQuoted ? stop !== QUOTE : stop !== SPACE && !isLineEnd(stop)) {
-      to = isQuoted ? writeQuoted(to, text, slot) : writeBare(to, text, slot);
-      if (!to) return 0;
-      p = afterValue;
+    if (differsFromPadded(p, guess.text)) {
+      length = keyLength(p);
+      if (!length) return 0;
+      key = rememberKey(key, p, length);
+      slot = key.slotOffset ? record + key.slotOffset : 0;
+      if (changetype<usize>(key) === unknownKey) slot = slotOfKey(cursor, record, p, length);
+      copyBlocks(to + 2, p, length);
     } else {
-      to = isQuoted ? closeString(to, length, slot) : closeBare(to, text, length, slot);
-      p = text + length + usize(isQuoted);
+      key = guess;
+      // Two fields to a load: each load costs a bounds check.
+      const lengthAndSlot = load<u64>(changetype<usize>(key), offsetof<Key>('length'));
+      length = usize(lengthAndSlot);
+      slot = lengthAndSlot >> 32 ? record + usize(lengthAndSlot >> 32) : 0;
+      v128.store(to, key.text, 2);
     }
-    if (!isGap(byteAt(p)) && !isLineEnd(byteAt(p))) return 0;
-    while (isGap(byteAt(p))) p++;
+    to += length + 4;
+    store<u16>(to - 2, QUOTE | (COLON << 8));
+    p += length + 1;
+
+    const c = byteAt(p);
+    let end: usize = isDigit(c) ? unsignedNumberEnd(p, slot) : 0;
+    if (end && endsValue(byteAt(end))) {
+      if (slot) store<u32>(slot, to, SLOT_START);
+      copyBlocks(to, p, end - p);
+      to += end - p;
+    } else if (c === QUOTE) {
+      length = copyPlain(to + 1, p + 1, QUOTE);
+      end = p + length + 2;
+      if (byteAt(end - 1) === QUOTE) to = closeString(to, length, slot);
+      else {
+        to = writeQuoted(to, p + 1, slot);
+        if (!to) return 0;
+        end = afterValue;
+      }
+    } else {
+      length = copyPlain(to + 1, p, SPACE);
+      end = p + length;
+      if (!endsValue(byteAt(end))) {
+        to = writeBare(to, p, slot);
+        if (!to) return 0;
+        end = afterValue;
+      } else if (c === MINUS || c === LOWER_T || c === LOWER_F) to = closeBare(to, p, length, slot);
+      else to = closeString(to, length, slot);
+    }
     pairs++;
-  } while (!isLineEnd(byteAt(p)));
+    p = end + 1;
+    const pair = i32(load<u16>(end));
+    if ((pair & 0xff) === SPACE && pair >> 8 > SPACE) continue;
+    for (p = end; isGap(byteAt(p)); ) p++;
+    if (isLineEnd(byteAt(p))) break;
+    if (p === end) return 0;
+  }
   // Among other kinds of line, one pair is too weak a sign.
   if (pairs < 2 && cursor.lineKinds & OBJECT_LINES) return 0;
   store<u8>(first, OPEN_OBJECT);
@@ -104,15 +116,14 @@ export function readLogfmt(cursor: Cursor, p: usize, record: usize): usize {
   return endEvent(cursor, record, first, to + 1) ? p : 0;
 }
 
-/** Copies the ASCII that needs no escape, up to a space unless it is quoted, and gives its length. */
+/** Copies the ASCII that needs no escape, up to `last`, and gives its length. */
 // @inline
-function copyPlain(to: usize, p: usize, isQuoted: bool): usize {
-  const space = i8x16.splat(i8(select<i32>(QUOTE, SPACE, isQuoted)));
+function copyPlain(to: usize, p: usize, last: i32): usize {
   let length: usize = 0;
   for (let lane: usize = 16; lane === 16; length += lane) {
     const block = v128.load(p + length);
     v128.store(to + length, block);
-    lane = firstLane(v128.or(plainTextStops(block), i8x16.eq(block, space)));
+    lane = firstLane(v128.or(plainTextStops(block), lanesEqual(block, last)));
   }
   return length;
 }
@@ -126,10 +137,8 @@ function closeString(to: usize, length: usize, slot: usize): usize {
 }
 
 /** The value has been copied as the inside of a string, which it stays unless it spells a number or a boolean. */
-// @inline
 function closeBare(to: usize, p: usize, length: usize, slot: usize): usize {
-  const c = byteAt(p);
-  if (isDigit(c) ? unsignedNumberEnd(p, slot) === p + length : c === MINUS && numberEnd(p, slot) === p + length) {
+  if (numberEnd(p, slot) === p + length) {
     if (slot) store<u32>(slot, to, SLOT_START);
   } else if (spellsBoolean(p, length)) {
     if (slot) fillSlot(slot, OTHER_SCALAR, to, to + length);
@@ -138,12 +147,22 @@ function closeBare(to: usize, p: usize, length: usize, slot: usize): usize {
   return to + length;
 }
 
+const TRUE_WORD = 0x65757274;
+const FALS_WORD = 0x736c6166;
+
+// @inline
+function spellsBoolean(p: usize, length: usize): bool {
+  return length === 4
+    ? load<u32>(p) === TRUE_WORD
+    : length === 5 && load<u32>(p) === FALS_WORD && byteAt(p + 4) === LOWER_E;
+}
+
 function writeBare(start: usize, p: usize, slot: usize): usize {
   let end = p;
-  for (; !isGap(byteAt(end)) && !isLineEnd(byteAt(end)); end++) if (isNoise(byteAt(end))) return 0;
+  for (; !endsValue(byteAt(end)); end++) if (isNoise(byteAt(end))) return 0;
   afterValue = end;
   const to = writeText(openString(start), p, end);
-  return writtenKind === ASCII_STRING ? closeBare(start, p, end - p, slot) : endString(start, to, writtenKind, slot);
+  return endString(start, to, writtenKind, slot);
 }
 
 /** Reads JSON's escapes, and Go's for an ASCII byte. Any other backslash, as in `C:\Users`, stands for itself. */

@@ -1,10 +1,10 @@
 // What tools put into a line that is no part of its event: colour codes, record separators, NULs, repeated times.
 
 import { LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../../core/ascii';
-import { byteAt, firstLane, isDigit, isLineEnd, sameButForDigits } from '../bytes';
+import { byteAt, firstLane, isDigit, isLineEnd, lanesEqual, leadingLanes, sameButForDigits } from '../bytes';
 import { DOCKER_PIECE_BYTES } from './layout';
 
-export const ESCAPE = 0x1b;
+const ESCAPE = 0x1b;
 const BYTE_ORDER_MARK = 0xbfbbef;
 const SEMICOLON = 0x3b;
 const UPPER_K = 0x4b;
@@ -34,12 +34,8 @@ export function skipFiller(p: usize): usize {
   }
 }
 
-/** Whether the last `recordEnd` passed an escape byte. */
-export let mayHaveColour = false;
-
 /** The line's end, or the separator at which another record starts. A lone one inside a record is only damage. */
 export function recordEnd(p: usize): usize {
-  mayHaveColour = false;
   while (true) {
     const lane = firstLane(i8x16.lt_u(v128.load(p), i8x16.splat(i8(SPACE))));
     p += lane;
@@ -50,9 +46,14 @@ export function recordEnd(p: usize): usize {
       const next = byteAt(skipFiller(p));
       if (next === OPEN_OBJECT || isLineEnd(next) || isSeparator(byteAt(p + 1))) return p;
     }
-    if (c === ESCAPE) mayHaveColour = true;
     p++;
   }
+}
+
+export function holdsEscapeByte(p: usize, end: usize): bool {
+  let found = i8x16.splat(0);
+  for (; p < end; p += 16) found = v128.or(found, lanesEqual(leadingLanes(p, min<usize>(end - p, 16)), ESCAPE));
+  return v128.any_true(found);
 }
 
 /** The end of the colour code at `p`, or `p`. `grep` follows each with one that clears the line. */

@@ -17,7 +17,7 @@ import {
   TEXT_LINES,
 } from './layout';
 import { readLogfmt } from './logfmt';
-import { copyWithoutColour, dropRepeatedTimes, mayHaveColour, recordEnd, skipFiller } from './noise';
+import { copyWithoutColour, dropRepeatedTimes, holdsEscapeByte, recordEnd, skipFiller } from './noise';
 import { endsInDockerTime, prefixEnd, sureEnd } from './prefix';
 import { readText } from './text';
 
@@ -36,7 +36,7 @@ export function readOtherLine(cursor: Cursor, line: usize, start: usize, record:
   if (end && end - line <= cursor.maxLine && !(mayRepeatTime && end - body > usize(DOCKER_PIECE_BYTES))) return end;
   end = recordEnd(start);
   const hasNoise =
-    mayHaveColour || !isLineEnd(byteAt(end)) || (mayRepeatTime && end - body > usize(DOCKER_PIECE_BYTES));
+    holdsEscapeByte(start, end) || !isLineEnd(byteAt(end)) || (mayRepeatTime && end - body > usize(DOCKER_PIECE_BYTES));
   const isEvent =
     end - line <= cursor.maxLine &&
     (hasNoise ? readCleaned(cursor, line, start, end, record) : readPlain(cursor, line, start, body, end, record));

@@ -4,7 +4,7 @@ import { BACKSLASH, CLOSE_OBJECT, CR, LF, LOWER_U, OPEN_OBJECT, SLASH, SPACE, TA
 import { byteAt, isLineEnd, lineEnd } from '../bytes';
 import { DOCKER_OPENING } from '../formats/docker';
 import { DOCKER_PIECE_BYTES, LOGFMT_LINES, OBJECT_LINES, PREFIXED_LINES, TEXT_LINES } from '../formats/layout';
-import { startsWithKey } from '../formats/logfmt';
+import { startsWithKey } from '../formats/logfmt-keys';
 import { prefixEnd } from '../formats/prefix';
 import { Cursor } from '../json/cursor';
 import { hexUnit } from '../json/escapes';
