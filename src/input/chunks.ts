@@ -110,17 +110,13 @@ export class ReadAhead implements Chunks {
   private outcome: { error?: unknown } | undefined;
   private wake: (() => void) | undefined;
 
-  constructor(
-    private readonly stream: Readable,
-    private readonly hooks: { onClose?(): void; explain?(error: Error): unknown } = {},
-  ) {
+  constructor(private readonly stream: Readable) {
     stream.on('data', (chunk: Buffer) => {
       this.queue.push(chunk);
       this.bytes += chunk.length;
       if (this.bytes >= AHEAD_BYTES) stream.pause();
       this.wake?.();
     });
-    stream.on('error', (error) => this.end(hooks.explain?.(error) ?? error));
   }
 
   end(error?: unknown): void {
@@ -148,14 +144,13 @@ export class ReadAhead implements Chunks {
 
   close(): void {
     this.stream.destroy();
-    this.hooks.onClose?.();
     this.end();
   }
 }
 
 export function streamChunks(stream: Readable): Chunks {
   const chunks = new ReadAhead(stream);
-  stream.on('end', () => chunks.end());
+  stream.on('end', () => chunks.end()).on('error', (error) => chunks.end(error));
   return chunks;
 }
 

@@ -1,67 +1,65 @@
-// Decompression runs beside the scan: zlib on Node's thread pool, any other kind in its own program.
+// Decompression runs beside the scan: on Node's thread pool where Node can do it, and else in the format's own program.
 
-import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
 import { magicOf } from '../formats/encoding.js';
-import { hasCode } from '../system/system-error.js';
-import { type Chunks, feed, ReadAhead } from './chunks.js';
-import { gunzip } from './gunzip.js';
+import type { Chunks } from './chunks.js';
+import type { Codec } from './inflate.js';
+import { throughProgram } from './program.js';
+import { inflateAll } from './replay.js';
 
-const childProcess = lazyModule<typeof import('node:child_process')>('node:child_process');
+/** What Node has from 22.15. */
+interface NodeZstd {
+  zstdDecompressSync(bytes: Buffer): Buffer;
+  createZstdDecompress(options: object): ReturnType<Codec['create']>;
+  readonly constants: { readonly ZSTD_d_windowLogMax: number };
+}
+
+const zlib = lazyModule<typeof import('node:zlib') & NodeZstd>('node:zlib');
 
 export interface Compression {
   /** Also that of its program. */
   readonly name: string;
   readonly magic: RegExp;
+  codec?(): Codec | undefined;
   /** Those that make the program unpack its standard input. */
-  readonly args?: readonly string[];
+  readonly args: readonly string[];
 }
 
+/** Admits the large windows that `zstd --long` writes. */
+const ZSTD_WINDOW_BITS = 31;
+/** Two frames, each of which holds one byte. */
+const ZSTD_SAMPLE = '28b52ffd200109000061'.repeat(2);
+
+export const GZIP: Codec = { name: 'gzip', create: (chunkSize) => zlib().createGunzip({ chunkSize }) };
+
 const COMPRESSIONS: readonly Compression[] = [
-  { name: 'gzip', magic: /^1f8b/ },
-  // --long admits the large windows that `zstd --long` writes.
-  { name: 'zstd', magic: /^28b52ffd|^5.2a4d18/, args: ['-dcq', '--long=31'] },
+  { name: 'gzip', magic: /^1f8b/, codec: () => GZIP, args: [] },
+  { name: 'zstd', magic: /^28b52ffd|^5.2a4d18/, codec: nodeZstd, args: ['-dcq', `--long=${ZSTD_WINDOW_BITS}`] },
   { name: 'xz', magic: /^fd377a58/, args: ['-dc'] },
   { name: 'bzip2', magic: /^425a683[1-9]/, args: ['-dc'] },
   { name: 'lz4', magic: /^04224d18|^02214c18/, args: ['-dc'] },
 ];
+
+/** Node's first zstd stops after one frame and takes cut-off data for whole, both without a word. */
+function nodeZstd(): Codec | undefined {
+  const lengthOf = (hex: string) => {
+    try {
+      return zlib().zstdDecompressSync(Buffer.from(hex, 'hex')).length;
+    } catch {
+      return undefined;
+    }
+  };
+  if (lengthOf(ZSTD_SAMPLE) !== 2 || lengthOf(ZSTD_SAMPLE.slice(0, -2)) !== undefined) return undefined;
+  const params = { [zlib().constants.ZSTD_d_windowLogMax]: ZSTD_WINDOW_BITS };
+  return { name: 'zstd', create: (chunkSize) => zlib().createZstdDecompress({ chunkSize, params }) };
+}
 
 export function compressionOf(head: Buffer): Compression | undefined {
   return COMPRESSIONS.find(({ magic }) => magic.test(magicOf(head)));
 }
 
 /** `descriptor` is that of a regular file which `compressed` reads from its start. */
-export function decompress(compression: Compression, compressed: Chunks, descriptor?: number): Chunks {
-  return compression.args ? throughProgram(compression, compressed, descriptor) : gunzip(compressed, descriptor);
-}
-
-function throughProgram({ name, args = [] }: Compression, compressed: Chunks, descriptor?: number): Chunks {
-  const child = childProcess().spawn(name, args, { stdio: [descriptor ?? 'pipe', 'pipe', 'pipe'] });
-  if (!child.stdout) throw new RunError(`the ${name} program could not be started`);
-  const onClose = () => {
-    child.kill();
-    compressed.close();
-  };
-  const chunks = new ReadAhead(child.stdout, { onClose });
-  let complaint = '';
-  child.stderr?.on('data', (text) => {
-    complaint += text;
-  });
-  child.on('error', (error) => {
-    chunks.end(
-      hasCode(error, 'ENOENT')
-        ? new RunError(`is compressed with ${name}; install the ${name} program to read it`)
-        : error,
-    );
-  });
-  child.on('close', (status) => {
-    const reason = complaint.trim().replace(/^.*: */s, '') || `the ${name} program was stopped`;
-    chunks.end(status === 0 ? undefined : new RunError(`the ${name} data is cut off or damaged (${reason})`));
-  });
-  if (child.stdin) {
-    // If the program stops reading, its status says why.
-    child.stdin.on('error', () => {});
-    feed(compressed, child.stdin).catch((error) => chunks.end(error));
-  }
-  return chunks;
+export function decompress({ name, codec, args }: Compression, compressed: Chunks, descriptor?: number): Chunks {
+  const own = codec?.();
+  return own ? inflateAll(own, compressed, descriptor) : throughProgram(name, args, compressed, descriptor);
 }

@@ -85,7 +85,7 @@ export async function openInput(
   if (spec.kind === 'stream') return openChunks(iterableChunks(spec.bytes));
   if (spec.kind === 'rows') return asOpenFile(spec.descriptor, spec.size, LINES, true, () => {});
   if (spec.kind === 'stdin') {
-    if (isPipe(stats)) return openChunks(new PipeChunks(STDIN));
+    if (isPipe(stats)) return openChunks(new PipeChunks({ fd: STDIN }));
     if (!stats?.isFile()) return openChunks(streamChunks(process.stdin));
     return isAtStart(STDIN) ? openFile(STDIN, stats.size, heap, format) : openChunks(fileChunks(STDIN, null, () => {}));
   }
@@ -93,9 +93,9 @@ export async function openInput(
     opendirSync(spec.path).closeSync();
     throw new RunError('is a directory with no file to read');
   }
-  if (isPipe(stats) && /^\/dev\/(?:stdin|fd\/0)$/.test(spec.path)) return openChunks(new PipeChunks(STDIN));
+  if (isPipe(stats) && /^\/dev\/(?:stdin|fd\/0)$/.test(spec.path)) return openChunks(new PipeChunks({ fd: STDIN }));
   const descriptor = openSync(spec.path, constants.O_RDONLY | constants.O_NONBLOCK);
-  if (isPipe(stats)) return openChunks(new PipeChunks(descriptor));
+  if (isPipe(stats)) return openChunks(new PipeChunks({ fd: descriptor }));
   return stats?.isFile() ? openFile(descriptor, stats.size, heap, format) : openChunks(deviceChunks(descriptor));
 }
 

@@ -24,11 +24,12 @@ export class PipeChunks implements Chunks {
   private timer: NodeJS.Timeout | undefined;
   private wake: (() => void) | undefined;
 
-  constructor(descriptor: number) {
-    if (process.versions.bun) throw new RunError('a pipe cannot be read by its path on Bun; give it as a stream');
+  /** Takes over a descriptor, or the handle of one of Node's sockets. */
+  constructor(source: { readonly fd: number } | { readonly handle: unknown }) {
+    if (process.versions.bun) throw new RunError('a pipe cannot be read on Bun; give its bytes as a stream');
     const onread = { buffer: () => this.room(), callback: (count: number) => this.took(count) };
     const options: SocketConstructorOpts & { onread: unknown } = {
-      fd: descriptor,
+      ...source,
       readable: true,
       writable: false,
       onread,

@@ -58,17 +58,39 @@ describe('gzip', () => {
   });
 });
 
-describe.skipIf(!hasProgram('zstd'))('zstd (needs the zstd program)', () => {
-  readsArchives((input) => execFileSync('zstd', ['-cq'], { input }));
-});
+for (const name of ['zstd', 'xz', 'bzip2', 'lz4']) {
+  // Small blocks, so that a cut leaves some whole.
+  const args = { zstd: [], xz: ['-0'], bzip2: ['-1'], lz4: ['-B4'] }[name];
+  describe.skipIf(!hasProgram(name))(`${name} (needs the ${name} program)`, () => {
+    readsArchives((input) => execFileSync(name, ['-cq', ...args], { input }));
+  });
+}
 
-it('says to install zstd when the program is missing', () => {
-  const archive = Buffer.from('28b52ffd2000010000', 'hex');
+it('says to install a program that is missing', () => {
+  const archive = Buffer.from('fd377a585a000004', 'hex');
   for (const files of [[scratchFile(archive)], []]) {
     const result = mql(['select *', ...files], { input: files.length ? '' : archive, env: { PATH: scratchPath() } });
-    expect(result).toMatchObject({ status: 3, stderr: expect.stringContaining('install the zstd program') });
+    expect(result).toMatchObject({ status: 3, stderr: expect.stringContaining('install the xz program') });
   }
 });
+
+it.skipIf(!hasProgram('zstd'))(
+  'zstd gives its rows past skippable frames, and fails at damage (needs zstd)',
+  async () => {
+    const frame = execFileSync('zstd', ['-cq', '--long=30'], { input: TEXT });
+    const skippable = Buffer.from('502a4d1802000000abcd', 'hex');
+    const whole = await run('select *', asFile(Buffer.concat([skippable, frame, skippable, frame])));
+    expect([whole.text === TEXT + TEXT, whole.ledger.failures]).toEqual([true, []]);
+    const wrongChecksum = Buffer.from(frame);
+    wrongChecksum[frame.length - 1] ^= 1;
+    for (const after of [Buffer.from('other data'), wrongChecksum, frame.subarray(0, 5)]) {
+      for (const input of [asFile, asStream]) {
+        const { text, ledger } = await run('select *', input(Buffer.concat([frame, after])));
+        expect([text.startsWith(TEXT), ledger.failures.length]).toEqual([true, 1]);
+      }
+    }
+  },
+);
 
 describe('an input that cannot be read', () => {
   const between = (path: string) => mql(['select *', scratchFile('{"n":0}'), path, scratchFile('{"n":1}')]);

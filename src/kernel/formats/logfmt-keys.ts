@@ -49,7 +49,7 @@ export function rememberKey(before: Key, p: usize, length: usize): Key {
   const key = changetype<Key>(table + usize(mixed >>> (64 - TABLE_BITS)) * KEY_BYTES);
   if (key.length !== length || differsFromPadded(p, key.text)) {
     const child = changetype<PathNode>(childOf(tableRoot, p, length));
-    if (child && child.firstChild) return changetype<Key>(unknownKey);
+    if (changetype<usize>(child) !== 0 && child.firstChild) return changetype<Key>(unknownKey);
     key.text = text;
     key.length = length;
     key.slotOffset = child ? child.slotOffset : 0;

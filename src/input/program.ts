@@ -1,0 +1,60 @@
+import type { Socket } from 'node:net';
+import { RunError } from '../core/errors.js';
+import { lazyModule } from '../core/lazy.js';
+import { hasCode } from '../system/system-error.js';
+import { type Chunks, feed } from './chunks.js';
+import { PipeChunks } from './pipe.js';
+
+const childProcess = lazyModule<typeof import('node:child_process')>('node:child_process');
+
+/** Unpacks data by a program that reads its standard input: `descriptor` if there is one, and else `compressed`. */
+export function throughProgram(name: string, args: readonly string[], compressed: Chunks, descriptor?: number): Chunks {
+  const child = childProcess().spawn(name, args, { stdio: [descriptor ?? 'pipe', 'pipe', 'pipe'] });
+  const [stdin, stdout, stderr] = (child.stdio ?? []) as unknown as (Socket | null)[];
+  const failure = new Promise<unknown>((resolve) => {
+    let complaint = '';
+    stderr?.unref().on('data', (text) => {
+      complaint += text;
+    });
+    child.on('error', (error) => {
+      const advice = `is compressed with ${name}; install the ${name} program to read it`;
+      resolve(hasCode(error, 'ENOENT') ? new RunError(advice) : error);
+    });
+    child.on('close', (status) => {
+      const lines = complaint.trim().split('\n');
+      const reason = lines[0].replace(/^.*: */, '').replace(/[\s;]+$/, '') || `the ${name} program was stopped`;
+      resolve(status === 0 ? undefined : new RunError(`the ${name} data is cut off or damaged (${reason})`));
+    });
+    // If the program stops reading, its status says why.
+    stdin?.unref().on('error', () => {});
+    if (stdin)
+      feed(compressed, stdin).catch((error) => {
+        resolve(error);
+        stdin.end();
+      });
+  });
+  child.unref();
+  const output = child.pid !== undefined && stdout ? takeOver(stdout) : undefined;
+  const atEnd = async () => {
+    const error = await failure;
+    if (error) throw error;
+    return undefined;
+  };
+  return {
+    next: async () => (await output?.next()) ?? atEnd(),
+    close() {
+      child.kill();
+      output?.close();
+      compressed.close();
+    },
+  };
+}
+
+/** A child's own stream allocates a buffer for each read, and has no public way to do otherwise. */
+function takeOver(socket: Socket): Chunks {
+  const owner = socket as Socket & { _handle: unknown };
+  const chunks = new PipeChunks({ handle: owner._handle });
+  owner._handle = null;
+  socket.destroy();
+  return chunks;
+}
