@@ -11,7 +11,7 @@ const FORMATS: Record<FormatName | 'mixed', (text: number) => Format> = {
   logfmt: (text) => lineFormat(LOGFMT_LINES | PREFIXED_LINES | text),
   text: () => lineFormat(TEXT_LINES),
   csv: () => tableFormat([',', ';', '\t', '|']),
-  tsv: () => tableFormat(['\t']),
+  tsv: () => tableFormat(['\t', ',', ';']),
 };
 
 export interface FormatOptions {

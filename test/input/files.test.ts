@@ -147,3 +147,11 @@ describe.skipIf(!hasProgram('bash'))('from a shell (needs bash)', () => {
     expect(parseRows(result.stdout)).toEqual(numbered(1, 3));
   });
 });
+
+it.skipIf(!hasProgram('mkfifo'))('a run that waits for a writer can be stopped (needs mkfifo)', async () => {
+  const path = scratchPath();
+  execFileSync('mkfifo', [path]);
+  const stop = new AbortController();
+  const observer = { progress: () => stop.abort(new Error('stopped')) };
+  await expect(run('select *', { kind: 'file', path }, { signal: stop.signal, observer })).rejects.toThrow('stopped');
+});

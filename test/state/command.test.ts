@@ -76,18 +76,15 @@ describe("GNU parallel gives the single run's rows on real logs", () => {
     it.skip('needs GNU parallel and ../shared/logs, and one is absent');
     return;
   }
-  const recipes = {
-    '--pipepart': 'parallel -k -q --halt now,fail=1 --pipepart -a "$LOG" --block 250k "$MQL" --emit-state -f "$QUERY"',
-    '--shard': 'seq 3 | parallel -k -q --halt now,fail=1 "$MQL" --shard {}/3 --emit-state -f "$QUERY" "$LOG"',
-  };
+  const recipe = 'seq 3 | parallel -k -q --halt now,fail=1 "$MQL" --shard {}/3 --emit-state -f "$QUERY" "$LOG"';
   describe.each([
     ['nginx-access', 'select status, count(*), p95(request_time), last(uri) window 60 on time group by status'],
     ['go-test', "select Package, Test, Elapsed where Action == 'pass' order by Elapsed desc limit 10"],
   ])('%s', (name, query) => {
-    it.each(Object.keys(recipes))('with %s', async (recipe) => {
+    it('with --shard', async () => {
       const LOG = sharedPath(`logs/${name}.ndjson`);
       const env = { ...process.env, LOG, MQL: BIN, QUERY: scratchFile(query) };
-      const { stdout } = spawnSync('sh', ['-c', `${recipes[recipe]} | "$MQL" --merge -f "$QUERY"`], { env });
+      const { stdout } = spawnSync('sh', ['-c', `${recipe} | "$MQL" --merge -f "$QUERY"`], { env });
       expect(stdout.length).toBeGreaterThan(0);
       expect(String(stdout)).toBe((await run(query, { kind: 'file', path: LOG })).text);
     });

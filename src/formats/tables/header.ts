@@ -42,7 +42,11 @@ export function readHeader(
   );
   if (mayGoOn && samples.some(({ rows }) => rows.length < ROWS_SEEN)) return undefined;
   if (samples.some(({ rows }) => rows.length === 0)) return 'empty';
-  let sample = likeliest(samples);
+  // A file that is said to have tabs is read otherwise only if its header has another delimiter and no tab.
+  const [usual, ...others] = samples;
+  const hasColumns = ({ rows }: Sample) => rows[0].length > 1;
+  const rivals = usual.dialect.delimiter !== '\t' ? others : hasColumns(usual) ? [] : others.filter(hasColumns);
+  let sample = likeliest([usual, ...rivals]);
   const [, ...laterCells] = sample.rows[0];
   if (laterCells.length > 0 && laterCells.every((cell) => cell.startsWith(' ')) && sample.dialect.delimiter !== '\t')
     sample = sampleOf(bytes, lead.length, { ...sample.dialect, isSpaced: true }, false);

@@ -9,6 +9,8 @@ import { Rewriter } from '../rewriter.js';
 import { type Header, readHeader } from './header.js';
 import { firstRow, isBlank, type Row, spellsNumber } from './parser.js';
 
+const TOTAL_ROW = /[\r\n]"?(?:grand )?totals?:?"?[,;\t][^\r\n]*[\r\n][\r\n,;\t]*$/i;
+
 /** CSV or TSV with a header, whose cells are parted by one of these. */
 export function tableFormat(delimiters: readonly string[]): Format {
   return {
@@ -67,6 +69,8 @@ class TableSplitter extends Rewriter {
   }
 
   protected finish(): void {
+    if (TOTAL_ROW.test(this.text.view().toString('latin1')))
+      this.give({ kind: 'note', message: 'the last row looks like a total, and is read as an event like the others' });
     this.heap.kernel.release(this.columns);
   }
 
