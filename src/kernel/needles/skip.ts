@@ -15,6 +15,8 @@ import { holdsCore, holdsNeedle, Needle, startsInTab } from './needle';
 
 /** `}`, LF and `{`, as the low bytes of a word. */
 const SEAM = CLOSE_OBJECT | (LF << 8) | (OPEN_OBJECT << 16);
+/** `{"log"`, which may open a Docker record, whose event is escaped. */
+const LOG_KEY: u64 = (DOCKER_OPENING << 16) >> 16;
 const LOWER_X = 0x78;
 
 /** The text of a list spells a control character or a lone surrogate with letters, which a needle may hold. */
@@ -26,19 +28,18 @@ function maySpellNeedle(cursor: Cursor, backslash: usize): bool {
   return unit < SPACE || (unit & 0xf800) === 0xd800 || load<u8>(cursor.needleUnits + (unit & 0xff)) !== 0;
 }
 
-/** The first needle tells for them all. */
 // @inline
-function blindnessOf(cursor: Cursor): i32 {
-  return changetype<Needle>(cursor.needles).blindness;
+function opensPlainObject(line: usize): bool {
+  const word = load<u64>(line);
+  return (word & 0xff) === OPEN_OBJECT && (word << 16) >> 16 !== LOG_KEY;
 }
 
 /** The next line that must be read. */
 export function skipUnmatchable(cursor: Cursor, line: usize): usize {
-  const opener = cursor.lineKinds & OBJECT_LINES ? OPEN_OBJECT : -1;
   while (line < cursor.end) {
-    if (byteAt(line) === opener) {
+    if (opensPlainObject(line) && cursor.lineKinds & OBJECT_LINES) {
       line = skipObjects(cursor, line);
-      if (byteAt(line) === OPEN_OBJECT || line >= cursor.end) break;
+      if (opensPlainObject(line) || line >= cursor.end) break;
     }
     const end = unmatchableEnd(cursor, line);
     if (!end) break;
@@ -49,34 +50,31 @@ export function skipUnmatchable(cursor: Cursor, line: usize): usize {
   return line;
 }
 
-/** The next line that may hold a needle, or that is not `{...}`. */
+/** The next line that may hold a needle, or that is not plainly `{...}`. */
 // @inline
 function skipObjects(cursor: Cursor, line: usize): usize {
   const marks = cursor.marks;
   const end = cursor.end;
-  // A blind needle may leave no mark in a Docker record, so then each line's start takes a look.
-  const seam = blindnessOf(cursor) === BLIND_TO_ALL_BUT_JSON ? -1 : SEAM;
   let skipped = 0;
   let looks = 0;
   for (let p = line; p < end; p++) {
     p = nextStop(marks, p);
-    if ((load<u32>(p - 1) & 0xffffff) === u32(seam)) {
+    const word = load<u64>(p - 1);
+    if ((word & 0xffffff) === SEAM && word >> 16 !== LOG_KEY) {
       line = p + 1;
       skipped++;
       continue;
     }
-    const c = byteAt(p);
+    const c = i32(word >> 8) & 0xff;
     if (isLineEnd(c)) {
-      if (byteAt(p - 1) !== CLOSE_OBJECT || (seam < 0 && load<u64>(line) === DOCKER_OPENING)) break;
+      if (byteAt(p - 1) !== CLOSE_OBJECT) break;
       p += usize(c === CR && byteAt(p + 1) === LF);
       line = p + 1;
       skipped++;
-      if (byteAt(line) !== OPEN_OBJECT) break;
+      if (!opensPlainObject(line)) break;
     } else {
       looks++;
-      if (c < SPACE && c !== TAB) break;
-      if (c === BACKSLASH && maySpellNeedle(cursor, p)) break;
-      if (load<u64>(line) === DOCKER_OPENING ? holdsCore(cursor, p) : holdsNeedle(cursor, p)) break;
+      if (c === BACKSLASH ? maySpellNeedle(cursor, p) : c < SPACE ? c !== TAB : holdsNeedle(cursor, p)) break;
     }
   }
   cursor.lines += skipped;
@@ -85,11 +83,12 @@ function skipObjects(cursor: Cursor, line: usize): usize {
   return line;
 }
 
-/** The end of a line that is not `{...}`, if it can be skipped; else 0. */
+/** The end of any other line, if it can be skipped; else 0. */
 // @inline
 function unmatchableEnd(cursor: Cursor, line: usize): usize {
   const takesText = cursor.lineKinds & TEXT_LINES;
-  const blindness = blindnessOf(cursor);
+  // The first needle tells for them all.
+  const blindness = changetype<Needle>(cursor.needles).blindness;
   if (blindness === BLIND_TO_ALL_BUT_JSON) return 0;
   let p = nextStop(cursor.marks, line);
   for (let c = byteAt(p); !isLineEnd(c); c = byteAt(p)) {
@@ -100,15 +99,15 @@ function unmatchableEnd(cursor: Cursor, line: usize): usize {
   }
   // A time that Docker repeated may stand inside a needle.
   if (p - line > usize(DOCKER_PIECE_BYTES) || p === line) return 0;
-  if (takesText) return blindness ? 0 : p;
-  return looksWhole(cursor, line, p) ? p : 0;
+  if (takesText && blindness) return 0;
+  return (takesText && byteAt(line) !== OPEN_OBJECT) || looksWhole(cursor, line, p) ? p : 0;
 }
 
 function looksWhole(cursor: Cursor, line: usize, end: usize): bool {
   const kinds = cursor.lineKinds;
   if (kinds & LOGFMT_LINES && startsWithKey(line)) return true;
   const body = skipSpace(kinds & PREFIXED_LINES ? prefixEnd(line) : line);
-  if (byteAt(body) === OPEN_OBJECT) return (kinds & OBJECT_LINES) !== 0 && byteAt(end - 1) === CLOSE_OBJECT;
+  if (byteAt(body) === OPEN_OBJECT) return byteAt(end - 1) === CLOSE_OBJECT;
   return (kinds & LOGFMT_LINES) !== 0 && startsWithKey(body);
 }
 
