@@ -46,7 +46,9 @@ export class Arrivals {
     }
   }
 
-  private isCopy(path: string): boolean {
+  private isCopy(name: string): boolean {
+    // Kubernetes compresses into a file with this ending.
+    const path = name.replace(/\.tmp$/, '');
     const plain = withoutCompression(path);
     return (
       this.followed.has(path) ||

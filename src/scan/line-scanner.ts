@@ -14,6 +14,7 @@ import {
   CURSOR_LINES,
   CURSOR_MAX_LINE,
   CURSOR_SKIPPED,
+  CURSOR_STOPS,
   MISSING,
   RECORD_LINE_END,
   RECORD_LINE_INDEX,
@@ -85,8 +86,10 @@ export class LineScanner extends PathTree {
     this.scans++;
     this.reader.startScan(start, end);
     this.needles.beforeScan(start, end, this.shapes.pays);
-    this.shapes.beforeScan(start, end, this.needles.isOn);
     const { decoded } = this;
+    // Decoded lines have no use for shapes, and the next lines are likely to be as the last were.
+    if (2 * decoded.length > end - start) this.set(CURSOR_STOPS, 0);
+    else this.shapes.beforeScan(start, end, this.needles.isOn);
     decoded.truncate(0);
     while (this.get(CURSOR_AT) < end && !visitor.stopped) {
       const decodedBefore = decoded.length;

@@ -78,7 +78,7 @@ it('damaged input reads the same however it is cut, and loses no whole line', { 
       const record = layout.record(value, dice);
       return whole.includes(value) ? record : damaged(dice, record);
     });
-    const read = await readEveryWay(dice, saved(dice, layout.join(records)));
+    const read = await readEveryWay(dice, saved(dice, layout.join(records)), { text: dice.oneIn(3) });
     if (layout.losesNothing) expect(read.events, read.shown).toEqual(expect.arrayContaining(whole));
   }),
 );

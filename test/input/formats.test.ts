@@ -106,6 +106,13 @@ describe('text', () => {
     ]);
   });
 
+  it('is not lost after an object that is no JSON', async () => {
+    expect(await read('[2027-01-03] config:\n{\n  port: 80\n}\nready\n', { text: true })).toMatchObject({
+      rows: [{ text: '[2027-01-03] config:' }, { text: 'ready' }],
+      badText: '{\n  port: 80\n}\n',
+    });
+  });
+
   it('is every line under --input text', async () => {
     const lines = ['{', 'a=1 b=2', 'web-1  | {"a":1}', '{"a":1}'];
     expect(await rowsOf(lines.join('\n'), { format: 'text' })).toEqual(lines.map((text) => ({ text })));

@@ -61,7 +61,7 @@ export class DocumentSplitter extends Rewriter {
       const inside = afterSeparators(bytes, start + 1);
       if (inside === bytes.length && !isLast) return false;
       // Once records have been seen, a bracket that holds none at its start is more likely a stray line's.
-      const opensArray = this.hasStarted ? /^[{\]]?$/ : /^[{\]"[\dtfn-]?$/;
+      const opensArray = this.hasStarted || this.takesText ? /^[{\]]?$/ : /^[{\]"[\dtfn-]?$/;
       if (opensArray.test(bytes.toString('latin1', inside, inside + 1))) return this.takeBracket();
     }
     return (
@@ -128,13 +128,14 @@ export class DocumentSplitter extends Rewriter {
     const end = typeof next === 'number' ? bytes.lastIndexOf(COMMA, next) : isRefuted ? undefined : balanced;
     if (end === bytes.length && mayWait) return false;
     const cause = isTooLong ? tooLong(maxLine) : causeOf(bytes, at, stop, isValid);
-    const fault = { cause, line, isTooLong };
+    const advice = isObject || isTooLong || this.isInArray ? '' : '; --text keeps such lines';
+    const fault = { cause: cause + advice, line, isTooLong };
     if (end !== undefined && end < bytes.length && (isValid || margin?.lead !== ''))
       this.leaveOut(bytes, end, true, fault);
     else {
       // One line may hold a whole array, so the count of bad lines would hide how much is lost.
       if (this.isInArray && !isCut && !marginAt(bytes, at)) fault.cause += '; the rest of the line is skipped';
-      this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray), fault };
+      this.skipping = { resume: resumePattern(margin ?? this.margin, this.isInArray, this.takesText), fault };
     }
     return true;
   }

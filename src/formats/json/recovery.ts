@@ -25,14 +25,15 @@ export function marginAt(bytes: Buffer, at: number): Margin | undefined {
 
 /**
  * Matches up to where reading can resume: a record at this margin, a record or an array's bracket at the far left,
- * or a record behind a separator.
+ * a record behind a separator or, if text is wanted, a line at the far left that is no part of a record.
  */
-export function resumePattern(margin: Margin | undefined, isInArray: boolean): RegExp {
+export function resumePattern(margin: Margin | undefined, isInArray: boolean, takesText: boolean): RegExp {
   const indent = margin ? `{${margin.indent}}` : isInArray ? '*' : '{0}';
   const underBracket = margin?.lead.startsWith('[') ? `| {${margin.lead.length}}` : '';
   const record = String.raw`[ \t]${indent}(?:\},? ?|, ?${underBracket})?(?=\{)`;
+  const text = takesText && !isInArray ? String.raw`|[\r\n](?=[^\s}\]",])` : '';
   const separated = isInArray ? '' : String.raw`|\x1e(?=\s{0,99}\{)|\0(?=\{)`;
-  return new RegExp(String.raw`[\r\n](?:${record}|(?=\{|\[\s{0,99}\{${isInArray ? '|\\]' : ''}))${separated}`);
+  return new RegExp(String.raw`[\r\n](?:${record}|(?=\{|\[\s{0,99}\{${isInArray ? '|\\]' : ''}))${separated}${text}`);
 }
 
 /** Where reading can resume or, if that is not in sight, how far the damage surely goes. */

@@ -6,6 +6,7 @@ import { byteAt, differsFromPadded, firstLane, lanesEqual, leadingLanes } from '
 import { childOf, PathNode } from '../json/paths';
 
 const OPEN_ROUND = 0x28;
+const BAR = 0x7c;
 const KEY_BYTES = 32;
 const TABLE_BITS = 9;
 const LONGEST_GUESSED: usize = 15;
@@ -40,9 +41,9 @@ function forgetKeys(root: usize): void {
   changetype<Key>(unknownKey).next = changetype<Key>(beforeFirst).next = unknownKey;
 }
 
-/** Remembers the key at `p` as the one after `before`. Gives `unknownKey` if it is long, or has wanted paths under it. */
+/** Remembers the key at `p` as the one after `before`. Gives `unknownKey` if it is long, cannot open a line, or has wanted paths under it. */
 export function rememberKey(before: Key, p: usize, length: usize): Key {
-  if (length > LONGEST_GUESSED) return changetype<Key>(unknownKey);
+  if (length > LONGEST_GUESSED || isBracket(byteAt(p))) return changetype<Key>(unknownKey);
   const text = leadingLanes(p, length + 1);
   const mixed =
     (i64x2.extract_lane(text, 0) + rotl(i64x2.extract_lane(text, 1), 29)) * ((i64(0x9e3779b9) << 32) | 0x7f4a7c15);
@@ -66,13 +67,35 @@ export function keyLength(start: usize): usize {
     const block = v128.load(p);
     const signs = v128.or(lanesEqual(block, EQUALS), v128.or(lanesEqual(block, QUOTE), lanesEqual(block, BACKSLASH)));
     lane = firstLane(
-      v128.or(v128.or(i8x16.le_u(block, i8x16.splat(i8(SPACE))), lanesEqual(block, OPEN_OBJECT)), signs),
+      v128.or(
+        v128.or(
+          i8x16.le_u(block, i8x16.splat(i8(SPACE))),
+          v128.or(lanesEqual(block, OPEN_OBJECT), lanesEqual(block, BAR)),
+        ),
+        signs,
+      ),
     );
   }
   return byteAt(p) === EQUALS ? p - start : 0;
 }
 
 /** A bracket is more likely to open prose than a line's first key. */
+// @inline
+function isBracket(c: i32): bool {
+  return c === OPEN_LIST || c === OPEN_ROUND;
+}
+
+/** Whether the text starts as the last logfmt line did. No prefix starts like a key. */
+// @inline
+export function startsWithUsualKey(p: usize): bool {
+  return (
+    tableRoot !== 0 &&
+    byteAt(p) !== SPACE &&
+    !differsFromPadded(p, changetype<Key>(changetype<Key>(beforeFirst).next).text)
+  );
+}
+
+// @inline
 export function startsWithKey(p: usize): bool {
-  return keyLength(p) !== 0 && byteAt(p) !== OPEN_LIST && byteAt(p) !== OPEN_ROUND;
+  return startsWithUsualKey(p) || (keyLength(p) !== 0 && !isBracket(byteAt(p)));
 }

@@ -48,7 +48,7 @@ function endsValue(c: i32): bool {
 /** Gives the end of the line at `p`, or 0 if it is not logfmt, and then the record may be half filled. */
 export function readLogfmt(cursor: Cursor, p: usize, record: usize): usize {
   let key = startOfKeys(cursor.root);
-  if (differsFromPadded(p, changetype<Key>(key.next).text) && !startsWithKey(p)) return 0;
+  if (!startsWithKey(p)) return 0;
   const first = decodedEnd(cursor);
   let to = first;
   let pairs = 0;

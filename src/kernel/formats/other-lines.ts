@@ -17,6 +17,7 @@ import {
   TEXT_LINES,
 } from './layout';
 import { readLogfmt } from './logfmt';
+import { startsWithUsualKey } from './logfmt-keys';
 import { copyWithoutColour, dropRepeatedTimes, holdsEscapeByte, recordEnd, skipFiller } from './noise';
 import { endsInDockerTime, prefixEnd, sureEnd } from './prefix';
 import { readText } from './text';
@@ -49,7 +50,7 @@ export function readOtherLine(cursor: Cursor, line: usize, start: usize, record:
 
 // @inline
 function bodyOf(cursor: Cursor, start: usize): usize {
-  return cursor.lineKinds & PREFIXED_LINES ? prefixEnd(start) : start;
+  return cursor.lineKinds & PREFIXED_LINES && !startsWithUsualKey(start) ? prefixEnd(start) : start;
 }
 
 // @inline

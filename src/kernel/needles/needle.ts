@@ -77,6 +77,7 @@ export function holdsNeedle(cursor: Cursor, p: usize): bool {
 }
 
 /** For logfmt, text, JSON behind a prefix, and any of those escaped in a Docker record. */
+// @inline
 export function holdsCore(cursor: Cursor, p: usize): bool {
   for (let at = cursor.needles; at < cursor.needlesEnd; at += offsetof<Needle>()) {
     const needle = changetype<Needle>(at);
