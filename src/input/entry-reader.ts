@@ -1,0 +1,152 @@
+import type { Stats } from 'node:fs';
+import type { Format, SplitSettings } from '../formats/format.js';
+import { Joiner } from '../formats/lines/joiner.js';
+import { causeText } from '../system/system-error.js';
+import { followFile } from './follow.js';
+import type { Source } from './framer.js';
+import { LastEvents } from './last-events.js';
+import { type InputSpec, type Opened, type OpenFile, openInput } from './open.js';
+import type { Input, Piece } from './piece.js';
+import { streamPieces, unfinishedLines } from './stream-pieces.js';
+
+export interface ReadSettings extends SplitSettings {
+  /** The size of the next range. */
+  rangeBytes(): number;
+  /** How many compressed files may be unpacked at a time. */
+  atOnce(): number;
+}
+
+export interface ReadOptions {
+  /** Only so many events at the end of each input are read. */
+  readonly tail?: number;
+  readonly anyPrefix?: boolean;
+  readonly follow?: boolean;
+}
+
+/** One input of a run. */
+export interface Entry {
+  readonly spec: InputSpec;
+  readonly stats: Stats | undefined;
+  readonly input: Input;
+  readonly format: Format;
+  /** The bytes that fall to this shard. */
+  readonly range?: { readonly start: number; readonly end: number };
+  /** The same for all generations of one log. */
+  readonly log: string | number;
+  /** It appeared during the run. */
+  readonly isNew?: boolean;
+  opening?: Promise<Opened>;
+}
+
+/** Opens an input, reads it in the way that suits it, and closes it. */
+export class EntryReader {
+  private readonly open = new Set<Opened>();
+  /** For each log, the lines that its last file left unfinished. */
+  private readonly joiners = new Map<Entry['log'], Joiner>();
+  private readonly lastEvents: LastEvents | undefined;
+
+  constructor(
+    private readonly settings: ReadSettings,
+    private readonly options: ReadOptions,
+    private readonly closed: AbortSignal,
+  ) {
+    const { tail, anyPrefix } = options;
+    if (tail !== undefined) this.lastEvents = new LastEvents(tail, { ...settings, anyPrefix });
+  }
+
+  /** `next` is the input after it, and `upcoming` are those that may be unpacked meanwhile. */
+  async *read(entry: Entry, next: Entry | undefined, upcoming: () => readonly Entry[]): AsyncGenerator<Piece> {
+    const { settings } = this;
+    const { input, format, range, log } = entry;
+    if (range && range.start === range.end) return;
+    const joiner = this.joiners.get(log) ?? new Joiner(settings.maxLine);
+    this.joiners.delete(log);
+    const isContinued = !this.lastEvents && !range && next?.log === log;
+    const source = {
+      input,
+      format,
+      settings: { ...settings, joiner: format.hasPieces ? joiner : undefined },
+      isContinued,
+    };
+    try {
+      const opened = await this.opened(entry);
+      if (opened.kind === 'ranges') yield* this.readFile(entry, source, opened);
+      else if (input.isLive && entry.spec.kind === 'file' && entry.stats?.isFile() && !opened.isCompressed) {
+        this.release(opened);
+        yield* this.follow(entry, source);
+      } else {
+        for (const later of opened.isCompressed ? upcoming() : [])
+          if (later.stats?.isFile() && !later.range) this.opened(later).catch(() => {});
+        const pieces = streamPieces(source, opened.chunks);
+        const isFollowed = Boolean(this.options.follow && !opened.isCompressed);
+        // A file that cannot be cut goes whole to the shard with its first byte.
+        if (!range?.start) yield* this.lastEventsOf(entry)?.ofStream(pieces, isFollowed) ?? pieces;
+        this.release(opened);
+      }
+    } catch (error) {
+      yield { kind: 'failure', input, message: causeText(error) };
+      yield* unfinishedLines(source);
+      await entry.opening?.then(
+        (opened) => this.release(opened),
+        () => {},
+      );
+    }
+    if (joiner.isWaiting) this.joiners.set(log, joiner);
+    entry.opening = undefined;
+  }
+
+  private lastEventsOf(entry: Entry): LastEvents | undefined {
+    return entry.isNew ? undefined : this.lastEvents;
+  }
+
+  private async *readFile(entry: Entry, whole: Source, file: OpenFile): AsyncGenerator<Piece> {
+    const { spec, input, range } = entry;
+    const { descriptor, size, layout } = file;
+    const lastEvents = this.lastEventsOf(entry);
+    if (file.isCuttable && !input.isLive && !lastEvents && !whole.settings.joiner?.isWaiting) {
+      const { start, end } = range ?? { start: 0, end: size };
+      for (let from = start, to = start; from < end; from = to) {
+        to = Math.min(end, from + this.settings.rangeBytes());
+        yield { kind: 'range', input, descriptor, start: from, end: to, size };
+      }
+      yield { kind: 'close', input, close: () => this.release(file) };
+      return;
+    }
+    if (!range?.start) {
+      if (whole.settings.joiner) whole.settings.joiner.mayHaveCri ||= !file.isCuttable;
+      const { start, surplus } = (await lastEvents?.locate(whole, file)) ?? { start: 0, surplus: 0 };
+      const source = start > 0 ? { ...whole, input: { ...input, startsAt: start }, layout } : whole;
+      const isFollowed = input.isLive && spec.kind === 'file';
+      if (isFollowed) this.release(file);
+      const pieces = isFollowed ? this.follow(entry, source) : streamPieces(source, file.chunksFrom(start));
+      yield* lastEvents?.after(surplus, pieces) ?? pieces;
+    }
+    this.release(file);
+  }
+
+  private follow({ spec, input }: Entry, source: Source): AsyncGenerator<Piece> {
+    return followFile(input.name, source, {
+      closed: this.closed,
+      endsWithFile: spec.kind === 'file' && Boolean(spec.isFound),
+    });
+  }
+
+  private opened(entry: Entry): Promise<Opened> {
+    entry.opening ??= openInput(entry.spec, entry.stats, this.settings.heap, entry.format).then((opened) => {
+      this.open.add(opened);
+      if (this.closed.aborted) this.release(opened);
+      return opened;
+    });
+    return entry.opening;
+  }
+
+  private release(opened: Opened): void {
+    if (!this.open.delete(opened)) return;
+    if (opened.kind === 'ranges') opened.close();
+    else opened.chunks.close();
+  }
+
+  close(): void {
+    for (const opened of this.open) this.release(opened);
+  }
+}
