@@ -8,6 +8,7 @@ import { literalForm } from '../functions/regex/index.js';
 import { literalTest } from '../functions/regex/literal-test.js';
 import { entryOf } from '../functions/table.js';
 import { operationsOf } from './arithmetic.js';
+import { testsWholeText } from './demands.js';
 import { call, constant, constantsOf, type Expr, identityOf, partsOf, typeOf } from './expression.js';
 import { unitOf } from './units.js';
 
@@ -37,6 +38,8 @@ function foldConstants(expr: Expr): Expr | undefined {
       const decided = expr.operands.some(
         (operand) => operand.kind === 'constant' && (operand.value === true) === decisive,
       );
+      // A search also decides that lines of plain text are events, so it must stay.
+      if (decided && open.some(testsWholeText)) return undefined;
       return decided || open.length === 0 ? constant(decided === decisive) : junction(expr.kind, open);
     }
     default:

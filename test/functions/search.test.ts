@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { anySubstring } from '../../src/core/any-substring.js';
 import { compile } from '../../src/index.js';
-import { asFile, run, TINY } from '../support/run.js';
+import { asFile, mql, run, TINY } from '../support/run.js';
 
 const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
 const idsOf = async (query, lines, options = {}) =>
@@ -40,6 +40,11 @@ describe('a string alone', () => {
   it('does not find a line of text by the key that mql gave it', () => {
     const { matches } = compile("'ext'");
     expect([{ text: 'a' }, { text: 'next' }, { text: 'a', b: 1 }].map(matches)).toEqual([false, true, true]);
+  });
+
+  it('keeps lines of text even where a parameter decides the condition', () => {
+    const { stdout } = mql(['--argjson', 'all=true', ":all or 'x'"], { input: 'plain\n' });
+    expect(stdout).toBe('{"text":"plain"}\n');
   });
 
   it('finds with needles what a plain search finds', async () => {
