@@ -8,7 +8,7 @@ import { buildGrammar } from './grammar.js';
 import { buildKernel } from './kernel.js';
 import { writeNotices } from './notices.js';
 
-const ENTRY_POINTS = { cli: 'src/cli/main.ts', worker: 'src/engine/worker.ts', library: 'src/index.ts' };
+const ENTRY_POINTS = { cli: 'src/cli/main.ts', worker: 'src/runtime/worker.ts', library: 'src/index.ts' };
 
 function writeLibraryEntries() {
   const require = createRequire(import.meta.url);

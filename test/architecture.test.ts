@@ -13,19 +13,19 @@ const LAYERS = [
   ['compile'],
   ['kernel'],
   ['scan'],
+  ['system'],
   ['batch'],
   ['watch'],
   ['view'],
   ['formats'],
-  ['exec'],
-  ['system'],
+  ['operators'],
   ['input'],
   ['output'],
-  ['engine'],
+  ['runtime'],
   ['library'],
   ['index.ts', 'cli'],
 ];
-const TOUCH_THE_SYSTEM = ['system', 'input', 'output', 'engine', 'library', 'cli'];
+const TOUCH_THE_SYSTEM = ['system', 'input', 'output', 'runtime', 'library', 'cli'];
 /** Node's modules that only compute. `node:v8` is here for its serialiser. */
 const PURE_MODULES = ['node:buffer', 'node:crypto', 'node:module', 'node:v8'];
 

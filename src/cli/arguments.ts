@@ -3,11 +3,11 @@ import { nearest, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
 import { parseDuration } from '../core/time.js';
 import type { Value } from '../core/value.js';
-import { LARGEST_MAX_LINE } from '../engine/options.js';
 import type { FormatName } from '../formats/format.js';
 import type { InputSpec } from '../input/open.js';
 import type { Shard } from '../input/shard.js';
 import type { Parameters } from '../plan/lower.js';
+import { LARGEST_MAX_LINE } from '../runtime/options.js';
 import { FORMATS, flagsOf, OPTIONS, type SHELLS } from './option-table.js';
 
 export type Format = (typeof FORMATS)[number];

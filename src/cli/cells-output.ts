@@ -1,16 +1,18 @@
-// csv, tsv and raw. The cells are written by a last stage of the plan, so that workers share the work.
+// csv, tsv and raw. The cells are written by the plan's output sink, so that workers share the work.
 
 import { RunError } from '../core/errors.js';
 import { keyPath, type Path } from '../core/path.js';
-import type { RunOptions } from '../engine/options.js';
-import { Run } from '../engine/run.js';
 import type { InputSpec } from '../input/open.js';
 import { cellsPresenter, type Presenter } from '../output/presenter.js';
 import { linesOf } from '../output/standard.js';
-import type { CellsStage, Heading, Stage } from '../plan/stages.js';
+import type { Heading } from '../plan/columns.js';
+import type { Cells } from '../plan/physical/pipeline.js';
+import type { RunOptions } from '../runtime/options.js';
+import { ALL_EVENTS, type Program } from '../runtime/program.js';
+import { Run } from '../runtime/run.js';
 import { TemporaryFile } from '../system/files.js';
 
-type Form = Pick<CellsStage, 'format' | 'forTerminal'>;
+type Form = Pick<Cells, 'format' | 'forTerminal'>;
 
 interface CellColumn {
   readonly name: string;
@@ -21,12 +23,12 @@ interface CellColumn {
 const MOST_COLUMNS = 16_384;
 const SLOW_PIPE_MS = 3000;
 
-function cellsStage(form: Form, columns: readonly CellColumn[] | undefined, flattens: boolean): CellsStage {
+function cellsOf(form: Form, columns: readonly CellColumn[] | undefined, flattens: boolean): Cells {
   return { kind: 'cells', ...form, flattens, columns: columns?.map((column) => column.paths) };
 }
 
-async function* outputOf(stage: Stage, input: InputSpec, options: RunOptions): AsyncGenerator<Uint8Array> {
-  const run = new Run({ kind: 'query', stages: [stage] }, [input], options);
+async function* outputOf(program: Program, input: InputSpec, options: RunOptions): AsyncGenerator<Uint8Array> {
+  const run = new Run(program, [input], options);
   yield* run.output();
   if (run.ledger.failures.length > 0) throw new RunError(run.ledger.failures[0]);
 }
@@ -37,7 +39,7 @@ async function headerOf(form: Form, columns: readonly CellColumn[]): Promise<Uin
   const row = `${JSON.stringify({ ...columns.map((column) => column.name) })}\n`;
   const chunks: Buffer[] = [];
   for await (const chunk of outputOf(
-    cellsStage(form, undefined, false),
+    { kind: 'query', plan: ALL_EVENTS, format: cellsOf(form, undefined, false) },
     { kind: 'stream', bytes: [row], isLive: false },
     { threads: 1 },
   )) {
@@ -49,10 +51,10 @@ async function headerOf(form: Form, columns: readonly CellColumn[]): Promise<Uin
 export async function namedCells(
   form: Form,
   headings: readonly Heading[] | undefined,
-): Promise<{ stage: Stage; presenter: Presenter }> {
+): Promise<{ format: Cells; presenter: Presenter }> {
   const columns = headings?.map(({ name, path }) => ({ name, paths: [path] }));
   return {
-    stage: cellsStage(form, columns, false),
+    format: cellsOf(form, columns, false),
     presenter: cellsPresenter(form.forTerminal, await headerOf(form, columns ?? [])),
   };
 }
@@ -95,7 +97,9 @@ export function spooledCells(form: Form, options: RunOptions, note: (message: st
       }
       const columns = columnsOf(leaves);
       const presenter = cellsPresenter(form.forTerminal, await headerOf(form, columns));
-      for await (const chunk of outputOf(cellsStage(form, columns, true), rows, options)) presenter.write(chunk);
+      const format = cellsOf(form, columns, true);
+      for await (const chunk of outputOf({ kind: 'query', plan: ALL_EVENTS, format }, rows, options))
+        presenter.write(chunk);
       file.close();
     },
   };

@@ -1,19 +1,22 @@
 // Runs a request to its end, and gives the exit status.
 
 import { UsageError } from '../core/errors.js';
-import type { CodeSettings } from '../engine/backend.js';
-import type { RunObserver, RunOptions } from '../engine/options.js';
-import { Run } from '../engine/run.js';
-import { packSet } from '../exec/sets/packed-set.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { isTerminal, STDIN, STDOUT } from '../output/standard.js';
-import { checkSplittable } from '../plan/split.js';
-import { filterOf, type Stage } from '../plan/stages.js';
+import { packSet } from '../plan/physical/packed-set.js';
+import type { Format } from '../plan/physical/pipeline.js';
+import { isCollecting } from '../plan/streaming.js';
+import type { Tree } from '../plan/tree.js';
+import { nodesOf } from '../plan/walk.js';
+import type { CodeSettings } from '../runtime/backend.js';
+import type { RunObserver, RunOptions } from '../runtime/options.js';
+import type { Program } from '../runtime/program.js';
+import { Run } from '../runtime/run.js';
+import { reportOf } from '../watch/report.js';
 import type { Arguments } from './arguments.js';
 import { badLineWriter } from './bad-lines.js';
-import { letterCaseHint } from './case-hint.js';
 import { Delivery } from './delivery.js';
-import { arrivalWindowHint, fieldHints, fractionHint, holdsBack, narrowTestHint, waitingHint } from './hints.js';
+import { arrivalWindowHint, reportHints, waitingHint } from './hints.js';
 import { PARTIAL } from './interruption.js';
 import { EXAMPLES } from './option-table.js';
 import { type Presentation, presentationOf } from './presentation.js';
@@ -46,7 +49,7 @@ export async function execute(
   reporter: Reporter,
 ): Promise<number> {
   refuseKeyboardInput(request, args);
-  const allInputs = [...request.inputs, ...args.sources.values()];
+  const allInputs = [...request.inputs, ...request.input, ...args.sources.values()];
   const hasStream = !args.merge && (args.follow || allInputs.some((spec) => isLive(spec, statsOf(spec))));
   const presentation = await presentationOf(args, request, hasStream, {
     options: { threads: args.threads, ...code },
@@ -58,27 +61,22 @@ export async function execute(
 
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
-  const started: Started = await start(execution, { ...code, ...optionsOf(execution), observer });
-  const areHeld = presentation.waitsForEnd || queriesOf(request).some((query) => query.stages.some(holdsBack));
+  const started: Started = await start(execution, { ...code, ...runOptionsOf(args, request.wantsText), observer });
+  const areHeld = presentation.waitsForEnd || Boolean(args.describe) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   giveHints(execution, started.run, false);
   if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
   return conclude(execution, started.run);
 }
 
-function refuseKeyboardInput({ inputs }: Request, { operands, sources }: Arguments): void {
+function refuseKeyboardInput({ input }: Request, { operands, sources }: Arguments): void {
   const isOwnChoice = operands.includes('-') || [...sources.values()].some((spec) => spec.kind === 'stdin');
-  if (inputs.some((spec) => spec.kind === 'stdin') && !isOwnChoice && isTerminal(STDIN)) {
+  if (input.some((spec) => spec.kind === 'stdin') && !isOwnChoice && isTerminal(STDIN)) {
     throw new UsageError(
       'no input: name a file, or pipe events in',
       `for example: ${EXAMPLES[2][0]}; mql -h shows more`,
     );
   }
-}
-
-function optionsOf({ request, args }: Execution): RunOptions {
-  const together = request.kind === 'query' && request.plan.sources.length > 1;
-  return { ...runOptionsOf(args, request.wantsText), together };
 }
 
 function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () => Run): RunObserver {
@@ -100,46 +98,45 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
   };
 }
 
-function queriesOf(request: Request): readonly { readonly stages: readonly Stage[] }[] {
-  return request.kind === 'set' ? request.set.members : [request.plan];
+function treesOf(request: Request): readonly Tree[] {
+  return request.kind === 'set' ? request.set.members.map(({ tree }) => tree) : [request.plan];
 }
 
-async function start({ request, args, stages: formatting }: Execution, options: RunOptions): Promise<Started> {
-  if (args.shard) {
-    (await import('../engine/state/coverage.js')).checkShardable(request.inputs);
-    for (const { stages } of queriesOf(request)) checkSplittable(stages);
+function holdsBack({ root }: Tree): boolean {
+  return nodesOf(root).some((node) => node.kind === 'over' || (node.kind !== 'limit' && isCollecting(node)));
+}
+
+export function programOf(request: Request, { describe }: Arguments, format?: Format): Program {
+  if (request.kind === 'set') return { kind: 'set', set: packSet(request.set) };
+  return describe ? { kind: 'describe', leavesOnly: false, format } : { kind: 'query', plan: request.plan, format };
+}
+
+async function start({ request, args, format }: Execution, options: RunOptions): Promise<Started> {
+  if (args.shard || args.emitState || args.merge) {
+    const { checkShardable, startStateRun } = await import('../runtime/state/state-run.js');
+    if (args.shard) checkShardable(request.kind === 'set' ? request.plans : [request.plan], request.inputs, options);
+    if (request.kind === 'query' && (args.emitState || args.merge)) {
+      const state = { query: request.text, params: args.params, plan: request.plan, format };
+      return startStateRun(
+        { ...state, emits: args.emitState ?? false, merges: args.merge ?? false },
+        request.input,
+        options,
+      );
+    }
   }
-  if (request.kind === 'query' && (args.emitState || args.merge)) {
-    const { startStateRun } = await import('../engine/state/state-run.js');
-    const state = { query: request.text, params: args.params, stages: request.plan.stages, formatting };
-    return startStateRun(
-      { ...state, emits: args.emitState ?? false, merges: args.merge ?? false },
-      request.inputs,
-      options,
-    );
-  }
-  const program =
-    request.kind === 'set'
-      ? { kind: 'set' as const, set: packSet(request.set) }
-      : { kind: 'query' as const, stages: [...request.plan.stages, ...formatting] };
-  const run = new Run(program, request.inputs, options);
+  const run = new Run(programOf(request, args, format), request.input, options);
   return { run, output: () => run.output() };
 }
 
-function giveHints({ request, args, reporter, hasStream }: Execution, run: Run, isRunning: boolean): void {
+function giveHints({ request, args, reporter, hasStream }: Execution, { ledger }: Run, isRunning: boolean): void {
   if (args.quiet || args.merge) return;
-  if (request.kind === 'query') {
-    reporter.hint(arrivalWindowHint(request.plan, hasStream));
-    reporter.hint(fractionHint(request.plan));
-  }
+  const plan = request.kind === 'query' ? request.plan : undefined;
+  for (const hint of plan ? [arrivalWindowHint(plan, hasStream), ...plan.hints] : []) reporter.hint(hint);
   // A field may be in another shard.
   if (args.shard) return;
-  const hints = fieldHints(run, isRunning);
-  for (const [field, hint] of hints) reporter.hint(hint, field);
-  const isFruitless = hints.size === 0 && run.ledger.matches === 0 && run.ledger.events > 0;
-  if (!isFruitless || request.kind !== 'query') return;
-  const { text, plan, inputs } = request;
-  reporter.hint(narrowTestHint(text) ?? letterCaseHint(filterOf(plan.stages[0]).where, inputs[0]));
+  const report = reportOf(ledger.findings, { hasReadAll: !isRunning && !ledger.hasStoppedEarly });
+  const matchedNothing = ledger.matches === 0 && ledger.events > 0;
+  for (const [key, hint] of reportHints(report, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
 }
 
 function conclude({ args, reporter, delivery }: Execution, run: Run): number {

@@ -1,9 +1,9 @@
 import { setDefaultZone } from '../core/default-zone.js';
 import { QueryError, UsageError } from '../core/errors.js';
-import type { CodeSettings } from '../engine/backend.js';
-import { withMemoryExplained } from '../engine/memory.js';
-import { prepareWorker } from '../engine/pool.js';
 import { ClosedPipe, writeError } from '../output/standard.js';
+import type { CodeSettings } from '../runtime/backend.js';
+import { withMemoryExplained } from '../runtime/memory.js';
+import { prepareWorker } from '../runtime/remote-thread.js';
 import { parseArguments, specOf } from './arguments.js';
 import { deliverText } from './delivery.js';
 import { execute, Status } from './execute.js';
@@ -33,7 +33,7 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };
   if (!args.explain && !args.explainCode) return execute(request, args, code, reporter);
   const plan = args.explain ? planText(request, args, code, reporter.warn) : '';
-  return print(plan + (args.explainCode ? codeText(request, code, reporter.warn) : ''));
+  return print(plan + (args.explainCode ? codeText(request, args, code, reporter.warn) : ''));
 }
 
 export async function statusOf(caught: unknown): Promise<number> {

@@ -2,20 +2,25 @@
 
 import { UsageError } from '../core/errors.js';
 import { keyPath } from '../core/path.js';
-import type { RunOptions } from '../engine/options.js';
 import { jsonPresenter, ndjsonPresenter, type Presenter } from '../output/presenter.js';
 import { isTerminal, STDOUT } from '../output/standard.js';
 import type { Screen } from '../output/terminal/presenters.js';
-import type { Heading, Plan, Stage } from '../plan/stages.js';
+import type { Heading } from '../plan/columns.js';
+import { conditionsOf } from '../plan/demands.js';
+import type { Cells } from '../plan/physical/pipeline.js';
+import type { QueryPlan } from '../plan/planner.js';
+import type { Aggregate } from '../plan/tree.js';
+import { spineOf } from '../plan/walk.js';
+import type { RunOptions } from '../runtime/options.js';
 import type { Arguments, Format } from './arguments.js';
 import { namedCells, spooledCells } from './cells-output.js';
 import { logStyleOf } from './log-view.js';
-import { conditionsOf, type Request } from './request.js';
+import type { Request } from './request.js';
 
 export interface Presentation {
   readonly presenter: Presenter;
-  /** To follow the plan's own stages. */
-  readonly stages: readonly Stage[];
+  /** How the run writes its rows for the presenter, if not as JSON lines. */
+  readonly format?: Cells;
   /** Whether some output waits for the end of the input. */
   readonly waitsForEnd: boolean;
 }
@@ -36,28 +41,26 @@ function wantsColour(choice: Arguments['color'], toTerminal: boolean): boolean {
   return toTerminal && !NO_COLOR && TERM !== 'dumb';
 }
 
-function isSummary(plan: Plan | undefined): boolean {
-  return (
-    plan?.stages.some(
-      (stage) => stage.kind === 'describe' || (stage.kind === 'aggregate' && stage.outputs !== 'events'),
-    ) ?? false
+function aggregatesOf(plan: QueryPlan | undefined): Aggregate[] {
+  return (plan ? spineOf(plan.written.root) : []).filter((node) => node.kind === 'aggregate');
+}
+
+function isSummary(plan: QueryPlan | undefined): boolean {
+  return aggregatesOf(plan).some(({ gatherings }) => !gatherings.some(({ aggregate }) => aggregate === 'events'));
+}
+
+/** A stream's event-time windows may add marks to any row. */
+function headingsOf(plan: QueryPlan | undefined, isLive: boolean): readonly Heading[] | undefined {
+  const headings = plan?.headings;
+  const names =
+    headings && isLive ? plan.columns.flatMap((column) => (column.kind === 'named' ? [column.name] : [])) : [];
+  const marks = ['late', 'partial'].filter(
+    (mark) => names.includes(mark) && !headings?.some(({ name }) => name === mark),
   );
+  return headings && [...headings, ...marks.map((name) => ({ name, path: keyPath(name), isGroupKey: false }))];
 }
 
-function windowOf(plan: Plan | undefined) {
-  return plan?.stages.findLast((stage) => stage.kind === 'aggregate')?.window;
-}
-
-/** A stream's event-time windows may add a mark to any row. */
-function headingsOf(plan: Plan | undefined, isLive: boolean): readonly Heading[] | undefined {
-  const last = plan?.stages.at(-1);
-  const mayBeLate = isLive && last?.kind === 'select' && last.columns.length > (plan?.headings?.length ?? Infinity);
-  return mayBeLate
-    ? [...(plan?.headings ?? []), { name: 'late', path: keyPath('late'), isGroupKey: false }]
-    : plan?.headings;
-}
-
-function defaultFormat(plan: Plan | undefined, toTerminal: boolean): Format {
+function defaultFormat(plan: QueryPlan | undefined, toTerminal: boolean): Format {
   if (!toTerminal || !plan) return 'ndjson';
   return isSummary(plan) ? 'table' : plan.headings ? 'ndjson' : 'log';
 }
@@ -68,11 +71,11 @@ export async function presentationOf(
   isLive: boolean,
   later: { readonly options: RunOptions; note(message: string): void },
 ): Promise<Presentation> {
-  if (args.emitState) return { presenter: ndjsonPresenter(), stages: [], waitsForEnd: false };
+  if (args.emitState) return { presenter: ndjsonPresenter(), waitsForEnd: false };
   const plan = request.kind === 'query' ? request.plan : undefined;
   const toTerminal = isTerminal(STDOUT);
   const screen = { isTerminal: toTerminal, hasColour: wantsColour(args.color, toTerminal), isLive };
-  const format = args.output ?? defaultFormat(plan, toTerminal);
+  const format = args.output ?? (args.describe && toTerminal ? 'table' : defaultFormat(plan, toTerminal));
   const names = plan?.headings?.map((heading) => heading.name);
   switch (format) {
     case 'log': {
@@ -83,7 +86,7 @@ export async function presentationOf(
         keepsJson,
       });
       const lines = logLinesPresenter(keepsJson ? (await terminal()).colouring(screen) : undefined);
-      return { presenter: logPresenter(style, lines), stages: [], waitsForEnd: false };
+      return { presenter: logPresenter(style, lines), waitsForEnd: false };
     }
     case 'pretty':
     case 'ndjson':
@@ -92,29 +95,25 @@ export async function presentationOf(
       const lines = format === 'json' ? jsonPresenter(decorate) : ndjsonPresenter(decorate);
       return {
         presenter: format === 'pretty' ? (await import('../output/log.js')).prettyPresenter(lines) : lines,
-        stages: [],
         waitsForEnd: format === 'json',
       };
     }
     case 'table':
-      if (args.describe)
-        return { presenter: (await terminal()).fieldListPresenter(screen), stages: [], waitsForEnd: true };
+      if (args.describe) return { presenter: (await terminal()).fieldListPresenter(screen), waitsForEnd: true };
       return {
         presenter: (await terminal()).tablePresenter(await withView(screen), names, isSummary(plan)),
-        stages: [],
         waitsForEnd: true,
       };
     case 'chart': {
-      const window = windowOf(plan);
-      const isGrouped = plan?.stages.slice(-2).some((stage) => stage.kind === 'aggregate') && isSummary(plan);
+      const window = aggregatesOf(plan).at(-1)?.window;
+      const isGrouped = isSummary(plan);
       const keys = plan?.headings?.filter((heading) => heading.isGroupKey).map((heading) => heading.name);
       const options = {
         keyColumns: isGrouped ? keys : undefined,
-        stepMs: window && window.kind !== 'count' ? window.shiftMs : undefined,
+        stepMs: window && 'shiftMs' in window ? window.shiftMs : undefined,
       };
       return {
         presenter: (await terminal()).chartPresenter(await withView(screen), options),
-        stages: [],
         waitsForEnd: true,
       };
     }
@@ -122,13 +121,12 @@ export async function presentationOf(
       const form = { format, forTerminal: toTerminal };
       const headings = headingsOf(plan, isLive);
       if (plan && (headings || format === 'raw')) {
-        const { stage, presenter } = await namedCells(form, headings);
-        return { presenter, stages: [stage], waitsForEnd: false };
+        return { ...(await namedCells(form, headings)), waitsForEnd: false };
       }
       if (args.follow)
         throw new UsageError(`${format} needs its columns named to write them while following`, 'list them in select');
       const note = isLive ? later.note : () => {};
-      return { presenter: spooledCells(form, later.options, note), stages: [], waitsForEnd: true };
+      return { presenter: spooledCells(form, later.options, note), waitsForEnd: true };
     }
   }
 }

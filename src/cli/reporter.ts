@@ -1,7 +1,7 @@
-import type { Ledger } from '../engine/ledger.js';
 import { isTerminal, STDERR, writeError } from '../output/standard.js';
 import type { Progress } from '../output/terminal/progress.js';
 import { formatBytes, formatDuration } from '../output/terminal/units.js';
+import type { Ledger } from '../runtime/ledger.js';
 import { message } from './messages.js';
 
 /** Everything that goes to standard error while a query runs. */

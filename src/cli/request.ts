@@ -5,27 +5,28 @@ import { MqlError, QueryError, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
 import { keyPath } from '../core/path.js';
 import { member, type Value } from '../core/value.js';
-import { inputsOf } from '../engine/sources.js';
-import { DESCRIBE_COLUMNS } from '../exec/stages/field-facts.js';
-import type { InputSpec } from '../input/open.js';
+import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { expandOperands } from '../input/operands.js';
+import { DESCRIBE_COLUMNS } from '../operators/describe/field-facts.js';
 import { STDIN } from '../output/standard.js';
-import { testsWholeText } from '../plan/demands.js';
-import type { Expr } from '../plan/expression.js';
-import { planQuery } from '../plan/index.js';
-import { planMember, planSet, type SetMember, type SetPlan } from '../plan/set.js';
-import { filterOf, type Plan } from '../plan/stages.js';
+import { conditionsOf, testsWholeText } from '../plan/demands.js';
+import { planTree, type QueryPlan } from '../plan/planner.js';
+import { planMember, planSet, type SetMember, type SetPlan } from '../plan/query-set.js';
+import { scansOf } from '../plan/walk.js';
+import { inputsOf, specsOf } from '../runtime/sources.js';
 import { causeText } from '../system/system-error.js';
 import { type Arguments, specOf } from './arguments.js';
 import { type Operands, refuseDescribedQuery, splitOperands } from './operands.js';
 
 export type Request = {
+  /** The command's own input, and what the query's first scan reads. */
+  readonly input: readonly InputSpec[];
   readonly inputs: readonly InputSpec[];
   /** Whether plain lines are events, unless an option says otherwise. */
   readonly wantsText: boolean;
 } & (
-  | { readonly kind: 'query'; readonly text: string; readonly plan: Plan }
-  | { readonly kind: 'set'; readonly set: SetPlan }
+  | { readonly kind: 'query'; readonly text: string; readonly plan: QueryPlan }
+  | { readonly kind: 'set'; readonly set: SetPlan /** Only with `--shard`. */; readonly plans: readonly QueryPlan[] }
 );
 
 const STANDARD_INPUT = [specOf('-')];
@@ -35,19 +36,19 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
   const { query, files: paths } = queryAndFiles(args, note);
   const files = expandOperands(paths.map(specOf), { follow, note });
   if (args.queries !== undefined) {
-    const set = readSet(args.queries, args);
-    const wantsText = set.members.flatMap(conditionsOf).some(testsWholeText);
-    return { kind: 'set', set, inputs: orStandardInput(files), wantsText };
+    const { set, plans } = readSet(args.queries, args);
+    const wantsText = set.members.flatMap(({ tree }) => conditionsOf(tree)).some(testsWholeText);
+    return { kind: 'set', set, plans, input: orStandardInput(files), inputs: orStandardInput(files), wantsText };
   }
   const text = query ?? 'select *';
-  const plan = args.describe ? describePlan() : planQuery(text, { params, arrivalBounds: args.output === 'chart' });
-  const inputs = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
+  const hasStream =
+    follow || [...orStandardInput(files), ...sources.values()].some((spec) => isLive(spec, statsOf(spec)));
+  const planned = planTree(text, { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream });
+  const plan = args.describe ? { ...planned, headings: describeHeadings() } : planned;
+  const input = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
+  const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
   const wantsText = query === undefined ? !args.describe : conditionsOf(plan).some(testsWholeText);
-  return { kind: 'query', text, plan, inputs, wantsText };
-}
-
-export function conditionsOf({ stages }: Pick<Plan, 'stages'>): Expr[] {
-  return stages.flatMap((stage) => filterOf(stage).where ?? []);
+  return { kind: 'query', text, plan, input, inputs, wantsText };
 }
 
 function queryAndFiles(args: Arguments, note: (message: string) => void): Operands {
@@ -64,9 +65,8 @@ function orStandardInput(files: readonly InputSpec[]): readonly InputSpec[] {
   return files.length > 0 ? files : STANDARD_INPUT;
 }
 
-function describePlan(): Plan {
-  const headings = DESCRIBE_COLUMNS.map((name) => ({ name, path: keyPath(name), isGroupKey: false }));
-  return { sources: [], stages: [{ kind: 'describe', leavesOnly: false }], rules: [], headings };
+function describeHeadings(): QueryPlan['headings'] {
+  return DESCRIBE_COLUMNS.map((name) => ({ name, path: keyPath(name), isGroupKey: false }));
 }
 
 function readText(path: string): string {
@@ -86,7 +86,8 @@ function entryOf(line: string): { id: Value; query: Value } {
   }
 }
 
-function readSet(path: string, { params, tag = false }: Arguments): SetPlan {
+function readSet(path: string, { params, shard, tag = false }: Arguments): { set: SetPlan; plans: QueryPlan[] } {
+  const plans: QueryPlan[] = [];
   const members = new Map<string, SetMember>();
   for (const [index, line] of readText(path)
     .split(/\r\n?|\n/)
@@ -98,12 +99,14 @@ function readSet(path: string, { params, tag = false }: Arguments): SetPlan {
       throw new UsageError(`${place}: each line must be {"id":"...","query":"..."}`);
     if (members.has(id)) throw new QueryError(`${place}: the id '${id}' is used twice`);
     try {
-      members.set(id, planMember(id, planQuery(query, { params }), tag));
+      const plan = planTree(query, { params });
+      members.set(id, planMember(id, plan, tag));
+      if (shard) plans.push(plan);
     } catch (error) {
       if (error instanceof MqlError) error.message = `${place}: in query '${id}': ${error.message}`;
       throw error;
     }
   }
   if (members.size === 0) throw new UsageError(`${path}: holds no query`);
-  return planSet([...members.values()], tag);
+  return { set: planSet([...members.values()], tag), plans };
 }

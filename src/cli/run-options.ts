@@ -1,10 +1,9 @@
-import type { RunOptions } from '../engine/options.js';
+import type { RunOptions } from '../runtime/options.js';
 import type { Arguments } from './arguments.js';
 
 /** The options that reach a run as they were given. `wantsText` is what `--text` is unless it was given. */
-export function runOptionsOf(args: Arguments, wantsText: boolean) {
+export function runOptionsOf(args: Arguments, wantsText: boolean): RunOptions {
   const { threads, memory, strict, anyPrefix, maxLine, seed, latenessMs, follow, tail, shard, sources } = args;
   const reading = { format: args.input, text: args.text ?? wantsText, follow, tail, strict, anyPrefix, maxLine };
-  const options: RunOptions = { ...reading, threads, seed, latenessMs, shard, sources, exactCounts: args.stats };
-  return { ...options, memory, zone: args.zone };
+  return { ...reading, threads, memory, seed, latenessMs, shard, sources, exactCounts: args.stats, zone: args.zone };
 }

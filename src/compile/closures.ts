@@ -23,8 +23,6 @@ export function closureOf<Event>(expr: Expr, scope: Scope<Event>): Evaluate<Even
       return scope.access.read(expr);
     case 'origin':
       return scope.access.origin(expr.name);
-    case 'computed':
-      return () => scope.computed[expr.index];
     case 'element':
       return () => scope.elements[expr.variable];
     case 'access': {

@@ -26,19 +26,9 @@ export type Action<Event> =
       run(event: Event, a: Value, b: Value): void;
     };
 
-/** The actions that work out a stage's `computed` values. */
-export function computeActions<Event>(exprs: readonly Expr[], { computed }: Scope<Event>): Action<Event>[] {
-  return exprs.map((expr, i) => {
-    const run = (_: Event, value: Value) => {
-      computed[i] = value;
-    };
-    return { note: exprText(expr), args: [expr], run };
-  });
-}
-
 let functionsMade = 0;
 
-/** Makes one stage's functions, by generating code or, failing that, from closures. */
+/** Makes one operator's functions, by generating code or, failing that, from closures. */
 export class Compiler<Event> {
   constructor(
     readonly scope: Scope<Event>,

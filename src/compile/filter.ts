@@ -1,11 +1,11 @@
-import type { Filter } from '../plan/stages.js';
+import type { EventFilter } from '../plan/single-event.js';
 import type { Compiler } from './compiler.js';
 import { type Dice, sampler } from './sampling.js';
 import type { Test } from './scope.js';
 
-/** A stage's `sample`, then its `where`. Undefined if it has neither. */
+/** A query's `sample`, then its `where`. Undefined if it has neither. */
 export function filterTest<Event>(
-  { sample, where }: Filter,
+  { sample, where }: EventFilter,
   compiler: Compiler<Event>,
   dice: Dice<Event>,
 ): Test<Event> | undefined {

@@ -77,7 +77,6 @@ export class Generator<Event> {
       case 'field':
         return scope.access.valueCode(expr, pool);
       case 'origin':
-      case 'computed':
       case 'element':
         return this.byClosure(expr);
       case 'access':

@@ -23,10 +23,13 @@ function withoutDate(value: Value): Value {
 
 /** Reads events that are JavaScript objects. */
 export class ObjectAccess implements FieldAccess<Value> {
+  /** The values that have been worked out for the event at hand. */
+  readonly columns: Value[] = [];
   private readonly elements: Value[] = [];
 
-  read({ path, variable }: Field): Evaluate<Value> {
+  read({ path, variable, column }: Field): Evaluate<Value> {
     const read = follow(path);
+    if (column !== undefined && variable === undefined) return () => read(this.columns[column]);
     return (event) => withoutDate(read(variable === undefined ? event : this.elements[variable]));
   }
 
@@ -43,7 +46,10 @@ export class ObjectAccess implements FieldAccess<Value> {
   }
 
   private pathCode(field: Field, pool: Pool): Code {
-    return (field.variable === undefined && inlinePath(field.path)) || js`${pool(this.read(field))}(e)`;
+    return (
+      (field.variable === undefined && field.column === undefined && inlinePath(field.path)) ||
+      js`${pool(this.read(field))}(e)`
+    );
   }
 
   timeCode(field: Field, pool: Pool): Code {

@@ -12,7 +12,7 @@ export function fieldToRememberBy(expr: Expr): Field | undefined {
 
 function hasOtherInput(expr: Expr): boolean {
   if (expr.kind === 'call') return entryOf(expr.name).volatile === true;
-  return ['origin', 'computed', 'element', 'any', 'list'].includes(expr.kind);
+  return ['origin', 'element', 'any', 'list'].includes(expr.kind);
 }
 
 /** These seldom repeat, and are read without making a string. */

@@ -1,5 +1,5 @@
 import { stickyHash, stickyText } from '../functions/sticky.js';
-import type { Sample } from '../plan/stages.js';
+import type { Sample } from '../plan/sample.js';
 import type { Scope, Test } from './scope.js';
 
 /** What a random sample hashes: where an event stands, so that the choice does not hang on which thread reads it. */

@@ -41,11 +41,10 @@ export interface FieldAccess<Event> {
 export interface Scope<Event> {
   readonly access: FieldAccess<Event>;
   readonly environment: Environment;
-  readonly computed: Value[];
   /** The elements that loops over computed values stand on. */
   readonly elements: Value[];
 }
 
 export function scopeOver<Event>(access: FieldAccess<Event>, environment: Environment): Scope<Event> {
-  return { access, environment, computed: [], elements: [] };
+  return { access, environment, elements: [] };
 }

@@ -58,7 +58,7 @@ export class Inputs {
   ): Entry {
     const range = stats?.isFile() ? share : undefined;
     const log = spec.kind === 'file' ? currentName(spec.path) : index;
-    const format = formatOf(`${log}`, spec.kind === 'rows' ? { format: 'json' } : this.options);
+    const format = formatOf(`${log}`, spec.kind === 'rows' && !spec.copyOf ? { format: 'json' } : this.options);
     const input = {
       name: nameOf(spec),
       index,

@@ -34,8 +34,8 @@ export type InputSpec =
       readonly isWatched?: boolean;
     }
   | { readonly kind: 'stdin' }
-  /** Lines that an earlier run wrote to a temporary file, which its maker closes. */
-  | { readonly kind: 'rows'; readonly descriptor: number; readonly size: number }
+  /** A temporary file, which its maker closes: lines that an earlier run wrote, or a copy of the input of this name. */
+  | { readonly kind: 'rows'; readonly descriptor: number; readonly size: number; readonly copyOf?: string }
   /** `isLive` is false for bytes that are all there already. */
   | { readonly kind: 'stream'; readonly bytes: ByteStream; readonly isLive: boolean };
 
@@ -55,6 +55,7 @@ export interface OpenFile {
 export type Opened = OpenFile | { readonly kind: 'chunks'; readonly chunks: Chunks; readonly isCompressed: boolean };
 
 export function nameOf(spec: InputSpec): string {
+  if (spec.kind === 'rows' && spec.copyOf) return spec.copyOf;
   return spec.kind === 'file' ? spec.path : spec.kind === 'stdin' ? '(stdin)' : '(stream)';
 }
 
@@ -83,6 +84,7 @@ export async function openInput(
   format = formatOf('', { format: 'json' }),
 ): Promise<Opened> {
   if (spec.kind === 'stream') return openChunks(iterableChunks(spec.bytes));
+  if (spec.kind === 'rows' && spec.copyOf) return openFile(spec.descriptor, spec.size, heap, format, () => {});
   if (spec.kind === 'rows') return asOpenFile(spec.descriptor, spec.size, LINES, true, () => {});
   if (spec.kind === 'stdin') {
     if (isPipe(stats)) return openChunks(new PipeChunks({ fd: STDIN }));
@@ -112,8 +114,13 @@ function isAtStart(descriptor: number): boolean {
   }
 }
 
-function openFile(descriptor: number, size: number, heap: Heap, format: Format): Opened {
-  const close = () => descriptor === STDIN || closeSync(descriptor);
+function openFile(
+  descriptor: number,
+  size: number,
+  heap: Heap,
+  format: Format,
+  close = (): unknown => descriptor === STDIN || closeSync(descriptor),
+): Opened {
   const bytesAt = (position: number, length: number) => {
     const buffer = Buffer.allocUnsafe(Math.min(length, size));
     return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));

@@ -1,16 +1,19 @@
-/** Wakes one waiter. Unlike Promise.race, it leaves nothing behind on a promise that stays pending. */
+/** Wakes whoever waits. Unlike Promise.race, it leaves nothing behind on a promise that stays pending. */
 export class Bell {
+  private rung: Promise<void> | undefined;
   private wake: (() => void) | undefined;
 
   readonly ring = (): void => {
     this.wake?.();
     this.wake = undefined;
+    this.rung = undefined;
   };
 
   wait(): Promise<void> {
-    return new Promise((resolve) => {
+    this.rung ??= new Promise((resolve) => {
       this.wake = resolve;
     });
+    return this.rung;
   }
 }
 

@@ -3,8 +3,8 @@
 import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../core/ascii';
 import { byteAt, copyBlocks } from './bytes';
 import { stringEnd } from './json/walk';
-import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, CONTAINER, NULL } from './layout';
-import { enlarge } from './memory';
+import { BUFFER_END, BUFFER_LIMIT, BUFFER_RETIRED, BUFFER_START, CONTAINER, NONE_RETIRED, NULL } from './layout';
+import { allocate, release } from './memory';
 import { slotKind, slotLength, slotStart } from './slots';
 
 const LONG_COPY: usize = 512;
@@ -31,11 +31,30 @@ function grow(buffer: usize, size: usize): usize {
   const old = load<u32>(buffer, BUFFER_START);
   const used = load<u32>(buffer, BUFFER_END) - old;
   const capacity = max<usize>(used + size + SLACK, used < 1 << 26 ? 2 * used + 256 : used + (used >> 1));
-  const start = enlarge(old, used, capacity);
+  const start = allocate(capacity);
+  memory.copy(start, old, used);
+  if (load<u32>(buffer, BUFFER_RETIRED)) retire(buffer, old);
+  else release(old);
   store<u32>(buffer, start, BUFFER_START);
   store<u32>(buffer, start + used, BUFFER_END);
   store<u32>(buffer, start + capacity, BUFFER_LIMIT);
   return start + used;
+}
+
+function retire(arena: usize, block: usize): void {
+  const link = allocate(8);
+  store<u32>(link, block);
+  store<u32>(link, load<u32>(arena, BUFFER_RETIRED), 4);
+  store<u32>(arena, link, BUFFER_RETIRED);
+}
+
+export function emptyArena(arena: usize): void {
+  for (let link = load<u32>(arena, BUFFER_RETIRED); link > u32(NONE_RETIRED); link = load<u32>(arena, BUFFER_RETIRED)) {
+    store<u32>(arena, load<u32>(link, 4), BUFFER_RETIRED);
+    release(load<u32>(link));
+    release(link);
+  }
+  setEnd(arena, load<u32>(arena, BUFFER_START));
 }
 
 // @inline
@@ -44,7 +63,7 @@ export function setEnd(buffer: usize, end: usize): void {
 }
 
 // @inline
-function copy(to: usize, from: usize, length: usize): usize {
+export function copy(to: usize, from: usize, length: usize): usize {
   v128.store(to, v128.load(from));
   if (length > 16) {
     if (length > LONG_COPY) memory.copy(to, from, length);

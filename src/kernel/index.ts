@@ -4,26 +4,17 @@ export {
   appendLine,
   appendMember,
   appendValue,
+  emptyArena,
   reserve,
   setCompact,
 } from './buffer';
 export { lineEnd, sameButForDigits } from './bytes';
+export * from './engine';
 export { startsWithKey } from './formats/logfmt-keys';
 export { prefixEnd } from './formats/prefix';
 export { copyRows } from './formats/tables';
-export { appendIfCanonical, internMemberKeys, internSlot, queueSlot, spelledDouble } from './hash/canonical';
-export {
-  closeKey,
-  firstBlock,
-  internKey,
-  internQueued,
-  keyCount,
-  keyEntry,
-  newTable,
-  openKey,
-  queueKey,
-  releaseTable,
-} from './hash/table';
+export { internMemberKeys, internSlot, spelledDouble } from './hash/canonical';
+export { internKey, keyCount, keyEntry, newTable, releaseTable } from './hash/table';
 export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
 export { scanLines } from './json/lines';
 export { countElements, hasMembers, scanMembers, scanValue } from './json/members';
@@ -33,7 +24,6 @@ export { bitsBase, markStops } from './json/stops';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { markNeedles } from './needles/marks';
 export { rehearseNeedles } from './needles/skip';
-export { appendRows, compareRows, sortRows } from './sort/radix';
 export * from './text/index';
 export { quoteUnits, widen } from './text/unicode';
 export * from './view/index';

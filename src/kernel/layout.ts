@@ -73,10 +73,13 @@ export const NEEDLE_HIGH = 8;
 /** Then its length, the offsets of the two bytes that are searched for, and whether it has bounds, and open ones. */
 export const NEEDLE_TEXT = 16;
 
-export const BUFFER_BYTES = 12;
+export const BUFFER_BYTES = 16;
 export const BUFFER_START = 0;
 export const BUFFER_END = 4;
 export const BUFFER_LIMIT = 8;
+/** Not 0 for an arena: a buffer that keeps the blocks it outgrows, so that slots may point into it until it is emptied. */
+export const BUFFER_RETIRED = 12;
+export const NONE_RETIRED = 1;
 
 /** An entry of a key table. Entries lie one after another in blocks, each padded to eight bytes. */
 export const KEY_ID = 0;
@@ -86,12 +89,6 @@ export const KEY_TEXT = 16;
 export const BLOCK_NEXT = 0;
 export const BLOCK_END = 4;
 export const BLOCK_ENTRIES = 8;
-
-/** A keyed row: three lengths, then its key for `distinct`, its key for `order by`, and its text. */
-export const ROW_DISTINCT_LENGTH = 0;
-export const ROW_ORDER_LENGTH = 4;
-export const ROW_TEXT_LENGTH = 8;
-export const ROW_HEADER_BYTES = 12;
 
 /** An instruction for writing a row's members is five words, the first of them one of these. */
 export const MEMBER_BYTES = 20;

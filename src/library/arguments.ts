@@ -2,18 +2,17 @@
 
 import { UsageError } from '../core/errors.js';
 import { isObject } from '../core/value.js';
-import { LARGEST_MAX_LINE } from '../engine/options.js';
 import { FORMAT_NAMES } from '../formats/format.js';
 import type { InputSpec } from '../input/open.js';
-import { planQuery } from '../plan/index.js';
 import type { Parameters } from '../plan/lower.js';
-import type { Plan } from '../plan/stages.js';
+import { planTree, type QueryPlan } from '../plan/planner.js';
+import { LARGEST_MAX_LINE } from '../runtime/options.js';
 import type { ByteSource, CompileOptions, QueryOptions } from './types.js';
 
-export function planFor(query: string, { params }: CompileOptions): Plan {
+export function planFor(query: string, { params }: CompileOptions): QueryPlan {
   if (typeof query !== 'string') throw new TypeError('a query must be a string');
   // Parameters are JSON values or Dates by contract; anything else compares as the object that it is.
-  return planQuery(query, { params: withDatesAsText(params) as Parameters | undefined });
+  return planTree(query, { params: withDatesAsText(params) as Parameters | undefined });
 }
 
 function withDatesAsText(value: unknown): unknown {

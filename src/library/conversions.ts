@@ -3,15 +3,22 @@
 
 import { RunError } from '../core/errors.js';
 import { toJson } from '../core/json.js';
+import { formsOf } from '../core/path-forms.js';
 import { isObject, type JsonObject, member, type Value } from '../core/value.js';
-import { fieldsOf, isWholeEvent, leadingKeys, partsOfStage } from '../plan/reads.js';
-import { filterOf, isCollecting, type Plan, type Stage } from '../plan/stages.js';
+import { withoutIdleNodes } from '../plan/optimize/prune.js';
+import { pipelinesOf } from '../plan/physical/pipeline.js';
+import { planAhead, planPipelines } from '../plan/physical/planner.js';
+import type { QueryPlan } from '../plan/planner.js';
+import { filterOverScan } from '../plan/single-event.js';
+import type { Node } from '../plan/tree.js';
+import { allParts, eventFieldsOf, exprsOfTree, isWholeEvent, nodesOf, scansOf } from '../plan/walk.js';
+import { ObjectWatch } from '../watch/object-watch.js';
 import type { Convert } from './batches.js';
 import { backendOf, compileFilter, compilePlan, objectCompiler } from './object-query.js';
 import type { QueryOptions, Row } from './types.js';
 
-function usesOrigin(stage: Stage): boolean {
-  return partsOfStage(stage).some((part) => part.kind === 'origin');
+function usesOrigin(plan: QueryPlan): boolean {
+  return allParts(exprsOfTree(plan)).some((part) => part.kind === 'origin');
 }
 
 /** Warns of what is not an object, or throws under `strict`. */
@@ -22,37 +29,65 @@ function isEvent(given: unknown, { strict, onWarning }: QueryOptions): given is 
   return false;
 }
 
+function isPerEvent(node: Node): boolean {
+  if (node.kind === 'project') return node.definitions.every((definition) => 'value' in definition);
+  return node.kind === 'scan' || node.kind === 'filter' || node.kind === 'sample';
+}
+
 /** Whether each row comes from one event, with no help from the engine. */
-export function isDirect({ stages }: Plan, { sources, clock }: QueryOptions): boolean {
-  const [stage] = stages;
-  if (stages.length > 1 || stage.kind !== 'select' || sources || clock) return false;
-  return !isCollecting(stage) && !stage.having && !usesOrigin(stage);
+export function isDirect(plan: QueryPlan, { sources, clock }: QueryOptions): boolean {
+  const { root, queries, selections } = plan.written;
+  if (queries > 1 || sources || clock || usesOrigin(plan) || !nodesOf(withoutIdleNodes(root)).every(isPerEvent))
+    return false;
+  const filters = (top: Node) => nodesOf(top).filter(({ kind }) => kind === 'filter').length;
+  return filters(root) === (selections.length > 0 ? filters(selections[0]) : 0);
 }
 
-export function eventToRow(plan: Plan, options: QueryOptions): Convert<Row> {
+/** Watches what the engine's first scan would. */
+function watchOf(plan: QueryPlan): ObjectWatch {
+  const circumstances = { hasStream: false, isLive: () => false, broadcastBytes: 0 };
+  const [{ source }] = pipelinesOf(planAhead(planPipelines(plan, { kind: 'ndjson' }, circumstances)));
+  return new ObjectWatch(source.kind === 'scan' ? source.watched : []);
+}
+
+/** `conclude` is for after the last event. It throws a RunError if no value that the query needed was readable. */
+export function eventToRow(plan: QueryPlan, options: QueryOptions): { rowOf: Convert<Row>; conclude(): void } {
   const { matches, project } = compilePlan(plan, options);
-  return (event) => (isEvent(event, options) && matches(event) ? project(event) : undefined);
-}
-
-/** Leaves out the events and the keys that the stage has no use for, because writing them is most of the cost. */
-export function eventToLine(stage: Stage, options: QueryOptions): Convert<string> {
-  const needsEveryEvent =
-    filterOf(stage).sample || usesOrigin(stage) || (stage.kind === 'aggregate' && stage.window) || options.clock;
-  // The run itself warns of a fall back to closures.
-  const backend = backendOf({ codegen: options.codegen });
-  const passes = needsEveryEvent ? () => true : compileFilter(stage, objectCompiler(backend));
-  const write = writerOfKeysRead(stage);
-  return (event) => {
-    // A blank line keeps `line()` in step.
-    if (!isEvent(event, options)) return '\n';
-    return passes(event) ? `${write(event)}\n` : undefined;
+  const watch = watchOf(plan);
+  return {
+    rowOf(event) {
+      if (!isEvent(event, options)) return undefined;
+      watch.look(event);
+      return matches(event) ? project(event) : undefined;
+    },
+    conclude: () => watch.conclude(options.onWarning),
   };
 }
 
-function writerOfKeysRead(stage: Stage): (event: JsonObject) => string | undefined {
-  const fields = fieldsOf(stage);
-  if (usesOrigin(stage) || fields.some(isWholeEvent)) return jsonOf;
-  const keys = [...new Set(fields.flatMap(({ path }) => leadingKeys(path)))];
+/** Leaves out the events and the keys that the query has no use for, because writing them is most of the cost. */
+export function eventToLine(plan: QueryPlan, options: QueryOptions): Convert<string> {
+  const filter = filterOverScan(plan.root);
+  const hasWindow = nodesOf(plan.root).some((node) => node.kind === 'aggregate' && node.window);
+  const needsEveryEvent =
+    filter.sample || usesOrigin(plan) || hasWindow || options.clock || scansOf(plan.root).length > 1;
+  // The run itself warns of a fall back to closures.
+  const backend = backendOf({ codegen: options.codegen });
+  const passes = needsEveryEvent ? () => true : compileFilter(filter, objectCompiler(backend));
+  const write = writerOfKeysRead(plan);
+  // The run's own watch must see the events that decide its verdict, whether or not they pass.
+  const watch = needsEveryEvent ? undefined : watchOf(plan);
+  return (event) => {
+    // A blank line keeps `line()` in step.
+    if (!isEvent(event, options)) return '\n';
+    return watch?.look(event) || passes(event) ? `${write(event)}\n` : undefined;
+  };
+}
+
+function writerOfKeysRead(plan: QueryPlan): (event: JsonObject) => string | undefined {
+  const fields = eventFieldsOf(exprsOfTree(plan));
+  const starts = fields.flatMap(({ path }) => formsOf(path).forms.map(({ keys }) => keys.at(0)));
+  if (usesOrigin(plan) || fields.some(isWholeEvent) || starts.includes(undefined)) return jsonOf;
+  const keys = [...new Set(starts)].filter((key) => key !== undefined);
   const labels = keys.map((key) => `${JSON.stringify(key)}:`);
   return (event) => {
     let members = '';

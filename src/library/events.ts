@@ -1,23 +1,29 @@
-import type { Plan, Stage } from '../plan/stages.js';
+import type { QueryPlan } from '../plan/planner.js';
+import type { Node } from '../plan/tree.js';
+import { nodesOf } from '../plan/walk.js';
 import { batchesOf } from './batches.js';
 import { eventToLine, eventToRow, isDirect } from './conversions.js';
 import { resultOf } from './result.js';
 import { runPlan } from './run-plan.js';
 import type { Events, QueryOptions, QueryResult } from './types.js';
 
-export function runOnEvents(plan: Plan, events: Events, options: QueryOptions): QueryResult {
-  const directRows = () => batchesOf(events, eventToRow(plan, options), options.signal);
+export function runOnEvents(plan: QueryPlan, events: Events, options: QueryOptions): QueryResult {
+  async function* directRows() {
+    const { rowOf, conclude } = eventToRow(plan, options);
+    yield* batchesOf(events, rowOf, options.signal);
+    conclude();
+  }
   return resultOf(options, () => runAsLines(plan, events, options), isDirect(plan, options) ? directRows : undefined);
 }
 
 /** The options for reading bytes do not apply to the lines that events are written as. */
 const AS_WRITTEN = { input: undefined, text: false, tail: undefined };
 
-function tellsStreamsFromFiles(stage: Stage): boolean {
-  return stage.kind === 'join' || (stage.kind === 'aggregate' && stage.window !== undefined);
+function tellsStreamsFromFiles(node: Node): boolean {
+  return node.kind === 'join' || (node.kind === 'aggregate' && node.window !== undefined);
 }
 
-async function* runAsLines(plan: Plan, events: Events, options: QueryOptions): AsyncGenerator<Uint8Array> {
+async function* runAsLines(plan: QueryPlan, events: Events, options: QueryOptions): AsyncGenerator<Uint8Array> {
   const { signal } = options;
   signal?.throwIfAborted();
   const stopping = new AbortController();
@@ -25,7 +31,7 @@ async function* runAsLines(plan: Plan, events: Events, options: QueryOptions): A
   const forwardAbort = () => stopping.abort(signal?.reason);
   async function* lines() {
     try {
-      const batches = batchesOf(events, eventToLine(plan.stages[0], options), stopping.signal);
+      const batches = batchesOf(events, eventToLine(plan, options), stopping.signal);
       for await (const batch of batches) yield batch.join('');
     } catch (error) {
       // The engine would reword the caller's error as a failed input, and write an aggregate of the part before it.
@@ -33,7 +39,7 @@ async function* runAsLines(plan: Plan, events: Events, options: QueryOptions): A
     }
   }
   // Live lines do not wait for a chunk to fill, so `limit` can end an endless generator.
-  const isLive = Symbol.asyncIterator in events || !plan.stages.some(tellsStreamsFromFiles);
+  const isLive = Symbol.asyncIterator in events || !nodesOf(plan.root).some(tellsStreamsFromFiles);
   signal?.addEventListener('abort', forwardAbort);
   try {
     yield* runPlan(plan, [{ kind: 'stream', bytes: lines(), isLive }], {

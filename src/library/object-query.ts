@@ -1,6 +1,6 @@
 // Runs plans on JavaScript objects, without writing them as text.
 
-import { type Backend, Compiler, computeActions } from '../compile/compiler.js';
+import { type Backend, Compiler } from '../compile/compiler.js';
 import { filterTest } from '../compile/filter.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { compileObjectRow } from '../compile/object-row.js';
@@ -8,18 +8,19 @@ import { randomSeed } from '../compile/sampling.js';
 import { scopeOver } from '../compile/scope.js';
 import { QueryError } from '../core/errors.js';
 import type { JsonObject, Value } from '../core/value.js';
-import { backendFor } from '../engine/backend.js';
-import { explain, explanationText } from '../plan/explain.js';
-import { asFilter } from '../plan/set.js';
-import { filterOf, type Plan, type Stage } from '../plan/stages.js';
+import { explain, explanationText } from '../plan/explanation/index.js';
+import type { QueryPlan } from '../plan/planner.js';
+import { exprText } from '../plan/print.js';
+import { asFilter, asProjection, type EventFilter } from '../plan/single-event.js';
+import { backendFor } from '../runtime/backend.js';
 import type { CompiledQuery, CompileOptions } from './types.js';
 
 export function backendOf({ codegen = true, onWarning }: CompileOptions): Backend {
   return backendFor({ codegen }, (message) => onWarning?.(message));
 }
 
-export function objectCompiler(backend: Backend): Compiler<Value> {
-  return new Compiler(scopeOver(new ObjectAccess(), Date), backend);
+export function objectCompiler(backend: Backend, access = new ObjectAccess()): Compiler<Value> {
+  return new Compiler(scopeOver(access, Date), backend);
 }
 
 function counter(): () => number {
@@ -27,44 +28,40 @@ function counter(): () => number {
   return () => count++;
 }
 
-/** A stage's `sample` and `where`, on objects. `position` numbers the event being tested, for a random sample. */
+/** A query's `sample` and `where`, on objects. `position` numbers the event being tested, for a random sample. */
 export function compileFilter(
-  stage: Stage,
+  filter: EventFilter,
   compiler: Compiler<Value>,
   seed = randomSeed(),
   position = counter(),
 ): (event: object) => boolean {
-  const test = filterTest(filterOf(stage), compiler, { seed, input: () => 0, offset: position }) ?? (() => true);
+  const test = filterTest(filter, compiler, { seed, input: () => 0, offset: position }) ?? (() => true);
   // Any object is read as a JSON one, without a wrapper's cost.
   return test as (event: object) => boolean;
 }
 
-function refusing(error: unknown): () => never {
-  return () => {
-    throw error;
-  };
-}
-
-function compileMatches(plan: Plan, compiler: Compiler<Value>, seed?: number): CompiledQuery['matches'] {
-  let filter: Stage;
+/** A query that cannot answer one of the two questions may still answer the other. */
+function orRefusing<Answer>(make: () => (event: object) => Answer): (event: object) => Answer {
   try {
-    filter = asFilter(plan);
+    return make();
   } catch (error) {
-    return refusing(error);
+    if (!(error instanceof QueryError)) throw error;
+    return () => {
+      throw error;
+    };
   }
-  return compileFilter(filter, compiler, seed);
 }
 
-function compileProject({ stages }: Plan, compiler: Compiler<Value>): CompiledQuery['project'] {
-  const [stage] = stages;
-  if (stages.length > 1 || stage.kind !== 'select') {
-    return refusing(
-      new QueryError("this query's rows do not each come from one event", undefined, 'run it with queryEvents'),
-    );
-  }
-  const row = compileObjectRow(stage.columns, compiler);
-  const compute =
-    stage.computed.length > 0 && compiler.actions('compute', computeActions(stage.computed, compiler.scope));
+function compileProject(plan: QueryPlan, compiler: Compiler<Value>, access: ObjectAccess): CompiledQuery['project'] {
+  const { definitions, columns } = asProjection(plan);
+  const actions = definitions.map(({ id, value }) => {
+    const run = (_: Value, result: Value) => {
+      access.columns[id] = result;
+    };
+    return { note: exprText(value), args: [value], run };
+  });
+  const compute = actions.length > 0 && compiler.actions('compute', actions);
+  const row = compileObjectRow(columns, compiler);
   const project = !compute
     ? row
     : (event: JsonObject) => {
@@ -75,11 +72,12 @@ function compileProject({ stages }: Plan, compiler: Compiler<Value>): CompiledQu
   return project as CompiledQuery['project'];
 }
 
-export function compilePlan(plan: Plan, options: CompileOptions): CompiledQuery {
-  const compiler = objectCompiler(backendOf(options));
+export function compilePlan(plan: QueryPlan, options: CompileOptions): CompiledQuery {
+  const access = new ObjectAccess();
+  const compiler = objectCompiler(backendOf(options), access);
   return {
-    matches: compileMatches(plan, compiler, options.seed),
-    project: compileProject(plan, compiler),
+    matches: orRefusing(() => compileFilter(asFilter(plan), compiler, options.seed)),
+    project: orRefusing(() => compileProject(plan, compiler, access)),
     explain: () => explanationText(explain(plan, compiler.generates ? 'generated code' : 'closures')),
   };
 }

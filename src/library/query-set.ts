@@ -3,9 +3,9 @@ import { QueryIndex } from '../compile/index/query-index.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { QueryError } from '../core/errors.js';
 import type { JsonObject, Value } from '../core/value.js';
-import { type Alternatives, anchorsOfStage } from '../plan/anchors.js';
-import { asFilter } from '../plan/set.js';
-import { filterOf, type Stage } from '../plan/stages.js';
+import type { Alternatives } from '../plan/anchors.js';
+import { anchorsOfFilter } from '../plan/query-set.js';
+import { asFilter, type EventFilter } from '../plan/single-event.js';
 import { planFor } from './arguments.js';
 import { backendOf, compileFilter, objectCompiler } from './object-query.js';
 import type { CompileOptions } from './types.js';
@@ -15,7 +15,7 @@ const GENERATE_AFTER = 1000;
 
 interface Member {
   readonly id: string;
-  readonly filter: Stage;
+  readonly filter: EventFilter;
   readonly anchors: Alternatives;
   /** How many events the set had seen when the query was added. */
   readonly eventsBefore: number;
@@ -50,7 +50,7 @@ export class QuerySet {
   add(id: string, query: string, options: Pick<CompileOptions, 'params'> = {}): this {
     if (this.byId.has(id)) throw new QueryError(`the set already has a query with the id '${id}'`);
     const filter = asFilter(planFor(query, { params: { ...this.options.params, ...options.params } }));
-    const anchors = anchorsOfStage(filter);
+    const anchors = anchorsOfFilter(filter);
     const member = {
       id,
       filter,
@@ -99,7 +99,7 @@ export class QuerySet {
 
   private testOf(member: Member): (event: object) => boolean {
     // A sample may have a state, so its test is never replaced.
-    const isHot = ++member.nominations === GENERATE_AFTER && !filterOf(member.filter).sample;
+    const isHot = ++member.nominations === GENERATE_AFTER && !member.filter.sample;
     if (!member.test || isHot) member.test = this.compile(member, isHot);
     return member.test;
   }

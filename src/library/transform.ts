@@ -1,7 +1,7 @@
 /// <reference types="node" preserve="true" />
 import { Duplex, Transform } from 'node:stream';
 import { Bell } from '../input/waiting.js';
-import type { Plan } from '../plan/stages.js';
+import type { QueryPlan } from '../plan/planner.js';
 import { checkOptions, planFor } from './arguments.js';
 import { eventToRow, isDirect } from './conversions.js';
 import { runOnEvents } from './events.js';
@@ -16,8 +16,8 @@ export function createTransform(query: string, options: QueryOptions = {}): Dupl
   return isDirect(plan, options) ? directTransform(plan, options) : new QueryStream(plan, options);
 }
 
-function directTransform(plan: Plan, options: QueryOptions): Transform {
-  const rowOf = eventToRow(plan, options);
+function directTransform(plan: QueryPlan, options: QueryOptions): Transform {
+  const { rowOf, conclude } = eventToRow(plan, options);
   return new Transform({
     objectMode: true,
     signal: options.signal,
@@ -30,6 +30,14 @@ function directTransform(plan: Plan, options: QueryOptions): Transform {
       }
       done(null, row);
     },
+    flush(done) {
+      try {
+        conclude();
+      } catch (error) {
+        return done(error as Error);
+      }
+      done();
+    },
   });
 }
 
@@ -41,7 +49,7 @@ class QueryStream extends Duplex {
   private offer: { readonly event: object; readonly done: Callback } | undefined;
   private takesEvents = true;
 
-  constructor(plan: Plan, options: QueryOptions) {
+  constructor(plan: QueryPlan, options: QueryOptions) {
     super({ objectMode: true, signal: options.signal });
     const result = runOnEvents(plan, this.events(), { ...options, signal: this.stopping.signal });
     this.rows = result[Symbol.asyncIterator]();

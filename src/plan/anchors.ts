@@ -10,7 +10,6 @@ import { type Expr, identityOf, isEventField } from './expression.js';
 import { isSpeltPlainly } from './needles.js';
 import { pathText } from './print.js';
 import { membership } from './rules.js';
-import type { Stage } from './stages.js';
 
 export type Anchor = { readonly path: Path } & (
   | { readonly kind: 'equals'; readonly texts: readonly string[]; readonly numbers: readonly number[] }
@@ -25,12 +24,6 @@ export type Alternatives = readonly (readonly Anchor[])[];
 const ANY_EVENT: Alternatives = [[]];
 const MOST_COMBINATIONS = 16;
 const KIND_ORDER = ['equals', 'contains', 'range'];
-
-export function anchorsOfStage(stage: Stage): Alternatives {
-  // An RPS sample counts the events that fail `where` too.
-  if (!('where' in stage) || !stage.where || stage.sample?.kind === 'rate') return ANY_EVENT;
-  return anchorsOf(stage.where).map(arranged);
-}
 
 export function anchorsOfCondition(where: Expr | undefined): Alternatives {
   return where ? anchorsOf(where).map(arranged) : ANY_EVENT;

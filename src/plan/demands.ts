@@ -3,6 +3,8 @@
 import { textsOf } from '../functions/operators.js';
 import { requiredTexts } from '../functions/regex/index.js';
 import { type Expr, partsOf } from './expression.js';
+import type { Tree } from './tree.js';
+import { nodesOf } from './walk.js';
 
 export type AnyOf = readonly string[];
 
@@ -38,4 +40,9 @@ export function searchedTexts(condition: Expr): string[] {
 /** Whether a condition searches, or tests `raw()`. */
 export function testsWholeText(condition: Expr): boolean {
   return partsOf(condition).some((part) => part.kind === 'origin' && part.name === 'raw');
+}
+
+/** Every condition by which a tree filters. */
+export function conditionsOf({ root }: Tree): Expr[] {
+  return nodesOf(root).flatMap((node) => (node.kind === 'filter' ? [node.condition] : []));
 }

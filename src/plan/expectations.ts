@@ -1,6 +1,6 @@
 // What a query takes for granted about its input. A run watches for each of these, whatever its filter lets through.
 
-import { AGGREGATES } from '../functions/aggregates/index.js';
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { STATEFUL } from '../functions/stateful.js';
 import { entryOf } from '../functions/table.js';
 import { type Expr, type Field, identityOf, type Loop, partsOf } from './expression.js';
@@ -81,7 +81,7 @@ export function isDecisive({ subject, check }: Expectation): boolean {
 }
 
 function isWatchable(found: Need): boolean {
-  const hasState = (part: Expr) => part.kind === 'computed' || (part.kind === 'call' && STATEFUL.has(part.name));
+  const hasState = (part: Expr) => part.kind === 'call' && STATEFUL.has(part.name);
   const exprs = [found.subject, ...found.loops.map((loop) => loop.over)];
   return fieldsOfExpectation(found).length > 0 && !exprs.some((expr) => partsOf(expr).some(hasState));
 }

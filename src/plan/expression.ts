@@ -29,8 +29,6 @@ export type Expr =
   | Field
   | { readonly kind: 'constant'; readonly value: Value }
   | { readonly kind: 'origin'; readonly name: Origin }
-  /** One of its stage's `computed` values. */
-  | { readonly kind: 'computed'; readonly index: number }
   | { readonly kind: 'element'; readonly variable: number }
   | { readonly kind: 'access'; readonly target: Expr; readonly path: Path }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expr[] }
@@ -95,7 +93,6 @@ export function mapParts(expr: Expr, map: (part: Expr) => Expr): Expr {
     case 'field':
     case 'constant':
     case 'origin':
-    case 'computed':
     case 'element':
       return expr;
     case 'access':

@@ -52,8 +52,6 @@ export function exprText(expr: Expr, given?: ColumnNames | number): string {
       return `$${expr.variable}`;
     case 'origin':
       return `${expr.name}()`;
-    case 'computed':
-      return `#${expr.index}`;
     case 'access':
       return operand(expr.target) + suffixText(expr.path);
     case 'call':

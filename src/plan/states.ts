@@ -91,7 +91,7 @@ export function checkSplittable({ written }: QueryPlan, isLookup?: IsLookup): vo
     );
 }
 
-export function splitTree(plan: QueryPlan, isLookup?: IsLookup): Split {
+export function splitTree(plan: QueryPlan, isLookup?: IsLookup): Split & { readonly catalog: Catalog } {
   checkSplittable(plan, isLookup);
   const { written } = plan;
   const catalog = plan.catalog.copy();
@@ -107,7 +107,7 @@ export function splitTree(plan: QueryPlan, isLookup?: IsLookup): Split {
         ? splitEvents(written, cut, catalog)
         : { holds: 'events', emit: written, remerge: saved, merge: saved };
   const optimized = (tree: Tree) => optimize(tree, catalog, written.isRewritten ? new Set() : undefined);
-  return { holds, emit: optimized(emit), remerge: optimized(remerge), merge: optimized(merge) };
+  return { holds, catalog, emit: optimized(emit), remerge: optimized(remerge), merge: optimized(merge) };
 }
 
 function splitGroups({ root, columns }: Tree, aggregate: Aggregate, catalog: Catalog): Split {

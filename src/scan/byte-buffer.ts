@@ -8,14 +8,19 @@ import type { Heap } from './heap.js';
 const SHORT_TEXT = 24;
 const LONGEST_QUOTED = 1 << 16;
 
+function newBuffer({ kernel }: Heap): number {
+  const buffer = kernel.allocateZeroed(BUFFER_BYTES);
+  kernel.reserve(buffer, 1);
+  return buffer;
+}
+
 /** Growing bytes in the kernel's memory. Growth moves them, so keep offsets rather than addresses. */
 export class ByteBuffer {
-  readonly address: number;
-
-  constructor(readonly heap: Heap) {
-    this.address = heap.kernel.allocateZeroed(BUFFER_BYTES);
-    heap.kernel.reserve(this.address, 1);
-  }
+  /** With `address`, it stands for a buffer that the kernel has already. */
+  constructor(
+    readonly heap: Heap,
+    readonly address = newBuffer(heap),
+  ) {}
 
   get start(): number {
     return this.heap.words[(this.address + BUFFER_START) >> 2];
@@ -120,6 +125,13 @@ export class ByteBuffer {
     if (quoted) bytes[at++] = QUOTE;
     this.end = at;
     return true;
+  }
+
+  /** Empties it, and gives its memory back. */
+  shrink(): void {
+    this.heap.kernel.release(this.start);
+    this.heap.words.fill(0, this.address >> 2, (this.address + BUFFER_LIMIT + 4) >> 2);
+    this.heap.kernel.reserve(this.address, 1);
   }
 
   /** Valid until the buffer next changes. */

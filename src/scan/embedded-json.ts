@@ -2,7 +2,7 @@ import { CR, LF, OPEN_OBJECT, SPACE } from '../core/ascii.js';
 import type { Path } from '../core/path.js';
 import { ESCAPED_STRING } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
-import type { LineScanner } from './line-scanner.js';
+import type { Heap } from './heap.js';
 import { type Locate, locator } from './locate.js';
 import { PathTree } from './path-tree.js';
 
@@ -11,15 +11,16 @@ export class EmbeddedJson {
   private readonly tree: PathTree;
   private readonly text: ByteBuffer;
   private lastStart = 0;
-  private lastScan = 0;
+  private lastBatch = 0;
   private record = 0;
 
   constructor(
-    private readonly scanner: LineScanner,
+    /** Its count of batches tells when the same address may hold other bytes. */
+    private readonly records: { readonly heap: Heap; readonly batches: number },
     private readonly findString: Locate,
   ) {
-    this.tree = new PathTree(scanner.heap);
-    this.text = new ByteBuffer(scanner.heap);
+    this.tree = new PathTree(records.heap);
+    this.text = new ByteBuffer(records.heap);
   }
 
   /** Gives the path's slot, or -1 if the field is anything but a plain object in a string. */
@@ -32,11 +33,11 @@ export class EmbeddedJson {
   }
 
   private scan(slot: number): number {
-    const { heap, scans } = this.scanner;
+    const { heap, batches } = this.records;
     if (heap.kindAt(slot) !== ESCAPED_STRING) return 0;
-    if (heap.startOf(slot) !== this.lastStart || scans !== this.lastScan) {
+    if (heap.startOf(slot) !== this.lastStart || batches !== this.lastBatch) {
       this.lastStart = heap.startOf(slot);
-      this.lastScan = scans;
+      this.lastBatch = batches;
       this.record = this.unescapeAndScan(slot) ? this.tree.records : 0;
     }
     return this.record;

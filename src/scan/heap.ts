@@ -1,5 +1,6 @@
 import { RunError } from '../core/errors.js';
 import { KIND_BITS, KIND_MASK } from '../kernel/layout.js';
+import type { OddValues } from './engine-kernel.js';
 import { KERNEL_BASE64 } from './kernel.generated.js';
 import type { Kernel } from './kernel-api.js';
 import { changedCase } from './letter-case.js';
@@ -7,6 +8,18 @@ import { changedCase } from './letter-case.js';
 // Pages cost nothing until touched. The most is 2 GiB, so that every address is a small integer to V8.
 const INITIAL_PAGES = 512;
 const MOST_PAGES = 32768;
+
+function unexpected(): never {
+  throw new TypeError('this heap makes no keys');
+}
+
+const NO_ODD_VALUES: OddValues = {
+  appendOddCanonical: unexpected,
+  appendOddResult: unexpected,
+  appendOddSortKey: unexpected,
+  appendSpelledNumber: unexpected,
+  oddDouble: unexpected,
+};
 
 let compiled: WebAssembly.Module | undefined;
 
@@ -18,8 +31,8 @@ export function kernelModule(shared?: WebAssembly.Module): WebAssembly.Module {
 
 export function outOfMemory(): RunError {
   return new RunError(
-    "the query's state outgrew memory",
-    'narrow it with where, or group by fewer values; list, distinct and percentiles keep every value',
+    'one group, window or row outgrew memory',
+    'narrow the query with where; list() holds all the values of a group, and a join all the rows of a key',
   );
 }
 
@@ -43,7 +56,8 @@ export class Heap {
   doubles!: Float64Array;
   view!: DataView;
 
-  constructor() {
+  /** Without `odd`, the heap can scan but not make keys. */
+  constructor(odd: (heap: Heap) => OddValues = () => NO_ODD_VALUES) {
     const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MOST_PAGES, shared: true });
     const renewViews = () => {
       this.bytes = Buffer.from(memory.buffer) as Bytes;
@@ -55,7 +69,7 @@ export class Heap {
       throw outOfMemory();
     };
     renewViews();
-    const imports = { env: { memory }, host: { memoryGrew: renewViews, memoryExhausted, changedCase } };
+    const imports = { env: { memory }, host: { memoryGrew: renewViews, memoryExhausted, changedCase, ...odd(this) } };
     this.kernel = new WebAssembly.Instance(kernelModule(), imports).exports as unknown as Kernel;
   }
 
@@ -75,6 +89,13 @@ export class Heap {
   store(bytes: Uint8Array): number {
     const block = this.kernel.allocate(bytes.length);
     this.copyIn(bytes, block);
+    return block;
+  }
+
+  /** Copies 32-bit integers into a block of their own. */
+  storeWords(words: readonly number[]): number {
+    const block = this.kernel.allocate(4 * words.length);
+    this.words.set(words, block >> 2);
     return block;
   }
 

@@ -1,9 +1,10 @@
+import type { EngineKernel } from './engine-kernel.js';
 import type { FormatKernel } from './format-kernel.js';
 import type { RowKernel } from './row-kernel.js';
 import type { ViewKernel } from './view-api.js';
 
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
-export interface Kernel extends ViewKernel, RowKernel, FormatKernel {
+export interface Kernel extends EngineKernel, ViewKernel, RowKernel, FormatKernel {
   allocate(size: number): number;
   allocateZeroed(size: number): number;
   release(block: number): void;
@@ -39,7 +40,6 @@ export interface Kernel extends ViewKernel, RowKernel, FormatKernel {
   appendNumber(buffer: number, value: number): number;
   widen(to: number, start: number, end: number): number;
   quoteUnits(to: number, start: number, end: number): number;
-  appendIfCanonical(buffer: number, slot: number): number;
   appendUnescaped(buffer: number, slot: number): number;
   appendCells(
     buffer: number,
@@ -56,16 +56,6 @@ export interface Kernel extends ViewKernel, RowKernel, FormatKernel {
   internKey(table: number, tag: number, text: number, length: number): number;
   internSlot(table: number, tag: number, slot: number): number;
   internMemberKeys(table: number, record: number, count: number, recordBytes: number, ids: number): void;
-  openKey(buffer: number, tag: number): number;
-  closeKey(buffer: number, offset: number): void;
-  queueKey(buffer: number, tag: number, text: number, length: number): void;
-  queueSlot(buffer: number, tag: number, slot: number): number;
-  internQueued(table: number, start: number, end: number, ids: number): void;
   keyCount(table: number): number;
   keyEntry(table: number, id: number): number;
-  firstBlock(table: number): number;
-
-  compareRows(a: number, b: number): number;
-  sortRows(start: number, count: number): number;
-  appendRows(buffer: number, addresses: number, count: number, textOnly: number): void;
 }

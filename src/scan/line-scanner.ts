@@ -47,8 +47,6 @@ export class LineScanner extends PathTree {
   readonly reader: SlotReader;
   readonly needles = new NeedleSearch(this);
   private readonly shapes = new ShapeCache(this);
-  /** How many scans have started. */
-  scans = 0;
   /** The JSON of the scan's events that the input spells otherwise. */
   private readonly decoded: ByteBuffer;
 
@@ -83,7 +81,6 @@ export class LineScanner extends PathTree {
   /** The bytes must end with a line end, and the byte after them must not be an LF. */
   scan(start: number, end: number, visitor: LineVisitor): void {
     if (this.capacity === 0) this.allocateRecords(Math.ceil(BATCH_BYTES / this.recordBytes));
-    this.scans++;
     this.reader.startScan(start, end);
     this.needles.beforeScan(start, end, this.shapes.pays);
     const { decoded } = this;

@@ -1,41 +1,34 @@
 // Finds a path's slot. Keys get slots of their own in the record; an index takes a further scan of its list.
-
-import { keysFrom } from '../core/follow.js';
 import { nameStep, type Path } from '../core/path.js';
+import { type Form, formsOf } from '../core/path-forms.js';
 import type { Heap } from './heap.js';
 import { MemberScanner } from './member-scanner.js';
-import type { PathTree } from './path-tree.js';
 
 /** Gives a slot, or 0, which reads as MISSING. With `keysFound`, notes there the keys that led to it. */
 export type Locate = (record: number, keysFound?: string[]) => number;
 
+/** Records with a slot for each run of keys that is asked for. */
+export interface KeyedSlots {
+  readonly heap: Heap;
+  offsetOf(keys: readonly string[]): number;
+}
+
 /** The slot's offset in a record, if the path is only keys. */
-export function fixedOffset(tree: PathTree, path: Path): number | undefined {
-  const keys = leadingKeys(path);
-  return keys.length === path.length ? tree.offsetOf(keys) : undefined;
+export function fixedOffset(slots: KeyedSlots, path: Path): number | undefined {
+  const keys = path.flatMap((step) => (step.kind === 'key' ? [step.key] : []));
+  return keys.length === path.length ? slots.offsetOf(keys) : undefined;
 }
 
-function leadingKeys(path: Path): string[] {
-  const keys: string[] = [];
-  for (const step of path) {
-    if (step.kind !== 'key') break;
-    keys.push(step.key);
-  }
-  return keys;
-}
-
-export function locator(tree: PathTree, path: Path): Locate {
-  const keys = leadingKeys(path);
-  const next = path.at(keys.length);
-  const head = next?.kind === 'dotted' ? dottedLocator(tree, keys, next.parts) : keysLocator(tree, keys);
-  const rest = path.slice(keys.length + (next?.kind === 'dotted' ? 1 : 0));
-  if (rest.length === 0) return head;
-  const inside = insideLocator(tree.heap, rest);
+export function locator(slots: KeyedSlots, path: Path): Locate {
+  const { forms, after } = formsOf(path);
+  const head = forms.length > 1 ? dottedLocator(slots, forms) : keysLocator(slots, forms[0].keys);
+  if (after.length === 0) return head;
+  const inside = insideLocator(slots.heap, after);
   return (record, keysFound) => inside(head(record, keysFound), keysFound);
 }
 
-function keysLocator(tree: PathTree, keys: readonly string[]): Locate {
-  const offset = tree.offsetOf(keys);
+function keysLocator(slots: KeyedSlots, keys: readonly string[]): Locate {
+  const offset = slots.offsetOf(keys);
   return (record, keysFound) => {
     keysFound?.push(...keys);
     return record + offset;
@@ -43,7 +36,7 @@ function keysLocator(tree: PathTree, keys: readonly string[]): Locate {
 }
 
 /** Follows a path from a slot instead of a record. */
-function insideLocator(heap: Heap, path: Path): Locate {
+export function insideLocator(heap: Heap, path: Path): Locate {
   const scanner = new MemberScanner(heap);
   const [first] = path;
   const inner = locator(scanner, first.kind === 'index' ? path.slice(1) : path);
@@ -54,28 +47,15 @@ function insideLocator(heap: Heap, path: Path): Locate {
   };
 }
 
-interface Form {
-  readonly keys: readonly string[];
-  /** The parts left to find inside the value under those keys. */
-  readonly rest: readonly string[];
-  inside?: Locate;
-}
-
-// A name of n parts has 2^(n-1) forms. Only the run of plain keys up to the first dotted one gets slots, longest first.
-function dottedLocator(tree: PathTree, before: readonly string[], parts: readonly string[]): Locate {
-  const { heap } = tree;
-  const forms = parts.flatMap((_, from) =>
-    keysFrom(parts, from)
-      .map((key, i): Form => ({ keys: [...before, ...parts.slice(0, from), key], rest: parts.slice(from + i + 1) }))
-      .slice(from === parts.length - 1 ? 0 : 1)
-      .reverse(),
-  );
-  const offsets = Int32Array.from(forms, (form) => tree.offsetOf(form.keys));
-  const inForm = (form: Form, slot: number, keysFound?: string[]) => {
-    keysFound?.push(...form.keys);
-    if (form.rest.length === 0) return slot;
-    form.inside ??= insideLocator(heap, [nameStep(form.rest)]);
-    return form.inside(slot, keysFound);
+function dottedLocator(slots: KeyedSlots, forms: readonly Form[]): Locate {
+  const { heap } = slots;
+  const offsets = Int32Array.from(forms, (form) => slots.offsetOf(form.keys));
+  const insides: Locate[] = [];
+  const inForm = (i: number, slot: number, keysFound?: string[]) => {
+    keysFound?.push(...forms[i].keys);
+    if (forms[i].rest.length === 0) return slot;
+    insides[i] ??= insideLocator(heap, [nameStep(forms[i].rest)]);
+    return insides[i](slot, keysFound);
   };
   return (record, keysFound) => {
     for (let i = 0; i < offsets.length; i++) {
@@ -83,7 +63,7 @@ function dottedLocator(tree: PathTree, before: readonly string[], parts: readonl
       if (heap.words[slot >> 2] === 0) continue;
       if (keysFound === undefined && forms[i].rest.length === 0) return slot;
       const noted = keysFound?.length ?? 0;
-      const found = inForm(forms[i], slot, keysFound);
+      const found = inForm(i, slot, keysFound);
       if (heap.words[found >> 2] !== 0) return found;
       if (keysFound) keysFound.length = noted;
     }

@@ -43,19 +43,32 @@ export class PathTree {
     return node.slotOffset;
   }
 
+  /** Whether these keys have a slot, or can still get one. */
+  canFind(keys: readonly string[]): boolean {
+    return (
+      this.records === 0 ||
+      keys.reduce<Node | undefined>((node, key) => node?.children.get(key), this.root) !== undefined
+    );
+  }
+
+  /** Adds a slot to each record, and gives its offset. */
+  addSlot(): number {
+    if (this.records !== 0) throw new TypeError('slots must be wanted before the first scan');
+    this.recordBytes += SLOT_BYTES;
+    return this.recordBytes - SLOT_BYTES;
+  }
+
   private addChild(parent: Node, key: string): Node {
-    if (this.records !== 0) throw new TypeError('paths must be wanted before the first scan');
     const { kernel } = this.heap;
     const spelling = Buffer.from(JSON.stringify(key));
     const text = this.heap.store(spelling);
-    const slotOffset = this.recordBytes;
+    const slotOffset = this.addSlot();
     const child = {
       address: kernel.addChild(parent.address, text, spelling.length, slotOffset),
       slotOffset,
       children: new Map(),
     };
     kernel.release(text);
-    this.recordBytes += SLOT_BYTES;
     parent.children.set(key, child);
     return child;
   }

@@ -2,7 +2,6 @@ import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'n
 import { join } from 'node:path';
 import { RunError } from '../core/errors.js';
 import { lazyModule } from '../core/lazy.js';
-import type { SpillFile } from '../exec/context.js';
 import { causeText, hasCode } from './system-error.js';
 
 const os = lazyModule<typeof import('node:os')>('node:os');
@@ -24,7 +23,7 @@ export function writeAll(descriptor: number, bytes: Uint8Array): void {
 }
 
 /** A file that has no name once it is open, so that it is gone however the process ends. */
-export class TemporaryFile implements SpillFile {
+export class TemporaryFile {
   readonly descriptor: number;
   length = 0;
   private isOpen = true;
@@ -45,14 +44,15 @@ export class TemporaryFile implements SpillFile {
     this.length += bytes.length;
   }
 
-  read(into: Uint8Array, position: number): number {
-    return explained(() => readSync(this.descriptor, into, 0, into.length, position));
-  }
-
   close(): void {
     if (this.isOpen) closeSync(this.descriptor);
     this.isOpen = false;
   }
+}
+
+/** Any thread may read a temporary file, by its descriptor. */
+export function readTemporary(descriptor: number, into: Uint8Array, position: number): number {
+  return explained(() => readSync(descriptor, into, 0, into.length, position));
 }
 
 function explained<T>(action: () => T): T {

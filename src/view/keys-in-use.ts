@@ -2,7 +2,7 @@ import { flatName } from '../core/path.js';
 import { LEVEL_SOURCES, MESSAGE_SOURCES, TIME_SOURCES } from '../functions/event-fields.js';
 import type { Source } from '../functions/signature.js';
 import { ASCII_STRING } from '../kernel/layout.js';
-import type { PathTree } from '../scan/path-tree.js';
+import type { KeyedSlots } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
 import { SourceFinder } from './source-finder.js';
 
@@ -11,7 +11,7 @@ export class KeysInUse {
   private readonly tables: readonly { call: string; finder: SourceFinder; used: Set<Source> }[];
 
   constructor(
-    private readonly tree: PathTree,
+    private readonly tree: KeyedSlots,
     private readonly reader: SlotReader,
   ) {
     const tables = { 'time()': TIME_SOURCES, 'severity()': LEVEL_SOURCES, 'message()': MESSAGE_SOURCES };

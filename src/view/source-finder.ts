@@ -1,8 +1,8 @@
 import { keysFrom } from '../core/follow.js';
 import type { Path } from '../core/path.js';
 import type { Source } from '../functions/signature.js';
+import type { KeyedSlots } from '../scan/locate.js';
 import { type Locate, locator } from '../scan/locate.js';
-import type { PathTree } from '../scan/path-tree.js';
 
 function leadingKeys([first]: Path): string[] {
   return first.kind === 'key' ? [first.key] : first.kind === 'dotted' ? keysFrom(first.parts, 0) : [];
@@ -18,7 +18,7 @@ export class SourceFinder {
   private readonly candidates: readonly { source: Source; key: string; locate: Locate | undefined }[];
 
   constructor(
-    private readonly tree: PathTree,
+    private readonly tree: KeyedSlots,
     sources: readonly Source[],
   ) {
     this.candidates = sources.flatMap((source) => {

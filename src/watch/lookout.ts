@@ -15,7 +15,7 @@ import { Examiner } from './examiner.js';
 
 /** Records that lie one after another in a heap. */
 export interface WatchedAccess extends FieldAccess<number> {
-  readonly scanner: { readonly heap: Heap; readonly reader: SlotReader; readonly recordBytes: number };
+  readonly layout: { readonly heap: Heap; readonly reader: SlotReader; readonly recordBytes: number };
   locate(field: Field): Locate;
 }
 
@@ -69,7 +69,7 @@ export class Lookout {
   look(first: number, end: number): boolean {
     const { find, examiner } = this;
     const { kind } = this.expectation.check;
-    const { heap, recordBytes } = this.access.scanner;
+    const { heap, recordBytes } = this.access.layout;
     let record = first;
     if (find && kind === 'present') {
       while (record < end && heap.kindAt(find(record)) === MISSING) record += recordBytes;
@@ -82,7 +82,7 @@ export class Lookout {
   }
 
   private skim(first: number, end: number, find: Locate): void {
-    const { heap, reader, recordBytes } = this.access.scanner;
+    const { heap, reader, recordBytes } = this.access.layout;
     const { hasFixedSlot, examiner } = this;
     const lastSkipped = this.passesNumbers && examiner.isMet ? NUMBER : NULL;
     const countsAll = this.expectation.check.kind === 'readable';

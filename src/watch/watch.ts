@@ -49,7 +49,7 @@ export class Watch {
   }
 
   private keep(first: number, end: number): void {
-    const { heap, reader, recordBytes } = this.access.scanner;
+    const { heap, reader, recordBytes } = this.access.layout;
     const { sampled } = this;
     for (let record = first; record < end; record += recordBytes) {
       if (sampled.bytes >= SAMPLE_BYTES || sampled.events++ >= MOST_SAMPLED_EVENTS) return;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Run } from '../../src/engine/run.js';
+import { Run } from '../../src/runtime/run.js';
 import { asFile, mql, ndjson, parseRows } from '../support/run.js';
 
 const described = (events) => parseRows(mql(['--describe'], { input: ndjson(events) }).stdout);

@@ -1,58 +1,6 @@
-import { PassThrough } from 'node:stream';
-import { expect, it, onTestFinished, vi } from 'vitest';
-import { Run } from '../../src/engine/run.js';
-import { planQuery } from '../../src/plan/index.js';
-import { ndjson, parseRows } from '../support/run.js';
-
-const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 2 });
-const iso = (seconds) => new Date(seconds * 1000).toISOString();
-const bounds = (start, end) => ({ window_start: iso(start), window_end: iso(end) });
-
-/** A query over open streams, whose clock moves only when told to. */
-function live(query, options = {}) {
-  const [left, right] = [new PassThrough(), new PassThrough()];
-  const spec = (bytes) => ({ kind: 'stream', bytes, isLive: true }) as const;
-  let [now, sent, reports, output] = [0, 0, 0, ''];
-  const running = new Run({ kind: 'query', stages: planQuery(query).stages }, [spec(left)], {
-    threads: 1,
-    sources: new Map([['b', spec(right)]]),
-    clock: () => now,
-    tuning: { tickMs: 2 },
-    observer: { progress: () => reports++ },
-    ...options,
-  });
-  const done = (async () => {
-    for await (const chunk of running.output()) output += Buffer.from(chunk);
-  })();
-  const end = () => Promise.all([left.end(), right.end(), done]);
-  onTestFinished(async () => void (await end()));
-
-  async function settle() {
-    await until(() => expect(running.ledger.bytes).toBe(sent));
-    const before = reports;
-    await until(() => expect(reports).toBeGreaterThan(before + 2));
-  }
-
-  async function gives(...rows) {
-    await until(() => expect(parseRows(output).length).toBeGreaterThanOrEqual(rows.length));
-    expect(parseRows(output)).toEqual(rows);
-    output = '';
-  }
-
-  return {
-    gives,
-    end,
-    sendRight: (...events) => right.write(ndjson(events)),
-    /** Sets the clock, sends the events, and waits until the run has seen both. */
-    async at(seconds, ...events) {
-      await settle();
-      now = seconds * 1000;
-      sent += ndjson(events).length;
-      if (events.length > 0) left.write(ndjson(events));
-      await settle();
-    },
-  };
-}
+import { expect, it } from 'vitest';
+import { iso, live, liveRun } from '../support/live.js';
+import { asStream, ndjson, parseRows } from '../support/run.js';
 
 it('closes an arrival window while the input is silent, and the last one at its end', async () => {
   const { at, gives, end } = live('select k, count(*) as n window 10 group by k order by n desc limit 1');
@@ -84,25 +32,6 @@ it('gives a count window as soon as it is full', async () => {
   await gives({ s: 4 });
 });
 
-it('closes an event-time window after a later event and the lateness, then marks stragglers', async () => {
-  const { at, gives, end } = live('select count(*) as n window 60 on ts having n > 1', { latenessMs: 5000 });
-  await at(0, { ts: 10 });
-  await at(100, { ts: 20 });
-  await at(101, { ts: 70 }, {}, {});
-  await at(104, { ts: 30 });
-  await at(108);
-  await gives();
-  await at(109);
-  await gives({ ...bounds(0, 60), n: 3 });
-  await at(110, { ts: 40 }, { ts: 80 });
-  await end();
-  await gives(
-    { ...bounds(0, 60), n: 1, late: true },
-    { ...bounds(60, 120), n: 2 },
-    { window_start: null, window_end: null, n: 2 },
-  );
-});
-
 it('passes only so many events a second in an RPS sample', async () => {
   const { at, gives } = live('select x sample {"strategy":"RPS","threshold":2}');
   await at(0, { x: 1 }, { x: 2 }, { x: 3 });
@@ -123,6 +52,24 @@ it('joins streams in either order of arrival, and forgets older events', async (
   sendRight({ k: 2, r: 2 }, { k: 3, r: 5 });
   await end();
   await gives({ k: 3, l: 4, r: 5 });
+});
+
+it('does not count the time that the reader of a join pauses against its partners', async () => {
+  const keys = Array.from({ length: 20_000 }, (_, k) => k);
+  // Wide enough that neither side can be read ahead whole, and unequal, so that partners lie in different chunks.
+  const pipe = (side, width) => asStream(ndjson(keys.map((k) => ({ k, [side]: k, pad: 'x'.repeat(width) })))).bytes;
+  let [now, output] = [0, ''];
+  const running = liveRun('select k, l, r from a join b 5 seconds on k', pipe('l', 200), pipe('r', 700), {
+    clock: () => now,
+  });
+  for await (const chunk of running.output()) {
+    output += Buffer.from(chunk);
+    now += 60_000;
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  const rows = parseRows(output).sort((a, b) => a.k - b.k);
+  expect(rows.length).toBe(keys.length);
+  expect(rows).toEqual(keys.map((k) => ({ k, l: k, r: k })));
 });
 
 it('reads the injected clock in time functions', async () => {

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Context } from '../../src/batch/context.js';
+import { RowWriter } from '../../src/batch/objects/row-writer.js';
+import { SlotAccess } from '../../src/batch/slot-access.js';
 import { Compiler } from '../../src/compile/compiler.js';
 import { ObjectAccess } from '../../src/compile/object-access.js';
 import { compileObjectRow } from '../../src/compile/object-row.js';
 import { scopeOver } from '../../src/compile/scope.js';
 import { keyPath, nameStep } from '../../src/core/path.js';
-import { Context } from '../../src/exec/context.js';
-import { RowWriter } from '../../src/exec/rows/row-writer.js';
-import { SlotAccess } from '../../src/exec/slot-access.js';
 import { namedColumn } from '../../src/plan/columns.js';
 import { call, constant, keyField } from '../../src/plan/expression.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';

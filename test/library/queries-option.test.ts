@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Run } from '../../src/engine/run.js';
-import { packSet } from '../../src/exec/sets/packed-set.js';
-import { planQuery } from '../../src/plan/index.js';
-import { planMember, planSet } from '../../src/plan/set.js';
+import { packSet } from '../../src/plan/physical/packed-set.js';
+import { planTree } from '../../src/plan/planner.js';
+import { planMember, planSet } from '../../src/plan/query-set.js';
+import { Run } from '../../src/runtime/run.js';
 import { asFile, mql, ndjson, parseRows, run, scratchFile, TINY } from '../support/run.js';
 import { COLLECTING, condition, event, filtered, SAMPLES, STREAMING } from './arbitraries.js';
 
@@ -13,7 +13,7 @@ const sampled = (query) => fc.tuple(query, fc.constantFrom('', '', ...SAMPLES)).
 const several = (query) => fc.array(sampled(query), { minLength: 4, maxLength: 10 });
 
 async function runSet(queries, input, { tags = false, ...options } = {}) {
-  const members = queries.map((query, i) => planMember(`${i}`, planQuery(query, {}), tags));
+  const members = queries.map((query, i) => planMember(`${i}`, planTree(query, {}), tags));
   const program = { kind: 'set', set: packSet(planSet(members, tags)) };
   let text = '';
   for await (const chunk of new Run(program, [input], { threads: 1, seed: SEED, ...options }).output())
@@ -33,7 +33,7 @@ async function expectSameAsAlone(queries, input, text) {
 const setFile = (queries) => scratchFile(ndjson(Object.entries(queries).map(([id, query]) => ({ id, query }))));
 const ANY_SHAPE = [...STREAMING, ...COLLECTING];
 const THREADED = ANY_SHAPE.filter(
-  (shape) => !planSet([planMember('', planQuery(shape, {}), false)]).reasonForOneThread,
+  (shape) => !packSet(planSet([planMember('', planTree(shape, {}), false)], false)).isSerial,
 );
 
 describe('a set of queries over one scan', () => {

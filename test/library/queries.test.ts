@@ -1,9 +1,19 @@
 import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { compile, QueryError, queryBytes, queryEvents, queryFiles, RunError, UsageError } from '../../src/index.js';
+import {
+  compile,
+  createTransform,
+  QueryError,
+  queryBytes,
+  queryEvents,
+  queryFiles,
+  RunError,
+  UsageError,
+} from '../../src/index.js';
 import { ndjson, run, scratchFile, scratchPath } from '../support/run.js';
 import { COLLECTING, deepFreeze, event, filtered, STREAMING } from './arbitraries.js';
 
@@ -53,11 +63,25 @@ describe('queryEvents', () => {
   it('gives the rows of a run over text, and never changes frozen events', async () => {
     const queries = filtered([...STREAMING, ...COLLECTING]);
     const property = fc.asyncProperty(queries, fc.array(event, { minLength: 20 }), async (query, events) => {
-      const { rows } = await run(query, ndjson(events));
-      expect(await queryEvents(query, deepFreeze(events)).toArray()).toEqual(rows);
-      if (!query.includes('window')) expect(await queryEvents(query, Readable.from(events)).toArray()).toEqual(rows);
+      const { rows, ledger } = await run(query, ndjson(events));
+      for (const source of [deepFreeze(events), ...(query.includes('window') ? [] : [Readable.from(events)])]) {
+        const result = queryEvents(query, source).toArray();
+        if (ledger.failures.length > 0) await expect(result).rejects.toThrow(/not answered/);
+        else expect(await result).toEqual(rows);
+      }
     });
     await fc.assert(property, { seed: 6, numRuns: 80, endOnFailure: true });
+  });
+
+  it.each(BOTH_WAYS)('throws if no value could be read, and warns if some could not: %s', async (select) => {
+    const query = `${select} where ms > 5 or n == 0`;
+    const unreadable = Array.from({ length: 3000 }, (_, n) => ({ n, ms: 'slow' }));
+    await expect(queryEvents(query, unreadable).toArray()).rejects.toThrow(/not answered.*ms.*"slow"/);
+    const piped = pipeline(unreadable, createTransform(query), (rows) => rows.toArray());
+    await expect(piped).rejects.toThrow(/not answered/);
+    const onWarning = vi.fn();
+    expect(await queryEvents(query, [...unreadable, { n: 1, ms: 2 }], { onWarning }).toArray()).toEqual([{ n: 0 }]);
+    expect(onWarning.mock.calls).toEqual([[expect.stringContaining('of ms could not be read')]]);
   });
 
   it('starts afresh for each iteration', async () => {

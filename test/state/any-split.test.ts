@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { AGGREGATES } from '../../src/functions/aggregates/index.js';
+import { AGGREGATES } from '../../src/functions/aggregates/signatures.js';
 import { asFile, asStream, run, TINY } from '../support/run.js';
 import { emit, emitShards, merge, remerge } from './states.js';
 

@@ -1,16 +1,15 @@
-import { startStateRun } from '../../src/engine/state/state-run.js';
-import { planQuery } from '../../src/plan/index.js';
+import { planTree } from '../../src/plan/planner.js';
+import { startStateRun } from '../../src/runtime/state/state-run.js';
 import { asStream } from '../support/run.js';
 
 const inPieces = (state) => asStream(state, 301);
 
 /** A run that emits or merges states, in this process. An error that ends it carries what it had `written`. */
 async function stateRun(query, inputs, { emits = false, merges = false, params = {}, ...options }) {
-  const { stages } = planQuery(query, { params });
-  const request = { query, params, stages, formatting: [], emits, merges };
+  const request = { query, params, plan: planTree(query, { params }), emits, merges };
   const chunks = [];
   try {
-    const { output } = await startStateRun(request, inputs, { threads: 1, ...options });
+    const { output } = startStateRun(request, inputs, { threads: 1, ...options });
     for await (const chunk of output()) chunks.push(Buffer.from(chunk));
   } catch (error) {
     throw Object.assign(error, { written: Buffer.concat(chunks).toString() });

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
-import { Run } from '../../src/engine/run.js';
-import { inputsOf } from '../../src/engine/sources.js';
-import { planQuery } from '../../src/plan/index.js';
+import { planTree } from '../../src/plan/planner.js';
+import { Run } from '../../src/runtime/run.js';
+import { inputsOf } from '../../src/runtime/sources.js';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 export const BIN = join(ROOT, 'bin/mql.cjs');
@@ -62,19 +62,19 @@ export function asStream(content, size = 1 << 16) {
 }
 
 /** Sizes that cut even a few lines into many tasks. Workers, if `threads` allows any, all start at once. */
-export const TINY = { rangeBytes: 61, chunkBytes: 40, partBytes: 23, bytesPerWorker: 0, sortBytes: 300 };
+export const TINY = { rangeBytes: 61, chunkBytes: 40, partBytes: 23, bytesPerWorker: 0 };
 
 /** Runs a query in this process. `input` is text, an input, or a list of inputs; `options` are those of a Run and a plan. */
 export async function run(query, input, options = {}) {
-  const plan = planQuery(query, options);
+  const plan = planTree(query, options);
   const given = [input].flat().map((part) => (part.kind ? part : asStream(part)));
   const warnings = [];
   const observer = { warn: (message) => warnings.push(message), ...options.observer };
-  const running = new Run(
-    { kind: 'query', stages: plan.stages },
-    inputsOf(plan, given, [], options.sources ?? new Map()),
-    { threads: 1, ...options, observer },
-  );
+  const running = new Run({ kind: 'query', plan }, inputsOf(plan, given, [], options.sources ?? new Map()), {
+    threads: 1,
+    ...options,
+    observer,
+  });
   const chunks = [];
   for await (const chunk of running.output()) chunks.push(Buffer.from(chunk));
   const bytes = Buffer.concat(chunks);

@@ -1,56 +1,59 @@
-import { elementsOf, type Value } from '../../core/value.js';
-import { compareValues } from '../compare.js';
-import { gather, LIST_CELLS, lengthOf, push } from './number-lists.js';
-import { type Accumulator, numberOrSkip, type State } from './state.js';
-
-function bigIntegersOf(state: State, group: number): Value[] {
-  state.values[group] ??= [];
-  // Only this file writes these values, always as arrays.
-  return state.values[group] as Value[];
-}
-
-function everyNumber(state: State, group: number): Value[] {
-  return [...gather(state, group).subarray(0, lengthOf(state, group)), ...elementsOf(state.values[group])];
-}
-
-export const NUMBERS: Accumulator = {
-  cellsPerGroup: LIST_CELLS,
-  add(state, group, value) {
-    const number = numberOrSkip(state, value);
-    if (typeof number === 'number') push(state, group, number);
-    else if (number !== null) bigIntegersOf(state, group).push(number);
-  },
-  merge(state, group, from, fromGroup) {
-    const numbers = gather(from, fromGroup);
-    for (let i = 0, length = lengthOf(from, fromGroup); i < length; i++) push(state, group, numbers[i]);
-    if (from.values[fromGroup]) NUMBERS.load(state, group, from.values[fromGroup], 0);
-  },
-  save: everyNumber,
-  load(state, group, saved) {
-    for (const number of elementsOf(saved)) NUMBERS.add(state, group, number, 0, null);
-  },
-};
-
 const PERCENT_DIGITS = 1e12;
 
 /** ceil(percent / 100 * count), in integers: doubles would put p7 of 100 values at rank 8. */
-function nearestRank(percent: number, count: number): number {
+export function nearestRank(percent: number, count: number): number {
   if (Number.isInteger(percent)) return Math.max(1, Math.floor((percent * count + 99) / 100));
   const whole = BigInt(100 * PERCENT_DIGITS);
   return Math.max(1, Number((BigInt(Math.round(percent * PERCENT_DIGITS)) * BigInt(count) + whole - 1n) / whole));
 }
 
-export function percentileOf(state: State, group: number, percent: number): Value {
-  if (state.values[group]) {
-    const sorted = everyNumber(state, group).sort(compareValues);
-    return sorted[nearestRank(percent, sorted.length) - 1];
-  }
-  const count = lengthOf(state, group);
-  if (count === 0) return null;
-  const numbers = gather(state, group);
-  const index = nearestRank(percent, count) - 1;
-  selectInPlace(numbers, 0, count - 1, index);
+/** The number that sorting would put at `index`. It moves the others about. */
+export function selected(numbers: Float64Array, index: number): number {
+  selectInPlace(numbers, 0, numbers.length - 1, index);
   return numbers[index];
+}
+
+const DIGITS = 4;
+const RADIX = 1 << 16;
+
+/**
+ * The same, for more numbers than `most` that can be read again and again. Each pass counts them by sixteen more of
+ * their bits, until those that are still in question fit in memory.
+ */
+export function selectedInPasses(chunks: () => Iterable<Float64Array>, index: number, most: number): number {
+  const known: number[] = [];
+  const visit = (take: (digit: number, number: number) => void) => {
+    for (const chunk of chunks()) {
+      const digits = new Uint16Array(chunk.buffer, chunk.byteOffset, DIGITS * chunk.length);
+      for (let i = 0; i < chunk.length; i++) {
+        let place = 0;
+        while (place < known.length && orderedDigit(digits, i, place) === known[place]) place++;
+        if (place === known.length) take(place < DIGITS ? orderedDigit(digits, i, place) : 0, chunk[i]);
+      }
+    }
+  };
+  let [rank, count] = [index, Infinity];
+  while (count > most && known.length < DIGITS) {
+    const counts = new Float64Array(RADIX);
+    visit((digit) => counts[digit]++);
+    let digit = 0;
+    for (; rank >= counts[digit]; digit++) rank -= counts[digit];
+    known.push(digit);
+    count = counts[digit];
+  }
+  // If all their bits are known they are equal, and one stands for all.
+  const candidates = new Float64Array(known.length === DIGITS ? 1 : count);
+  let found = 0;
+  visit((_, number) => {
+    candidates[found++ % candidates.length] = number;
+  });
+  return selected(candidates, Math.min(rank, candidates.length - 1));
+}
+
+/** Sixteen bits of a double, highest first, turned so that they compare as the doubles do. */
+function orderedDigit(digits: Uint16Array, number: number, place: number): number {
+  const top = DIGITS * number + DIGITS - 1;
+  return digits[top - place] ^ (digits[top] >> 15 ? RADIX - 1 : place === 0 ? RADIX >> 1 : 0);
 }
 
 const SAMPLE_ABOVE = 600;

@@ -1,7 +1,6 @@
 // Most values are already spelt in the one way that their group key is, so their bytes serve as that key.
 
-import { BACKSLASH, DOT, LF, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
-import { appendByte, appendValue } from '../buffer';
+import { BACKSLASH, DOT, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
 import { byteAt, isDigit, sameBytes } from '../bytes';
 import { numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { unescapedTextEnd } from '../json/strings';
@@ -17,7 +16,7 @@ import {
   SLOT_NUMBER,
 } from '../layout';
 import { slotKind, slotLength, slotStart } from '../slots';
-import { internKey, keyCount, keyEntry, queueKey } from './table';
+import { internKey, keyCount, keyEntry } from './table';
 
 /** Up to this many digits, a decimal is the shortest spelling of its double. */
 const SURE_DIGITS: usize = 15;
@@ -25,7 +24,7 @@ const NULL_TEXT = memory.data<u8>([0x6e, 0x75, 0x6c, 0x6c]);
 const NOT_CANONICAL = -1;
 const scratchSlot = memory.data(16, 16);
 
-function isCanonical(slot: usize): bool {
+export function isCanonical(slot: usize): bool {
   const kind = slotKind(slot);
   const start = slotStart(slot);
   if (kind === ESCAPED_STRING) return hasOnlyNeededEscapes(start + 1);
@@ -82,22 +81,6 @@ export function internMemberKeys(table: usize, record: usize, count: i32, record
     }
     ids += 4;
   }
-}
-
-/** Queues the slot's value as a key, unless it needs respelling. */
-export function queueSlot(buffer: usize, tag: f64, slot: usize): bool {
-  const isNull = slotKind(slot) <= NULL;
-  if (!isNull && slotKind(slot) !== ASCII_STRING && !isCanonical(slot)) return false;
-  queueKey(buffer, tag, isNull ? NULL_TEXT : slotStart(slot), isNull ? 4 : slotLength(slot));
-  return true;
-}
-
-/** Writes the value and an LF, unless it needs respelling. */
-export function appendIfCanonical(buffer: usize, slot: usize): bool {
-  if (slotKind(slot) > NULL && !isCanonical(slot)) return false;
-  appendValue(buffer, slot);
-  appendByte(buffer, LF);
-  return true;
 }
 
 /** The number that an ASCII string spells, or NaN if it spells none or one that a double may not hold exactly. */

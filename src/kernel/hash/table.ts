@@ -1,15 +1,13 @@
 // A hash table that numbers keys from 0 in order of first appearance. A key is a run of bytes and a numeric tag.
 
-import { reserve, setEnd } from '../buffer';
-import { copyBlocks, leadingLanes, sameBytes } from '../bytes';
-import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, BUFFER_START, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
+import { copyBlocks, sameBytes } from '../bytes';
+import { BLOCK_END, BLOCK_ENTRIES, BLOCK_NEXT, KEY_ID, KEY_LENGTH, KEY_TAG, KEY_TEXT } from '../layout';
 import { allocate, allocateZeroed, enlarge, release } from '../memory';
+import { hashBytes, mixed } from './row-table';
 
 const FIRST_CAPACITY: u32 = 16;
-const LARGEST_CACHED_TABLE: u32 = 4096;
 const FIRST_BLOCK_BYTES: usize = 512;
 const LARGEST_BLOCK_BYTES: usize = 1 << 20;
-const MIXER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 
 @unmanaged
 class Table {
@@ -51,27 +49,6 @@ export function keyEntry(table: usize, id: u32): usize {
   return load<u32>(changetype<Table>(table).entriesById + (id << 2));
 }
 
-export function firstBlock(table: usize): usize {
-  return changetype<Table>(table).firstBlock;
-}
-
-// @inline
-function mixed(hash: u64, word: u64): u64 {
-  const product = (hash ^ word) * MIXER;
-  return product ^ (product >> 32);
-}
-
-// @inline
-function hashBytes(seed: u64, p: usize, length: usize): u32 {
-  let hash = mixed(rotl(seed, 32), length);
-  for (; length > 16; length -= 16) {
-    hash = mixed(mixed(hash, load<u64>(p)), load<u64>(p, 8));
-    p += 16;
-  }
-  const last = leadingLanes(p, length);
-  return u32((mixed(mixed(hash, i64x2.extract_lane(last, 0)), i64x2.extract_lane(last, 1)) * MIXER) >> 32);
-}
-
 /** The bucket that holds this key, or the empty one where it belongs. */
 // @inline
 function bucketOf(table: Table, hash: u32, tag: f64, p: usize, length: usize): usize {
@@ -90,7 +67,7 @@ function bucketOf(table: Table, hash: u32, tag: f64, p: usize, length: usize): u
 // @inline
 function hashKey(tag: f64, p: usize, length: usize): u32 {
   // Adding zero turns -0 into 0.
-  return hashBytes(reinterpret<u64>(tag + 0.0), p, length);
+  return hashBytes(p, length) ^ u32(mixed(0, reinterpret<u64>(tag + 0.0)));
 }
 
 /** The key's number, or -1. */
@@ -109,67 +86,6 @@ function internHashed(table: Table, hash: u32, tag: f64, p: usize, length: usize
   const bucket = bucketOf(table, hash, tag, p, length);
   const entry = load<u32>(bucket);
   return entry ? load<i32>(entry, KEY_ID) : addKey(table, bucket, hash, tag, p, length);
-}
-
-/** Keeps the loads below from being optimised away. */
-export let touched: u32 = 0;
-
-/**
- * Interns entries that lie one after another, and writes their numbers to `ids`. Their buckets are read first, then
- * the entries that those point to, so that the processor waits for many at once.
- */
-export function internQueued(address: usize, first: usize, end: usize, ids: usize): void {
-  const table = changetype<Table>(address);
-  let count: usize = 0;
-  for (let entry = first; entry < end; entry += entryBytes(load<u32>(entry, KEY_LENGTH))) {
-    store<u32>(
-      ids + (count++ << 2),
-      hashKey(load<f64>(entry, KEY_TAG), entry + KEY_TEXT, load<u32>(entry, KEY_LENGTH)),
-    );
-  }
-  if (table.count > LARGEST_CACHED_TABLE) {
-    let sum: u32 = 0;
-    for (let i: usize = 0; i < count; i++)
-      sum += load<u32>(table.buckets + ((load<u32>(ids + (i << 2)) & table.mask) << 3));
-    for (let i: usize = 0; i < count; i++) {
-      // The key is usually in its own bucket or the next.
-      const hash = load<u32>(ids + (i << 2));
-      const own = load<u64>(table.buckets + ((hash & table.mask) << 3));
-      const next = load<u32>(table.buckets + (((hash + 1) & table.mask) << 3));
-      const entry = select<u32>(u32(own), next, u32(own >> 32) === hash);
-      sum += load<u32>(entry) + load<u32>(entry, KEY_TEXT + 12);
-    }
-    touched = sum;
-  }
-  for (let entry = first; entry < end; ids += 4) {
-    const length = load<u32>(entry, KEY_LENGTH);
-    store<i32>(ids, internHashed(table, load<u32>(ids), load<f64>(entry, KEY_TAG), entry + KEY_TEXT, length));
-    entry += entryBytes(length);
-  }
-}
-
-/** Starts an entry in a buffer, for its key to be appended. Gives its offset there. */
-export function openKey(buffer: usize, tag: f64): usize {
-  const entry = reserve(buffer, KEY_TEXT);
-  store<f64>(entry, tag, KEY_TAG);
-  setEnd(buffer, entry + KEY_TEXT);
-  return entry - load<u32>(buffer, BUFFER_START);
-}
-
-export function closeKey(buffer: usize, offset: usize): void {
-  const end = reserve(buffer, 8);
-  const entry = load<u32>(buffer, BUFFER_START) + offset;
-  store<u32>(entry, end - entry - KEY_TEXT, KEY_LENGTH);
-  setEnd(buffer, entry + entryBytes(end - entry - KEY_TEXT));
-}
-
-// @inline
-export function queueKey(buffer: usize, tag: f64, p: usize, length: usize): void {
-  const entry = reserve(buffer, entryBytes(length));
-  store<u32>(entry, length, KEY_LENGTH);
-  store<f64>(entry, tag, KEY_TAG);
-  copyBlocks(entry + KEY_TEXT, p, length);
-  setEnd(buffer, entry + entryBytes(length));
 }
 
 // @inline

@@ -43,7 +43,7 @@ function digitsEnd(p: usize): usize {
 }
 
 // @inline
-function withDigits(mantissa: u64, p: usize, end: usize): u64 {
+export function withDigits(mantissa: u64, p: usize, end: usize): u64 {
   for (; p < end; p += 8) {
     const count = min<usize>(end - p, 8);
     mantissa = mantissa * load<u32>(WHOLE_POWERS_OF_TEN + (count << 2)) + digitsValue(digitWord(p), count);

@@ -1,0 +1,60 @@
+import type { Backend } from '../compile/compiler.js';
+import type { Environment } from '../functions/signature.js';
+import { Heap } from '../scan/heap.js';
+import { oddValues } from './odd-values.js';
+import { RunStore } from './runs.js';
+
+/** The same on every thread of a run. */
+export interface Settings {
+  readonly seed: number;
+  /** Epoch ms. */
+  readonly startedAt: number;
+  /** Whether every line must be checked, so that none may be skipped for want of a needle. */
+  readonly checksEveryLine: boolean;
+  /** Whether some input is a stream rather than a regular file. */
+  readonly hasStream: boolean;
+  readonly latenessMs: number;
+  readonly limits: Limits;
+}
+
+/** One thread's share of the memory budget, by what it is spent on, in bytes. */
+export interface Limits {
+  /** Runs that wait in memory for the next pipeline. Further ones go to temporary files. */
+  readonly held: number;
+  /** One hash table, or the rows that one task sorts. */
+  readonly table: number;
+  /** The rows that gather before they become a run. */
+  readonly run: number;
+}
+
+const MIB = 2 ** 20;
+
+/** Tables and buffers double as they grow, and a pipeline has several, so each gets a small part. */
+export function limitsOf(share: number): Limits {
+  const part = (fraction: number, most: number) => Math.max(512, Math.min(Math.floor(share * fraction), most));
+  return { held: part(1 / 4, 1024 * MIB), table: part(1 / 8, 160 * MIB), run: part(1 / 16, 8 * MIB) };
+}
+
+/** What the operators on one thread share. */
+export class Context implements Environment {
+  readonly heap = new Heap(oddValues);
+  readonly runs: RunStore;
+  /** What `now()` reads: when the task at hand was started, in epoch ms. */
+  time: number;
+  /** How many more expressions may remember their results, which bounds what thousands of queries hold. */
+  spareMemos = 32;
+
+  constructor(
+    readonly backend: Backend,
+    readonly settings: Settings,
+    /** 0 for the main thread. */
+    thread = 0,
+  ) {
+    this.runs = new RunStore(this.heap, thread, settings.limits.held);
+    this.time = settings.startedAt;
+  }
+
+  now(): number {
+    return this.time;
+  }
+}

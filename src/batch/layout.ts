@@ -1,0 +1,152 @@
+import { Compiler } from '../compile/compiler.js';
+import { type Evaluate, scopeOver } from '../compile/scope.js';
+import { keyPath } from '../core/path.js';
+import { formsOf } from '../core/path-forms.js';
+import { MAX_BATCH } from '../kernel/row-layout.js';
+import { inside } from '../plan/catalog.js';
+import { type ColumnId, type Expr, type Field, identityOf, type Origin } from '../plan/expression.js';
+import { exprText } from '../plan/print.js';
+import type { Heap } from '../scan/heap.js';
+import { fixedOffset, insideLocator, type KeyedSlots, type Locate, locator } from '../scan/locate.js';
+import { PathTree } from '../scan/path-tree.js';
+import { SlotReader } from '../scan/slot-reader.js';
+import type { Batch, Turn } from './batch.js';
+import type { Context } from './context.js';
+import { SlotAccess } from './slot-access.js';
+
+/** A batch of records should stay in the first-level cache. */
+const BATCH_BYTES = 24 * 1024;
+/** Each batch costs a few calls for each column, so wide records give that up. */
+const FEWEST_RECORDS = 64;
+const WIDE_BATCH_BYTES = 256 * 1024;
+
+/** A value that is scanned into the records, so that any path inside it can have a slot. */
+export interface Scanned {
+  readonly tree: PathTree;
+  /** Undefined for the event. */
+  readonly column?: ColumnId;
+  origin?(name: Origin): Evaluate<number>;
+}
+
+function nameOf(expr: Expr): string {
+  return identityOf(expr.kind === 'field' ? [expr.column, expr.variable, expr.path] : expr);
+}
+
+/**
+ * Where each value lies in the records that one operator makes. The operators after it add slots for what they work
+ * out, until the first batch is made.
+ */
+export class Layout {
+  readonly heap: Heap;
+  readonly access: SlotAccess;
+  readonly compiler: Compiler<number>;
+  /** How many batches have been made. */
+  batches = 0;
+  private readonly tree: PathTree;
+  private readonly offsets = new Map<string, number>();
+  private readonly aliases = new Map<ColumnId, Field>();
+  private batch: Batch | undefined;
+
+  /** `reader` is that of the records which these are made from, if their values point into the same bytes. */
+  constructor(
+    readonly context: Context,
+    readonly reader = new SlotReader(context.heap),
+    private readonly scanned?: Scanned,
+    private readonly mostRecords = MAX_BATCH,
+  ) {
+    this.heap = context.heap;
+    this.tree = scanned?.tree ?? new PathTree(context.heap);
+    this.access = new SlotAccess(this);
+    this.compiler = new Compiler(scopeOver(this.access, context), context.backend);
+  }
+
+  get recordBytes(): number {
+    return this.tree.recordBytes;
+  }
+
+  /** Adds a slot and gives its offset. With `value`, whoever fills it promises that it holds that from then on. */
+  addSlot(value?: Expr): number {
+    const offset = this.tree.addSlot();
+    if (value) this.offsets.set(nameOf(value), offset);
+    return offset;
+  }
+
+  /** Makes a column another name for a field, or for a slot. */
+  define(column: ColumnId, as: Field | number): void {
+    if (typeof as === 'number') this.offsets.set(nameOf({ kind: 'field', path: [], column }), as);
+    else this.aliases.set(column, as);
+  }
+
+  private resolved(field: Field): Field {
+    const alias = field.column === undefined ? undefined : this.aliases.get(field.column);
+    return alias ? this.resolved(inside(alias, field.path)) : field;
+  }
+
+  /** The slots of all the forms of a field's start, if the records have them. */
+  private slotsOf(field: Field): KeyedSlots | undefined {
+    const { forms } = formsOf(field.path);
+    if (this.scanned && this.scanned.column === field.column)
+      return forms.every(({ keys }) => this.tree.canFind(keys)) ? this.tree : undefined;
+    const offsetOf = (keys: readonly string[]) => this.offsets.get(nameOf({ ...field, path: keyPath(...keys) })) ?? -1;
+    return forms.every(({ keys }) => offsetOf(keys) >= 0) ? { heap: this.heap, offsetOf } : undefined;
+  }
+
+  /** The offset of the slot that already holds a value, if one does. */
+  offsetOf(expr: Expr): number | undefined {
+    const known = this.offsets.get(nameOf(expr));
+    if (known !== undefined || expr.kind !== 'field' || expr.variable !== undefined) return known;
+    const field = this.resolved(expr);
+    const slots = this.slotsOf(field);
+    return slots && fixedOffset(slots, field.path);
+  }
+
+  locate(given: Field): Locate {
+    const field = this.resolved(given);
+    const slots = this.slotsOf(field);
+    if (slots) return locator(slots, field.path);
+    for (let length = field.path.length - 1; length >= 0; length--) {
+      const outer = { ...field, path: field.path.slice(0, length) };
+      if (!this.slotsOf(outer)) continue;
+      const [find, findInside] = [this.locate(outer), insideLocator(this.heap, field.path.slice(length))];
+      return (record, keysFound) => findInside(find(record, keysFound), keysFound);
+    }
+    throw new TypeError(`${exprText(given)} was not carried to where it is read`);
+  }
+
+  origin(name: Origin): Evaluate<number> {
+    const offset = this.offsetOf({ kind: 'origin', name });
+    if (offset !== undefined) return (record) => this.reader.value(record + offset);
+    if (!this.scanned?.origin) throw new TypeError(`${name}() was not carried to where it is read`);
+    return this.scanned.origin(name);
+  }
+
+  /** The first of `capacity` records, for the maker of a batch to fill. */
+  get records(): number {
+    this.allocate();
+    return this.tree.records;
+  }
+
+  /** No slot can be added after this. */
+  allocate(): void {
+    const { tree } = this;
+    if (tree.capacity > 0) return;
+    const bytes = Math.min(Math.max(BATCH_BYTES, FEWEST_RECORDS * tree.recordBytes), WIDE_BATCH_BYTES);
+    tree.allocateRecords(Math.min(this.mostRecords, Math.ceil(bytes / tree.recordBytes)));
+  }
+
+  get capacity(): number {
+    return this.records && this.tree.capacity;
+  }
+
+  /** The batch of `count` records that lie one after another. It lasts until the next call. */
+  batchOf(first: number, count: number, turn: Turn): Batch {
+    this.batch ??= { records: this.heap.kernel.allocate(4 * this.mostRecords), count, turn };
+    const { batch, recordBytes } = this;
+    const { words } = this.heap;
+    for (let i = 0, at = batch.records >> 2; i < count; i++) words[at + i] = first + i * recordBytes;
+    batch.count = count;
+    batch.turn = turn;
+    this.batches++;
+    return batch;
+  }
+}

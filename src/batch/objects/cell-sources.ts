@@ -1,0 +1,128 @@
+// Where a column's value comes from. A field is copied from the input's bytes, so that it keeps its spelling.
+
+import type { Action } from '../../compile/compiler.js';
+import { nestLoops } from '../../compile/loops.js';
+import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../core/ascii.js';
+import { isNull, type Value } from '../../core/value.js';
+import { CONTAINER, KIND_BITS, MISSING, NULL, SLOT_BYTES } from '../../kernel/layout.js';
+import type { Expr, Field } from '../../plan/expression.js';
+import { exprText } from '../../plan/print.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import type { Locate } from '../../scan/locate.js';
+import type { Layout } from '../layout.js';
+import { type Template, templateOf } from './built-values.js';
+
+/** Where the kernel finds one column of the row at hand: at a fixed offset in the record, or through a pointer. */
+export class Cell {
+  /** The address of a word that holds a slot's address. */
+  readonly pointer: number = 0;
+
+  constructor(
+    private readonly heap: Heap,
+    readonly offset?: number,
+  ) {
+    if (offset === undefined) this.pointer = heap.kernel.allocateZeroed(4);
+  }
+
+  slotIn(record: number): number {
+    return this.offset === undefined ? this.heap.words[this.pointer >> 2] : record + this.offset;
+  }
+
+  pointAt(slot: number): void {
+    this.heap.words[this.pointer >> 2] = slot;
+  }
+}
+
+/** A column's cell and, unless the scan itself fills it, the action that does. */
+export function cellFor(expr: Expr, layout: Layout): { cell: Cell; fill?: Action<number> } {
+  const { heap } = layout;
+  const cell = new Cell(heap, layout.offsetOf(expr));
+  if (cell.offset !== undefined) return { cell };
+  const note = exprText(expr);
+  const find = slotFinder(expr, layout);
+  if (find) return { cell, fill: { note, args: [], run: (record) => cell.pointAt(find(record)) } };
+  const text = new ByteBuffer(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  cell.pointAt(slot);
+  const run = (_: number, value: Value) => {
+    if (isWrittenAsNull(value)) {
+      heap.words[slot >> 2] = NULL;
+      return;
+    }
+    text.truncate(0);
+    text.appendJson(value);
+    pointSlotAt(slot, text);
+  };
+  return { cell, fill: { note, args: [expr], run } };
+}
+
+/** Finds an expression's value as a slot, if it is one of the input's own values or is built around them. */
+export function slotFinder(expr: Expr, layout: Layout): Locate | undefined {
+  if (expr.kind === 'field') return layout.access.locate(expr);
+  if (expr.kind === 'list' && expr.body.kind === 'field') return listFinder(expr, expr.body, layout);
+  const template = templateOf(expr);
+  return template && builtFinder(template, layout);
+}
+
+function builtFinder({ texts, values }: Template, layout: Layout): Locate {
+  const { heap } = layout;
+  const built = new ByteBuffer(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  const pieces = texts
+    .map((text) => Buffer.from(text))
+    .map((bytes) => ({ at: heap.store(bytes), length: bytes.length }));
+  const writers = values.map((value): ((record: number) => void) => {
+    const find = slotFinder(value, layout);
+    if (find) return (record) => heap.kernel.appendValue(built.address, find(record));
+    const evaluate = layout.compiler.value('member', value);
+    return (record) => built.appendJson(evaluate(record) ?? null);
+  });
+  return (record) => {
+    built.truncate(0);
+    for (let i = 0; i < pieces.length; i++) {
+      heap.kernel.append(built.address, pieces[i].at, pieces[i].length);
+      if (i < writers.length) writers[i](record);
+    }
+    pointSlotAt(slot, built);
+    return slot;
+  };
+}
+
+function listFinder(
+  { loops }: Expr & { kind: 'any' | 'list' },
+  body: Field,
+  { access, compiler, context }: Layout,
+): Locate {
+  const { heap } = context;
+  const list = new ByteBuffer(heap);
+  const slot = heap.kernel.allocate(SLOT_BYTES);
+  const find = access.locate(body);
+  const add = (record: number) => {
+    const element = find(record);
+    if (heap.kindAt(element) === MISSING) return false;
+    if (list.length > 1) list.appendByte(COMMA);
+    heap.kernel.appendValue(list.address, element);
+    return false;
+  };
+  const run = nestLoops(loops, add, compiler.scope, (over) => compiler.value('loop', over));
+  return (record) => {
+    list.truncate(0);
+    list.appendByte(OPEN_LIST);
+    if (run(record) === null) return 0;
+    list.appendByte(CLOSE_LIST);
+    pointSlotAt(slot, list);
+    return slot;
+  };
+}
+
+/** Makes a slot for the JSON that a buffer holds. It reads as a list or object; any other value can only be copied. */
+export function pointSlotAt(slot: number, buffer: ByteBuffer): void {
+  buffer.heap.words[slot >> 2] = (buffer.length << KIND_BITS) | CONTAINER;
+  buffer.heap.words[(slot >> 2) + 1] = buffer.start;
+}
+
+/** Whether a computed value is written as null. */
+function isWrittenAsNull(value: Value): boolean {
+  return isNull(value) || (typeof value === 'number' && !Number.isFinite(value));
+}

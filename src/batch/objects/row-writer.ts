@@ -1,0 +1,167 @@
+import type { Action } from '../../compile/compiler.js';
+import { isWholeEvent, layOut, type Part, replacementsOf, sourceOf } from '../../compile/layout.js';
+import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../core/ascii.js';
+import { memoByKey } from '../../core/memo.js';
+import { keyPath, keysOfStep } from '../../core/path.js';
+import { MISSING, NULL } from '../../kernel/layout.js';
+import type { Column } from '../../plan/columns.js';
+import type { Field } from '../../plan/expression.js';
+import { exprText } from '../../plan/print.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import type { Locate } from '../../scan/locate.js';
+import type { SlotReader } from '../../scan/slot-reader.js';
+import type { Layout } from '../layout.js';
+import { Cell, cellFor } from './cell-sources.js';
+import { Label } from './label.js';
+import { type Member, MemberProgram } from './member-program.js';
+import { type RowCells, SpreadWriter } from './spread-writer.js';
+
+/** Writes all members of a row, between a first byte and up to two last ones. */
+type WriteRow = Pick<MemberProgram, 'write'>;
+
+const LINE_END = CLOSE_OBJECT | (LF << 8);
+
+/** Writes an event's columns as one JSON object. */
+export class RowWriter implements RowCells {
+  /** To be run on each event before it is written. */
+  readonly actions: Action<number>[] = [];
+  readonly heap: Heap;
+  readonly reader: SlotReader;
+  readonly cells: Cell[] = [];
+  private readonly obstacles: Locate[] | undefined;
+  private readonly isWholeEvent: boolean;
+  /** The keys that each path column was last found under. */
+  private readonly found: (readonly string[])[];
+  private readonly writers = new Map<string, WriteRow>();
+  private readonly labelOf = memoByKey((key: string) => new Label(this.heap, key));
+  private row: WriteRow;
+
+  constructor(
+    readonly columns: readonly Column[],
+    private readonly layout: Layout,
+    /** Whether null fields are written too, as they are when the row stands in for its event. */
+    private readonly keepsNulls = false,
+  ) {
+    this.heap = layout.heap;
+    this.reader = layout.reader;
+    this.isWholeEvent = isWholeEvent(columns);
+    this.obstacles = this.findObstacles();
+    this.found = columns.map((column) => (column.kind === 'path' ? column.value.path.flatMap(keysOfStep) : []));
+    columns.forEach((column, i) => {
+      const isDotted = column.kind === 'path' && column.value.path.some((step) => step.kind === 'dotted');
+      const value = 'value' in column ? column.value : sourceOf(column);
+      const { cell, fill } = isDotted ? this.dottedCell(column.value, i) : cellFor(value, layout);
+      this.cells[i] = cell;
+      if (fill) this.actions.push(fill);
+    });
+    this.row = this.writerForFound();
+  }
+
+  writeLine(record: number, out: ByteBuffer): void {
+    if (this.isWholeEvent) this.heap.kernel.appendLine(out.address, record);
+    else this.row.write(record, out, OPEN_OBJECT, LINE_END);
+  }
+
+  writeObject(record: number, out: ByteBuffer): void {
+    this.row.write(record, out, OPEN_OBJECT, CLOSE_OBJECT);
+  }
+
+  // A dotted name keeps the form that it was found in, so the layout changes whenever that does.
+  private dottedCell(field: Field, column: number): ReturnType<typeof cellFor> {
+    const find = this.layout.access.locate(field);
+    const cell = new Cell(this.heap);
+    let lastOffset = -1;
+    const run = (record: number) => {
+      const slot = find(record);
+      const offset = slot - record;
+      cell.pointAt(slot);
+      if (offset === lastOffset || this.heap.kindAt(slot) === MISSING) return;
+      // Within the record, each form has a slot of its own.
+      lastOffset = offset > 0 && offset < this.layout.recordBytes ? offset : -1;
+      const keys: string[] = [];
+      find(record, keys);
+      const before = this.found[column];
+      if (keys.length === before.length && keys.every((key, i) => key === before[i])) return;
+      this.found[column] = keys;
+      this.row = this.writerForFound();
+    };
+    return { cell, fill: { note: exprText(field), args: [], run } };
+  }
+
+  private writerForFound(): WriteRow {
+    const signature = JSON.stringify(this.found);
+    const writer =
+      this.writers.get(signature) ?? this.partsWriter(layOut(this.columns, (column) => this.found[column]));
+    this.writers.set(signature, writer);
+    return writer;
+  }
+
+  private partsWriter(parts: readonly Part[]): WriteRow {
+    const place = parts.findIndex((part) => part.kind === 'spread');
+    if (place < 0) return this.programOf(parts);
+    const general = new SpreadWriter(this, parts);
+    const { obstacles, heap } = this;
+    if (!obstacles) return general;
+    const [before, after] = [this.programOf(parts.slice(0, place)), this.programOf(parts.slice(place))];
+    const source = this.cells[this.columns.findIndex((column) => column.kind === 'star')];
+    return {
+      write(record, out, prefix, suffix) {
+        for (const find of obstacles) {
+          if (heap.kindAt(find(record)) !== MISSING) return general.write(record, out, prefix, suffix);
+        }
+        const slot = source.slotIn(record);
+        before.write(record, out, prefix, 0);
+        if (heap.kernel.hasMembers(slot)) appendMembersOf(slot, out);
+        after.write(record, out, 0, suffix);
+      },
+    };
+  }
+
+  /** For a lone `*` among named columns: the fields without which its object can be copied in one piece. */
+  private findObstacles(): Locate[] | undefined {
+    const { columns } = this;
+    const [star, ...others] = columns.filter((column) => column.kind !== 'named');
+    if (star?.kind !== 'star' || star.except.length > 0 || others.length > 0) return undefined;
+    const source = sourceOf(star);
+    const paths = [
+      ...columns.flatMap((column) => (column.kind === 'named' ? [keyPath(column.name)] : [])),
+      ...replacementsOf(columns).map(({ path }) => path),
+    ];
+    if (source.kind !== 'field') return paths.length === 0 ? [] : undefined;
+    return paths.map((path) => this.layout.access.locate({ ...source, path: [...source.path, ...path] }));
+  }
+
+  programOf(parts: readonly Part[]): MemberProgram {
+    return new MemberProgram(this.heap, this.membersOf(parts));
+  }
+
+  leastKindOf(index: number): number {
+    const column = this.columns[index];
+    return this.keepsNulls || (column.kind === 'named' && column.keepsNull) ? NULL : NULL + 1;
+  }
+
+  private membersOf(parts: readonly Part[]): Member[] {
+    return parts.flatMap((part): Member[] => {
+      if (part.kind === 'spread') return [];
+      const label = this.labelOf(part.key);
+      if (part.kind === 'object') return [{ label, members: this.membersOf(part.parts) }];
+      return [{ label, cell: this.cells[part.column], leastKind: this.leastKindOf(part.column) }];
+    });
+  }
+}
+
+/** Adds all members of the object in a slot to the open object, as they are spelt. */
+export function appendMembersOf(slot: number, out: ByteBuffer): void {
+  const { heap } = out;
+  const before = out.length;
+  const isFirst = heap.bytes[out.end - 1] === OPEN_OBJECT;
+  if (isFirst) out.end--;
+  const brace = out.length;
+  heap.kernel.appendValue(out.address, slot);
+  let end = out.end - 1;
+  while (heap.bytes[end - 1] <= SPACE) end--;
+  out.end = end;
+  if (out.length === brace + 1) out.truncate(before);
+  else if (!isFirst) heap.bytes[out.start + brace] = COMMA;
+}

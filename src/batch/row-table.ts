@@ -1,0 +1,67 @@
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Heap } from '../scan/heap.js';
+
+// The words of kernel/hash/row-table.ts's RowTable, after those of its buffer.
+const COUNT = 4;
+const MASK = 5;
+const BLOB_BYTES = 7;
+const BUCKET_BYTES = 8;
+
+/** A table is looked at when it has this many rows, which still fit a core's cache. */
+const TRIAL_ROWS = 32_768;
+/** With fewer repeats than this among them, there are millions of keys. */
+const FEWEST_REPEATS = 256;
+/** Beyond this, each lookup waits on memory several times, which costs more than partitioning does. */
+const MOST_ROWS = 1 << 19;
+
+/** A hash table of rows, which lie one after another in this buffer. */
+export class RowTable extends ByteBuffer {
+  private lookups = 0;
+  private isOnTrial = true;
+
+  constructor(heap: Heap) {
+    super(heap, heap.kernel.newRowTable());
+  }
+
+  private word(index: number): number {
+    return this.heap.words[(this.address >> 2) + index];
+  }
+
+  get count(): number {
+    return this.word(COUNT);
+  }
+
+  get blobBytes(): number {
+    return this.word(BLOB_BYTES);
+  }
+
+  get bytes(): number {
+    return this.length + this.blobBytes + BUCKET_BYTES * this.word(MASK);
+  }
+
+  clear(expectedRows = 0): void {
+    this.heap.kernel.clearRowTable(this.address, expectedRows);
+    this.lookups = 0;
+    this.isOnTrial = true;
+  }
+
+  /** Empties it, and gives its memory back. */
+  free(): void {
+    this.clear();
+    this.shrink();
+  }
+
+  /**
+   * For a table that only thins rows out before they are partitioned: whether, after these further lookups, it should
+   * be emptied. It grows past the cache only if keys repeat enough to repay that.
+   */
+  isSpent(lookups: number, mostBytes: number): boolean {
+    const { count } = this;
+    this.lookups += lookups;
+    if (this.isOnTrial && count >= TRIAL_ROWS) {
+      if (this.lookups - count < FEWEST_REPEATS) return true;
+      this.isOnTrial = false;
+    }
+    return count >= MOST_ROWS || this.bytes > mostBytes;
+  }
+}

@@ -1,0 +1,117 @@
+// Between batches and rows, the form in which operators keep records and hand them on. kernel/row-layout.ts has it.
+import {
+  DESCENDING,
+  GROUP_KEY,
+  JOIN_KEY,
+  NO_KEY,
+  NULLS_FIRST,
+  ROW_BYTES,
+  ROW_KEY,
+  ROW_KEY_LENGTH,
+  SORT_KEY,
+} from '../kernel/row-layout.js';
+import type { Expr } from '../plan/expression.js';
+import type { RowShape } from '../plan/physical/pipeline.js';
+import type { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Heap } from '../scan/heap.js';
+import { type Batch, type Emit, Stamp, slotList, type Turn } from './batch.js';
+import type { Context } from './context.js';
+import { Layout } from './layout.js';
+import { SlotWriter } from './slot-writer.js';
+
+const KEY_KINDS = { none: NO_KEY, group: GROUP_KEY, sort: SORT_KEY, join: JOIN_KEY };
+const FORMAT_BAR = 16;
+
+export function rowEnd({ view }: Heap, row: number): number {
+  return row + view.getInt32(row + ROW_BYTES, true);
+}
+
+export function keyEnd({ view }: Heap, row: number): number {
+  return row + ROW_KEY + view.getInt32(row + ROW_KEY_LENGTH, true);
+}
+
+export class RowEncoder {
+  readonly stamp: Stamp;
+  private readonly heap: Heap;
+  private readonly slots: SlotWriter;
+  private readonly format: number;
+
+  constructor(layout: Layout, { key, values, isOrdered }: RowShape) {
+    const { heap } = layout;
+    this.heap = heap;
+    this.slots = new SlotWriter(layout);
+    this.stamp = new Stamp(heap, !isOrdered);
+    const valueSlots = values.map((value) => this.slots.slotOf(value));
+    const parts = key.kind === 'none' ? [] : key.kind === 'sort' ? key.parts.map(({ value }) => value) : key.parts;
+    const keySlots = parts.map((part) => this.slots.unspeltSlotOf(part));
+    const flags =
+      key.kind === 'sort'
+        ? key.parts.map(({ descending, nullsFirst }) => (descending ? DESCENDING : 0) | (nullsFirst ? NULLS_FIRST : 0))
+        : [];
+    const keepsUnmatchable = Number(key.kind === 'join' && key.keepsUnmatchable);
+    const lists = [slotList(heap, keySlots, flags), slotList(heap, valueSlots)];
+    this.format = heap.storeWords([KEY_KINDS[key.kind], ...lists, keepsUnmatchable, 0]);
+    this.slots.compile(`${key.kind === 'none' ? 'row' : key.kind} values`);
+  }
+
+  /** From now on, leaves out the rows that do not sort before this one; none, for 0. */
+  set bar(row: number) {
+    this.heap.words[(this.format + FORMAT_BAR) >> 2] = row;
+  }
+
+  /** Appends the batch's rows, and gives how many those are. */
+  write(batch: Batch, out: ByteBuffer): number {
+    this.slots.fill(batch);
+    return this.heap.kernel.writeRows(
+      out.address,
+      this.format,
+      batch.records,
+      batch.count,
+      this.stamp.during(batch.turn),
+    );
+  }
+}
+
+export class RowDecoder {
+  readonly layout: Layout;
+  private readonly slots: number;
+  private readonly cursor: number;
+
+  constructor(context: Context, values: readonly (Expr | undefined)[]) {
+    this.layout = new Layout(context);
+    const offsets = values.map((value) => this.layout.addSlot(value));
+    this.slots = slotList(context.heap, offsets);
+    this.cursor = context.heap.kernel.allocate(8);
+  }
+
+  /** Emits the rows between two addresses. Gives false if no more are wanted. */
+  emit(start: number, end: number, turn: Turn, emit: Emit): boolean {
+    const { layout, cursor } = this;
+    const { heap, records, recordBytes, capacity } = layout;
+    heap.words.set([start, end], cursor >> 2);
+    layout.reader.startScan(start, end);
+    for (;;) {
+      const count = heap.kernel.readRows(cursor, this.slots, records, recordBytes, capacity);
+      if (count === 0) return true;
+      if (!emit(layout.batchOf(records, count, turn))) return false;
+    }
+  }
+
+  /** The same, for the rows at a list of addresses. */
+  emitAt(rows: number, total: number, turn: Turn, emit: Emit): boolean {
+    const { layout } = this;
+    const { heap, records, recordBytes, capacity } = layout;
+    layout.reader.startScan(0, 0);
+    for (let done = 0; done < total; done += capacity) {
+      const count = heap.kernel.readRowsAt(
+        rows + 4 * done,
+        Math.min(capacity, total - done),
+        this.slots,
+        records,
+        recordBytes,
+      );
+      if (count > 0 && !emit(layout.batchOf(records, count, turn))) return false;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,136 @@
+// Cuts runs into slices that threads can finish apart: a range of hashes, or of keys.
+import { PARTITION_BITS, PARTITIONS } from '../kernel/row-layout.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import { type Page, type Run, readPage } from './runs.js';
+
+const HASHES_A_PARTITION = 2 ** (32 - PARTITION_BITS);
+/** A slice's rows should stay in a core's cache while they are merged or sorted. */
+const SLICE_BYTES = 2 ** 20;
+/** A slice reads one marked stretch too many from each run, so it should span several. */
+const STRETCHES_A_RUN = 6;
+
+export interface HashRange {
+  readonly low: number;
+  readonly high: number;
+}
+
+/** For each list of runs, its pages with the hashes in a range. */
+export interface HashSlice extends HashRange {
+  readonly pages: readonly (readonly Page[])[];
+}
+
+/** The rows from `low` up to but not including `high`. A page may have more before its start and after `tail`. */
+export interface KeySlice {
+  readonly pages: readonly (Page & { readonly tail: number })[];
+  readonly low?: string;
+  readonly high?: string;
+}
+
+export function bytesOf(pages: readonly Page[]): number {
+  return pages.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+function pageOf({ holder, start, cuts }: Run, from: number, to: number): Page {
+  return { holder, start: start + cuts[from], end: start + cuts[to] };
+}
+
+export function hashSlices(sides: readonly (readonly Run[])[], mostBytes: number): HashSlice[] {
+  const runs = sides.flat();
+  const slices: HashSlice[] = [];
+  for (let first = 0, end = 1, bytes = 0; end <= PARTITIONS; end++) {
+    for (const { cuts } of runs) bytes += cuts[end] - cuts[end - 1];
+    if (bytes === 0 || (end < PARTITIONS && bytes < Math.min(SLICE_BYTES, mostBytes))) continue;
+    const pages = sides.map((side) =>
+      side.map((run) => pageOf(run, first, end)).filter((page) => page.end > page.start),
+    );
+    slices.push({ pages, low: first * HASHES_A_PARTITION, high: end * HASHES_A_PARTITION - 1 });
+    [first, bytes] = [end, 0];
+  }
+  return slices;
+}
+
+/** Up to `count` equal parts of a range. */
+export function partsOf({ low, high }: HashRange, count: number): HashRange[] {
+  const size = Math.ceil((high - low + 1) / count);
+  const starts = Array.from({ length: Math.ceil((high - low + 1) / size) }, (_, i) => low + i * size);
+  return starts.map((start) => ({ low: start, high: Math.min(high, start + size - 1) }));
+}
+
+/**
+ * Runs `attempt` on a slice and, while that gives the share of its pages that it got through before memory ran out,
+ * on smaller parts of it. Gives false once an attempt does.
+ */
+export function withinMemory(
+  range: HashRange,
+  attempt: (part: HashRange | undefined, canSplit: boolean) => boolean | number,
+  isWhole = true,
+): boolean {
+  const outcome = attempt(isWhole ? undefined : range, range.high > range.low);
+  if (typeof outcome === 'boolean') return outcome;
+  return partsOf(range, Math.ceil(1.5 / outcome)).every((part) => withinMemory(part, attempt, false));
+}
+
+/** Appends a page's rows or, with `part`, those in that range. */
+export function readHashes(page: Page, part: HashRange | undefined, into: ByteBuffer): void {
+  const offset = into.length;
+  readPage(page, into);
+  if (part) into.end = into.heap.kernel.keepHashes(into.start + offset, into.end, part.low, part.high);
+}
+
+/** How many marks lie before a bound. */
+function marksBefore(marks: readonly string[], bound: string): number {
+  let [low, high] = [0, marks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (marks[middle] < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** In order. Each is worked out when it is asked for. */
+export function* keySlices(runs: readonly Run[], mostBytes: number): Generator<KeySlice> {
+  const total = bytesOf(runs);
+  const marks = runs.flatMap((run) => run.marks);
+  const stretch = total / marks.length;
+  const size = Math.min(mostBytes, Math.max(SLICE_BYTES, STRETCHES_A_RUN * runs.length * stretch));
+  const step = Math.ceil(size / stretch);
+  if (total > size) marks.sort();
+  let low: string | undefined;
+  for (let at = step; runs.length > 0; at += step) {
+    const high = total > size ? marks.at(at) : undefined;
+    const pages = runs.flatMap((run) => {
+      const from = low === undefined ? 0 : marksBefore(run.marks, low);
+      const to = high === undefined ? run.marks.length : marksBefore(run.marks, high);
+      if (to === 0 || from === run.marks.length) return [];
+      return [{ ...pageOf(run, Math.max(0, from - 1), to), tail: run.start + run.cuts[to - 1] }];
+    });
+    yield { pages, low, high };
+    if (high === undefined) return;
+    low = high;
+  }
+}
+
+/** Appends a slice's rows, which are in order within each page. Gives how many pages had any. */
+export function readKeys({ pages, low, high }: KeySlice, keyBytes: number, into: ByteBuffer): number {
+  const { heap } = into;
+  const bounds = new ByteBuffer(heap);
+  bounds.appendBytes(Buffer.from((low ?? '') + (high ?? ''), 'latin1'));
+  const lowLength = low?.length ?? 0;
+  let used = 0;
+  for (const page of pages) {
+    const offset = into.length;
+    readPage(page, into);
+    const start = into.start + offset;
+    const from = low ? heap.kernel.firstRowFrom(start, into.end, bounds.start, lowLength, keyBytes) : start;
+    const tail = Math.max(from, start + page.tail - page.start);
+    const to = high
+      ? heap.kernel.firstRowFrom(tail, into.end, bounds.start + lowLength, high.length, keyBytes)
+      : into.end;
+    if (from > start) heap.kernel.move(start, from, to - from);
+    into.end = start + to - from;
+    used += Number(to > from);
+  }
+  bounds.release();
+  return used;
+}

@@ -1,0 +1,122 @@
+// The one place where an expression becomes a slot: for a column, a key, or a value that a row carries.
+import type { Action } from '../compile/compiler.js';
+import type { Test } from '../compile/scope.js';
+import type { Value } from '../core/value.js';
+import { MISSING } from '../kernel/layout.js';
+import type { Column } from '../plan/columns.js';
+import type { Expr } from '../plan/expression.js';
+import { exprText } from '../plan/print.js';
+import type { Choice } from '../plan/tree.js';
+import { Arena, copySlot } from './arena.js';
+import type { Batch } from './batch.js';
+import type { Layout } from './layout.js';
+import { slotFinder } from './objects/cell-sources.js';
+import { RowWriter } from './objects/row-writer.js';
+
+/** Gives the address of the slot to fill for a record. */
+export type Target = (record: number) => number;
+
+/** Collects the slots that one operator needs filled, and fills them for each batch. */
+export class SlotWriter {
+  private readonly actions: Action<number>[] = [];
+  private made: Arena | undefined;
+  private fillOne: Test<number> | undefined;
+  /** Grows whenever the arena is emptied. */
+  private round = 0;
+
+  constructor(private readonly layout: Layout) {}
+
+  get arena(): Arena {
+    this.made ??= new Arena(this.layout.heap);
+    return this.made;
+  }
+
+  /** The offset of a slot that holds the value. */
+  slotOf(expr: Expr): number {
+    return this.layout.offsetOf(expr) ?? this.filled(expr, true);
+  }
+
+  /** As `slotOf`, for a reader that needs no number's text. */
+  unspeltSlotOf(expr: Expr): number {
+    return this.layout.offsetOf(expr) ?? this.filled(expr, false);
+  }
+
+  private filled(expr: Expr, isSpelt: boolean): number {
+    let offset = 0;
+    const action = this.actionFor(expr, (record) => record + offset, isSpelt);
+    offset = this.layout.addSlot(isSpelt ? expr : undefined);
+    this.actions.push(action);
+    return offset;
+  }
+
+  /** For a slot that is not the record's own. What it points to lasts until `empty`. */
+  actionFor(expr: Expr, target: Target, isSpelt: boolean): Action<number> {
+    const { heap } = this.layout;
+    const note = exprText(expr);
+    const find = slotFinder(expr, this.layout);
+    if (find && expr.kind === 'field') return { note, args: [], run: (e) => copySlot(heap, target(e), find(e)) };
+    const { arena } = this;
+    if (find) return { note, args: [], run: (record) => arena.setCopy(target(record), find(record)) };
+    // A computed text, such as a time bucket, often repeats.
+    const last = heap.kernel.allocate(16);
+    let lastText: string | undefined;
+    let lastRound = -1;
+    const run = (record: number, value: Value) => {
+      const slot = target(record);
+      if (typeof value !== 'string') return isSpelt ? arena.set(slot, value) : arena.setUnspelt(slot, value);
+      if (value !== lastText || lastRound !== this.round) arena.set(last, value);
+      lastText = value;
+      lastRound = this.round;
+      copySlot(heap, slot, last);
+    };
+    return { note, args: [expr], run };
+  }
+
+  /** A slot that `fill` gives a value, which it gets as that of `expr`, if there is one. */
+  slotBy(note: string, expr: Expr | undefined, fill: (slot: number, value: Value, record: number) => void): number {
+    const offset = this.layout.addSlot();
+    this.actions.push({ note, args: expr ? [expr] : [], run: (record, value) => fill(record + offset, value, record) });
+    return offset;
+  }
+
+  /** An object, built as a query's row is. */
+  objectSlotOf(columns: readonly Column[]): number {
+    const writer = new RowWriter(columns, this.layout);
+    const { arena } = this;
+    this.actions.push(...writer.actions);
+    return this.slotBy('build the object', undefined, (slot, _, record) => {
+      const offset = arena.length;
+      writer.writeObject(record, arena);
+      arena.close(offset, slot);
+    });
+  }
+
+  /** A copy of the first field whose condition holds. */
+  chosenSlotOf(choices: readonly Choice[]): number {
+    const { heap, access, compiler } = this.layout;
+    const tests = choices.map(({ when }) => compiler.test('choose', when));
+    const finders = choices.map(({ value }) => access.locate(value));
+    return this.slotBy('choose a field', undefined, (slot, _, record) => {
+      for (let i = 0; i < tests.length; i++) if (tests[i](record)) return copySlot(heap, slot, finders[i](record));
+      heap.words[slot >> 2] = MISSING;
+    });
+  }
+
+  /** To be called once all slots have been asked for, and before the first batch is made. */
+  compile(label: string): void {
+    if (this.actions.length > 0) this.fillOne = this.layout.compiler.actions(label, this.actions);
+  }
+
+  empty(): void {
+    this.made?.empty();
+    this.round++;
+  }
+
+  fill({ records, count }: Batch): void {
+    const { fillOne } = this;
+    if (!fillOne) return;
+    this.empty();
+    const { words } = this.layout.heap;
+    for (let i = records >> 2, end = i + count; i < end; i++) fillOne(words[i]);
+  }
+}

@@ -1,1 +1,0 @@
-export type { Findings } from '../watch/findings.js';

@@ -1,0 +1,151 @@
+// Sums, and the moments behind deviations and correlations. Integers are summed exactly, and fractions with what
+// rounding lost, so that the order of merging does not show.
+
+import { DOT, LF, MINUS, ZERO } from '../../core/ascii';
+import { byteAt, isDigit } from '../bytes';
+import { RowTable } from '../hash/row-table';
+import { productError, withDigits } from '../json/numbers';
+import { ASCII_STRING, NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
+import { BLOB_DATA, SUM_BLOB, SUM_COUNT, SUM_FRACTION, SUM_WHOLE } from '../row-layout';
+import { doubleOf } from '../rows/keys';
+import { slotKind, slotLength, slotStart } from '../slots';
+import { appendToBlob, blobLength, extendBlob, sentBlob } from './blobs';
+
+const UNIT_DIGITS: usize = 18;
+const UNIT: i64 = i64(1_000_000_000) * 1_000_000_000;
+/** Billions of such integers still have units that fit 64 bits. */
+const MOST_DIGITS: usize = 26;
+const FEWEST_BIG_DIGITS: usize = 16;
+
+/** Adds to a sum that is held in two doubles, the second for what rounding lost from the first. */
+// @inline
+function addCompensated(at: usize, x: f64): void {
+  const before = load<f64>(at);
+  const sum = before + x;
+  const taken = sum - before;
+  store<f64>(at, sum);
+  store<f64>(at, load<f64>(at, 8) + (before - (sum - taken) + (x - taken)), 8);
+}
+
+// @inline
+export function addTo(at: usize, x: f64): void {
+  store<f64>(at, load<f64>(at) + x);
+}
+
+function addUnits(table: RowTable, state: usize, units: i64): void {
+  if (!load<u32>(state, SUM_BLOB)) store<i64>(extendBlob(table, state + SUM_BLOB, 8), 0);
+  const at = load<u32>(state, SUM_BLOB) + BLOB_DATA;
+  store<i64>(at, load<i64>(at) + units);
+}
+
+/** `whole` is within four units of zero, as the state stays. */
+// @inline
+function addWhole(table: RowTable, state: usize, whole: i64): void {
+  let sum = load<i64>(state, SUM_WHOLE) + whole;
+  if (abs(sum) > 4 * UNIT) {
+    addUnits(table, state, sum / UNIT);
+    sum %= UNIT;
+  }
+  store<i64>(state, sum, SUM_WHOLE);
+}
+
+/** The ends of the digits of the long integer that `isLongInteger` last found. */
+export let integerStart: usize = 0;
+export let integerEnd: usize = 0;
+
+/** Whether a value is or spells an integer that may lie beyond 2^53. */
+export function isLongInteger(slot: usize): bool {
+  const isQuoted = usize(slotKind(slot) === ASCII_STRING);
+  if ((!isQuoted && slotKind(slot) !== OTHER_SCALAR) || slotLength(slot) < FEWEST_BIG_DIGITS) return false;
+  const end = slotStart(slot) + slotLength(slot) - isQuoted;
+  integerStart = slotStart(slot) + isQuoted;
+  const digits = integerStart + usize(byteAt(integerStart) === MINUS);
+  let p = digits;
+  while (isDigit(byteAt(p))) p++;
+  integerEnd = p;
+  if (byteAt(p) === DOT && byteAt(p + 1) === ZERO) for (p++; byteAt(p) === ZERO; ) p++;
+  return p === end && integerEnd - digits >= FEWEST_BIG_DIGITS && byteAt(digits) !== ZERO;
+}
+
+export function appendLongInteger(table: RowTable, field: usize): void {
+  appendToBlob(table, field, integerStart, integerEnd - integerStart);
+  store<u8>(extendBlob(table, field, 1), LF);
+}
+
+function addLongInteger(table: RowTable, state: usize): void {
+  const sign: i64 = byteAt(integerStart) === MINUS ? -1 : 1;
+  const digits = integerStart + usize(sign < 0);
+  if (integerEnd - digits > MOST_DIGITS) {
+    addUnits(table, state, 0);
+    appendLongInteger(table, state + SUM_BLOB);
+    return;
+  }
+  const low = max(digits, integerEnd - UNIT_DIGITS);
+  if (low > digits) addUnits(table, state, sign * i64(withDigits(0, digits, low)));
+  addWhole(table, state, sign * i64(withDigits(0, low, integerEnd)));
+}
+
+// @inline
+export function addToSum(table: RowTable, state: usize, slot: usize): void {
+  const x = load<f64>(slot, SLOT_NUMBER);
+  if (slotKind(slot) !== NUMBER) {
+    addOddToSum(table, state, slot);
+    return;
+  }
+  addTo(state + SUM_COUNT, 1);
+  if (trunc(x) === x) addWhole(table, state, i64(x));
+  else addCompensated(state + SUM_FRACTION, x);
+}
+
+function addOddToSum(table: RowTable, state: usize, slot: usize): void {
+  if (isLongInteger(slot)) addLongInteger(table, state);
+  else {
+    const x = doubleOf(slot);
+    if (!isFinite(x)) return;
+    if (trunc(x) === x && abs(x) <= f64.MAX_SAFE_INTEGER) addWhole(table, state, i64(x));
+    else addCompensated(state + SUM_FRACTION, x);
+  }
+  addTo(state + SUM_COUNT, 1);
+}
+
+export function mergeSums(table: RowTable, state: usize, from: usize): void {
+  addTo(state + SUM_COUNT, load<f64>(from, SUM_COUNT));
+  addWhole(table, state, load<i64>(from, SUM_WHOLE));
+  mergeCompensated(state + SUM_FRACTION, from + SUM_FRACTION);
+  const blob = sentBlob(from + SUM_BLOB);
+  if (!blob) return;
+  addUnits(table, state, load<i64>(blob, BLOB_DATA));
+  appendToBlob(table, state + SUM_BLOB, blob + BLOB_DATA + 8, blobLength(blob) - 8);
+}
+
+// @inline
+function mergeCompensated(at: usize, from: usize): void {
+  addCompensated(at, load<f64>(from));
+  addTo(at + 8, load<f64>(from, 8));
+}
+
+/** Adds a * b to a compensated sum, with the part that rounding would lose. */
+export function addProduct(at: usize, a: f64, b: f64): void {
+  addCompensated(at, a * b);
+  addTo(at + 8, productError(a, b, a * b));
+}
+
+/** A spread is a count, and compensated sums of the values and of their squares. */
+export function addToSpread(state: usize, x: f64): void {
+  addTo(state, 1);
+  addCompensated(state + 8, x);
+  addProduct(state + 24, x, x);
+}
+
+/** A covariance is the spread of x, the two sums of y, and that of the products. */
+export function addToCovariance(state: usize, x: f64, y: f64): void {
+  addToSpread(state, x);
+  addCompensated(state + 40, y);
+  addProduct(state + 56, y, y);
+  addProduct(state + 72, x, y);
+}
+
+export function mergeMoments(state: usize, from: usize, stateBytes: usize): void {
+  addTo(state, load<f64>(from));
+  for (let at: usize = 8; at < stateBytes; at += 16) mergeCompensated(state + at, from + at);
+}

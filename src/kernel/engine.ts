@@ -1,0 +1,32 @@
+// What the operators call. scan/engine-kernel.ts has the types.
+export { addValue, mergeState, stateBytes } from './aggregate/accumulators';
+export {
+  addBatch,
+  addDistinctRows,
+  aimElement,
+  findGroups,
+  mergeGroups,
+  readGroups,
+  readGroupsAt,
+  sendGroups,
+  takePane,
+} from './aggregate/groups';
+export { appendList } from './aggregate/lists';
+export { readPick } from './aggregate/picks';
+export { addToQuantileSketch, raiseRegister } from './aggregate/sketches';
+export {
+  arePartners,
+  findPartners,
+  indexPartners,
+  markMatched,
+  nextPairs,
+  readJoinRow,
+  readUnmatched,
+} from './hash/join';
+export { keepHashes, partitionRows } from './hash/partition';
+export { clearRowTable, dropKnownRows, keepFirstRows, newRowTable } from './hash/row-table';
+export { paneAt } from './rows/keys';
+export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
+export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
+export { writeRows } from './rows/write';
+export { countRows, firstRowFrom, sortRows } from './sort/radix';

@@ -1,0 +1,100 @@
+// Writes a batch of records as rows.
+
+import { reserve, setEnd } from '../buffer';
+import { compareBytes } from '../bytes';
+import { hashBytes } from '../hash/row-table';
+import { ASCII_STRING, BUFFER_BYTES, BUFFER_END, BUFFER_START, MISSING } from '../layout';
+import {
+  GROUP_KEY,
+  JOIN_KEY,
+  ROW_BYTES,
+  ROW_HASH,
+  ROW_KEY,
+  ROW_KEY_LENGTH,
+  ROW_NOTE,
+  ROW_POSITION,
+  SORT_KEY,
+  UNMATCHABLE,
+} from '../row-layout';
+import { fillSlot } from '../slots';
+import { appendGroupKey, appendJoinKey, appendSortKey } from './keys';
+import {
+  appendStored,
+  bufferAt,
+  bufferLength,
+  keyLength,
+  nextPosition,
+  slotCount,
+  slotFlags,
+  slotOffset,
+  wordAt,
+} from './row';
+
+@unmanaged
+class RowFormat {
+  keyKind: i32;
+  keys: usize;
+  values: usize;
+  /** Whether a join's row with a null key is written all the same. */
+  keepsUnmatchable: i32;
+  /** A row, or 0. One that does not sort before it is left out. */
+  bar: usize;
+}
+
+const spellings = memory.data(BUFFER_BYTES, 4);
+const spellingsSlot = memory.data(16, 16);
+
+/** Gives how many rows were written. A join's row has its key's spellings as its first value. */
+export function writeRows(buffer: usize, address: usize, records: usize, count: usize, stamp: usize): i32 {
+  const format = changetype<RowFormat>(address);
+  const keyKind = format.keyKind;
+  const keys = format.keys;
+  const values = format.values;
+  let written = 0;
+  for (let r: usize = 0; r < count; r++) {
+    const record = wordAt(records, r);
+    const position = nextPosition(stamp, record);
+    const offset = bufferLength(buffer);
+    setEnd(buffer, reserve(buffer, ROW_KEY) + ROW_KEY);
+    let note = 0;
+    if (keyKind === SORT_KEY) {
+      for (let i: usize = 0; i < slotCount(keys); i++)
+        appendSortKey(buffer, record + slotOffset(keys, i), slotFlags(keys, i));
+    } else if (keyKind === GROUP_KEY) appendGroupKey(buffer, keys, record);
+    else if (keyKind === JOIN_KEY) {
+      setEnd(spellings, load<u32>(spellings, BUFFER_START));
+      if (!appendJoinKey(buffer, spellings, keys, record)) note = UNMATCHABLE;
+    }
+    const keyEnd = reserve(buffer, 1);
+    const row = bufferAt(buffer, offset);
+    const length = keyEnd - row - ROW_KEY;
+    if ((note && !format.keepsUnmatchable) || (format.bar && isBehind(row, length, position, format.bar))) {
+      setEnd(buffer, row);
+      continue;
+    }
+    store<u8>(keyEnd, 0);
+    setEnd(buffer, keyEnd + 1);
+    store<u32>(row, length, ROW_KEY_LENGTH);
+    store<u64>(row, position, ROW_POSITION);
+    store<i32>(row, note, ROW_NOTE);
+    // Rows without a key are spread over the partitions.
+    if (note) store<u32>(row, hashBytes(row + ROW_POSITION, 8), ROW_HASH);
+    else if (keyKind === GROUP_KEY || keyKind === JOIN_KEY) store<u32>(row, hashBytes(row + ROW_KEY, length), ROW_HASH);
+    if (keyKind === JOIN_KEY) {
+      const start = load<u32>(spellings, BUFFER_START);
+      const end = load<u32>(spellings, BUFFER_END);
+      fillSlot(spellingsSlot, end > start ? ASCII_STRING : MISSING, start, end);
+      appendStored(buffer, spellingsSlot);
+    }
+    for (let i: usize = 0, n = slotCount(values); i < n; i++) appendStored(buffer, record + slotOffset(values, i));
+    store<u32>(bufferAt(buffer, offset), bufferLength(buffer) - offset, ROW_BYTES);
+    written++;
+  }
+  return written;
+}
+
+// @inline
+function isBehind(row: usize, length: usize, position: u64, bar: usize): bool {
+  const sign = compareBytes(row + ROW_KEY, length, bar + ROW_KEY, keyLength(bar));
+  return sign > 0 || (sign === 0 && position > load<u64>(bar, ROW_POSITION));
+}

@@ -1,0 +1,49 @@
+// The last phase of an aggregate. Each task merges the groups in one range of hashes, from all threads.
+import type { Emit, Turn } from '../../batch/batch.js';
+import { Stamp, slotList } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import type { Layout } from '../../batch/layout.js';
+import { type HashSlice, withinMemory } from '../../batch/slices.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import type { Source } from '../operator.js';
+import { GroupReader } from './group-reader.js';
+import { Groups } from './groups.js';
+
+/** Emits the groups in no order. A slice without pages stands for an empty input, which has one row if no keys. */
+export class GroupSource implements Source<HashSlice> {
+  readonly layout: Layout;
+  private readonly groups: Groups;
+  private readonly reader: GroupReader;
+
+  constructor(context: Context, plan: AggregatePlan) {
+    this.groups = new Groups(context, plan);
+    this.reader = new GroupReader(context, plan, this.groups);
+    this.layout = this.reader.layout;
+  }
+
+  read(slice: HashSlice, turn: Turn, emit: Emit): boolean {
+    const { groups, reader } = this;
+    const { table, heap } = groups;
+    const [pages] = slice.pages;
+    return withinMemory(slice, (part, canSplit) => {
+      let most = this.layout.context.settings.limits.table;
+      groups.clear();
+      reader.numbers.release();
+      if (pages.length === 0)
+        heap.kernel.findGroups(groups.address, slotList(heap, []), 0, 1, new Stamp(heap, false).during(turn));
+      for (const [i, page] of pages.entries()) {
+        groups.merge(page, part);
+        if (table.bytes <= most) continue;
+        reader.numbers.spill();
+        if (canSplit && table.count > 1 && table.bytes > most / 2) return (i + 1) / pages.length;
+        most = Math.max(most, 2 * table.bytes);
+      }
+      return reader.emit(turn, emit);
+    });
+  }
+
+  reset(): void {
+    this.groups.free();
+    this.reader.numbers.release();
+  }
+}

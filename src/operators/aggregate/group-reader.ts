@@ -1,0 +1,148 @@
+import { doubleAt, setDouble } from '../../batch/arena.js';
+import { type Emit, slotList, type Turn } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import { Layout } from '../../batch/layout.js';
+import { SlotWriter } from '../../batch/slot-writer.js';
+import { memoByKey } from '../../core/memo.js';
+import { formatInstant } from '../../core/time.js';
+import { IS_PANE, RECORD_ROW } from '../../kernel/row-layout.js';
+import { columnField } from '../../plan/catalog.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import type { Windowing } from '../../plan/tree.js';
+import type { Paced } from '../operator.js';
+import { NO_TIME } from '../windows/geometry.js';
+import { hasPaneKey } from '../windows/pane-finder.js';
+import type { Groups } from './groups.js';
+import { NumberLists } from './numbers.js';
+import { resultFiller } from './results.js';
+import { stateSaver } from './saving.js';
+
+const BATCHES_A_STEP = 16;
+
+export interface WindowFacts {
+  /** How many shifts from zero it starts, or NO_TIME. */
+  readonly number: number;
+  /** Grows with the order in which windows are emitted. */
+  readonly index: number;
+  readonly isLate: boolean;
+  readonly isPartial: boolean;
+}
+
+/** Makes records of a table's groups: their keys, their results and their window. */
+export class GroupReader {
+  readonly layout: Layout;
+  readonly numbers: NumberLists;
+  /** The window of the groups in the table, unless their keys say. */
+  window: WindowFacts = { number: NO_TIME, index: 0, isLate: false, isPartial: false };
+  private readonly slots: SlotWriter;
+  private readonly keys: number;
+  private readonly pane: number | undefined;
+  private readonly cursor: number;
+
+  constructor(
+    context: Context,
+    private readonly plan: AggregatePlan,
+    private readonly groups: Groups,
+  ) {
+    const { heap } = context;
+    const { window, keys, results, saves } = plan.aggregate;
+    const layout = new Layout(context);
+    this.layout = layout;
+    this.numbers = new NumberLists(context, groups);
+    this.slots = new SlotWriter(layout);
+    this.cursor = heap.kernel.allocate(8);
+    this.pane = hasPaneKey(plan) && !plan.hasPanes ? layout.addSlot() : undefined;
+    const keySlots = keys.map(({ id }) => layout.addSlot(columnField(id)));
+    this.keys = this.pane ? slotList(heap, [this.pane, ...keySlots], [IS_PANE]) : slotList(heap, keySlots);
+    for (const { id, aggregate, setting, gathering } of results) {
+      const fill = resultFiller(aggregate, setting, this.slots.arena, this.numbers);
+      const { offset } = groups.accumulators[gathering];
+      this.define(id, aggregate, (slot, record) => fill(this.statesOf(record) + offset, slot));
+    }
+    if (window) this.defineWindow(window);
+    if (saves !== undefined) this.defineSaved(saves, keySlots);
+    this.slots.compile('results');
+  }
+
+  private statesOf(record: number): number {
+    return this.groups.statesOf(this.layout.heap.words[(record + RECORD_ROW) >> 2]);
+  }
+
+  private windowOf(record: number): number {
+    return this.pane ? doubleAt(this.layout.heap, record + this.pane) : this.window.number;
+  }
+
+  private define(column: number, note: string, fill: (slot: number, record: number) => void): void {
+    if (!this.plan.columns.includes(column)) return;
+    const offset = this.slots.slotBy(note, undefined, (slot, _, record) => fill(slot, record));
+    this.layout.define(column, offset);
+  }
+
+  private defineWindow(window: Windowing): void {
+    const { heap, context } = this.layout;
+    const { arena } = this.slots;
+    const origin = window.kind === 'arrival' ? context.settings.startedAt : 0;
+    const defineBound = (column: number, sizes: number) => {
+      const textOf = memoByKey((number: number) =>
+        'shiftMs' in window && number !== NO_TIME
+          ? formatInstant(origin + number * window.shiftMs + sizes * window.sizeMs)
+          : null,
+      );
+      this.define(column, 'window bound', (slot, record) => arena.set(slot, textOf(this.windowOf(record))));
+    };
+    defineBound(window.start, 0);
+    defineBound(window.end, 1);
+    this.define(window.index, 'window', (slot, record) =>
+      setDouble(heap, slot, this.pane ? this.windowOf(record) : this.window.index),
+    );
+    this.define(window.late, 'late', (slot) => arena.set(slot, this.window.isLate || null));
+    this.define(window.partial, 'partial', (slot) => arena.set(slot, this.window.isPartial || null));
+  }
+
+  private defineSaved(column: number, keySlots: readonly number[]): void {
+    const { reader } = this.layout;
+    const { arena } = this.slots;
+    const { accumulators } = this.groups;
+    const savers = accumulators.map((accumulator) => stateSaver(accumulator, arena, reader, this.numbers));
+    this.define(column, 'save the group', (slot, record) => {
+      const window = this.plan.aggregate.window ? this.windowOf(record) : 0;
+      const keys = keySlots.map((offset) => reader.value(record + offset));
+      const states = savers.map((save, i) => save(this.statesOf(record) + accumulators[i].offset));
+      arena.set(slot, [window === NO_TIME ? null : window, keys, states]);
+    });
+  }
+
+  private emitRecords(count: number, turn: Turn, emit: Emit): boolean {
+    const batch = this.layout.batchOf(this.layout.records, count, turn);
+    this.slots.fill(batch);
+    return emit(batch);
+  }
+
+  /** In the table's own order. Gives false if no more are wanted. */
+  emit(turn: Turn, emit: Emit): boolean {
+    const { heap, records, recordBytes, capacity, reader } = this.layout;
+    const { start, end } = this.groups.table;
+    heap.words.set([start, end], this.cursor >> 2);
+    reader.startScan(start, end);
+    for (;;) {
+      const count = heap.kernel.readGroups(this.cursor, this.keys, records, recordBytes, capacity);
+      if (count === 0) return true;
+      if (!this.emitRecords(count, turn, emit)) return false;
+    }
+  }
+
+  /** In order of first appearance. */
+  *emitInOrder(turn: Turn, emit: Emit): Paced {
+    const { heap, records, recordBytes, capacity, reader } = this.layout;
+    const { start, count: total } = this.groups.table;
+    const order = heap.kernel.sortRows(start, total, 0);
+    reader.startScan(0, 0);
+    for (let done = 0, batches = 1; done < total; done += capacity, batches++) {
+      const count = Math.min(capacity, total - done);
+      heap.kernel.readGroupsAt(order + 4 * done, count, this.keys, records, recordBytes);
+      if (!this.emitRecords(count, turn, emit)) break;
+      if (batches % BATCHES_A_STEP === 0) yield;
+    }
+    heap.kernel.release(order);
+  }
+}

@@ -1,0 +1,123 @@
+import { Arena } from '../../batch/arena.js';
+import type { Context } from '../../batch/context.js';
+import { RowTable } from '../../batch/row-table.js';
+import { keyEnd } from '../../batch/rows.js';
+import type { Page } from '../../batch/runs.js';
+import { type HashRange, readHashes } from '../../batch/slices.js';
+import { type StateName, signatureOf } from '../../functions/aggregates/signatures.js';
+import * as layout from '../../kernel/row-layout.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import { FirstRows } from '../distinct.js';
+
+export const STATE_KINDS: Readonly<Record<StateName, number>> = {
+  count: layout.COUNT_STATE,
+  sum: layout.SUM_STATE,
+  spread: layout.SPREAD_STATE,
+  covariance: layout.COVARIANCE_STATE,
+  numbers: layout.NUMBERS_STATE,
+  list: layout.LIST_STATE,
+  events: layout.LIST_STATE,
+  distinctSketch: layout.DISTINCT_SKETCH_STATE,
+  quantileSketch: layout.QUANTILE_SKETCH_STATE,
+  first: layout.FIRST_STATE,
+  last: layout.LAST_STATE,
+  least: layout.LEAST_STATE,
+  greatest: layout.GREATEST_STATE,
+  leastBy: layout.LEAST_BY_STATE,
+  greatestBy: layout.GREATEST_BY_STATE,
+};
+
+/** One gathering's state within a group's. */
+export interface Accumulator {
+  readonly name: StateName;
+  readonly kind: number;
+  readonly offset: number;
+}
+
+/** The offsets, in a record, of the slots that an accumulator adds. */
+export type Arguments = readonly [value: number, second?: number];
+
+/** A table of groups, and one of the values of their `distinct` aggregates. kernel/aggregate/groups.ts has the rows. */
+export class Groups {
+  readonly address: number;
+  readonly heap: Heap;
+  readonly table: RowTable;
+  readonly distinct: FirstRows;
+  readonly staging: Arena;
+  readonly accumulators: readonly Accumulator[];
+  private readonly buffer: ByteBuffer;
+
+  constructor({ heap }: Context, { aggregate }: AggregatePlan, slots: readonly Arguments[] = []) {
+    this.heap = heap;
+    this.table = new RowTable(heap);
+    this.distinct = new FirstRows(heap);
+    this.staging = new Arena(heap);
+    this.buffer = new ByteBuffer(heap);
+    let stateBytes = 0;
+    this.accumulators = aggregate.gatherings.map((gathering) => {
+      // A saved state holds the distinct values themselves.
+      const name =
+        gathering.distinct && aggregate.saves !== undefined ? 'list' : signatureOf(gathering.aggregate).state;
+      const offset = stateBytes;
+      stateBytes += heap.kernel.stateBytes(STATE_KINDS[name]);
+      return { name, kind: STATE_KINDS[name], offset };
+    });
+    const words = this.accumulators.flatMap(({ kind, offset }, i) => {
+      const [value, second = 0] = slots[i] ?? [0];
+      return [kind, value, second, offset, Number(aggregate.gatherings[i].distinct)];
+    });
+    const first = heap.storeWords(words);
+    const parts = [this.table, this.distinct, this.staging].map(({ address }) => address);
+    this.address = heap.storeWords([...parts, stateBytes, first, first + 4 * words.length]);
+  }
+
+  /** Where a group's states start. */
+  statesOf(row: number): number {
+    return keyEnd(this.heap, row) + 1;
+  }
+
+  /** Merges the rows of a page, or those in one range of hashes. */
+  merge(page: Page, part?: HashRange): void {
+    const { buffer } = this;
+    buffer.truncate(0);
+    readHashes(page, part, buffer);
+    this.heap.kernel.mergeGroups(this.address, buffer.start, buffer.end);
+  }
+
+  /** Adds the distinct values to their groups, once no other table can hold one of them. */
+  addDistinct(): void {
+    this.heap.kernel.addDistinctRows(this.address, this.distinct.start, this.distinct.end);
+  }
+
+  /** The groups as rows that can leave the table, and with `withDistinct` the values too. They last until the next call. */
+  sent(withDistinct = false): ByteBuffer {
+    const { buffer, table, distinct } = this;
+    if (table.blobBytes === 0 && !(withDistinct && distinct.length > 0)) return table;
+    buffer.truncate(0);
+    this.heap.kernel.sendGroups(this.address, buffer.address);
+    if (withDistinct) buffer.appendRange(distinct.start, distinct.end);
+    return buffer;
+  }
+
+  /** Gives back the room that its blobs have outgrown or given up. The rows keep their offsets. */
+  compact(): void {
+    const { table } = this;
+    if (table.blobBytes === 0) return;
+    const rows = this.sent();
+    table.clear(table.count);
+    this.heap.kernel.mergeGroups(this.address, rows.start, rows.end);
+  }
+
+  clear(): void {
+    this.table.clear(this.table.count);
+    this.distinct.clear(this.distinct.count);
+  }
+
+  free(): void {
+    this.table.free();
+    this.distinct.free();
+    this.buffer.shrink();
+  }
+}

@@ -1,0 +1,87 @@
+import type { Context } from '../../batch/context.js';
+import { rowEnd } from '../../batch/rows.js';
+import { type Run, readPage } from '../../batch/runs.js';
+import { bytesOf } from '../../batch/slices.js';
+import { parseNumber } from '../../core/number.js';
+import type { Value } from '../../core/value.js';
+import { nearestRank, selected, selectedInPasses } from '../../functions/aggregates/percentiles.js';
+import { compareValues } from '../../functions/compare.js';
+import { BLOB_DATA, BLOB_LENGTH } from '../../kernel/row-layout.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import type { Groups } from './groups.js';
+import { blobAt, linesOfBlob } from './states.js';
+
+/** A list that is shorter than this share of a table's room is not worth a run of its own. */
+const SMALLEST_SPILLED = 1 / 256;
+
+function doublesAt({ bytes }: Heap, start: number, end: number): Float64Array {
+  return new Float64Array(bytes.buffer, start, (end - start) / 8);
+}
+
+/** The numbers behind exact percentiles. One group's can outgrow memory, so part of them may lie in runs. */
+export class NumberLists {
+  /** By their state's offset in the table. */
+  private readonly spilled = new Map<number, Run[]>();
+  private buffer: ByteBuffer | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly groups: Groups,
+  ) {}
+
+  spill(): void {
+    const { groups, context } = this;
+    const { table, heap } = groups;
+    const lists = groups.accumulators.filter(({ name }) => name === 'numbers');
+    for (let row = table.start; lists.length > 0 && row < table.end; row = rowEnd(heap, row)) {
+      for (const { offset } of lists) {
+        const state = groups.statesOf(row) + offset;
+        const { start, end } = blobAt(heap, state);
+        if (end - start < SMALLEST_SPILLED * context.settings.limits.table) continue;
+        const runs = this.spilled.get(state - table.start) ?? [];
+        runs.push(context.runs.copied(start, end));
+        this.spilled.set(state - table.start, runs);
+        heap.view.setInt32(start - BLOB_DATA + BLOB_LENGTH, 0, true);
+      }
+    }
+    groups.compact();
+  }
+
+  release(): void {
+    this.context.runs.release([...this.spilled.values()].flat().map(({ id }) => id));
+    this.spilled.clear();
+  }
+
+  private *chunksOf(state: number): Generator<Float64Array> {
+    const { heap, table } = this.groups;
+    for (const run of this.spilled.get(state - table.start) ?? []) {
+      this.buffer ??= new ByteBuffer(heap);
+      this.buffer.truncate(0);
+      readPage(run, this.buffer);
+      yield doublesAt(heap, this.buffer.start, this.buffer.end);
+    }
+    const { start, end } = blobAt(heap, state);
+    yield doublesAt(heap, start, end);
+  }
+
+  all(state: number): Value[] {
+    const doubles = Array.from(this.chunksOf(state), (chunk) => [...chunk]).flat();
+    return [...doubles, ...linesOfBlob(this.groups.heap, state + 4).map(parseNumber)];
+  }
+
+  percentile(state: number, percent: number): Value {
+    const { heap, table } = this.groups;
+    if (heap.view.getInt32(state + 4, true) !== 0) {
+      const sorted = this.all(state).sort(compareValues);
+      return sorted[nearestRank(percent, sorted.length) - 1];
+    }
+    const { start, end } = blobAt(heap, state);
+    const runs = this.spilled.size > 0 ? this.spilled.get(state - table.start) : undefined;
+    const count = (end - start + (runs ? bytesOf(runs) : 0)) / 8;
+    if (count === 0) return null;
+    const index = nearestRank(percent, count) - 1;
+    if (!runs) return selected(doublesAt(heap, start, end), index);
+    return selectedInPasses(() => this.chunksOf(state), index, this.context.settings.limits.table / 8);
+  }
+}

@@ -1,0 +1,181 @@
+// The first phase of an aggregate. Each thread adds its rows to groups of its own, and hands those on as runs.
+import { type Batch, Stamp, slotList } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import type { Layout } from '../../batch/layout.js';
+import type { Page, Run } from '../../batch/runs.js';
+import type { HashSlice } from '../../batch/slices.js';
+import { SlotWriter } from '../../batch/slot-writer.js';
+import { nestLoops } from '../../compile/loops.js';
+import { isNull } from '../../core/value.js';
+import { signatureOf } from '../../functions/aggregates/signatures.js';
+import { EVERY_ROW, IS_PANE, PANE_BYTES } from '../../kernel/row-layout.js';
+import { call, type Expr, followedBy } from '../../plan/expression.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import type { Gathering } from '../../plan/tree.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Sealed, Sink } from '../operator.js';
+import { hasPaneKey, PaneFinder } from '../windows/pane-finder.js';
+import { ELEMENT_ARGUMENTS, Elements } from './elements.js';
+import { type Arguments, Groups } from './groups.js';
+import { stateLoader } from './saving.js';
+
+/** Gives an accumulator the values of one record, whose group is this row. */
+type AddRecord = (record: number, row: number) => void;
+
+function part(entry: Expr, ...indexes: number[]): Expr {
+  return followedBy(
+    entry,
+    indexes.map((index) => ({ kind: 'index', index })),
+  );
+}
+
+/** Among distinct numbers, "5" is 5. */
+function argumentsOf({ aggregate, args, distinct }: Gathering): readonly Expr[] {
+  return distinct && signatureOf(aggregate).parameters[0] === 'number' ? [call('number', args[0])] : args;
+}
+
+export class AggregateSink implements Sink {
+  private readonly context: Context;
+  private readonly groups: Groups;
+  private readonly slots: SlotWriter;
+  private readonly keys: number;
+  private readonly stamp: Stamp;
+  private readonly panes: PaneFinder | undefined;
+  /** The accumulators that take one value from each record, and those that take any number. */
+  private readonly plain: number[] = [];
+  private readonly looping: { readonly elements: Elements; readonly add: AddRecord }[] = [];
+  private readonly runs: Run[] = [];
+  private readonly distinctRuns: Run[] = [];
+
+  constructor(
+    input: Layout,
+    private readonly plan: AggregatePlan,
+    isOrdered: boolean,
+  ) {
+    const { heap, context } = input;
+    const { window, keys, gatherings, loads } = plan.aggregate;
+    const slots = new SlotWriter(input);
+    this.context = context;
+    this.slots = slots;
+    this.stamp = new Stamp(heap, !isOrdered);
+    this.panes = window && hasPaneKey(plan) ? new PaneFinder(input, slots, window, loads && part(loads, 0)) : undefined;
+    const keySlots = keys.map(({ value }, i) => slots.unspeltSlotOf(loads ? part(loads, 1, i) : value));
+    this.keys = this.panes ? slotList(heap, [this.panes.offset, ...keySlots], [IS_PANE]) : slotList(heap, keySlots);
+    const isPlain = (gathering: Gathering) => !loads && gathering.loops.length === 0;
+    const argumentSlots = gatherings.map((gathering) =>
+      isPlain(gathering) ? this.slotsOf(gathering) : ELEMENT_ARGUMENTS,
+    );
+    this.groups = new Groups(context, plan, argumentSlots);
+    for (const [i, gathering] of gatherings.entries()) {
+      if (isPlain(gathering)) {
+        this.plain.push(i);
+        continue;
+      }
+      const elements = new Elements(heap, i, new SlotWriter(input));
+      const add = loads ? this.loader(input, part(loads, 2, i), i, elements) : this.looper(input, gathering, elements);
+      this.looping.push({ elements, add });
+    }
+    slots.compile('aggregate');
+  }
+
+  private slotsOf(gathering: Gathering): Arguments {
+    const [value, second] = argumentsOf(gathering);
+    const countsRows = signatureOf(gathering.aggregate).state === 'count' && !gathering.distinct;
+    if (countsRows && value.kind === 'constant' && !isNull(value.value)) return [EVERY_ROW];
+    return [this.slots.unspeltSlotOf(value), second && this.slots.unspeltSlotOf(second)];
+  }
+
+  private looper({ compiler }: Layout, gathering: Gathering, elements: Elements): AddRecord {
+    const actions = argumentsOf(gathering).map((arg, i) =>
+      elements.slots.actionFor(arg, () => elements.free + (ELEMENT_ARGUMENTS[i] ?? 0), false),
+    );
+    const fill = compiler.actions('aggregate loop', actions);
+    let group = 0;
+    const visit = (record: number) => {
+      fill(record);
+      elements.add(this.groups, group);
+      return false;
+    };
+    const loop = nestLoops(gathering.loops, visit, compiler.scope, (over) => compiler.value('loop', over));
+    return (record, row) => {
+      group = row;
+      loop(record);
+    };
+  }
+
+  private loader({ compiler }: Layout, saved: Expr, index: number, elements: Elements): AddRecord {
+    const read = compiler.value('saved state', saved);
+    const load = stateLoader(this.groups, this.plan.aggregate.gatherings[index], index, elements);
+    return (record, row) => load(read(record), row);
+  }
+
+  push(batch: Batch): boolean {
+    const { groups, looping } = this;
+    const { heap, address } = groups;
+    const { records, count, turn } = batch;
+    if (this.panes) this.panes.time = turn.time;
+    this.slots.fill(batch);
+    groups.staging.empty();
+    const found = heap.kernel.findGroups(address, this.keys, records, count, this.stamp.during(turn)) >> 2;
+    for (const accumulator of this.plain) heap.kernel.addBatch(address, accumulator, records, count);
+    const rows = looping.length > 0 ? heap.words.slice(found, found + count) : [];
+    for (const { elements, add } of looping) {
+      elements.start(turn);
+      for (let i = 0; i < count; i++) add(heap.words[(records >> 2) + i], rows[i]);
+      elements.flush(groups);
+    }
+    this.handOnIfSpent(count);
+    return true;
+  }
+
+  /** The second phase of `distinct`: each value of this slice, once, is added to its group. */
+  addDistinct(slice: HashSlice): void {
+    const { groups } = this;
+    groups.distinct.eachPart(slice, this.context.settings.limits.table, () => {
+      groups.addDistinct();
+      if (groups.table.isSpent(groups.distinct.count, this.context.settings.limits.table)) this.handOnGroups();
+      return true;
+    });
+    groups.distinct.clear(groups.distinct.count);
+  }
+
+  /** Takes back rows that were handed on, from any thread. */
+  absorb(pages: readonly Page[]): void {
+    for (const page of pages) {
+      this.groups.merge(page);
+      this.handOnIfSpent(Infinity);
+    }
+  }
+
+  private handOnIfSpent(lookups: number): void {
+    const { table, distinct } = this.groups;
+    const most = this.context.settings.limits.table;
+    if (table.isSpent(lookups, most)) this.handOnGroups();
+    if (distinct.length > 0 && distinct.isSpent(lookups, most)) this.handOnDistinct();
+  }
+
+  private handOnGroups(): void {
+    const { table } = this.groups;
+    if (table.count > 0) this.runs.push(this.runOf(this.groups.sent(), table.count));
+    table.clear(table.count);
+  }
+
+  private handOnDistinct(): void {
+    const { distinct } = this.groups;
+    const rows = this.context.heap.kernel.countRows(distinct.start, distinct.end);
+    if (rows > 0) (this.plan.hasPanes ? this.runs : this.distinctRuns).push(this.runOf(distinct, rows));
+    distinct.clear(distinct.count);
+  }
+
+  private runOf({ start, end }: ByteBuffer, rows: number): Run {
+    const { runs } = this.context;
+    return this.plan.hasPanes ? runs.sorted(start, end, rows, PANE_BYTES) : runs.partitioned(start, end, rows);
+  }
+
+  seal(): Sealed {
+    this.handOnGroups();
+    this.handOnDistinct();
+    this.groups.free();
+    return { runs: this.runs.splice(0), distinctRuns: this.distinctRuns.splice(0), progress: this.panes?.progress };
+  }
+}

@@ -1,0 +1,77 @@
+// Reads the states that kernel/aggregate/ keeps.
+import { narrowed } from '../../core/number.js';
+import type { Bin } from '../../functions/aggregates/sketches.js';
+import type { Sum } from '../../functions/aggregates/sums.js';
+import {
+  BIN_BYTES,
+  BLOB_DATA,
+  BLOB_LENGTH,
+  SKETCH_REGISTERS,
+  SUM_BLOB,
+  SUM_COUNT,
+  SUM_FRACTION,
+  SUM_WHOLE,
+} from '../../kernel/row-layout.js';
+import type { Heap } from '../../scan/heap.js';
+
+const SUM_UNIT = 10n ** 18n;
+
+/** The bytes of the blob whose word is at `field`. */
+export function blobAt({ view }: Heap, field: number): { start: number; end: number } {
+  const blob = view.getInt32(field, true);
+  return { start: blob + BLOB_DATA, end: blob + BLOB_DATA + view.getInt32(blob + BLOB_LENGTH, true) };
+}
+
+export function linesOfBlob(heap: Heap, field: number, skipped = 0): string[] {
+  const { start, end } = blobAt(heap, field);
+  return heap.bytes
+    .latin1Slice(start + skipped, end)
+    .split('\n')
+    .slice(0, -1);
+}
+
+export function sumAt(heap: Heap, state: number): Sum {
+  const { view } = heap;
+  const double = view.getInt32(state + SUM_WHOLE + 4, true) * 2 ** 32 + view.getUint32(state + SUM_WHOLE, true);
+  const isPlain = Number.isSafeInteger(double) && view.getInt32(state + SUM_BLOB, true) === 0;
+  return {
+    count: view.getFloat64(state + SUM_COUNT, true),
+    whole: isPlain ? double : narrowed(longSumAt(heap, state)),
+    fraction: view.getFloat64(state + SUM_FRACTION, true),
+    lost: view.getFloat64(state + SUM_FRACTION + 8, true),
+  };
+}
+
+function longSumAt(heap: Heap, state: number): bigint {
+  const low = heap.view.getBigInt64(state + SUM_WHOLE, true);
+  const { start, end } = blobAt(heap, state + SUM_BLOB);
+  if (start === end) return low;
+  const units = heap.view.getBigInt64(start, true) * SUM_UNIT;
+  return linesOfBlob(heap, state + SUM_BLOB, 8).reduce((sum, line) => sum + BigInt(line), low + units);
+}
+
+export function momentsAt({ view, kernel }: Heap, state: number, kind: number): number[] {
+  return Array.from({ length: kernel.stateBytes(kind) / 8 }, (_, i) => view.getFloat64(state + 8 * i, true));
+}
+
+/** The ranks of the registers that are not empty, by their indexes. */
+export function registersAt(heap: Heap, state: number): Map<number, number> {
+  const { start, end } = blobAt(heap, state);
+  const ranks = new Map<number, number>();
+  const isDense = end - start === SKETCH_REGISTERS;
+  for (let at = start; at < end; at += isDense ? 1 : 4) {
+    const [index, rank] = [isDense ? at - start : heap.view.getInt32(at, true) >> 8, heap.bytes[at]];
+    if (rank > (ranks.get(index) ?? 0)) ranks.set(index, rank);
+  }
+  return ranks;
+}
+
+export function binsAt(heap: Heap, state: number): Bin[] {
+  const { start, end } = blobAt(heap, state);
+  const bins: Bin[] = [];
+  for (let at = start + 8; at < end; at += BIN_BYTES) {
+    const count = heap.view.getFloat64(at + 8, true);
+    if (count > 0) bins.push([heap.view.getFloat64(at, true), count]);
+  }
+  return bins.sort(([a], [b]) => a - b);
+}

@@ -1,0 +1,133 @@
+// Builds a pipeline's steps and sink on one thread, and links them.
+import type { Emit, Turn } from '../batch/batch.js';
+import type { Layout } from '../batch/layout.js';
+import type { Page } from '../batch/runs.js';
+import type { Sink as SinkPlan, Step } from '../plan/physical/pipeline.js';
+import { AggregateSink } from './aggregate/partial.js';
+import { DescribeSink } from './describe/describe.js';
+import { StreamingDistinct, UniqueSink } from './distinct.js';
+import { Filter, type Places, sampleTest } from './filter.js';
+import { GatherSink } from './gather.js';
+import { Prober } from './join/prober.js';
+import { Limit } from './limit.js';
+import type { Operator, Paced, Report, Sink, TaskOutput } from './operator.js';
+import { OutputSink } from './output/output.js';
+import { PartitionSink } from './partition.js';
+import { Project } from './project.js';
+import { SortSink } from './sort.js';
+import { Unnest } from './unnest.js';
+import { Watching } from './watching.js';
+
+/** What a pipeline's operators need beside their plans. */
+export interface Surroundings {
+  readonly id: string;
+  readonly output: TaskOutput;
+  /** Of a pipeline that starts with a scan. */
+  readonly places?: Places;
+  /** The right side of each join that is probed, by the id of the pipeline that read it. */
+  readonly broadcasts?: Readonly<Record<string, readonly Page[]>>;
+}
+
+function operatorOf(step: Step, input: Layout, { id, places, broadcasts }: Surroundings, index: number): Operator {
+  switch (step.kind) {
+    case 'filter':
+      return new Filter(input, input.compiler.test('where', step.condition));
+    case 'sample':
+      return new Filter(input, sampleTest(input, step.sample, step.isOfInput ? places : undefined));
+    case 'project':
+      return new Project(input, step.definitions);
+    case 'watch':
+      return new Watching(input, step.watched, `${id} ${index}`);
+    case 'unnest':
+      return new Unnest(input, step);
+    case 'probe': {
+      const prober = new Prober(input, step, false);
+      prober.load(broadcasts?.[step.right.id] ?? [], undefined, 'whole');
+      return prober;
+    }
+    case 'distinct':
+      return new StreamingDistinct(input, step.shape, step.isExact);
+    case 'limit':
+      return new Limit(input, step);
+  }
+}
+
+export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' }>, input: Layout, output: TaskOutput): Sink {
+  switch (sink.kind) {
+    case 'output':
+      return new OutputSink(input, sink.columns, sink.format, output);
+    case 'gather':
+      return new GatherSink(input, sink.shape, output, sink.most);
+    case 'sort':
+      return new SortSink(input, sink.shape, sink.top);
+    case 'partition':
+      return new PartitionSink(input, sink.shape);
+    case 'unique':
+      return new UniqueSink(input, sink.shape);
+    case 'aggregate':
+      return new AggregateSink(input, sink, sink.isOrdered);
+    case 'describe':
+      return new DescribeSink(input, sink.leavesOnly);
+  }
+}
+
+export class Chain {
+  /** Takes the source's batches. */
+  readonly emit: Emit;
+  readonly sink: Sink;
+  /** Some operator wants no more rows. */
+  isDone = false;
+  private readonly operators: Operator[] = [];
+  /** What each operator emits to. */
+  private readonly emits: Emit[] = [];
+  private matches = 0;
+
+  constructor(input: Layout, steps: readonly Step[], makeSink: (input: Layout) => Sink, surroundings: Surroundings) {
+    const { operators, emits } = this;
+    for (const [i, step] of steps.entries())
+      operators.push(operatorOf(step, operators.at(-1)?.layout ?? input, surroundings, i));
+    const sink = makeSink(operators.at(-1)?.layout ?? input);
+    const lastFilter = steps.findLastIndex(({ kind }) => kind === 'filter' || kind === 'sample');
+    let emit: Emit = (batch) => sink.push(batch);
+    for (let i = steps.length - 1; i >= 0; i--) {
+      const [operator, next] = [operators[i], i === lastFilter ? this.counting(emit) : emit];
+      emits[i] = next;
+      emit = (batch) => operator.push(batch, next);
+    }
+    const first = lastFilter < 0 ? this.counting(emit) : emit;
+    this.sink = sink;
+    this.emit = (batch) => {
+      this.isDone ||= !first(batch);
+      return !this.isDone;
+    };
+  }
+
+  private counting(emit: Emit): Emit {
+    return (batch) => {
+      this.matches += batch.count;
+      return emit(batch);
+    };
+  }
+
+  /** Ends a task. */
+  report(report: Report): void {
+    this.sink.flush?.();
+    report.matches += this.matches;
+    this.matches = 0;
+    for (const part of [...this.operators, this.sink]) part.report?.(report);
+  }
+
+  get holdsRows(): boolean {
+    return [...this.operators, this.sink].some((part) => part.finish);
+  }
+
+  *finish(turn: Turn): Paced {
+    for (const [i, operator] of this.operators.entries()) yield* operator.finish?.(turn, this.emits[i]) ?? [];
+    yield* this.sink.finish?.(turn) ?? [];
+  }
+
+  reset(): void {
+    this.isDone = false;
+    for (const part of [...this.operators, this.sink]) part.reset?.();
+  }
+}

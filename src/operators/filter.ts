@@ -1,0 +1,39 @@
+import type { Batch, Emit } from '../batch/batch.js';
+import type { Layout } from '../batch/layout.js';
+import { type Dice, sampler } from '../compile/sampling.js';
+import type { Test } from '../compile/scope.js';
+import type { Sample } from '../plan/sample.js';
+import type { Operator } from './operator.js';
+
+/** Keeps the records that pass, in place, and emits them if there are any. */
+export function emitPassing(batch: Batch, words: Int32Array, passes: Test<number>, emit: Emit): boolean {
+  const first = batch.records >> 2;
+  let kept = first;
+  for (let i = first, end = first + batch.count; i < end; i++) {
+    const record = words[i];
+    if (passes(record)) words[kept++] = record;
+  }
+  batch.count = kept - first;
+  return batch.count === 0 || emit(batch);
+}
+
+export class Filter implements Operator {
+  constructor(
+    readonly layout: Layout,
+    private readonly passes: Test<number>,
+  ) {}
+
+  push(batch: Batch, emit: Emit): boolean {
+    return emitPassing(batch, this.layout.heap.words, this.passes, emit);
+  }
+}
+
+/** Where an event stands in the input. */
+export type Places = Omit<Dice<number>, 'seed'>;
+
+/** Without `places`, the rows are counted, so they must come in order on one thread. */
+export function sampleTest(layout: Layout, sample: Sample, places: Places | undefined): Test<number> {
+  let count = 0;
+  const { input, offset } = places ?? { input: () => 0, offset: () => count++ };
+  return sampler(sample, layout.compiler.scope, { seed: layout.context.settings.seed, input, offset });
+}

@@ -1,0 +1,85 @@
+// The exchange that keeps order: each task's rows go to the main thread, which hands them on in turn.
+import type { Batch, Emit, Turn } from '../batch/batch.js';
+import type { Context } from '../batch/context.js';
+import type { Layout } from '../batch/layout.js';
+import { RowDecoder, RowEncoder } from '../batch/rows.js';
+import { type Page, readPage } from '../batch/runs.js';
+import type { Expr } from '../plan/expression.js';
+import type { RowShape } from '../plan/physical/pipeline.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Sink, Source, TaskOutput } from './operator.js';
+
+const FULL_BYTES = 256 * 1024;
+
+/** Collects a sink's output, and hands it on in pieces that stay in cache. */
+export class Outlet extends ByteBuffer implements TaskOutput {
+  constructor(
+    { heap }: Layout,
+    private readonly output: TaskOutput,
+  ) {
+    super(heap);
+  }
+
+  write(start: number, end: number): void {
+    this.appendRange(start, end);
+  }
+
+  flushIfFull(): void {
+    if (this.length >= FULL_BYTES) this.flush();
+  }
+
+  flush(): void {
+    if (this.length > 0) this.output.write(this.start, this.end);
+    this.truncate(0);
+  }
+}
+
+export class GatherSink implements Sink {
+  private readonly encoder: RowEncoder;
+  private readonly outlet: Outlet;
+  private written = 0;
+
+  /** A thread gets its tasks in order, so once it has written `most` rows no later one can be needed. */
+  constructor(
+    input: Layout,
+    shape: RowShape,
+    output: TaskOutput,
+    private readonly most = Infinity,
+  ) {
+    this.encoder = new RowEncoder(input, shape);
+    this.outlet = new Outlet(input, output);
+  }
+
+  push(batch: Batch): boolean {
+    batch.count = Math.min(batch.count, this.most - this.written);
+    this.written += this.encoder.write(batch, this.outlet);
+    this.outlet.flushIfFull();
+    return this.written < this.most;
+  }
+
+  flush(): void {
+    this.outlet.flush();
+  }
+
+  reset(): void {
+    this.written = 0;
+  }
+}
+
+export class GatheredSource implements Source<Page> {
+  readonly layout: Layout;
+  private readonly decoder: RowDecoder;
+  private readonly rows: ByteBuffer;
+
+  constructor(context: Context, values: readonly Expr[]) {
+    this.decoder = new RowDecoder(context, values);
+    this.layout = this.decoder.layout;
+    this.rows = new ByteBuffer(context.heap);
+  }
+
+  read(page: Page, turn: Turn, emit: Emit): boolean {
+    this.rows.truncate(0);
+    readPage(page, this.rows);
+    return this.decoder.emit(this.rows.start, this.rows.end, turn, emit);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Batch, Emit, Turn } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import type { Layout } from '../../batch/layout.js';
+import { RowDecoder } from '../../batch/rows.js';
+import { bytesOf, type HashSlice, partsOf, readHashes } from '../../batch/slices.js';
+import type { JoinPlan } from '../../plan/physical/pipeline.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Report, Source } from '../operator.js';
+import { Prober } from './prober.js';
+
+/** The left side's pages and the right side's, and the bits that the left side's positions need. */
+export interface JoinSlice extends HashSlice {
+  readonly bits: readonly [number, number];
+}
+
+/** Joins two sides that were partitioned alike. The pairs come in no order, and bring their positions. */
+export class PartitionedJoin implements Source<JoinSlice> {
+  readonly layout: Layout;
+  private readonly decoder: RowDecoder;
+  private readonly prober: Prober;
+  private readonly rows: ByteBuffer;
+
+  constructor(
+    context: Context,
+    private readonly plan: JoinPlan,
+  ) {
+    // The first value of a join's row is its key's spellings.
+    this.decoder = new RowDecoder(context, [undefined, ...plan.leftValues]);
+    this.prober = new Prober(this.decoder.layout, plan, true);
+    this.layout = this.prober.layout;
+    this.rows = new ByteBuffer(context.heap);
+  }
+
+  read(slice: JoinSlice, turn: Turn, emit: Emit): boolean {
+    const { prober, rows } = this;
+    const [left, right] = slice.pages;
+    const count = Math.ceil(bytesOf(right) / this.layout.context.settings.limits.table);
+    const probe = (batch: Batch) => prober.push(batch, emit);
+    prober.numberPairs(slice.bits);
+    for (const part of count > 1 ? partsOf(slice, count) : [undefined]) {
+      prober.load(right, part, String((part ?? slice).low));
+      for (const page of left) {
+        rows.truncate(0);
+        readHashes(page, part, rows);
+        if (!this.decoder.emit(rows.start, rows.end, turn, probe)) return false;
+      }
+      if (this.plan.join.type.kind === 'full' && !prober.emitUnmatched(turn, emit)) return false;
+    }
+    return true;
+  }
+
+  report(report: Report): void {
+    this.prober.report(report);
+  }
+}

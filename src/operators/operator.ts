@@ -1,0 +1,69 @@
+// The three parts of a pipeline, as one thread runs them. Each is built once on each thread, source first, and asks
+// its input's layout for all the slots that it needs while it is built.
+import type { Batch, Emit, Turn } from '../batch/batch.js';
+import type { Layout } from '../batch/layout.js';
+import type { Run } from '../batch/runs.js';
+import type { Findings } from '../watch/findings.js';
+
+/** What operators have noticed during one task. */
+export interface Report {
+  /** How many events passed the filters of a scan. */
+  matches: number;
+  findings?: Findings;
+  /** How many rows of a Mantis join's right side repeat a key, by the part of that side which was counted. */
+  repeats?: { readonly source: string; readonly part: string; readonly count: number }[];
+}
+
+/** Work that pauses now and then, so that what it has written can be taken away before it writes more. */
+export type Paced = Generator<void, void, void>;
+
+interface Part {
+  /** Called after each task. */
+  report?(report: Report): void;
+  /** Called when the pipeline has run. It may then run again, from the start. */
+  reset?(): void;
+}
+
+export interface Source<Work> extends Part {
+  readonly layout: Layout;
+  /** Emits the rows of one task. Gives false if `emit` wanted no more. */
+  read(work: Work, turn: Turn, emit: Emit): boolean;
+}
+
+export interface Operator extends Part {
+  /** That of the batches it emits: its input's, unless it makes records of its own. */
+  readonly layout: Layout;
+  /** Emits all that comes of a batch before it returns. Gives false once it wants no more. */
+  push(batch: Batch, emit: Emit): boolean;
+  /** Emits the rows that it has held back. Called only in a serial pipeline, after its last task. */
+  finish?(turn: Turn, emit: Emit): Paced;
+}
+
+/** What a sink has gathered on one thread since it was last sealed. Whoever asked for it releases its runs. */
+export interface Sealed {
+  readonly runs: readonly Run[];
+  /** Of an aggregate: the values of its `distinct` aggregates. */
+  readonly distinctRuns?: readonly Run[];
+  /** Of windows: the latest event time, or how many events there have been. */
+  readonly progress?: number;
+  /** Of a partitioned side: how many bits its positions' ordinals and tasks need. */
+  readonly bits?: readonly [number, number];
+  /** What is not rows. */
+  readonly summary?: unknown;
+}
+
+export interface Sink extends Part {
+  /** Copies what it keeps. Gives false once it wants no more. */
+  push(batch: Batch): boolean;
+  /** Called after each task: writes what it holds for the task's output. */
+  flush?(): void;
+  /** As an operator's. */
+  finish?(turn: Turn): Paced;
+  /** Called between tasks, perhaps many times. */
+  seal?(): Sealed;
+}
+
+/** Takes whole rows or lines from the kernel's memory, as the output of the task at hand. */
+export interface TaskOutput {
+  write(start: number, end: number): void;
+}

@@ -1,0 +1,59 @@
+import type { Batch } from '../../batch/batch.js';
+import type { Layout } from '../../batch/layout.js';
+import { RowWriter } from '../../batch/objects/row-writer.js';
+import type { Action } from '../../compile/compiler.js';
+import type { Test } from '../../compile/scope.js';
+import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
+import type { Column } from '../../plan/columns.js';
+import type { Format } from '../../plan/physical/pipeline.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
+import { Outlet } from '../gather.js';
+import type { Sink, TaskOutput } from '../operator.js';
+import { cellActions } from './cells.js';
+
+function jsonActions(
+  columns: readonly Column[],
+  label: string | undefined,
+  input: Layout,
+  out: ByteBuffer,
+): Action<number>[] {
+  const writer = new RowWriter(columns, input);
+  const opening = `{"query":${JSON.stringify(label)},"row":`;
+  const writeLabelled = (record: number) => {
+    out.appendText(opening);
+    writer.writeLine(record, out);
+    out.heap.bytes[out.end - 1] = CLOSE_OBJECT;
+    out.appendByte(LF);
+  };
+  const run = label === undefined ? (record: number) => writer.writeLine(record, out) : writeLabelled;
+  return [...writer.actions, { note: 'write the row', args: [], run }];
+}
+
+/** The one place where rows become text. */
+export class OutputSink implements Sink {
+  private readonly outlet: Outlet;
+  private readonly write: Test<number>;
+
+  /** The queries of a set share an outlet, so that their rows stay in the order of the events. */
+  constructor(input: Layout, columns: readonly Column[], format: Format, output: TaskOutput) {
+    const outlet = output instanceof Outlet ? output : new Outlet(input, output);
+    const actions =
+      format.kind === 'cells'
+        ? cellActions(columns, format, input, outlet)
+        : jsonActions(columns, format.label, input, outlet);
+    this.outlet = outlet;
+    this.write = input.compiler.actions('select', actions);
+  }
+
+  push({ records, count }: Batch): boolean {
+    const { outlet, write } = this;
+    const { words } = outlet.heap;
+    for (let i = records >> 2, end = i + count; i < end; i++) write(words[i]);
+    outlet.flushIfFull();
+    return true;
+  }
+
+  flush(): void {
+    this.outlet.flush();
+  }
+}

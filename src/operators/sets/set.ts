@@ -1,0 +1,117 @@
+import type { Batch, Turn } from '../../batch/batch.js';
+import type { Layout } from '../../batch/layout.js';
+import { QueryIndex } from '../../compile/index/query-index.js';
+import type { Evaluate } from '../../compile/scope.js';
+import { call } from '../../plan/expression.js';
+import { anchorsOf, memberAt, pipelinesOfMember } from '../../plan/physical/packed-set.js';
+import type { PackedSet } from '../../plan/physical/pipeline.js';
+import type { Places } from '../filter.js';
+import { Outlet } from '../gather.js';
+import type { Paced, Report, Sealed, Sink, TaskOutput } from '../operator.js';
+import { latestTime } from '../scan.js';
+import { SetMember } from './member.js';
+import { Tagger } from './tagger.js';
+
+/** Beyond this many queries each runs too seldom for generated code to repay its making. */
+const MOST_GENERATED = 64;
+
+/** Offers each event to the queries that the index nominates. */
+export class SetSink implements Sink {
+  private readonly outlet: Outlet;
+  private readonly members: (SetMember | undefined)[];
+  private readonly index: QueryIndex<number>;
+  private readonly tagger: Tagger | undefined;
+  /** For the queries with live windows: their events' time, and the latest so far. */
+  private readonly clocks = new Map<number, { readonly timeOf: Evaluate<number>; progress: number }>();
+  private readonly waiting: SetMember[] = [];
+  private matches = 0;
+
+  constructor(
+    private readonly input: Layout,
+    private readonly set: PackedSet,
+    output: TaskOutput,
+    private readonly places: Places | undefined,
+  ) {
+    const { context } = input;
+    this.outlet = new Outlet(input, output);
+    this.members = Array.from(set.memberEnds, () => undefined);
+    if (this.members.length > MOST_GENERATED) context.backend.generates = false;
+    for (const path of set.paths) input.locate({ kind: 'field', path });
+    this.index = new QueryIndex(input.access);
+    for (const anchors of anchorsOf(set)) this.index.add(anchors);
+    this.tagger = set.tags ? new Tagger(set, input, this.outlet) : undefined;
+    for (const query of context.settings.hasStream ? set.collecting : []) {
+      const { source } = this.pipelineOf(query);
+      if (source.kind === 'scan' && source.clock)
+        this.clocks.set(query, {
+          timeOf: input.compiler.value('window', call('epoch_ms', source.clock)),
+          progress: -Infinity,
+        });
+    }
+  }
+
+  private pipelineOf(query: number) {
+    return pipelinesOfMember(
+      memberAt(this.set, query),
+      query,
+      this.set.isSerial,
+      this.input.context.settings.hasStream,
+    )[0];
+  }
+
+  private memberOf(query: number): SetMember {
+    this.members[query] ??= new SetMember(this.input, this.pipelineOf(query), this.outlet, this.places);
+    return this.members[query];
+  }
+
+  push({ records, count, turn }: Batch): boolean {
+    const { index, tagger, waiting } = this;
+    const { heap, recordBytes } = this.input;
+    const first = heap.words[records >> 2];
+    const end = first + count * recordBytes;
+    for (let record = first; record < end; record += recordBytes) {
+      let isMatched = false;
+      for (let i = 0, nominated = index.nominate(record); i < nominated; i++) {
+        const query = index.nominated[i];
+        const member = this.memberOf(query);
+        if (!member.admits(record)) continue;
+        isMatched = true;
+        if (tagger) tagger.add(query);
+        else if (member.add(record, turn)) waiting.push(member);
+      }
+      if (!isMatched) continue;
+      this.matches++;
+      tagger?.write(record);
+    }
+    for (const member of waiting.splice(0)) member.flush(turn);
+    for (const clock of this.clocks.values())
+      clock.progress = Math.max(clock.progress, latestTime(clock.timeOf, first, end, recordBytes, turn));
+    return true;
+  }
+
+  flush(): void {
+    this.outlet.flush();
+  }
+
+  report(report: Report): void {
+    report.matches = this.matches;
+    this.matches = 0;
+  }
+
+  *finish(turn: Turn): Paced {
+    for (const member of this.members) yield* member?.chain?.finish(turn) ?? [];
+  }
+
+  /** The sink of one query's first pipeline, which it makes if no event has yet. */
+  sinkOf(query: number): Sink {
+    return this.memberOf(query).started().sink;
+  }
+
+  sealMember(query: number): Sealed {
+    const sealed = this.members[query]?.chain?.sink.seal?.() ?? { runs: [] };
+    return {
+      ...sealed,
+      progress: Math.max(sealed.progress ?? -Infinity, this.clocks.get(query)?.progress ?? -Infinity),
+    };
+  }
+}

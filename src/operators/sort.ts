@@ -1,0 +1,125 @@
+// A sort in two phases. Each thread makes sorted runs; then each task takes one range of keys from all of them.
+import type { Batch, Emit, Turn } from '../batch/batch.js';
+import type { Context } from '../batch/context.js';
+import type { Layout } from '../batch/layout.js';
+import { type RowDecoder, RowEncoder } from '../batch/rows.js';
+import type { Run } from '../batch/runs.js';
+import { type KeySlice, readKeys } from '../batch/slices.js';
+import type { RowShape } from '../plan/physical/pipeline.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import type { Sealed, Sink, Source } from './operator.js';
+
+const WHOLE_KEY = 2 ** 31 - 1;
+const SLACK_ROWS = 1024;
+/** Runs grow with the input, so that a slice never has to read from very many. */
+const MOST_RUNS_A_DOUBLING = 32;
+
+/** Gathers rows, and makes sorted runs of them. */
+class RunSorter {
+  readonly rows: ByteBuffer;
+  count = 0;
+  private runs: Run[] = [];
+  private sortedBytes = 0;
+
+  constructor(private readonly context: Context) {
+    this.rows = new ByteBuffer(context.heap);
+  }
+
+  /** To be called after rows are appended. */
+  added(count: number): void {
+    const { run, table } = this.context.settings.limits;
+    this.count += count;
+    if (this.rows.length > Math.min(table, Math.max(run, this.sortedBytes / MOST_RUNS_A_DOUBLING))) this.sort();
+  }
+
+  private sort(): void {
+    const { rows } = this;
+    if (this.count > 0) this.runs.push(this.context.runs.sorted(rows.start, rows.end, this.count, WHOLE_KEY));
+    this.sortedBytes += rows.length;
+    this.count = 0;
+    rows.truncate(0);
+  }
+
+  take(): Run[] {
+    this.sort();
+    this.sortedBytes = 0;
+    return this.runs.splice(0);
+  }
+}
+
+export class SortSink implements Sink {
+  private readonly encoder: RowEncoder;
+  private readonly sorter: RunSorter;
+  private readonly spare: ByteBuffer;
+  /** The last of the best rows so far. */
+  private readonly bar: ByteBuffer;
+
+  constructor(
+    input: Layout,
+    shape: RowShape,
+    private readonly top = Infinity,
+  ) {
+    this.encoder = new RowEncoder(input, shape);
+    this.sorter = new RunSorter(input.context);
+    this.spare = new ByteBuffer(input.heap);
+    this.bar = new ByteBuffer(input.heap);
+  }
+
+  push(batch: Batch): boolean {
+    const { sorter } = this;
+    sorter.added(this.encoder.write(batch, sorter.rows));
+    if (sorter.count > 2 * this.top + SLACK_ROWS) this.keepBest();
+    return true;
+  }
+
+  private keepBest(): void {
+    const { sorter, spare, bar } = this;
+    const { rows } = sorter;
+    const { kernel } = rows.heap;
+    const kept = Math.max(1, this.top);
+    const order = kernel.sortRows(rows.start, sorter.count, WHOLE_KEY);
+    spare.truncate(0);
+    const last = kernel.copyRowsAt(order, kept - 1, spare.reserve(rows.length));
+    spare.end = kernel.copyRowsAt(order + 4 * (kept - 1), 1, last);
+    kernel.release(order);
+    rows.truncate(0);
+    rows.appendRange(spare.start, spare.end);
+    sorter.count = kept;
+    bar.truncate(0);
+    bar.appendRange(last, spare.end);
+    this.encoder.bar = bar.start;
+  }
+
+  seal(): Sealed {
+    if (this.sorter.count > this.top) this.keepBest();
+    this.encoder.bar = 0;
+    return { runs: this.sorter.take() };
+  }
+}
+
+export class SortedSource implements Source<KeySlice> {
+  private readonly rows: ByteBuffer;
+
+  constructor(
+    private readonly decoder: RowDecoder,
+    private readonly keyBytes = WHOLE_KEY,
+  ) {
+    this.rows = new ByteBuffer(decoder.layout.heap);
+  }
+
+  get layout(): Layout {
+    return this.decoder.layout;
+  }
+
+  read(slice: KeySlice, turn: Turn, emit: Emit): boolean {
+    const { rows, decoder } = this;
+    const { kernel } = rows.heap;
+    rows.truncate(0);
+    if (readKeys(slice, this.keyBytes, rows) <= 1) return decoder.emit(rows.start, rows.end, turn, emit);
+    const count = kernel.countRows(rows.start, rows.end);
+    const order = kernel.sortRows(rows.start, count, this.keyBytes);
+    const wantsMore = decoder.emitAt(order, count, turn, emit);
+    kernel.release(order);
+    return wantsMore;
+  }
+}

@@ -1,0 +1,59 @@
+/** Whole numbers from `first` to `last`, and a number that they share. */
+export interface Interval {
+  readonly first: number;
+  readonly last: number;
+  readonly value: number;
+}
+
+/** How many of some ascending items lie before the first for which `isPast` holds. */
+export function countBefore<Item>(items: readonly Item[], isPast: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(items[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** A set of windows. One event may fall in millions, so they are held as intervals, which ascend and do not overlap. */
+export class Intervals {
+  readonly all: Interval[] = [];
+
+  private indexOf(number: number): number {
+    return countBefore(this.all, ({ last }) => last >= number);
+  }
+
+  hasAny(first: number, last = first): boolean {
+    return (this.all.at(this.indexOf(first))?.first ?? Infinity) <= last;
+  }
+
+  add(first: number, last: number, value = 0): void {
+    if (first > last) return;
+    const { all } = this;
+    const at = this.delete(first, last);
+    const joinsBefore = at > 0 && all[at - 1].last === first - 1 && all[at - 1].value === value;
+    const joinsAfter = at < all.length && all[at].first === last + 1 && all[at].value === value;
+    const joined = { first: joinsBefore ? all[at - 1].first : first, last: joinsAfter ? all[at].last : last, value };
+    all.splice(at - Number(joinsBefore), Number(joinsBefore) + Number(joinsAfter), joined);
+  }
+
+  /** Gives the place of the gap that it leaves. */
+  delete(first: number, last: number): number {
+    const { all } = this;
+    const from = this.indexOf(first);
+    let to = from;
+    while (to < all.length && all[to].first <= last) to++;
+    if (to === from) return from;
+    const before = all[from].first < first ? [{ ...all[from], last: first - 1 }] : [];
+    const after = all[to - 1].last > last ? [{ ...all[to - 1], first: last + 1 }] : [];
+    all.splice(from, to - from, ...before, ...after);
+    return from + before.length;
+  }
+
+  /** Bounds its memory, by filling the gaps between its oldest intervals. */
+  coarsen(most: number): void {
+    const { all } = this;
+    if (all.length > most) this.add(all[0].first, all[most >> 1].last);
+  }
+}

@@ -1,0 +1,155 @@
+// Puts windows together from panes, and emits each when it is due.
+import type { Emit, Turn } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import type { Layout } from '../../batch/layout.js';
+import { type KeySlice, readKeys } from '../../batch/slices.js';
+import { PANE_BYTES, ROW_KEY } from '../../kernel/row-layout.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import type { Windowing } from '../../plan/tree.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import { GroupReader } from '../aggregate/group-reader.js';
+import { Groups } from '../aggregate/groups.js';
+import type { Paced } from '../operator.js';
+import { NO_TIME, PaneGeometry } from './geometry.js';
+import { type Interval, Intervals } from './intervals.js';
+import { Panes } from './panes.js';
+
+const WINDOWS_A_STEP = 256;
+const MOST_INTERVALS = 10_000;
+const MOST_KEPT_BYTES = 32 * 2 ** 20;
+
+/** How far a stream has come. */
+export interface Watermark {
+  /** The machine's clock. */
+  readonly time: number;
+  /** Whether the rows so far came from a stream, and not from a file that was read before it. */
+  readonly isLive: boolean;
+  /** The latest event time that was not ahead of the clock, or how many events a count window has had. */
+  readonly progress: number;
+}
+
+export class WindowSource {
+  readonly layout: Layout;
+  private readonly window: Windowing;
+  private readonly geometry: PaneGeometry;
+  private readonly reader: GroupReader;
+  private readonly panes: Panes;
+  private readonly buffers: readonly ByteBuffer[];
+  /** The windows that have had events since they were last emitted, with when the last of those arrived. */
+  private readonly open = new Intervals();
+  private readonly closed = new Intervals();
+  /** The closed windows that have lost panes. */
+  private readonly forgotten = new Intervals();
+  /** The sizes of the panes that only closed windows need, oldest first. A late event corrects a window from them. */
+  private readonly kept = new Map<number, number>();
+  private keptBytes = 0;
+  private readonly corrects: boolean;
+  private emitted = 0;
+
+  constructor(context: Context, plan: AggregatePlan) {
+    const { loads, gatherings, window } = plan.aggregate;
+    if (!window) throw new TypeError('only a window has panes');
+    const groups = new Groups(context, plan);
+    this.window = window;
+    this.geometry = new PaneGeometry(window, loads !== undefined);
+    this.reader = new GroupReader(context, plan, groups);
+    this.layout = this.reader.layout;
+    this.panes = new Panes(context, groups);
+    this.buffers = [new ByteBuffer(context.heap), new ByteBuffer(context.heap)];
+    this.corrects = plan.closesEarly && 'on' in window && !gatherings.some(({ aggregate }) => aggregate === 'events');
+  }
+
+  /** Takes the threads' groups, which had arrived by `time`. Gives the last pane among them. */
+  take(slice: KeySlice, time: number): number {
+    const { geometry } = this;
+    const { kernel } = this.layout.heap;
+    const [rows, own] = this.buffers;
+    let last = -Infinity;
+    rows.truncate(0);
+    readKeys(slice, PANE_BYTES, rows);
+    for (let row = rows.start; row < rows.end; ) {
+      const pane = kernel.paneAt(row + ROW_KEY);
+      own.truncate(0);
+      row = kernel.takePane(row, rows.end, own.address);
+      this.panes.add(pane, own.start, own.end);
+      this.unkeep(pane);
+      if (pane !== NO_TIME) this.open.add(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane), time);
+      last = Math.max(last, pane);
+    }
+    return last;
+  }
+
+  /** For input in order of pane: emits the windows that end before this one. */
+  emitBefore(pane: number, turn: Turn, emit: Emit): Paced {
+    return this.emitUpTo(pane === NO_TIME ? Infinity : this.geometry.firstWindowOver(pane) - 1, () => true, turn, emit);
+  }
+
+  emitDue({ time, isLive, progress }: Watermark, turn: Turn, emit: Emit): Paced {
+    const { geometry, window } = this;
+    const { startedAt, latenessMs } = this.layout.context.settings;
+    if (window.kind === 'count') return this.emitUpTo(geometry.lastEndedBy(progress), () => true, turn, emit);
+    if (window.kind === 'arrival') return this.emitUpTo(geometry.lastEndedBy(time - startedAt), () => true, turn, emit);
+    // Once the clock has passed an event that was ahead of it, that event shows how far time has come.
+    const [passed] = this.panes.within(-Infinity, Math.floor(time / geometry.paneSize) - 1).slice(-1);
+    const last = isLive
+      ? geometry.lastEndedBy(Math.max(progress, (passed ?? -Infinity) * geometry.paneSize))
+      : -Infinity;
+    return this.emitUpTo(last, ({ value }) => time - value >= latenessMs, turn, emit);
+  }
+
+  *emitAll(turn: Turn, emit: Emit): Paced {
+    yield* this.emitUpTo(Infinity, () => true, turn, emit);
+    if (this.panes.bytesOf(NO_TIME) > 0) yield* this.emitWindow(NO_TIME, turn, emit);
+  }
+
+  private *emitUpTo(limit: number, isQuiet: (open: Interval) => boolean, turn: Turn, emit: Emit): Paced {
+    const due = this.open.all.filter((open) => open.first <= limit && isQuiet(open));
+    for (const { first, last } of due) {
+      for (let window = first; window <= Math.min(last, limit); window++) {
+        yield* this.emitWindow(window, turn, emit);
+        if (this.emitted % WINDOWS_A_STEP === 0) yield;
+      }
+    }
+    this.close(due.map((open) => ({ ...open, last: Math.min(open.last, limit) })));
+  }
+
+  private emitWindow(number: number, turn: Turn, emit: Emit): Paced {
+    const { shift, width } = this.geometry;
+    const isLate = number !== NO_TIME && this.closed.hasAny(number);
+    this.panes.merge(number * shift, number * shift + width - 1);
+    this.reader.window = { number, index: this.emitted++, isLate, isPartial: isLate && this.forgotten.hasAny(number) };
+    return this.reader.emitInOrder(turn, emit);
+  }
+
+  private close(intervals: readonly Interval[]): void {
+    const { geometry, panes, kept } = this;
+    const { shift, width } = geometry;
+    for (const { first, last } of intervals.toReversed()) this.open.delete(first, last);
+    const idle = intervals.flatMap(({ first, last }) => {
+      this.closed.add(first, last);
+      const own = panes.within(first * shift, last * shift + width - 1);
+      return own.filter((pane) => !this.open.hasAny(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane)));
+    });
+    this.closed.coarsen(MOST_INTERVALS);
+    if (!this.corrects) panes.drop(idle);
+    for (const pane of this.corrects ? idle : []) {
+      this.unkeep(pane);
+      kept.set(pane, panes.bytesOf(pane));
+      this.keptBytes += panes.bytesOf(pane);
+    }
+    const dropped: number[] = [];
+    for (const [pane] of kept) {
+      if (this.keptBytes <= Math.min(MOST_KEPT_BYTES, this.layout.context.settings.limits.table)) break;
+      this.unkeep(pane);
+      this.forgotten.add(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane));
+      dropped.push(pane);
+    }
+    this.forgotten.coarsen(MOST_INTERVALS);
+    panes.drop(dropped);
+  }
+
+  private unkeep(pane: number): void {
+    this.keptBytes -= this.kept.get(pane) ?? 0;
+    this.kept.delete(pane);
+  }
+}

@@ -1,0 +1,70 @@
+// A pipeline that has no sink yet, and the ways to end one and start the next.
+import type { Expr } from '../expression.js';
+import type { OrderKey } from '../tree.js';
+import { reading } from './needs.js';
+import type { Pipeline, RowShape, Sink, Source, Step } from './pipeline.js';
+
+export interface Flow {
+  readonly source: Source;
+  readonly steps: readonly Step[];
+  readonly isSerial: boolean;
+  /** If its rows come in no order: the values that, with each row's position, give their order. */
+  readonly orderedBy?: readonly Expr[];
+}
+
+export function flowFrom(source: Source, rest: Partial<Flow> = {}): Flow {
+  return { source, steps: [], isSerial: false, ...rest };
+}
+
+export function withStep(flow: Flow, step: Step): Flow {
+  return { ...flow, steps: [...flow.steps, step] };
+}
+
+export function ascending(value: Expr): OrderKey {
+  return { value, descending: false, nullsFirst: false };
+}
+
+export class Exchanges {
+  private made = 0;
+
+  constructor(
+    /** Tells these pipelines from those of other queries in the run. */
+    private readonly name: string,
+  ) {}
+
+  end({ source, steps, isSerial }: Flow, sink: Sink): Pipeline {
+    return { id: `${this.name}${this.made++}`, source, steps, sink, isSerial };
+  }
+
+  /** Rows that tie keep their order. */
+  sorted(flow: Flow, keys: readonly OrderKey[], values: readonly Expr[], top?: number, isPerWindow = false): Flow {
+    const parts = [...keys, ...(flow.orderedBy ?? []).map(ascending)];
+    const shape: RowShape = { key: { kind: 'sort', parts }, values, isOrdered: !flow.orderedBy };
+    return flowFrom({ kind: 'sorted', input: this.end(flow, { kind: 'sort', shape, top }), values, isPerWindow });
+  }
+
+  ordered(flow: Flow, values: readonly Expr[], most?: number): Flow {
+    return flow.orderedBy
+      ? this.sorted(flow, [], values, most, flow.source.kind === 'unique' && flow.source.isPerWindow)
+      : flow;
+  }
+
+  /** Rows whose positions alone give their order, if they are not in order. */
+  positioned(flow: Flow, values: readonly Expr[], exprs: readonly Expr[]): Flow {
+    return flow.orderedBy?.length ? this.ordered(flow, reading(values, exprs)) : flow;
+  }
+
+  gather(flow: Flow, key: RowShape['key'], values: readonly Expr[], most?: number): Pipeline {
+    return this.end(flow, { kind: 'gather', shape: { key, values, isOrdered: true }, most });
+  }
+
+  /** All rows, in order, on one thread. The work before that stays on all. */
+  serial(given: Flow, values: readonly Expr[], most?: number): Flow {
+    const flow = this.ordered(given, values, most);
+    const { source } = flow;
+    const isFew = source.kind === 'sorted' && source.input.sink.kind === 'sort' && source.input.sink.top !== undefined;
+    if (flow.isSerial || isFew) return { ...flow, isSerial: true };
+    const inputs = [this.gather(flow, { kind: 'none' }, values, most)];
+    return flowFrom({ kind: 'rows', inputs, values }, { isSerial: true });
+  }
+}

@@ -1,0 +1,143 @@
+// The physical plan. A pipeline's threads each take rows from its source, push them through its steps, and give them
+// to its sink. Where rows must meet, one pipeline ends and the next reads what it left: that is an exchange.
+import type { Path } from '../../core/path.js';
+import type { Column } from '../columns.js';
+import type { Expectation } from '../expectations.js';
+import type { Expr } from '../expression.js';
+import type { Sample } from '../sample.js';
+import type { Aggregate, Definition, Join, Limit, OrderKey, Scan, Unnest } from '../tree.js';
+
+/** A planned set in a form that is cheap to give a thread, which unpacks a query only once an event nominates it. */
+export interface PackedSet {
+  readonly tags: boolean;
+  readonly paths: readonly Path[];
+  /** Whether some query must see the events in order, so that the scan runs on one thread. */
+  readonly isSerial: boolean;
+  readonly anchorsJson: string;
+  readonly members: Uint8Array;
+  readonly memberEnds: Uint32Array;
+  /** The queries that have further pipelines after the scan's. */
+  readonly collecting: readonly number[];
+}
+
+/** A node without its inputs, as an operator needs it. */
+export type Own<Node> = Omit<Node, 'input' | 'left' | 'right'>;
+
+/** How records are written as rows. */
+export interface RowShape {
+  readonly key:
+    | { readonly kind: 'none' }
+    | { readonly kind: 'group'; readonly parts: readonly Expr[] }
+    | { readonly kind: 'sort'; readonly parts: readonly OrderKey[] }
+    | { readonly kind: 'join'; readonly parts: readonly Expr[]; readonly keepsUnmatchable: boolean };
+  readonly values: readonly Expr[];
+  /** Whether each task gets its records in order. If not, they bring their positions. */
+  readonly isOrdered: boolean;
+}
+
+export interface JoinPlan {
+  readonly join: Own<Join>;
+  /** The pipeline that has partitioned the right side, and what its rows hold. */
+  readonly right: Pipeline;
+  readonly rightValues: readonly Expr[];
+  readonly leftValues: readonly Expr[];
+  /** For messages. */
+  readonly rightName: string;
+}
+
+export interface AggregatePlan {
+  readonly aggregate: Own<Aggregate>;
+  /** The columns that are read from it. */
+  readonly columns: readonly number[];
+  /** Whether windows are put together from panes, in order, on the main thread. If not, a window is one more key. */
+  readonly hasPanes: boolean;
+  /** Whether a window can close before the input ends. */
+  readonly closesEarly: boolean;
+}
+
+export type Source =
+  | {
+      readonly kind: 'scan';
+      readonly scan: Scan;
+      /** All that is read of its events. */
+      readonly values: readonly Expr[];
+      readonly watched: readonly Expectation[];
+      readonly tracksLines: boolean;
+      /** An event's time, which shows that time has moved on even if the event fails a filter. */
+      readonly clock?: Expr;
+    }
+  /** The rows that these pipelines gather, in order. */
+  | { readonly kind: 'rows'; readonly inputs: readonly Pipeline[]; readonly values: readonly Expr[] }
+  | {
+      readonly kind: 'sorted';
+      readonly input: Pipeline;
+      readonly values: readonly Expr[];
+      readonly isPerWindow: boolean;
+    }
+  | {
+      readonly kind: 'unique';
+      readonly input: Pipeline;
+      readonly values: readonly Expr[];
+      readonly isPerWindow: boolean;
+    }
+  | ({ readonly kind: 'groups'; readonly input: Pipeline } & AggregatePlan)
+  | ({ readonly kind: 'windows'; readonly input: Pipeline } & AggregatePlan)
+  | ({ readonly kind: 'partitioned join'; readonly input: Pipeline } & JoinPlan)
+  | ({ readonly kind: 'stream join'; readonly input: Pipeline } & JoinPlan)
+  | { readonly kind: 'description'; readonly input: Pipeline; readonly leavesOnly: boolean };
+
+export type Step =
+  | { readonly kind: 'filter'; readonly condition: Expr }
+  | { readonly kind: 'sample'; readonly sample: Sample; readonly isOfInput: boolean }
+  | { readonly kind: 'project'; readonly definitions: readonly Definition[] }
+  | { readonly kind: 'watch'; readonly watched: readonly Expectation[] }
+  | (Own<Unnest> & { readonly values: readonly Expr[] })
+  /** A join whose right side each thread holds whole. */
+  | ({ readonly kind: 'probe' } & JoinPlan)
+  /** Passes each key's first row at once. Unless `isExact`, it only thins rows out for a later such step. */
+  | { readonly kind: 'distinct'; readonly shape: RowShape; readonly isExact: boolean }
+  | Own<Limit>;
+
+/** Writes rows as csv, tsv or raw text. */
+export interface Cells {
+  readonly kind: 'cells';
+  readonly format: 'csv' | 'tsv' | 'raw';
+  /** For each column, the paths that its value may be under. By default, the query's columns or each row's members. */
+  readonly columns?: readonly (readonly Path[])[];
+  /** Whether the members of an object have columns of their own, so that its own cell stays empty. */
+  readonly flattens: boolean;
+  readonly forTerminal: boolean;
+}
+
+/** With `label`, each row is written as that query's in a set. */
+export type Format = { readonly kind: 'ndjson'; readonly label?: string } | Cells;
+
+export type Sink =
+  | { readonly kind: 'output'; readonly columns: readonly Column[]; readonly format: Format }
+  /** Hands each task's rows to the main thread. No more than `most` are needed in all. */
+  | { readonly kind: 'gather'; readonly shape: RowShape; readonly most?: number }
+  | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number }
+  | { readonly kind: 'partition' | 'unique'; readonly shape: RowShape }
+  | ({ readonly kind: 'aggregate'; readonly isOrdered: boolean } & AggregatePlan)
+  | { readonly kind: 'describe'; readonly leavesOnly: boolean }
+  | { readonly kind: 'set'; readonly set: PackedSet };
+
+export interface Pipeline {
+  /** The same on every thread. */
+  readonly id: string;
+  readonly source: Source;
+  readonly steps: readonly Step[];
+  readonly sink: Sink;
+  /** Whether one thread must see all its rows, in order. */
+  readonly isSerial: boolean;
+}
+
+export function inputsOf({ source }: Pipeline): readonly Pipeline[] {
+  return source.kind === 'scan' ? [] : source.kind === 'rows' ? source.inputs : [source.input];
+}
+
+/** Each after those that it reads. The right sides of joins are among them. */
+export function pipelinesOf(pipeline: Pipeline): Pipeline[] {
+  const rights = [pipeline.source, ...pipeline.steps].flatMap((part) => ('right' in part ? [part.right] : []));
+  return [...[...rights, ...inputsOf(pipeline)].flatMap(pipelinesOf), pipeline];
+}

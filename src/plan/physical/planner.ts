@@ -1,0 +1,281 @@
+// Cuts a logical tree into pipelines. How a join runs depends on the size of its right side, so planning pauses at
+// each join for that side to be read.
+import { RunError, UsageError } from '../../core/errors.js';
+import { STATEFUL } from '../../functions/stateful.js';
+import { type Catalog, columnField, isColumnIn } from '../catalog.js';
+import type { Expectation } from '../expectations.js';
+import { type ColumnId, type Expr, isEventField } from '../expression.js';
+import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
+import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
+import { ascending, Exchanges, type Flow, flowFrom, withStep } from './flow.js';
+import { belowProject, expectationsFor, type Needs, reading, readsAny, readsOnly, usesOf, without } from './needs.js';
+import type { AggregatePlan, Format, JoinPlan, Pipeline, RowShape } from './pipeline.js';
+
+export interface Circumstances {
+  readonly hasStream: boolean;
+  isLive(input: Input): boolean;
+  /** The most that every thread may hold a copy of. */
+  readonly broadcastBytes: number;
+  /** For a query of a set: its own prefix for pipelines' ids, and whether the shared scan runs on one thread. */
+  readonly member?: { readonly name: string; readonly isSerial: boolean };
+}
+
+/** The size of a join's right side. */
+export interface Built {
+  readonly bytes: number;
+  readonly rows: number;
+}
+
+/** Yields each pipeline that must run before planning can go on, and is then told what that left. */
+export type Planning<Result> = Generator<Pipeline, Result, Built>;
+
+/** Copying a larger right side to every thread takes longer than partitioning the left one. */
+const LARGEST_QUICK_BROADCAST = 48 * 2 ** 20;
+
+export function* planPipelines(
+  /** Without its catalog, nothing is watched. */
+  tree: Tree & { readonly catalog?: Catalog },
+  format: Format,
+  circumstances: Circumstances,
+): Planning<Pipeline> {
+  const { root, columns, catalog } = tree;
+  const planner = new Planner(catalog, circumstances);
+  const exprs = exprsOfColumns(columns);
+  const values = reading([], exprs);
+  const flow = yield* planner.flowOf(root, { values, watched: expectationsFor({ values: exprs }, catalog) });
+  return planner.exchanges.end(planner.exchanges.ordered(flow, values), { kind: 'output', columns, format });
+}
+
+/** The pipelines as they would be if every join's right side were empty. */
+export function planAhead(planning: Planning<Pipeline>): Pipeline {
+  for (;;) {
+    const next = planning.next({ bytes: 0, rows: 0 });
+    if (next.done) return next.value;
+  }
+}
+
+function watching(flow: Flow, watched: readonly Expectation[]): Flow {
+  return watched.length > 0 ? withStep(flow, { kind: 'watch', watched }) : flow;
+}
+
+function indexOf(per: ColumnId | undefined): Expr[] {
+  return per === undefined ? [] : [columnField(per)];
+}
+
+class Planner {
+  readonly exchanges: Exchanges;
+
+  constructor(
+    private readonly catalog: Catalog | undefined,
+    private readonly circumstances: Circumstances,
+  ) {
+    this.exchanges = new Exchanges(circumstances.member?.name ?? '');
+  }
+
+  private isLive(node: Node): boolean {
+    return scansOf(node).some(({ source }) => this.circumstances.isLive(source));
+  }
+
+  *flowOf(node: Node, given: Needs): Planning<Flow> {
+    const { exchanges } = this;
+    const above = { ...given, watched: [...given.watched, ...expectationsFor(usesOf(node), this.catalog)] };
+    // What its input must have, unless the node makes columns of its own.
+    const values = reading(above.values, [...exprsOf(node), ...indexOf('per' in node ? node.per : undefined)]);
+    const needs = { ...above, values, most: undefined };
+    switch (node.kind) {
+      case 'scan':
+        return this.scan(node, needs);
+      case 'filter':
+        return withStep(yield* this.flowOf(node.input, needs), { kind: 'filter', condition: node.condition });
+      case 'sample': {
+        const { sample } = node;
+        const isOfInput = node.input.kind === 'scan';
+        const flow = yield* this.flowOf(node.input, needs);
+        const countsRows = sample.kind === 'rate' || (sample.kind === 'random' && !isOfInput);
+        return withStep(countsRows ? exchanges.serial(flow, values) : flow, { kind: 'sample', sample, isOfInput });
+      }
+      case 'project': {
+        const { definitions, needs: below } = belowProject(node.definitions, above);
+        const parts = allParts(definitions.flatMap(exprsOfDefinition));
+        const remembers = parts.some((part) => part.kind === 'call' && STATEFUL.has(part.name));
+        const flow = yield* this.flowOf(node.input, below);
+        if (definitions.length === 0) return flow;
+        return withStep(remembers ? exchanges.serial(flow, below.values, above.most) : flow, {
+          kind: 'project',
+          definitions,
+        });
+      }
+      case 'unnest': {
+        const { input, ...unnest } = node;
+        const own = new Set([node.element]);
+        const below = {
+          ...needs,
+          values: without(values, own),
+          watched: above.watched.filter((one) => !readsAny(one, own)),
+        };
+        const flow = exchanges.ordered(yield* this.flowOf(input, below), below.values);
+        const step = { ...unnest, values: without(above.values, own) };
+        return watching(
+          withStep(flow, step),
+          given.watched.filter((one) => readsAny(one, own)),
+        );
+      }
+      case 'join':
+        return yield* this.join(node, above);
+      case 'aggregate':
+        return yield* this.aggregate(node, given);
+      case 'sort': {
+        const flow = yield* this.flowOf(node.input, { values, watched: above.watched });
+        const keys = [...indexOf(node.per).map(ascending), ...node.keys];
+        const isPerWindow = node.per !== undefined;
+        return exchanges.sorted(flow, keys, above.values, isPerWindow ? undefined : node.top, isPerWindow);
+      }
+      case 'distinct':
+        return yield* this.distinct(node, above.values, needs);
+      case 'limit': {
+        const { input, ...limit } = node;
+        const ends = node.per === undefined && node.count !== undefined;
+        const most = ends ? node.offset + (node.count ?? 0) : undefined;
+        const flow = yield* this.flowOf(input, { ...needs, most, stopsEarly: ends || above.stopsEarly });
+        return withStep(exchanges.serial(flow, values, most), limit);
+      }
+      case 'over':
+        throw new UsageError('window functions cannot run yet');
+      case 'union':
+        return yield* this.union(node, above);
+    }
+  }
+
+  private scan(scan: Scan, { values, watched, clock }: Needs): Flow {
+    const tracksLines = values.some((value) => value.kind === 'origin' && value.name === 'line');
+    const isOfEvent = allParts(clock ? [clock] : []).every((part) => part.kind !== 'field' || isEventField(part));
+    const source = { kind: 'scan', scan, values, watched, tracksLines, clock: isOfEvent ? clock : undefined } as const;
+    return flowFrom(source, { isSerial: tracksLines || (this.circumstances.member?.isSerial ?? false) });
+  }
+
+  private *aggregate(node: Aggregate, above: Needs): Planning<Flow> {
+    const { input, ...aggregate } = node;
+    const { window, loads, saves, gatherings } = node;
+    const { exchanges, circumstances } = this;
+    const isSaved = loads !== undefined || saves !== undefined;
+    const closesEarly = window !== undefined && (window.kind === 'count' || (circumstances.hasStream && !isSaved));
+    const overlaps = window?.kind === 'event' && window.sizeMs !== window.shiftMs && !loads;
+    if (window?.kind === 'session' || (window && 'fills' in window && window.fills))
+      throw new UsageError('sessions and fill cannot run yet');
+    const values = reading([], exprsOf(node));
+    const clock = closesEarly && 'on' in window ? window.on : undefined;
+    let flow = yield* this.flowOf(input, { values, clock, watched: expectationsFor(usesOf(node), this.catalog) });
+    // Elements and saved values are numbered as they come, so their rows must come in order.
+    const numbersValues = loads !== undefined || gatherings.some(({ loops }) => loops.length > 0);
+    if (window?.kind === 'count') flow = exchanges.serial(flow, values);
+    else flow = numbersValues ? exchanges.ordered(flow, values) : exchanges.positioned(flow, values, []);
+    const columns = columnsMade(node).filter(
+      (id) => id === window?.index || above.values.some((value) => isColumnIn(value, new Set([id]))),
+    );
+    const plan: AggregatePlan = { aggregate, columns, closesEarly, hasPanes: closesEarly || overlaps };
+    const partial = exchanges.end(flow, { kind: 'aggregate', isOrdered: !flow.orderedBy, ...plan });
+    if (plan.hasPanes)
+      return watching(flowFrom({ kind: 'windows', input: partial, ...plan }, { isSerial: true }), above.watched);
+    const isOneRow = node.keys.length === 0 && window?.kind !== 'event';
+    const orderedBy = isOneRow ? undefined : window?.kind === 'event' ? [columnField(window.index)] : [];
+    return watching(
+      flowFrom({ kind: 'groups', input: partial, ...plan }, { orderedBy, isSerial: isOneRow }),
+      above.watched,
+    );
+  }
+
+  private *distinct(node: Distinct, carried: readonly Expr[], needs: Needs): Planning<Flow> {
+    const { exchanges, circumstances } = this;
+    const parts = [...indexOf(node.per), ...node.keys];
+    const isPerWindow = node.per !== undefined;
+    const flow = yield* this.flowOf(node.input, needs);
+    const shapeOf = (values: readonly Expr[], isOrdered = true): RowShape => ({
+      key: { kind: 'group', parts },
+      values,
+      isOrdered,
+    });
+    const mustNotWait = needs.stopsEarly || circumstances.member !== undefined || this.isLive(node);
+    if (mustNotWait && !isPerWindow && !flow.orderedBy) {
+      const thinned = flow.isSerial
+        ? flow
+        : withStep(flow, { kind: 'distinct', shape: shapeOf(needs.values), isExact: false });
+      return withStep(exchanges.serial(thinned, needs.values), {
+        kind: 'distinct',
+        shape: shapeOf(carried),
+        isExact: true,
+      });
+    }
+    const positioned = exchanges.positioned(flow, needs.values, []);
+    const input = exchanges.end(positioned, { kind: 'unique', shape: shapeOf(carried, !positioned.orderedBy) });
+    const unique = flowFrom({ kind: 'unique', input, values: carried, isPerWindow }, { orderedBy: [] });
+    return isPerWindow ? exchanges.ordered(unique, carried) : unique;
+  }
+
+  private *union(node: Union, above: Needs): Planning<Flow> {
+    const isRead = node.columns.map((id) => above.values.some((value) => isColumnIn(value, new Set([id]))));
+    const inputs: Pipeline[] = [];
+    for (const { input, values: all } of node.inputs) {
+      const exprs = all.filter((_, i) => isRead[i]);
+      const values = reading([], exprs);
+      const watched = expectationsFor({ values: exprs }, this.catalog);
+      const flow = yield* this.flowOf(input, { values, watched, most: above.most, stopsEarly: above.stopsEarly });
+      inputs.push(this.exchanges.gather(this.exchanges.ordered(flow, values), { kind: 'none' }, exprs, above.most));
+    }
+    const values = node.columns.filter((_, i) => isRead[i]).map((id) => columnField(id));
+    const own = new Set(node.columns);
+    return watching(
+      flowFrom({ kind: 'rows', inputs, values }),
+      above.watched.filter((one) => readsOnly(one, own)),
+    );
+  }
+
+  private *join(node: Join, above: Needs): Planning<Flow> {
+    const { left, right, ...join } = node;
+    const { exchanges, circumstances } = this;
+    const { kind } = join.type;
+    const [rightColumns, own] = [columnsBelow(right), new Set(columnsMade(node))];
+    const carried = without(reading(above.values, join.condition ? [join.condition] : []), own);
+    const leftValues = without(carried, rightColumns);
+    const rightValues = carried.filter((value) => isColumnIn(value, rightColumns));
+    const [leftKeys, rightKeys] = [join.keys.map((key) => key.left), join.keys.map((key) => key.right)];
+    const keyOf = (parts: readonly Expr[], keepsUnmatchable: boolean) =>
+      ({ kind: 'join', parts, keepsUnmatchable }) as const;
+    const shared = { join, leftValues, rightValues, rightName: nameOf(scansOf(right)[0].source) };
+
+    const rightNeeds = {
+      values: reading(rightValues, rightKeys),
+      watched: above.watched.filter((one) => readsOnly(one, rightColumns)),
+    };
+    const rightFlow = exchanges.ordered(yield* this.flowOf(right, rightNeeds), rightNeeds.values);
+    const watched = above.watched.filter((one) => !readsAny(one, rightColumns) && !readsAny(one, own));
+    const leftNeeds = { ...above, values: reading(leftValues, leftKeys), watched, most: undefined };
+    const leftFlow = exchanges.ordered(yield* this.flowOf(left, leftNeeds), leftNeeds.values);
+
+    if (kind === 'first' && this.isLive(right)) {
+      const input = exchanges.gather(leftFlow, keyOf(leftKeys, false), leftValues);
+      const plan = { ...shared, right: exchanges.gather(rightFlow, keyOf(rightKeys, false), rightValues) };
+      return flowFrom({ kind: 'stream join', input, ...plan }, { isSerial: true });
+    }
+    const shape = { key: keyOf(rightKeys, kind === 'full'), values: rightValues, isOrdered: true };
+    const plan: JoinPlan = { ...shared, right: exchanges.end(rightFlow, { kind: 'partition', shape }) };
+    const { bytes, rows } = yield plan.right;
+    if (kind === 'single' && rows > 1)
+      throw new RunError(`a subquery that stands for one value gave ${rows} rows`, 'aggregate them, or add limit 1');
+    // A partitioned join gives no row until its left side has ended.
+    const mustNotWait = above.stopsEarly || this.isLive(left) || join.keys.length === 0;
+    const most = Math.min(circumstances.broadcastBytes, mustNotWait ? Infinity : LARGEST_QUICK_BROADCAST);
+    if (kind !== 'full' && (bytes <= most || join.keys.length === 0))
+      return withStep(leftFlow, { kind: 'probe', ...plan });
+    const leftShape = {
+      key: keyOf(leftKeys, kind !== 'inner' && kind !== 'first'),
+      values: leftValues,
+      isOrdered: true,
+    };
+    const input = exchanges.end(leftFlow, { kind: 'partition', shape: leftShape });
+    return flowFrom({ kind: 'partitioned join', input, ...plan }, { orderedBy: [] });
+  }
+}
+
+function nameOf(input: Input): string {
+  return input.kind === 'file' ? input.path : input.names.join(', ') || 'the input';
+}

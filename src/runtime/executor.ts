@@ -1,0 +1,220 @@
+// Runs a physical plan. Each pipeline's work comes from what the pipelines before it have left.
+import type { Run } from '../batch/runs.js';
+import { bytesOf, hashSlices, keySlices } from '../batch/slices.js';
+import { interleave } from '../input/waiting.js';
+import type { JoinSlice } from '../operators/join/partitioned.js';
+import { type Arrival, StreamJoin } from '../operators/join/streams.js';
+import type { Sealed } from '../operators/operator.js';
+import { WindowSource } from '../operators/windows/windows.js';
+import type { Pipeline, Source } from '../plan/physical/pipeline.js';
+import type { Built as BuiltSide } from '../plan/physical/planner.js';
+import { type Flow, type Order, type Orders, stepsOf, type Tick, type Upstream, type Work } from './flow.js';
+import type { PipelineSpec } from './messages.js';
+import { Scheduler, type Shared } from './scheduler.js';
+import type { Stop } from './signals.js';
+import type { Built } from './thread.js';
+
+type SourceOf<Kind> = Source & { readonly kind: Kind };
+
+export interface Execution extends Shared {
+  /** What each join's right side left, by the id of its pipeline. */
+  readonly rightSides: Map<string, readonly Sealed[]>;
+  scan(pipeline: Pipeline, scheduler: Scheduler, stop: Stop, outer: Stop): Flow;
+  /** The clock, less the time spent waiting for the reader of the output. */
+  readingTime(): number;
+  /** Called at each tick that reaches an aggregate which waits for the end. */
+  onWaiting?(aggregate: Pipeline): Promise<void>;
+}
+
+export function runsOf(sealed: readonly Sealed[]): Run[] {
+  return sealed.flatMap(({ runs }) => runs);
+}
+
+function countsRows({ sink, isSerial }: Pipeline): boolean {
+  return sink.kind === 'set' ? isSerial : sink.kind === 'aggregate' && sink.aggregate.window?.kind === 'count';
+}
+
+export class Executor {
+  /** Pipelines that someone else runs, by id. */
+  readonly given = new Map<string, Upstream>();
+  private readonly schedulers = new Map<string, Scheduler>();
+
+  constructor(private readonly execution: Execution) {}
+
+  private get mostBytes(): number {
+    return this.execution.pool.main.context.settings.limits.table;
+  }
+
+  private specOf(pipeline: Pipeline): PipelineSpec {
+    const probed = pipeline.steps.flatMap((step) => (step.kind === 'probe' ? [step.right.id] : []));
+    const pagesOf = (id: string) =>
+      runsOf(this.execution.rightSides.get(id) ?? []).map(({ holder, start, end }) => ({ holder, start, end }));
+    return { pipeline, broadcasts: Object.fromEntries(probed.map((id) => [id, pagesOf(id)])) };
+  }
+
+  built(pipeline: Pipeline): Built {
+    return this.execution.pool.main.define(this.specOf(pipeline));
+  }
+
+  private schedulerOf(pipeline: Pipeline): Scheduler {
+    const scheduler = this.schedulers.get(pipeline.id) ?? new Scheduler(this.specOf(pipeline), this.execution);
+    this.schedulers.set(pipeline.id, scheduler);
+    return scheduler;
+  }
+
+  upstream(pipeline: Pipeline): Upstream {
+    const seal = () => this.execution.pool.seal({ pipeline: pipeline.id });
+    return this.given.get(pipeline.id) ?? { flow: (stop) => this.flow(pipeline, stop), seal };
+  }
+
+  async *flow(pipeline: Pipeline, outer: Stop): Flow {
+    const { pool, scan } = this.execution;
+    const { chain } = this.built(pipeline);
+    if (pipeline.steps.some((step) => step.kind === 'limit' && step.count === 0)) return;
+    const scheduler = this.schedulerOf(pipeline);
+    const stop = outer.child();
+    scheduler.ticksAfterTasks = countsRows(pipeline);
+    if (pipeline.source.kind === 'scan') yield* scan(pipeline, scheduler, stop, outer);
+    else yield* scheduler.run(this.orders(pipeline, pipeline.source, stop), stop, outer);
+    if (pipeline.isSerial && chain.holdsRows) {
+      const steps = stepsOf((turn) => {
+        chain.isDone = false;
+        return chain.finish(turn);
+      });
+      yield* scheduler.run(steps, outer.child(), outer);
+    }
+    pool.reset(pipeline.id);
+  }
+
+  /** Reads a join's right side, and keeps it for the rest of the run. */
+  async build(pipeline: Pipeline, stop: Stop): Promise<BuiltSide> {
+    for await (const _ of this.flow(pipeline, stop));
+    const sealed = await this.upstream(pipeline).seal();
+    const runs = runsOf(sealed);
+    this.execution.rightSides.set(pipeline.id, sealed);
+    return { bytes: bytesOf(runs), rows: runs.reduce((sum, run) => sum + run.rows, 0) };
+  }
+
+  private async *orders(pipeline: Pipeline, source: Exclude<Source, { kind: 'scan' }>, stop: Stop): Orders {
+    if (source.kind === 'stream join') return yield* this.arrivals(pipeline, source, stop);
+    if (source.kind === 'windows') return yield* this.windows(pipeline, source, stop);
+    if (source.kind === 'rows') {
+      for (const input of source.inputs) {
+        for await (const item of stop.isSet ? [] : this.upstream(input).flow(stop))
+          yield item.kind === 'tick' ? item : { kind: 'work', work: item.page, time: item.time, isLocal: true };
+      }
+      return;
+    }
+    const upstream = this.upstream(source.input);
+    for await (const item of upstream.flow(stop)) {
+      if (item.kind !== 'tick') continue;
+      if ('isPerWindow' in source && source.isPerWindow) yield* this.drain(pipeline, upstream, stop);
+      if (source.kind === 'groups') await this.execution.onWaiting?.(source.input);
+      yield item;
+    }
+    yield* this.drain(pipeline, upstream, stop);
+  }
+
+  /** The work that reads all that a sink has gathered so far. */
+  private async *drain(pipeline: Pipeline, upstream: Upstream, stop: Stop): Orders {
+    const { source } = pipeline;
+    const sealed = await upstream.seal();
+    if (source.kind === 'groups') sealed.push(...(await this.addDistinct(source.input, sealed, stop)));
+    const runs = runsOf(sealed);
+    yield* this.worksOf(this.slicesOf(source, sealed), stop);
+    await this.schedulerOf(pipeline).idle();
+    this.execution.pool.release(runs);
+  }
+
+  private slicesOf(source: Source, sealed: readonly Sealed[]): Iterable<unknown> {
+    const runs = runsOf(sealed);
+    switch (source.kind) {
+      case 'sorted':
+        return keySlices(runs, this.mostBytes);
+      case 'description':
+        return [sealed.flatMap(({ summary }) => summary ?? [])];
+      case 'partitioned join': {
+        const most = (i: number) => Math.max(...sealed.map(({ bits }) => bits?.[i] ?? 0));
+        const right = runsOf(this.execution.rightSides.get(source.right.id) ?? []);
+        return hashSlices([runs, right], this.mostBytes).map(
+          (slice): JoinSlice => ({ ...slice, bits: [most(0), most(1)] }),
+        );
+      }
+      default: {
+        const hasOneRow = source.kind === 'groups' && source.aggregate.keys.length === 0 && !source.aggregate.window;
+        const standsIn = hasOneRow && source.aggregate.saves === undefined && runs.length === 0;
+        return standsIn ? [{ pages: [[]], low: 0, high: 0 }] : hashSlices([runs], this.mostBytes);
+      }
+    }
+  }
+
+  /** A lone slice is not worth a worker's compiling the pipeline. */
+  private *worksOf(slices: Iterable<unknown>, stop: Stop, isDistinct = false): Generator<Work> {
+    let held: Work | undefined;
+    for (const work of slices) {
+      if (held) yield { ...held, isLocal: false };
+      if (stop.isSet) return;
+      held = { kind: 'work', work, isDistinct, isLocal: !held };
+    }
+    if (held) yield held;
+  }
+
+  /** Counts each distinct value once: all threads' values are merged by hash, and added to their groups. */
+  private async addDistinct(aggregate: Pipeline, sealed: readonly Sealed[], stop: Stop): Promise<Sealed[]> {
+    const { pool } = this.execution;
+    const runs = sealed.flatMap(({ distinctRuns = [] }) => distinctRuns);
+    if (runs.length === 0) return [];
+    const works = this.worksOf(hashSlices([runs], this.mostBytes), stop, true);
+    this.built(aggregate);
+    for await (const _ of this.schedulerOf(aggregate).run(works, stop.child(), stop));
+    pool.release(runs);
+    return pool.seal({ pipeline: aggregate.id });
+  }
+
+  private async *windows(pipeline: Pipeline, { input, closesEarly }: SourceOf<'windows'>, stop: Stop): Orders {
+    const { pool, clock } = this.execution;
+    const { source, chain } = this.built(pipeline);
+    if (!(source instanceof WindowSource)) return;
+    const upstream = this.upstream(input);
+    let progress = -Infinity;
+    /** At the end, windows are emitted as the panes come, so that few are held. */
+    async function* take(time: number, mostBytes: number, isEnd: boolean): AsyncGenerator<Order> {
+      const sealed = await upstream.seal();
+      progress = Math.max(progress, ...sealed.map((one) => one.progress ?? -Infinity));
+      for (const slice of keySlices(runsOf(sealed), mostBytes)) {
+        if (stop.isSet || !(source instanceof WindowSource)) break;
+        const pane = source.take(slice, time);
+        if (isEnd) yield* stepsOf((turn) => source.emitBefore(pane, turn, chain.emit));
+      }
+      pool.release(runsOf(sealed));
+    }
+    for await (const item of upstream.flow(stop)) {
+      if (item.kind !== 'tick') continue;
+      if (closesEarly) {
+        yield* take(item.time, this.mostBytes, false);
+        yield* stepsOf((turn) => source.emitDue({ ...item, progress }, turn, chain.emit), item.time);
+      }
+      yield item;
+    }
+    yield* take(clock(), this.mostBytes, true);
+    yield* stepsOf((turn) => source.emitAll(turn, chain.emit));
+  }
+
+  private async *arrivals(pipeline: Pipeline, { input, right }: SourceOf<'stream join'>, stop: Stop): Orders {
+    const { source } = this.built(pipeline);
+    const rightStop = stop.child();
+    async function* sideOf(side: Arrival['side'], flow: Flow): AsyncGenerator<Omit<Arrival, 'time'> & { tick?: Tick }> {
+      for await (const item of flow)
+        yield item.kind === 'tick' ? { side: 'none', tick: item } : { side, rows: item.page };
+      yield { side };
+    }
+    const sides = [sideOf('left', this.flow(input, stop)), sideOf('right', this.flow(right, rightStop))];
+    let hasLeftEnded = false;
+    for await (const { side, rows, tick } of interleave(sides)) {
+      yield { kind: 'work', work: { side, rows, time: this.execution.readingTime() } satisfies Arrival, isLocal: true };
+      if (tick) yield tick;
+      hasLeftEnded ||= side === 'left' && !rows;
+      if (hasLeftEnded && source instanceof StreamJoin && !source.isWaiting) rightStop.set();
+    }
+  }
+}

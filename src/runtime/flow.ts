@@ -1,0 +1,80 @@
+// What passes between the pipelines of a run, on the main thread.
+import type { Turn } from '../batch/batch.js';
+import type { Page } from '../batch/runs.js';
+import type { Paced, Sealed } from '../operators/operator.js';
+import { readTemporary } from '../system/files.js';
+import type { TaskResult } from './messages.js';
+import type { Stop } from './signals.js';
+
+/** A moment at which windows may close. It passes through every pipeline, behind the rows that came before it. */
+export interface Tick {
+  readonly kind: 'tick';
+  readonly time: number;
+  /** Whether the rows so far came from a stream, and not from a file that was read before it. */
+  readonly isLive: boolean;
+}
+
+/** Some of a task's output. It lasts until the next item is asked for. */
+export interface Output {
+  readonly kind: 'output';
+  readonly page: Page;
+  readonly time: number;
+}
+
+export type Flow = AsyncGenerator<Output | Tick, void, void>;
+
+/** A pipeline, as the one that reads it sees it. */
+export interface Upstream {
+  /** Runs it. Once `stop` is set, the flow soon ends. */
+  flow(stop: Stop): Flow;
+  seal(): Promise<Sealed[]>;
+}
+
+export interface Work {
+  readonly kind: 'work';
+  /** For the pipeline's source, or a step. */
+  readonly work: unknown;
+  readonly isDistinct?: boolean;
+  /** It points to memory that is reused at once, so the main thread must run it. */
+  readonly isLocal?: boolean;
+  /** When its input arrived; by default, now. */
+  readonly time?: number;
+  /** Called in turn, after its output has been taken. */
+  finished?(result: TaskResult): void;
+}
+
+/** Something to do in turn, between tasks. */
+export interface Action {
+  readonly kind: 'action';
+  run(): void;
+}
+
+export type Order = Work | Action | Tick;
+
+export type Orders = AsyncGenerator<Order, void, void>;
+
+/** A task of the main thread for each stretch of some paced work. */
+export function* stepsOf(start: (turn: Turn) => Paced, time?: number): Generator<Work, void, void> {
+  let steps: Paced | undefined;
+  let hasMore = true;
+  const work = (turn: Turn) => {
+    steps ??= start(turn);
+    hasMore = !steps.next().done;
+  };
+  while (hasMore) {
+    hasMore = false;
+    yield { kind: 'work', work, isLocal: true, time };
+  }
+}
+
+/** The text that a flow writes. Each chunk lasts until the next is asked for. */
+export async function* chunksOf(flow: Flow): AsyncGenerator<Uint8Array> {
+  for await (const item of flow) {
+    if (item.kind === 'tick') continue;
+    const { holder, start, end } = item.page;
+    const bytes =
+      typeof holder === 'number' ? Buffer.allocUnsafe(end - start) : Buffer.from(holder, start, end - start);
+    if (typeof holder === 'number') readTemporary(holder, bytes, start);
+    yield bytes;
+  }
+}

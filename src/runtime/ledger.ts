@@ -1,0 +1,101 @@
+import { RunError } from '../core/errors.js';
+import type { Damage, Input } from '../input/piece.js';
+import { noFindings } from '../watch/findings.js';
+import { reportOf } from '../watch/report.js';
+import { MOST_REPORTED, type Tally } from './messages.js';
+
+export interface Observer {
+  /** Something was skipped or is in doubt, and the run goes on. */
+  warn?(message: string): void;
+  /** An input could not be read whole. The run goes on, and has failed. */
+  fail?(message: string): void;
+  /** With this, every line is checked, and each bad one is given as it was. */
+  badLine?(bytes: Uint8Array): void;
+}
+
+/** Counts what a run has read and reports its faults, in input order, which is where line numbers become known. */
+export class Ledger {
+  lines = 0;
+  events = 0;
+  matches = 0;
+  badLines = 0;
+  skipped = 0;
+  bytes = 0;
+  readonly failures: string[] = [];
+  readonly findings = noFindings();
+  /** Some input was not read to its end. */
+  hasStoppedEarly = false;
+  private readonly linesOf = new WeakMap<Input, number>();
+  private reports = 0;
+  private isShort = false;
+
+  constructor(
+    private readonly observer: Observer,
+    private readonly isStrict: boolean,
+  ) {}
+
+  linesBefore(input: Input): number {
+    return this.linesOf.get(input) ?? 0;
+  }
+
+  /** Throws at a bad line under `--strict`, unless the rows before it have settled the result. */
+  addResult(input: Input, bytes: number, result: Tally, matches: number, isSettled: boolean): void {
+    if (isSettled && this.isStrict && result.badLines > 0) return;
+    const before = this.linesBefore(input);
+    this.addLines(input, result.lines);
+    this.bytes += bytes;
+    this.events += result.events;
+    this.matches += matches;
+    this.badLines += result.badLines;
+    this.skipped += result.skipped;
+    if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
+    for (const { index, cause, isTooLong } of result.reported) this.report(input, before + index + 1, cause, isTooLong);
+    if (result.failure) this.fail(`${input.name}: ${result.failure}`);
+  }
+
+  addDamage(
+    input: Input,
+    { cause, line = this.linesBefore(input) + 1, lines, bytes, isTooLong = false }: Damage,
+  ): void {
+    this.addLines(input, lines);
+    this.badLines += lines;
+    if (bytes) this.observer.badLine?.(bytes);
+    if (cause) this.report(input, line, cause, isTooLong);
+  }
+
+  private addLines(input: Input, lines: number): void {
+    this.linesOf.set(input, this.linesBefore(input) + lines);
+    this.lines += lines;
+  }
+
+  // A line that is too long may be a good event, so losing it fails the run.
+  private report({ name, startsAt }: Input, line: number, cause: string, isTooLong: boolean): void {
+    const message = `${name}${startsAt ? ` (from byte ${startsAt})` : ''}:${line}: ${cause}`;
+    if (this.isStrict) throw new RunError(message);
+    const isShown = this.reports++ < MOST_REPORTED;
+    if (isTooLong && (isShown || !this.isShort)) this.fail(message);
+    else if (isShown) this.observer.warn?.(message);
+    this.isShort ||= isTooLong;
+  }
+
+  warn(message: string): void {
+    this.observer.warn?.(message);
+  }
+
+  fail(message: string): void {
+    if (this.failures.includes(message)) return;
+    this.failures.push(message);
+    this.observer.fail?.(message);
+  }
+
+  /** `isWhole` is false for a shard, which may rightly hold nothing but a bad line. */
+  close(isWhole: boolean): void {
+    const { failures, warnings } = reportOf(this.findings, { hasReadAll: isWhole && !this.hasStoppedEarly });
+    for (const warning of warnings.values()) this.observer.warn?.(warning);
+    for (const failure of failures.values()) this.fail(failure);
+    if (this.badLines === 0) return;
+    const count = `${this.skipped > 0 ? 'at least ' : ''}${this.badLines} bad ${this.badLines === 1 ? 'line' : 'lines'}`;
+    if (this.events === 0 && isWhole) this.fail(`skipped ${count}, and found no event`);
+    else this.observer.warn?.(`skipped ${count}`);
+  }
+}

@@ -1,0 +1,100 @@
+// What the main thread and its workers say to each other.
+import type { Turn } from '../batch/batch.js';
+import type { Settings } from '../batch/context.js';
+import type { Run } from '../batch/runs.js';
+import type { Envelope } from '../formats/envelope.js';
+import type { Input, Lines, Range } from '../input/piece.js';
+import type { Surroundings } from '../operators/chain.js';
+import type { Report, Sealed } from '../operators/operator.js';
+import type { Pipeline } from '../plan/physical/pipeline.js';
+import type { CodeSettings } from './backend.js';
+
+export interface ScanSettings {
+  readonly maxLine: number;
+  readonly anyPrefix: boolean;
+  readonly stopsAtBadLine: boolean;
+  readonly keepsBadLines: boolean;
+  /** How much is read into the kernel's memory at a time. */
+  readonly partBytes: number;
+}
+
+/** What a thread needs to know of a run before its first task. */
+export interface Job {
+  readonly settings: Settings;
+  readonly scan: ScanSettings;
+  readonly code: CodeSettings;
+  readonly zone?: string;
+}
+
+export interface PipelineSpec extends Pick<Surroundings, 'broadcasts'> {
+  readonly pipeline: Pipeline;
+}
+
+/** A scan's work. */
+export interface PieceWork {
+  readonly piece: (Range | Lines) & { readonly input: Input };
+  /** How many lines of this input came before. Only right when one thread runs every task. */
+  readonly linesBefore: number;
+}
+
+export interface Task {
+  readonly pipeline: string;
+  /** What the pipeline's source reads or, with `isDistinct`, a slice of its aggregate's distinct values. */
+  readonly work: unknown;
+  readonly isDistinct?: boolean;
+  readonly turn: Turn;
+  /** Empty, for the task's output. */
+  readonly output: Envelope;
+}
+
+export interface BadLine {
+  /** From 0, within the task. */
+  readonly index: number;
+  readonly cause: string;
+  readonly isTooLong: boolean;
+}
+
+/** What one task of a scan met. */
+export interface Tally {
+  lines: number;
+  events: number;
+  /** Lines that were not checked, for want of a needle. */
+  skipped: number;
+  badLines: number;
+  /** The first few of them, and all that were too long. */
+  readonly reported: BadLine[];
+  readonly badBytes: Uint8Array[];
+  /** Why the input could not be read. */
+  failure?: string;
+}
+
+export interface TaskResult extends Report {
+  readonly output: Envelope;
+  /** Further output, which was too much for an envelope. */
+  readonly overflow: Run[];
+  /** No later task is needed. */
+  isDone: boolean;
+  tally?: Tally;
+}
+
+export const MOST_REPORTED = 5;
+
+/** Asks for what a pipeline's sink has gathered or, in a set, what one query has. */
+export interface SealRequest {
+  readonly pipeline: string;
+  readonly query?: number;
+}
+
+export type ToWorker =
+  /** Always first. */
+  | { readonly kind: 'job'; readonly job: Job; readonly thread: number; readonly kernel: WebAssembly.Module }
+  | { readonly kind: 'define'; readonly spec: PipelineSpec }
+  | { readonly kind: 'task'; readonly task: Task }
+  | { readonly kind: 'seal'; readonly request: SealRequest }
+  | { readonly kind: 'reset'; readonly pipeline: string }
+  | { readonly kind: 'release'; readonly runs: readonly number[] };
+
+export type FromWorker =
+  | { readonly kind: 'ready' }
+  | { readonly kind: 'answer'; readonly answer: TaskResult | Sealed }
+  | { readonly kind: 'error'; readonly message: string; readonly hint?: string };

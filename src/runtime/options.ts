@@ -1,0 +1,68 @@
+import type { InputOptions } from '../input/inputs.js';
+import type { InputSpec } from '../input/open.js';
+import { availableCores } from '../system/machine.js';
+import type { CodeSettings } from './backend.js';
+import type { Observer } from './ledger.js';
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const DEFAULT_MAX_LINE = 256 * MIB;
+/** A slot holds a value's length in 29 bits, and V8 makes no longer string. */
+export const LARGEST_MAX_LINE = 500 * MIB;
+export const DEFAULT_LATENESS_MS = 10_000;
+/** More threads than this add memory but little speed: the main thread cannot feed them. */
+const MOST_DEFAULT_THREADS = 16;
+
+export function defaultThreads(): number {
+  return Math.min(availableCores(), MOST_DEFAULT_THREADS);
+}
+
+/** Sizes that change how fast a run is, and never its result. */
+export interface Tuning {
+  /** A task's share of a file, and of a stream. */
+  readonly rangeBytes: number;
+  readonly chunkBytes: number;
+  /** What is scanned at a time, which should stay in the processor's cache. */
+  readonly partBytes: number;
+  /** A worker is started for each such amount of input. At 0, all start at once and reading waits for them. */
+  readonly bytesPerWorker: number;
+  /** How often a stream's windows and joins look at the clock. */
+  readonly tickMs: number;
+}
+
+export const TUNING: Tuning = {
+  rangeBytes: 2 * MIB,
+  chunkBytes: 900 * KIB,
+  partBytes: 256 * KIB,
+  bytesPerWorker: 24 * MIB,
+  tickMs: 25,
+};
+
+export interface RunOptions extends InputOptions, Partial<CodeSettings> {
+  /** The inputs that the query knows by name. */
+  readonly sources?: ReadonlyMap<string, InputSpec>;
+  readonly threads?: number;
+  readonly strict?: boolean;
+  /** Checks every line, so that the counts are exact. */
+  readonly exactCounts?: boolean;
+  readonly maxLine?: number;
+  readonly seed?: number;
+  readonly latenessMs?: number;
+  readonly signal?: AbortSignal;
+  readonly observer?: RunObserver;
+  /** Epoch ms. */
+  readonly clock?: () => number;
+  readonly tuning?: Partial<Tuning>;
+  /** In bytes. Past it, groups, sorts and joins move to temporary files. */
+  readonly memory?: number;
+  /** For workers: the default zone that the query was planned in. */
+  readonly zone?: string;
+}
+
+export interface RunObserver extends Observer {
+  /** Called after each task, and on the clock while a stream runs. */
+  progress?(doneBytes: number, totalBytes: number | undefined): void;
+  /** While a stream runs, shown the rows that an aggregate would give if it ended now. */
+  preview?(rows: Uint8Array): void;
+}

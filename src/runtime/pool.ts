@@ -1,0 +1,98 @@
+import type { Run } from '../batch/runs.js';
+import type { Backend } from '../compile/compiler.js';
+import { Envelopes } from '../formats/envelope.js';
+import type { Sealed } from '../operators/operator.js';
+import type { Job, PipelineSpec, SealRequest, Task, TaskResult } from './messages.js';
+import { RemoteThread } from './remote-thread.js';
+import type { Signals } from './signals.js';
+import { Thread } from './thread.js';
+
+/** Enough that a worker stays busy while the main thread runs a task of its own. */
+export const TASKS_A_WORKER = 3;
+
+export interface Growth {
+  /** A worker is started for each such amount of input. At 0, all start at once and tasks wait for them. */
+  readonly bytesPerWorker: number;
+  mostWorkers(): number;
+}
+
+/** The threads of one run: the main one, and as many workers as its input is worth. */
+export class Pool {
+  readonly main: Thread;
+  readonly envelopes = new Envelopes();
+  private readonly workers: RemoteThread[] = [];
+
+  /** A pool that reads another's runs needs a `firstThread` that the other does not have. */
+  constructor(
+    private readonly job: Job,
+    backend: Backend,
+    readonly signals: Signals,
+    private readonly growth: Growth,
+    firstThread = 0,
+  ) {
+    this.main = new Thread(job, backend, firstThread);
+  }
+
+  get size(): number {
+    return this.workers.length;
+  }
+
+  get isHeldUp(): boolean {
+    return this.growth.bytesPerWorker === 0 && this.workers.some((worker) => !worker.isReady);
+  }
+
+  growFor(bytes: number): void {
+    const { workers, growth, signals } = this;
+    const worthwhile = growth.bytesPerWorker === 0 ? Infinity : Math.floor(bytes / growth.bytesPerWorker);
+    while (workers.length < worthwhile && workers.length < growth.mostWorkers())
+      workers.push(new RemoteThread(this.job, workers.length + 1, signals.ring, signals.fail));
+  }
+
+  /** The least busy worker, unless all are busy enough. */
+  freeWorker(): RemoteThread | undefined {
+    let best: RemoteThread | undefined;
+    for (const worker of this.workers)
+      if (worker.isReady && worker.load < (best?.load ?? TASKS_A_WORKER)) best = worker;
+    return best;
+  }
+
+  send(worker: RemoteThread, spec: PipelineSpec, task: Task, done: (result: TaskResult) => void): void {
+    if (!worker.pipelines.has(task.pipeline)) worker.tell({ kind: 'define', spec });
+    worker.pipelines.add(task.pipeline);
+    worker.ask({ kind: 'task', task }, done);
+  }
+
+  private running(pipeline: string): RemoteThread[] {
+    return this.workers.filter((worker) => worker.pipelines.has(pipeline));
+  }
+
+  /** What every thread has gathered from the tasks that have been started. */
+  async seal(request: SealRequest): Promise<Sealed[]> {
+    const workers = this.running(request.pipeline);
+    const all: Sealed[] = [];
+    for (const worker of workers) worker.ask({ kind: 'seal', request }, (sealed: Sealed) => all.push(sealed));
+    all.push(this.main.seal(request));
+    await this.signals.until(() => all.length > workers.length);
+    return all;
+  }
+
+  reset(pipeline: string): void {
+    for (const worker of this.running(pipeline)) worker.tell({ kind: 'reset', pipeline });
+    this.main.reset(pipeline);
+  }
+
+  /** No task may still be reading these. */
+  release(runs: readonly Run[]): void {
+    const idsOf = (thread: number) => runs.filter((run) => run.thread === thread).map((run) => run.id);
+    this.main.context.runs.release(idsOf(this.main.number));
+    for (const worker of this.workers) {
+      const ids = idsOf(worker.number);
+      if (ids.length > 0) worker.tell({ kind: 'release', runs: ids });
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.workers.splice(0).map((worker) => worker.close()));
+    this.main.context.runs.release();
+  }
+}

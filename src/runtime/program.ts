@@ -1,0 +1,35 @@
+// What a run can be asked to do, and the pipelines that do it.
+import { WHOLE_EVENT } from '../plan/columns.js';
+import type { Format, PackedSet, Pipeline, Sink } from '../plan/physical/pipeline.js';
+import { type Circumstances, type Planning, planPipelines } from '../plan/physical/planner.js';
+import type { QueryPlan } from '../plan/planner.js';
+import type { Scan, Tree } from '../plan/tree.js';
+import { scansOf } from '../plan/walk.js';
+
+export type Program =
+  | { readonly kind: 'query'; readonly plan: Tree & Partial<Pick<QueryPlan, 'catalog'>>; readonly format?: Format }
+  | { readonly kind: 'set'; readonly set: PackedSet }
+  | { readonly kind: 'describe'; readonly leavesOnly: boolean; readonly format?: Format };
+
+const NDJSON: Format = { kind: 'ndjson' };
+const INPUT: Scan = { kind: 'scan', source: { kind: 'named', names: [] }, needles: [], named: [] };
+
+/** Every event of the input, as it is. */
+export const ALL_EVENTS: Tree = { root: INPUT, columns: WHOLE_EVENT };
+
+export function scansOfProgram(program: Program): Scan[] {
+  return program.kind === 'query' ? scansOf(program.plan.root) : [INPUT];
+}
+
+function scanInto(sink: Sink, isSerial: boolean): Pipeline {
+  const source = { kind: 'scan', scan: INPUT, values: [], watched: [], tracksLines: false } as const;
+  return { id: 'scan', source, steps: [], sink, isSerial };
+}
+
+export function* planProgram(program: Program, circumstances: Circumstances): Planning<Pipeline> {
+  if (program.kind === 'query') return yield* planPipelines(program.plan, program.format ?? NDJSON, circumstances);
+  if (program.kind === 'set') return scanInto(program, program.set.isSerial);
+  const { leavesOnly, format = NDJSON } = program;
+  const source = { kind: 'description', input: scanInto({ kind: 'describe', leavesOnly }, false), leavesOnly } as const;
+  return { id: 'fields', source, steps: [], sink: { kind: 'output', columns: WHOLE_EVENT, format }, isSerial: true };
+}

@@ -1,0 +1,130 @@
+// The inputs of each scan in a query, and where each reports what it meets.
+import { RunError, UsageError } from '../core/errors.js';
+import { eachChunk } from '../input/chunks.js';
+import { Inputs } from '../input/inputs.js';
+import { type InputSpec, nameOf, openInput, statsOf } from '../input/open.js';
+import { identityOf } from '../plan/expression.js';
+import type { Scan, Source } from '../plan/tree.js';
+import { Heap } from '../scan/heap.js';
+import { TemporaryFile } from '../system/files.js';
+import { causeText } from '../system/system-error.js';
+import { Ledger } from './ledger.js';
+import type { RunOptions } from './options.js';
+import type { Signals } from './signals.js';
+import { readsInput, specsOf } from './sources.js';
+
+export interface ScanInputs {
+  readonly inputs: Inputs;
+  readonly ledger: Ledger;
+}
+
+/** A lookup is read whole and by its own format, whatever was asked for the main input. */
+const LOOKUP = { follow: false, format: undefined, tail: undefined };
+
+function canBeReread(spec: InputSpec): boolean {
+  const stats = statsOf(spec);
+  return spec.kind === 'rows' || (spec.kind === 'file' && (!stats || stats.isFile() || stats.isDirectory()));
+}
+
+export class Readings {
+  private readonly byScan = new Map<Scan, ScanInputs>();
+  private readonly copies: TemporaryFile[] = [];
+
+  /** `ledger` is that of the first scan, and hears of every scan's failures. */
+  constructor(
+    private readonly scans: readonly Scan[],
+    private readonly input: readonly InputSpec[],
+    private readonly options: RunOptions,
+    private readonly ledger: Ledger,
+  ) {}
+
+  get hasStream(): boolean {
+    return [...this.byScan.values()].some(({ inputs }) => inputs.hasStream);
+  }
+
+  /** Undefined if some input is a stream. */
+  get totalBytes(): number | undefined {
+    const total = [...this.byScan.values()].reduce((sum, { inputs }) => sum + (inputs.totalBytes ?? Number.NaN), 0);
+    return Number.isNaN(total) ? undefined : total;
+  }
+
+  isLive(source: Source): boolean {
+    return this.scans.some((scan) => identityOf(scan.source) === identityOf(source) && this.of(scan).inputs.hasStream);
+  }
+
+  of(scan: Scan): ScanInputs {
+    const found = this.byScan.get(scan);
+    if (!found) throw new TypeError('a scan has no inputs');
+    return found;
+  }
+
+  /** A pipe that the query reads twice is first copied to a temporary file. */
+  async open(signals: Signals, isInterrupted: () => boolean): Promise<void> {
+    const { scans, options } = this;
+    const lists = scans.map(({ source }) => specsOf(source, this.input, options.sources));
+    const copies = new Map<InputSpec, InputSpec>();
+    for (const spec of scans.length > 1 ? new Set(lists.flat()) : []) {
+      if (lists.filter((list) => list.includes(spec)).length === 1) continue;
+      if (options.follow)
+        throw new UsageError('the query reads its input twice, so it cannot follow it', 'leave --follow out');
+      if (!canBeReread(spec)) copies.set(spec, await this.copy(spec, signals, isInterrupted));
+    }
+    const seen = new Set<string>();
+    for (const [i, scan] of scans.entries()) {
+      const { source } = scan;
+      const isInput = readsInput(source, options.sources);
+      const name = isInput ? '' : identityOf(source);
+      const isMain = isInput || identityOf(source) === identityOf(scans[0].source);
+      const together = source.kind === 'named' && source.names.length > 1;
+      const own = { ...options, ...(!isMain && LOOKUP), together, shard: i === 0 ? options.shard : undefined };
+      const inputs = new Inputs(
+        lists[i].map((spec) => copies.get(spec) ?? spec),
+        own,
+      );
+      this.byScan.set(scan, { inputs, ledger: i === 0 ? this.ledger : this.ledgerOfOther(seen.has(name)) });
+      seen.add(name);
+    }
+  }
+
+  /** An input's bad lines are reported once, however often it is read. */
+  private ledgerOfOther(isRepeat: boolean): Ledger {
+    const { observer, strict = false } = this.options;
+    const fail = (message: string) => this.ledger.fail(message);
+    return new Ledger(isRepeat ? { fail } : { warn: observer?.warn, badLine: observer?.badLine, fail }, strict);
+  }
+
+  private async copy(spec: InputSpec, signals: Signals, isInterrupted: () => boolean): Promise<InputSpec> {
+    const file = new TemporaryFile();
+    this.copies.push(file);
+    let [hasEnded, close] = [false, () => {}];
+    const copyAll = async () => {
+      const opened = await openInput(spec, statsOf(spec), new Heap());
+      const chunks = opened.kind === 'chunks' ? opened.chunks : opened.chunksFrom(0);
+      close = () => chunks.close();
+      for await (const chunk of eachChunk(chunks)) if (!hasEnded) file.append(chunk);
+      hasEnded = true;
+    };
+    copyAll().then(signals.ring, (error) => {
+      if (!hasEnded) signals.fail(new RunError(`${nameOf(spec)}: ${causeText(error)}`));
+    });
+    try {
+      await signals.until(() => hasEnded || isInterrupted());
+    } finally {
+      hasEnded = true;
+      close();
+    }
+    return { kind: 'rows', descriptor: file.descriptor, size: file.length, copyOf: nameOf(spec) };
+  }
+
+  /** Gives the closing messages. `isWhole` is false for a shard. */
+  conclude(isWhole: boolean): void {
+    for (const { ledger } of this.byScan.values()) if (ledger !== this.ledger) ledger.close(true);
+    this.ledger.close(isWhole);
+  }
+
+  /** No thread may still be reading. */
+  close(): void {
+    for (const { inputs } of this.byScan.values()) inputs.close();
+    for (const file of this.copies) file.close();
+  }
+}

@@ -1,0 +1,190 @@
+import { limitsOf } from '../batch/context.js';
+import { randomSeed } from '../compile/sampling.js';
+import type { InputSpec } from '../input/open.js';
+import type { Report } from '../operators/operator.js';
+import { canPreview } from '../plan/streaming.js';
+import { availableMemory } from '../system/machine.js';
+import { mergeFindings } from '../watch/findings.js';
+import { backendFor } from './backend.js';
+import { type Execution, Executor } from './executor.js';
+import { chunksOf, type Flow } from './flow.js';
+import { Ledger } from './ledger.js';
+import { withMemoryExplained } from './memory.js';
+import type { Job } from './messages.js';
+import {
+  DEFAULT_LATENESS_MS,
+  DEFAULT_MAX_LINE,
+  defaultThreads,
+  type RunOptions,
+  TUNING,
+  type Tuning,
+} from './options.js';
+import { Pool } from './pool.js';
+import { Preview } from './preview.js';
+import { type Program, planProgram, scansOfProgram } from './program.js';
+import { Readings } from './readings.js';
+import { ScanDriver, type Scanning } from './scanning.js';
+import { setFlow } from './set-flow.js';
+import { Signals, Stop } from './signals.js';
+
+/** By default a run may use this part of the machine's memory. */
+const MEMORY_SHARE = 0.5;
+/** A thread's share for an input so small that asking the machine would take a noticeable part of the run. */
+const SMALL_INPUT_BYTES = 2 ** 20;
+const SMALL_SHARE = 128 * 2 ** 20;
+
+/** One program over some inputs, once. */
+export class Run {
+  readonly ledger: Ledger;
+  isInterrupted = false;
+  private readonly readings: Readings;
+  private readonly signals = new Signals();
+  private readonly clock: () => number;
+  private readonly tuning: Tuning;
+  private readonly pools: Pool[] = [];
+  private readonly repeats = new Map<string, Map<string, number>>();
+  /** How long the reader of the output has kept the run waiting. */
+  private blockedMs = 0;
+
+  /** `input` is what the query reads where it names no source that has an input of its own. */
+  constructor(
+    readonly program: Program,
+    input: readonly InputSpec[],
+    private readonly options: RunOptions,
+  ) {
+    this.ledger = new Ledger(options.observer ?? {}, options.strict ?? false);
+    this.readings = new Readings(scansOfProgram(program), input, options, this.ledger);
+    this.clock = options.clock ?? Date.now;
+    this.tuning = { ...TUNING, ...options.tuning };
+  }
+
+  /** Stops reading, so that the output ends with the result so far. */
+  interrupt(): void {
+    this.isInterrupted = true;
+    this.signals.ring();
+  }
+
+  /** The result, in chunks of whole rows. Each chunk lasts until the next is asked for. */
+  async *output(): AsyncGenerator<Uint8Array> {
+    const { signals, clock, readings } = this;
+    const { signal, shard } = this.options;
+    const abort = () => signals.fail(signal?.reason);
+    try {
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', abort);
+      await readings.open(signals, () => this.isInterrupted);
+      for await (const chunk of chunksOf(await this.start())) {
+        const before = clock();
+        yield chunk;
+        this.blockedMs += clock() - before;
+      }
+      signals.check();
+      this.reportRepeats();
+      readings.conclude(shard === undefined);
+    } catch (error) {
+      throw withMemoryExplained(error);
+    } finally {
+      signal?.removeEventListener('abort', abort);
+      signals.end();
+      await Promise.all(this.pools.map((pool) => pool.close()));
+      readings.close();
+    }
+  }
+
+  private threads(): number {
+    return this.options.threads ?? defaultThreads();
+  }
+
+  private job(): Job {
+    const { options, readings } = this;
+    const { observer, memory, codegen = true, dumpFolder, zone } = options;
+    const isSmall = memory === undefined && (readings.totalBytes ?? Infinity) < SMALL_INPUT_BYTES;
+    const settings = {
+      seed: options.seed ?? randomSeed(),
+      startedAt: this.clock(),
+      checksEveryLine: Boolean(options.strict || options.exactCounts || observer?.badLine),
+      hasStream: readings.hasStream,
+      latenessMs: options.latenessMs ?? DEFAULT_LATENESS_MS,
+      limits: limitsOf(isSmall ? SMALL_SHARE : (memory ?? MEMORY_SHARE * availableMemory()) / this.threads()),
+    };
+    const scan = {
+      maxLine: options.maxLine ?? DEFAULT_MAX_LINE,
+      anyPrefix: options.anyPrefix ?? false,
+      stopsAtBadLine: options.strict ?? false,
+      keepsBadLines: observer?.badLine !== undefined,
+      partBytes: this.tuning.partBytes,
+    };
+    return { settings, scan, code: { codegen, dumpFolder }, zone };
+  }
+
+  private newPool(job: Job, hasWorkers: boolean): Pool {
+    const backend = backendFor(job.code, (message) => hasWorkers && this.ledger.warn(message));
+    const growth = {
+      bytesPerWorker: this.tuning.bytesPerWorker,
+      mostWorkers: () => (hasWorkers ? this.threads() - 1 : 0),
+    };
+    const pool = new Pool(job, backend, this.signals, growth, -this.pools.length);
+    this.pools.push(pool);
+    return pool;
+  }
+
+  /** Reads the right sides of joins, and gives the flow of the last pipeline. */
+  private async start(): Promise<Flow> {
+    const { program, readings, clock, ledger } = this;
+    const { observer = {} } = this.options;
+    const job = this.job();
+    const pool = this.newPool(job, true);
+    const scanning: Scanning = {
+      pool,
+      clock,
+      observer,
+      tuning: this.tuning,
+      maxLine: job.scan.maxLine,
+      totalBytes: readings.totalBytes,
+      doneBytes: 0,
+      threads: () => this.threads(),
+      isInterrupted: () => this.isInterrupted,
+    };
+    let preview: Preview | undefined;
+    const execution: Execution = {
+      pool,
+      clock,
+      rightSides: new Map(),
+      note: (report) => this.note(report),
+      readingTime: () => clock() - this.blockedMs,
+      onWaiting: async (aggregate) => preview?.offer(aggregate, executor, scanning.doneBytes),
+      async *scan(pipeline, scheduler, stop, outer) {
+        if (pipeline.source.kind !== 'scan') return;
+        yield* new ScanDriver(pipeline, scheduler, readings.of(pipeline.source.scan), scanning).run(stop, outer);
+        ledger.hasStoppedEarly ||= stop.isSet || scanning.isInterrupted();
+      },
+    };
+    const executor = new Executor(execution);
+    const stop = new Stop(this.signals);
+    const { hasStream, limits } = job.settings;
+    const isLive = readings.isLive.bind(readings);
+    const planning = planProgram(program, { hasStream, isLive, broadcastBytes: limits.table });
+    let next = planning.next({ bytes: 0, rows: 0 });
+    while (!next.done) next = planning.next(await executor.build(next.value, stop));
+    const last = next.value;
+    if (program.kind === 'set') return setFlow(last, program.set, executor, pool, stop);
+    if (observer.preview && program.kind === 'query' && canPreview(program.plan))
+      preview = new Preview(last, execution, () => this.newPool(job, false), observer.preview);
+    return executor.flow(last, stop);
+  }
+
+  private note({ findings, repeats = [] }: Report): void {
+    mergeFindings(this.ledger.findings, findings);
+    for (const { source, part, count } of repeats)
+      this.repeats.set(source, (this.repeats.get(source) ?? new Map()).set(part, count));
+  }
+
+  private reportRepeats(): void {
+    for (const [source, parts] of this.repeats) {
+      const count = [...parts.values()].reduce((sum, own) => sum + own, 0);
+      this.ledger.warn(
+        `${source} has ${count} repeated ${count === 1 ? 'key' : 'keys'}; the first event with each key joins`,
+      );
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// Runs a pipeline that starts with a scan: cuts its input into tasks, and keeps its books.
+import type { Piece } from '../input/piece.js';
+import type { Pipeline } from '../plan/physical/pipeline.js';
+import type { Flow, Order, Orders, Tick } from './flow.js';
+import type { PieceWork } from './messages.js';
+import type { RunObserver, Tuning } from './options.js';
+import { type Pool, TASKS_A_WORKER } from './pool.js';
+import type { ScanInputs } from './readings.js';
+import type { Reading, Scheduler } from './scheduler.js';
+import type { Stop } from './signals.js';
+
+/** How many times the usual size a task may be. */
+const LARGE_TASK = 4;
+
+/** What the scans of a run share. */
+export interface Scanning {
+  readonly pool: Pool;
+  readonly clock: () => number;
+  readonly tuning: Tuning;
+  readonly observer: RunObserver;
+  readonly maxLine: number;
+  /** Of all scans: undefined if some input is a stream. */
+  readonly totalBytes: number | undefined;
+  doneBytes: number;
+  threads(): number;
+  isInterrupted(): boolean;
+}
+
+export class ScanDriver implements Reading {
+  ticksDue = 0;
+  private isLive = false;
+  private position = 0;
+  private givesFewRows = false;
+
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly scheduler: Scheduler,
+    private readonly own: ScanInputs,
+    private readonly shared: Scanning,
+  ) {}
+
+  isInterrupted(): boolean {
+    return this.shared.isInterrupted();
+  }
+
+  tick(): Tick {
+    const { observer, clock, doneBytes, totalBytes } = this.shared;
+    observer.progress?.(doneBytes, totalBytes);
+    return { kind: 'tick', time: clock(), isLive: this.isLive };
+  }
+
+  async *run(stop: Stop, outer: Stop): Flow {
+    const { pool, tuning, totalBytes } = this.shared;
+    const fire = () => {
+      this.ticksDue++;
+      pool.signals.ring();
+    };
+    const timer = pool.main.context.settings.hasStream ? setInterval(fire, tuning.tickMs).unref() : undefined;
+    const clear = () => clearInterval(timer);
+    pool.signals.onEnd(clear);
+    if (!this.pipeline.isSerial) pool.growFor(totalBytes ?? 0);
+    yield* this.scheduler.run(this.orders(stop), stop, outer, this);
+    clear();
+    this.own.inputs.close();
+  }
+
+  /** Tasks that give few rows can be larger, which saves messages, until threads must finish together. */
+  private rangeBytes(): number {
+    const { tuning, pool } = this.shared;
+    const share = Math.floor(
+      ((this.own.inputs.totalBytes ?? 0) - this.position) / (2 * TASKS_A_WORKER * (pool.size + 1)),
+    );
+    const most = (this.givesFewRows ? LARGE_TASK : 1) * tuning.rangeBytes;
+    return Math.min(most, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
+  }
+
+  /** While the threads keep up with a long stream, reading it is what takes the time, and messages slow that. */
+  private chunkBytes(): number {
+    const { chunkBytes, bytesPerWorker } = this.shared.tuning;
+    const isLong = this.position > 2 * bytesPerWorker;
+    return (isLong && this.scheduler.pending < TASKS_A_WORKER ? LARGE_TASK : 1) * chunkBytes;
+  }
+
+  private async *orders(stop: Stop): Orders {
+    const { pool, maxLine, threads } = this.shared;
+    const { source, sink } = this.pipeline;
+    const pieces = this.own.inputs.pieces({
+      rangeBytes: () => this.rangeBytes(),
+      chunkBytes: () => this.chunkBytes(),
+      heap: pool.main.context.heap,
+      envelopes: pool.envelopes,
+      maxLine,
+      tracksLines: sink.kind === 'set' ? sink.set.isSerial : source.kind === 'scan' && source.tracksLines,
+      atOnce: threads,
+    });
+    for await (const piece of pieces) yield this.orderOf(piece, stop);
+  }
+
+  private orderOf(piece: Piece, stop: Stop): Order {
+    const { ledger } = this.own;
+    const { name } = piece.input;
+    switch (piece.kind) {
+      case 'range':
+      case 'lines':
+        return this.workOf(piece, stop);
+      case 'damage':
+        return { kind: 'action', run: () => ledger.addDamage(piece.input, piece) };
+      case 'failure':
+        return { kind: 'action', run: () => ledger.fail(`${name}: ${piece.message}`) };
+      case 'note':
+        return { kind: 'action', run: () => ledger.warn(`${name}: ${piece.message}`) };
+      case 'close':
+        return { kind: 'action', run: piece.close };
+    }
+  }
+
+  private workOf(piece: PieceWork['piece'], stop: Stop): Order {
+    const { shared } = this;
+    const { pool, totalBytes } = shared;
+    const { ledger } = this.own;
+    const bytes = piece.kind === 'range' ? piece.end - piece.start : piece.envelope.length;
+    const isLast = this.position === 0 && bytes === this.own.inputs.totalBytes && shared.tuning.bytesPerWorker > 0;
+    this.position += bytes;
+    // A stream's size is unknown, and one that has come this far is likely to go on.
+    if (!this.pipeline.isSerial) pool.growFor(totalBytes === undefined ? 4 * this.position : this.position);
+    const work: PieceWork = {
+      piece,
+      // Read when the task starts, by when all before it have been counted.
+      get linesBefore() {
+        return ledger.linesBefore(piece.input);
+      },
+    };
+    return {
+      kind: 'work',
+      work,
+      isLocal: isLast,
+      finished: ({ output, tally, matches }) => {
+        if (piece.kind === 'lines') pool.envelopes.giveBack(piece.envelope);
+        this.givesFewRows = 16 * output.length < bytes;
+        this.isLive = piece.input.isLive;
+        if (tally) ledger.addResult(piece.input, bytes, tally, matches, stop.isSet);
+        shared.doneBytes += bytes;
+        shared.observer.progress?.(shared.doneBytes, totalBytes);
+      },
+    };
+  }
+}

@@ -1,0 +1,180 @@
+// Hands one pipeline's work to threads, and takes the results back in order.
+//
+// The main thread runs a task itself whenever no worker has room for it. Only so many tasks are under way, and none
+// is started while output is being taken, so a slow reader holds the input back.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Report } from '../operators/operator.js';
+import type { Flow, Order, Orders, Output, Tick, Work } from './flow.js';
+import { checkMemory } from './memory.js';
+import type { PipelineSpec, TaskResult } from './messages.js';
+import { type Pool, TASKS_A_WORKER } from './pool.js';
+import type { Stop } from './signals.js';
+
+const TASKS_BETWEEN_CHECKS = 8;
+/** A position has 32 bits for its task. A stream's many small tasks share numbers, so that they last for years. */
+const TASKS_A_NUMBER = 256;
+/** A busy scan would spend its time on ticks, each of which waits for every worker. */
+const TICKS_SKIPPED_WHEN_BUSY = 8;
+
+/** What the schedulers of a run share. */
+export interface Shared {
+  readonly pool: Pool;
+  readonly clock: () => number;
+  note(report: Report): void;
+}
+
+/** Of a scan: the ticks that it starts, and when it stops reading. */
+export interface Reading {
+  /** How often the timer has fired since the last tick. */
+  ticksDue: number;
+  tick(): Tick;
+  /** What has been read is still taken in. */
+  isInterrupted(): boolean;
+}
+
+/** Something that happens in order, once it is ready. */
+interface Turn {
+  readonly order: Order | { readonly kind: 'error'; readonly error: unknown };
+  readonly time?: number;
+  result?: TaskResult;
+}
+
+export class Scheduler {
+  /** For count windows, which close on rows and not on the clock. */
+  ticksAfterTasks = false;
+  private readonly turns: Turn[] = [];
+  private next: Turn['order'] | 'end' | undefined;
+  private pulling: Promise<void> | undefined;
+  private number = 0;
+  /** How many tasks of the main thread have had this number. */
+  private sharers = TASKS_A_NUMBER;
+  private tasks = 0;
+
+  constructor(
+    private readonly spec: PipelineSpec,
+    private readonly shared: Shared,
+  ) {}
+
+  get pending(): number {
+    return this.turns.length;
+  }
+
+  /** Sets `stop`, which `orders` must heed, when the pipeline wants no more rows. */
+  async *run(orders: Orders | Iterator<Order>, stop: Stop, outer: Stop, reading?: Reading): Flow {
+    const { turns } = this;
+    const { pool } = this.shared;
+    const { signals } = pool;
+    const { isSerial } = this.spec.pipeline;
+    while (!outer.isSet) {
+      signals.check();
+      const { next } = this;
+      const [first] = turns;
+      const isOver = next === 'end' || stop.isSet || reading?.isInterrupted();
+      // Rows after a tick must not reach a sink before its reader has had the tick.
+      const isHeld = !reading && turns.at(-1)?.order.kind === 'tick';
+      const room = isSerial ? 1 : pool.isHeldUp ? 0 : 2 * TASKS_A_WORKER * pool.size + 1;
+      if (!isOver && !isHeld && !next && !this.pulling) this.pull(orders);
+      if (first && (first.order.kind !== 'work' || first.result)) {
+        turns.shift();
+        if (first.result?.isDone) stop.set();
+        yield* this.take(first);
+        if (first.result?.isDone) break;
+      } else if (isOver) {
+        if (!first) break;
+        await signals.wait();
+      } else if (reading && reading.ticksDue >= (first ? TICKS_SKIPPED_WHEN_BUSY : 1)) {
+        reading.ticksDue = 0;
+        turns.push({ order: reading.tick() });
+      } else if (typeof next === 'object' && turns.length < room) {
+        this.next = undefined;
+        if (next.kind !== 'work') turns.push({ order: next });
+        // Workers' answers, timers and signals get their turn only between tasks.
+        else if (this.start(next, stop)) await this.pause(orders, stop);
+      } else {
+        await signals.wait();
+      }
+    }
+    await this.abandon(reading ? undefined : orders, stop);
+    this.next = undefined;
+  }
+
+  private pause(orders: Orders | Iterator<Order>, stop: Stop): Promise<void> {
+    if (!stop.isSet) this.pull(orders);
+    return nextTurn();
+  }
+
+  private pull(orders: Orders | Iterator<Order>): void {
+    const settle = (next: Scheduler['next']) => {
+      [this.next, this.pulling] = [next, undefined];
+      this.shared.pool.signals.ring();
+    };
+    this.pulling = Promise.resolve(orders.next()).then(
+      (next) => settle(next.done ? 'end' : next.value),
+      (error) => settle({ kind: 'error', error }),
+    );
+  }
+
+  /** Gives true if it kept this thread busy. */
+  private start(order: Work, stop: Stop): boolean {
+    const { pool, clock } = this.shared;
+    const { id, isSerial } = this.spec.pipeline;
+    const { work, isDistinct, isLocal, time = clock() } = order;
+    const worker = isSerial || isLocal ? undefined : pool.freeWorker();
+    if (worker || this.sharers >= TASKS_A_NUMBER || this.number < TASKS_A_NUMBER ** 2)
+      [this.number, this.sharers] = [this.number + 1, 0];
+    this.sharers += worker ? TASKS_A_NUMBER : 1;
+    const task = { pipeline: id, work, isDistinct, turn: { number: this.number, time }, output: pool.envelopes.take() };
+    const turn: Turn = { order, time };
+    this.turns.push(turn);
+    if (worker) {
+      pool.send(worker, this.spec, task, (result) => {
+        turn.result = result;
+      });
+      return false;
+    }
+    turn.result = pool.main.run(task);
+    if (turn.result.isDone) stop.set();
+    if (isSerial && ++this.tasks % TASKS_BETWEEN_CHECKS === 0) checkMemory();
+    return true;
+  }
+
+  private *take({ order, result, time = 0 }: Turn): Generator<Output | Tick> {
+    if (order.kind === 'error') throw order.error;
+    if (order.kind === 'action') order.run();
+    if (order.kind === 'tick') yield order;
+    if (order.kind !== 'work' || !result) return;
+    const { buffer, length } = result.output;
+    if (length > 0) yield { kind: 'output', page: { holder: buffer, start: 0, end: length }, time };
+    for (const page of result.overflow) yield { kind: 'output', page, time };
+    this.recycle(result);
+    this.shared.note(result);
+    order.finished?.(result);
+    if (this.ticksAfterTasks) yield { kind: 'tick', time, isLive: false };
+  }
+
+  private recycle({ output, overflow }: TaskResult): void {
+    const { pool } = this.shared;
+    pool.envelopes.giveBack(output);
+    if (overflow.length > 0) pool.release(overflow);
+  }
+
+  /** Resolves once no worker has a task of this pipeline. */
+  idle(): Promise<void> {
+    return this.shared.pool.signals.until(() =>
+      this.turns.every(({ order, result }) => order.kind !== 'work' || result),
+    );
+  }
+
+  /** Waits out the tasks under way, and lets the pipelines that feed this one wind up. */
+  private async abandon(orders: Orders | Iterator<Order> | undefined, stop: Stop): Promise<void> {
+    const { turns } = this;
+    if (this.next === 'end' && turns.length === 0) return;
+    if (orders) stop.set();
+    await this.idle();
+    for (const { result } of turns.splice(0)) if (result) this.recycle(result);
+    while (orders && this.next !== 'end') {
+      if (!this.pulling) this.pull(orders);
+      await this.pulling;
+    }
+  }
+}

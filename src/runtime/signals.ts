@@ -1,0 +1,53 @@
+import { Bell } from '../input/waiting.js';
+
+/** What wakes the parts of a run that are waiting, and ends them all at a failure. */
+export class Signals extends Bell {
+  private failure: { readonly error: unknown } | undefined;
+  private readonly undos: (() => void)[] = [];
+
+  readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+    this.ring();
+  };
+
+  /** For what must be undone even if the run fails or its output is dropped. */
+  onEnd(undo: () => void): void {
+    this.undos.push(undo);
+  }
+
+  end(): void {
+    this.fail(new Error('the run has ended'));
+    for (const undo of this.undos.splice(0)) undo();
+  }
+
+  check(): void {
+    if (this.failure) throw this.failure.error;
+  }
+
+  async until(holds: () => boolean): Promise<void> {
+    for (this.check(); !holds(); this.check()) await this.wait();
+  }
+}
+
+/** Tells a pipeline, and all that feed it, that no more rows are wanted. */
+export class Stop {
+  private isOwnSet = false;
+
+  constructor(
+    private readonly bell: Bell,
+    private readonly parent?: Stop,
+  ) {}
+
+  get isSet(): boolean {
+    return this.isOwnSet || (this.parent?.isSet ?? false);
+  }
+
+  set(): void {
+    this.isOwnSet = true;
+    this.bell.ring();
+  }
+
+  child(): Stop {
+    return new Stop(this.bell, this);
+  }
+}

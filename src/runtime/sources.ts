@@ -1,0 +1,55 @@
+// Which inputs the names in a query stand for.
+import { didYouMean, UsageError } from '../core/errors.js';
+import type { InputSpec } from '../input/open.js';
+import type { Source, Tree } from '../plan/tree.js';
+import { scansOf } from '../plan/walk.js';
+
+type Sources = ReadonlyMap<string, InputSpec>;
+
+/** Mantis's name for the input. */
+const INPUT_NAME = 'stream';
+
+/** Whether a source is, or includes, the command's own input: it has no name, or one without an input of its own. */
+export function readsInput(source: Source, sources: Sources | undefined): boolean {
+  return source.kind === 'named' && (source.names.length === 0 || source.names.some((name) => !sources?.has(name)));
+}
+
+export function specsOf(source: Source, input: readonly InputSpec[], sources: Sources | undefined): InputSpec[] {
+  if (source.kind === 'file') return [{ kind: 'file', path: source.path }];
+  if (source.names.length === 0) return [...input];
+  return [...new Set(source.names.flatMap((name) => sources?.get(name) ?? input))];
+}
+
+/**
+ * The query's own input: `given` or, if no file was given, `fallback`; none if it reads only what it names. Throws
+ * if a name has no input, or an input would not be read.
+ */
+export function inputsOf(
+  { root }: Tree,
+  given: readonly InputSpec[],
+  fallback: readonly InputSpec[],
+  sources: Sources,
+): InputSpec[] {
+  const read = scansOf(root).map(({ source }) => source);
+  const namesOf = (source: Source | undefined) => (source?.kind === 'named' ? source.names : []);
+  const names = read.flatMap(namesOf);
+  const first = read.find((source) => readsInput(source, sources));
+  const unbound = names.filter((name) => !sources.has(name));
+  const missing = unbound.find((name) => name !== INPUT_NAME && !namesOf(first).includes(name));
+  const unused = [...sources.keys()].find((name) => !names.includes(name));
+  const couldBeMeant =
+    missing !== undefined || namesOf(read[0]).length === 0 || (unbound.length > 0 && given.length === 0);
+  if (unused !== undefined && couldBeMeant) {
+    const hint = didYouMean(unused, names) ?? `name it in the query: from ${unused}`;
+    throw new UsageError(`the query does not read the source '${unused}'`, hint);
+  }
+  if (missing !== undefined)
+    throw new UsageError(`the source '${missing}' has no input`, `give it with --source ${missing}=FILE`);
+  if (!first && given.length > 0) {
+    throw new UsageError(
+      'every source of the query has its own input, so the files would not be read',
+      'give from a name without a --source',
+    );
+  }
+  return !first ? [] : given.length > 0 ? [...given] : [...fallback];
+}

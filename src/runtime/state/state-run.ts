@@ -1,0 +1,107 @@
+// `--emit-state` and `--merge`: runs whose output, or input, is a state.
+import { RunError } from '../../core/errors.js';
+import type { InputSpec } from '../../input/open.js';
+import { linesOf } from '../../output/standard.js';
+import type { Parameters } from '../../plan/lower.js';
+import type { Format } from '../../plan/physical/pipeline.js';
+import type { QueryPlan } from '../../plan/planner.js';
+import { checkSplittable, type IsLookup, splitTree } from '../../plan/states.js';
+import { scansOf } from '../../plan/walk.js';
+import { TemporaryFile } from '../../system/files.js';
+import { LARGEST_MAX_LINE, type RunOptions } from '../options.js';
+import { Run } from '../run.js';
+import { readsInput, specsOf } from '../sources.js';
+import { coverageOf, shardablePaths } from './coverage.js';
+import { fingerprintOf, StateWriter } from './format.js';
+import { StateReader } from './reader.js';
+
+/** In a row, a saved group stands between this and a closing brace. */
+const GROUP_OPENING = '{"group":';
+
+export interface StateRequest {
+  readonly query: string;
+  readonly params: Parameters;
+  readonly plan: QueryPlan;
+  /** Of the final rows. */
+  readonly format?: Format;
+  readonly emits: boolean;
+  readonly merges: boolean;
+}
+
+export interface StateRun {
+  readonly run: Run;
+  output(): AsyncGenerator<Uint8Array>;
+}
+
+function lookupTest({ root }: QueryPlan, { sources }: RunOptions): IsLookup {
+  const main = JSON.stringify(scansOf(root)[0].source);
+  return (source) => JSON.stringify(source) !== main && !readsInput(source, sources);
+}
+
+export function checkShardable(plans: readonly QueryPlan[], specs: readonly InputSpec[], options: RunOptions): void {
+  shardablePaths(specs);
+  for (const plan of plans) checkSplittable(plan, lookupTest(plan, options));
+}
+
+export function startStateRun(request: StateRequest, input: readonly InputSpec[], options: RunOptions): StateRun {
+  const { query, params, plan, emits, merges } = request;
+  const { holds, emit, remerge, merge, catalog } = splitTree(plan, lookupTest(plan, options));
+  const identity = { fingerprint: fingerprintOf(query, params), holds };
+  const sharded = specsOf(scansOf(plan.root)[0].source, input, options.sources);
+  const ownShards = options.shard ? [coverageOf(sharded, options.shard)] : [];
+  const rowOf = (entry: string) => (holds === 'groups' ? `${GROUP_OPENING}${entry}}\n` : `${entry.slice(1, -1)}\n`);
+  const entryOf = (row: string) => (holds === 'groups' ? row.slice(GROUP_OPENING.length, -1) : `[${row}]`);
+
+  // No row may come out before every state is known to be whole, so the entries wait in a file.
+  const spool = merges ? new TemporaryFile() : undefined;
+  const reader =
+    spool && new StateReader(identity, (lines) => spool.append(Buffer.from(lines.map(rowOf).join(''), 'latin1')));
+  const tree = !merges ? emit : emits ? remerge : merge;
+  const run = new Run(
+    {
+      kind: 'query',
+      plan: { ...tree, catalog: merges ? undefined : catalog },
+      format: emits ? undefined : request.format,
+    },
+    spool ? [spooledRows(spool)] : input,
+    spool ? { ...options, tail: undefined, follow: false, maxLine: LARGEST_MAX_LINE, strict: true } : options,
+  );
+
+  async function* rows(): AsyncGenerator<Uint8Array> {
+    await reader?.read(input);
+    if (reader && !emits) checkWhole(reader, run);
+    yield* run.output();
+    spool?.close();
+  }
+
+  async function* state(): AsyncGenerator<Uint8Array> {
+    const writer = new StateWriter();
+    // Written before any work, so that a run that dies leaves a cut-off state among the others, and not nothing.
+    yield writer.header({ ...identity, query });
+    for await (const chunk of rows()) yield writer.entries(linesOf(chunk, 'latin1').map(entryOf));
+    // A state without its end is refused by every merge.
+    if (run.ledger.failures.length > 0 || run.isInterrupted) return;
+    const { events, badLines } = reader ?? run.ledger;
+    yield writer.end({ events, bad_lines: badLines, shards: reader?.coverage.all ?? ownShards });
+  }
+  return { run, output: emits ? state : rows };
+}
+
+function checkWhole(reader: StateReader, { ledger }: Run): void {
+  reader.coverage.checkComplete();
+  if (reader.badLines === 0) return;
+  const badLines = `${reader.badLines} bad ${reader.badLines === 1 ? 'line' : 'lines'}`;
+  if (reader.events === 0) throw new RunError(`the states were made from ${badLines} and no event`);
+  ledger.warn(`the states were made with at least ${badLines} skipped`);
+}
+
+/** The file is filled after the run is made, and before the run opens it. */
+function spooledRows(file: TemporaryFile): InputSpec {
+  return {
+    kind: 'rows',
+    descriptor: file.descriptor,
+    get size() {
+      return file.length;
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import type { Turn } from '../batch/batch.js';
+import { Context } from '../batch/context.js';
+import type { Layout } from '../batch/layout.js';
+import { RowDecoder } from '../batch/rows.js';
+import type { HashSlice } from '../batch/slices.js';
+import type { Backend } from '../compile/compiler.js';
+import { appendTo } from '../formats/envelope.js';
+import { GroupSource } from '../operators/aggregate/final.js';
+import { AggregateSink } from '../operators/aggregate/partial.js';
+import { Chain, sinkOf } from '../operators/chain.js';
+import { DescriptionSource } from '../operators/describe/description.js';
+import { UniqueSource } from '../operators/distinct.js';
+import { GatheredSource } from '../operators/gather.js';
+import { PartitionedJoin } from '../operators/join/partitioned.js';
+import { StreamJoin } from '../operators/join/streams.js';
+import type { Sealed, Source, TaskOutput } from '../operators/operator.js';
+import { Scan } from '../operators/scan.js';
+import { SetSink } from '../operators/sets/set.js';
+import { SortedSource } from '../operators/sort.js';
+import { WindowSource } from '../operators/windows/windows.js';
+import type { Pipeline } from '../plan/physical/pipeline.js';
+import type { Job, PipelineSpec, SealRequest, Task, TaskResult } from './messages.js';
+import { PieceSource } from './piece-source.js';
+
+/** A pipeline as one thread runs it. */
+export interface Built {
+  /** One without `read` is driven by steps. */
+  readonly source: Partial<Source<unknown>> & { readonly layout: Layout };
+  readonly chain: Chain;
+}
+
+/** Work that only the main thread can be given. */
+export type Step = (turn: Turn) => void;
+
+/** One thread's share of a run. The main thread and the workers each have one. */
+export class Thread implements TaskOutput {
+  readonly context: Context;
+  private readonly pipelines = new Map<string, Built>();
+  private result!: TaskResult;
+
+  constructor(
+    private readonly job: Job,
+    backend: Backend,
+    readonly number: number,
+  ) {
+    this.context = new Context(backend, job.settings, number);
+  }
+
+  define({ pipeline, broadcasts }: PipelineSpec): Built {
+    const { id, steps, sink } = pipeline;
+    const known = this.pipelines.get(id);
+    if (known) return known;
+    const source = this.sourceOf(pipeline);
+    const places = source instanceof PieceSource ? source.scan.places : undefined;
+    const makeSink = (input: Layout) =>
+      sink.kind === 'set' ? new SetSink(input, sink.set, this, places) : sinkOf(sink, input, this);
+    const built = {
+      source,
+      chain: new Chain(source.layout, steps, makeSink, { id, output: this, places, broadcasts }),
+    };
+    this.pipelines.set(id, built);
+    return built;
+  }
+
+  private sourceOf({ id, source }: Pipeline): Built['source'] {
+    const { context } = this;
+    switch (source.kind) {
+      case 'scan':
+        return new PieceSource(new Scan(context, source, id), this.job.scan);
+      case 'rows':
+        return new GatheredSource(context, source.values);
+      case 'sorted':
+        return new SortedSource(new RowDecoder(context, source.values));
+      case 'unique':
+        return new UniqueSource(context, source.values);
+      case 'groups':
+        return new GroupSource(context, source);
+      case 'windows':
+        return new WindowSource(context, source);
+      case 'partitioned join':
+        return new PartitionedJoin(context, source);
+      case 'stream join':
+        return new StreamJoin(context, source);
+      case 'description':
+        return new DescriptionSource(context, source.leavesOnly);
+    }
+  }
+
+  private built(pipeline: string): Built {
+    const built = this.pipelines.get(pipeline);
+    if (!built) throw new TypeError(`pipeline ${pipeline} is not defined`);
+    return built;
+  }
+
+  run({ pipeline, work, isDistinct, turn, output }: Task): TaskResult {
+    const { source, chain } = this.built(pipeline);
+    const result: TaskResult = { output, overflow: [], matches: 0, isDone: false };
+    this.result = result;
+    this.context.time = turn.time;
+    if (typeof work === 'function') work(turn);
+    else if (isDistinct && chain.sink instanceof AggregateSink) chain.sink.addDistinct(work as HashSlice);
+    else source.read?.(work, turn, chain.emit);
+    source.report?.(result);
+    chain.report(result);
+    result.isDone = chain.isDone;
+    return result;
+  }
+
+  write(start: number, end: number): void {
+    const { output, overflow } = this.result;
+    const { heap, runs, settings } = this.context;
+    if (output.length < settings.limits.run) appendTo(output, heap.bytes.subarray(start, end));
+    else overflow.push(runs.copied(start, end));
+  }
+
+  seal({ pipeline, query }: SealRequest): Sealed {
+    const { source, chain } = this.built(pipeline);
+    if (chain.sink instanceof SetSink && query !== undefined) return chain.sink.sealMember(query);
+    const sealed = chain.sink.seal?.() ?? { runs: [] };
+    if (!(source instanceof PieceSource)) return sealed;
+    return { ...sealed, progress: Math.max(sealed.progress ?? -Infinity, source.scan.progress) };
+  }
+
+  reset(pipeline: string): void {
+    const { source, chain } = this.built(pipeline);
+    source.reset?.();
+    chain.reset();
+  }
+}

@@ -1,0 +1,51 @@
+// The entry point of a worker thread.
+import { parentPort } from 'node:worker_threads';
+import { setDefaultZone } from '../core/default-zone.js';
+import { MqlError } from '../core/errors.js';
+import { kernelModule } from '../scan/heap.js';
+import { backendFor } from './backend.js';
+import { withMemoryExplained } from './memory.js';
+import type { FromWorker, ToWorker } from './messages.js';
+import { Thread } from './thread.js';
+
+let thread: Thread;
+
+function handle(message: ToWorker): FromWorker | undefined {
+  switch (message.kind) {
+    case 'job': {
+      const { job, kernel } = message;
+      kernelModule(kernel);
+      setDefaultZone(job.zone);
+      // The main thread compiles the same code, and gives any warning.
+      const backend = backendFor(job.code, () => {});
+      thread = new Thread(job, backend, message.thread);
+      return { kind: 'ready' };
+    }
+    case 'task':
+      return { kind: 'answer', answer: thread.run(message.task) };
+    case 'seal':
+      return { kind: 'answer', answer: thread.seal(message.request) };
+    case 'define':
+      return void thread.define(message.spec);
+    case 'reset':
+      return void thread.reset(message.pipeline);
+    case 'release':
+      return void thread.context.runs.release(message.runs);
+  }
+}
+
+function onMessage(message: ToWorker): void {
+  try {
+    const reply = handle(message);
+    if (reply) parentPort?.postMessage(reply);
+  } catch (caught) {
+    // A WebAssembly error loses its class on the way to the main thread.
+    const error = withMemoryExplained(caught);
+    if (!(error instanceof MqlError)) throw error;
+    parentPort?.postMessage({ kind: 'error', message: error.message, hint: error.hint } satisfies FromWorker);
+    // Its answers would be out of step from here on.
+    parentPort?.off('message', onMessage);
+  }
+}
+
+parentPort?.on('message', onMessage);

@@ -1,0 +1,58 @@
+/** The exports of kernel/engine.ts. `records` and `rows` are lists of addresses; a 64-bit position is a bigint. */
+export interface EngineKernel {
+  closeSlot(arena: number, offset: number, slot: number): void;
+  fillNumberSlot(arena: number, slot: number, number: number): number;
+  respellSlot(arena: number, slot: number): void;
+  spreadSlots(from: number, fromSlots: number, to: number, toSlots: number, count: number, step: number): void;
+  emptyArena(arena: number): void;
+
+  writeRows(buffer: number, format: number, records: number, count: number, stamp: number): number;
+  readRows(cursor: number, slots: number, record: number, recordBytes: number, capacity: number): number;
+  readRowsAt(rows: number, count: number, slots: number, record: number, recordBytes: number): number;
+  copyRowsAt(rows: number, count: number, to: number): number;
+  countRows(start: number, end: number): number;
+  sortRows(start: number, count: number, keyBytes: number): number;
+  firstRowFrom(start: number, end: number, bound: number, length: number, keyBytes: number): number;
+  partitionRows(start: number, end: number, to: number, sizes: number): void;
+  keepHashes(start: number, end: number, low: number, high: number): number;
+
+  newRowTable(): number;
+  clearRowTable(table: number, expected: number): void;
+  keepFirstRows(table: number, start: number, end: number): void;
+  dropKnownRows(table: number, start: number, end: number): number;
+
+  indexPartners(table: number, count: number): number;
+  findPartners(probe: number, table: number, records: number, count: number): void;
+  nextPairs(probe: number, records: number, count: number, pair: number, step: number, capacity: number): number;
+  markMatched(row: number): void;
+  readUnmatched(probe: number, row: number, pair: number): number;
+  arePartners(a: number, b: number): number;
+  readJoinRow(row: number, slots: number, record: number): void;
+
+  stateBytes(kind: number): number;
+  findGroups(groups: number, keys: number, records: number, count: number, stamp: number): number;
+  aimElement(index: number, row: number, stamp: number): void;
+  addBatch(groups: number, accumulator: number, records: number, count: number): void;
+  addDistinctRows(groups: number, start: number, end: number): void;
+  addValue(table: number, kind: number, state: number, value: number, second: number, position: bigint): void;
+  mergeState(table: number, kind: number, state: number, from: number): void;
+  raiseRegister(table: number, state: number, entry: number): void;
+  addToQuantileSketch(table: number, state: number, number: number, count: number): void;
+  sendGroups(groups: number, buffer: number): void;
+  mergeGroups(groups: number, start: number, end: number): void;
+  takePane(start: number, end: number, buffer: number): number;
+  paneAt(key: number): number;
+  readGroups(cursor: number, keys: number, record: number, recordBytes: number, capacity: number): number;
+  readGroupsAt(rows: number, count: number, keys: number, record: number, recordBytes: number): void;
+  readPick(kind: number, state: number, slot: number, wantsRank: number): void;
+  appendList(buffer: number, state: number, keepsSpelling: number): void;
+}
+
+/** What the kernel asks of JavaScript; kernel/host.ts describes each. */
+export interface OddValues {
+  appendOddCanonical(buffer: number, slot: number): void;
+  appendOddResult(buffer: number, slot: number): void;
+  appendOddSortKey(buffer: number, slot: number, descending: number): void;
+  appendSpelledNumber(buffer: number, slot: number): boolean;
+  oddDouble(slot: number): number;
+}
