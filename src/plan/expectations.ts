@@ -3,7 +3,7 @@
 import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { STATEFUL } from '../functions/stateful.js';
 import { entryOf } from '../functions/table.js';
-import { type Expr, type Field, identityOf, type Loop, partsOf } from './expression.js';
+import { type Expr, type Field, identityOf, isEventField, type Loop, partsOf } from './expression.js';
 import { CHOICES, type Need, needing, needsWithin } from './needs.js';
 import { exprText } from './print.js';
 import { membership } from './rules.js';
@@ -93,23 +93,22 @@ function writtenName(subject: Expr, loops: readonly Loop[], nameOf: (expr: Expr)
   );
 }
 
+/** A field's place in a condition says what may have been meant by it. */
 function presences(named: readonly Field[], conditions: readonly Expr[]): Need[] {
+  const present = (subject: Expr | undefined, standsAs?: 'text' | 'condition'): Need[] =>
+    subject && (standsAs === undefined || (isEventField(subject) && subject.path.length > 0))
+      ? [{ subject, loops: [], check: { kind: 'present', standsAs } }]
+      : [];
   const calls = conditions.flatMap((condition) => partsOf(condition)).filter((part) => part.kind === 'call');
-  const compared = calls.filter(
-    ({ name, args }) => WANTS_TEXT.test(name) && args[0].kind !== 'constant' && args[1]?.kind === 'field',
-  );
-  const asText = new Set(compared.map(({ args }) => identityOf(args[1])));
-  const alone = conditions.flatMap((test) =>
-    test.kind === 'call' && test.name === 'truthy' ? [identityOf(test.args[0])] : [],
-  );
-  return named.map((subject) => {
-    const standsAs = asText.has(identityOf(subject))
-      ? 'text'
-      : alone.includes(identityOf(subject))
-        ? 'condition'
-        : undefined;
-    return { subject, loops: [], check: { kind: 'present', standsAs } };
-  });
+  return [
+    ...calls.flatMap(({ name, args }) =>
+      WANTS_TEXT.test(name) && args[0].kind !== 'constant' ? present(args[1], 'text') : [],
+    ),
+    ...conditions.flatMap((test) =>
+      test.kind === 'call' && test.name === 'truthy' ? present(test.args[0], 'condition') : [],
+    ),
+    ...named.flatMap((field) => present(field)),
+  ];
 }
 
 /** Only of the tests that would let more events through if they held more often. */

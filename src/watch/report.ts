@@ -83,7 +83,10 @@ export function reportOf({ tallies, sample }: Findings, { hasReadAll }: { readon
       report.failures.set(key, `not answered, since no value was usable: ${problem}`);
     else if (problem) report.warnings.set(key, problem);
     const hint = hintOf(tally, hasReadAll, pathsOnce);
-    if (hint) report.hints.set(`${tally.expectation.check.kind} ${tally.expectation.name}`, hint);
+    const { check, name } = tally.expectation;
+    const topic = `${check.kind} ${name}`;
+    const knowsMore = check.kind === 'present' && check.standsAs !== undefined;
+    if (hint && (knowsMore || !report.hints.has(topic))) report.hints.set(topic, hint);
   }
   return { ...report, caseHint: [...tallies.values()].map(caseHintOf).find(Boolean) };
 }
