@@ -2,8 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { UsageError } from '../core/errors.js';
+import { filesUnder, standsForFiles } from '../input/files/operands.js';
 import { statsOf } from '../input/open.js';
-import { filesUnder, standsForFiles } from '../input/operands.js';
 
 const FIELD_NAME = /^[\p{L}_@$][\p{L}\p{N}_@$:-]*$/u;
 const QUERY_SIGNS = /[\s'"`=<>()]/;

@@ -2,12 +2,12 @@ import type { Stats } from 'node:fs';
 import type { Format, SplitSettings } from '../formats/format.js';
 import { Joiner } from '../formats/lines/joiner.js';
 import { causeText } from '../system/system-error.js';
-import { followFile } from './follow.js';
-import type { Source } from './framer.js';
+import { followFile } from './follow/follow.js';
 import { LastEvents } from './last-events.js';
 import { type InputSpec, type Opened, type OpenFile, openInput } from './open.js';
 import type { Input, Piece } from './piece.js';
-import { streamPieces, unfinishedLines } from './stream-pieces.js';
+import type { Source } from './streams/framer.js';
+import { streamPieces, unfinishedLines } from './streams/stream-pieces.js';
 
 export interface ReadSettings extends SplitSettings {
   /** The size of the next range. */

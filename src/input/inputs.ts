@@ -1,12 +1,12 @@
 import type { Stats } from 'node:fs';
 import { type FormatOptions, formatOf } from '../formats/index.js';
-import { Arrivals, isRotated } from './arrivals.js';
 import { type Entry, EntryReader, type ReadOptions, type ReadSettings } from './entry-reader.js';
+import { expandOperands } from './files/operands.js';
+import { currentName } from './files/rotation.js';
+import { type Shard, shardRanges } from './files/shard.js';
+import { Arrivals, isRotated } from './follow/arrivals.js';
 import { type InputSpec, isLive, nameOf, statsOf } from './open.js';
-import { expandOperands } from './operands.js';
 import type { Piece } from './piece.js';
-import { currentName } from './rotation.js';
-import { type Shard, shardRanges } from './shard.js';
 import { Interleaving } from './waiting.js';
 
 export interface InputOptions extends FormatOptions, ReadOptions {

@@ -9,10 +9,10 @@ import { Joiner } from '../formats/lines/joiner.js';
 import { afterFirstLineEnd } from '../formats/lines/line-ends.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import { LineScanner } from '../scan/line-scanner.js';
-import type { Source } from './framer.js';
 import type { OpenFile } from './open.js';
 import type { Input, Piece } from './piece.js';
-import { streamPieces } from './stream-pieces.js';
+import type { Source } from './streams/framer.js';
+import { streamPieces } from './streams/stream-pieces.js';
 import { settlesWithin } from './waiting.js';
 
 const FIRST_WINDOW_BYTES = 64 * 1024;

@@ -16,9 +16,17 @@ import { formatOf } from '../formats/index.js';
 import { LINES } from '../formats/lines/index.js';
 import { SAMPLE_BYTES, showsContainerLog } from '../formats/lines/joiner.js';
 import type { Heap } from '../scan/heap.js';
-import { type Chunks, deviceChunks, eachChunk, fileChunks, iterableChunks, streamChunks, withHead } from './chunks.js';
-import { compressionOf, decompress } from './decompress.js';
-import { PipeChunks } from './pipe.js';
+import { compressionOf, decompress } from './compression/decompress.js';
+import {
+  type Chunks,
+  deviceChunks,
+  eachChunk,
+  fileChunks,
+  iterableChunks,
+  streamChunks,
+  withHead,
+} from './streams/chunks.js';
+import { PipeChunks } from './streams/pipe.js';
 
 const STDIN = 0;
 

@@ -1,7 +1,5 @@
 import type { Damage, Lines, Note } from '../formats/format.js';
 
-export { type Damage, type Lines, tooLong } from '../formats/format.js';
-
 /** One file or stream, as messages and `file()` name it. */
 export interface Input {
   readonly name: string;

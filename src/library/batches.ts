@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { release } from '../input/chunks.js';
+import { release } from '../input/streams/chunks.js';
 import { Bell } from '../input/waiting.js';
 import type { Events } from './types.js';
 

@@ -1,6 +1,6 @@
 import { RunError } from '../core/errors.js';
+import { expandOperands } from '../input/files/operands.js';
 import type { InputSpec } from '../input/open.js';
-import { expandOperands } from '../input/operands.js';
 import { conditionsOf, testsWholeText } from '../plan/demands.js';
 import type { QueryPlan } from '../plan/planner.js';
 import { Run } from '../runtime/run.js';

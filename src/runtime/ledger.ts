@@ -1,5 +1,6 @@
 import { RunError } from '../core/errors.js';
-import type { Damage, Input } from '../input/piece.js';
+import type { Damage } from '../formats/format.js';
+import type { Input } from '../input/piece.js';
 import { noFindings } from '../watch/findings.js';
 import { reportOf } from '../watch/report.js';
 import { MOST_REPORTED, type Tally } from './messages.js';

@@ -1,8 +1,8 @@
 // The inputs of each scan in a query, and where each reports what it meets.
 import { RunError, UsageError } from '../core/errors.js';
-import { eachChunk } from '../input/chunks.js';
 import { Inputs } from '../input/inputs.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../input/open.js';
+import { eachChunk } from '../input/streams/chunks.js';
 import { identityOf } from '../plan/expression.js';
 import type { Scan, Source } from '../plan/tree.js';
 import { Heap } from '../scan/heap.js';

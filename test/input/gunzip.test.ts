@@ -1,8 +1,8 @@
 import { constants, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { eachChunk, iterableChunks } from '../../src/input/chunks.js';
-import { GZIP } from '../../src/input/decompress.js';
-import { inflateAll } from '../../src/input/replay.js';
+import { GZIP } from '../../src/input/compression/decompress.js';
+import { inflateAll } from '../../src/input/compression/replay.js';
+import { eachChunk, iterableChunks } from '../../src/input/streams/chunks.js';
 import { ndjson } from '../support/run.js';
 import { numbered } from './running.js';
 

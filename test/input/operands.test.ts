@@ -2,7 +2,7 @@ import { appendFileSync, copyFileSync, mkdirSync, readFileSync, renameSync, syml
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { inReadingOrder } from '../../src/input/rotation.js';
+import { inReadingOrder } from '../../src/input/files/rotation.js';
 import { asFile, asStream, ndjson, run, scratchPath } from '../support/run.js';
 import { numbered, RunningCommand, until } from './running.js';
 

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { RunError, UsageError } from '../../core/errors.js';
+import type { Shard } from '../../input/files/shard.js';
 import type { InputSpec } from '../../input/open.js';
-import type { Shard } from '../../input/shard.js';
 import { causeText } from '../../system/system-error.js';
 import { type Coverage, digest } from './format.js';
 

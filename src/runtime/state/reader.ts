@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { MqlError, RunError } from '../../core/errors.js';
-import { eachChunk, fileChunks } from '../../input/chunks.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../../input/open.js';
+import { eachChunk, fileChunks } from '../../input/streams/chunks.js';
 import { Heap } from '../../scan/heap.js';
 import { causeText } from '../../system/system-error.js';
 import { CoverageBook } from './coverage.js';

@@ -1,7 +1,7 @@
-import { CR, LF } from '../core/ascii.js';
-import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from '../formats/lines/line-ends.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
+import { CR, LF } from '../../core/ascii.js';
+import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from '../../formats/lines/line-ends.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
 
 /** Read past a range's end in the hope of finishing its last line in the same call. */
 const OVERSHOOT = 2048;

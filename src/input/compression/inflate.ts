@@ -2,9 +2,9 @@
 
 import type { Transform } from 'node:stream';
 import type { Zlib } from 'node:zlib';
-import { RunError } from '../core/errors.js';
-import { hasCode } from '../system/system-error.js';
-import { type Chunks, feed, ReadAhead } from './chunks.js';
+import { RunError } from '../../core/errors.js';
+import { hasCode } from '../../system/system-error.js';
+import { type Chunks, feed, ReadAhead } from '../streams/chunks.js';
 
 export interface Codec {
   readonly name: string;

@@ -1,8 +1,8 @@
 // Notices the files that appear under a followed directory or glob.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Found, filesUnder, identityOf, reasonToSkip } from './operands.js';
-import { currentName, withoutCompression } from './rotation.js';
+import { type Found, filesUnder, identityOf, reasonToSkip } from '../files/operands.js';
+import { currentName, withoutCompression } from '../files/rotation.js';
 
 const POLL_MS = 200;
 

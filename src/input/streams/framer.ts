@@ -5,8 +5,8 @@ import {
   LONGEST_HEAD,
   type SplitSettings,
   type Splitter,
-} from '../formats/format.js';
-import type { Input, Piece } from './piece.js';
+} from '../../formats/format.js';
+import type { Input, Piece } from '../piece.js';
 
 /** An input, and how its bytes are read. */
 export interface Source {

@@ -1,7 +1,7 @@
 import { closeSync, readSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from '../system/system-error.js';
+import { hasCode } from '../../system/system-error.js';
 
 /** A stream of bytes. Each chunk is good until the next is asked for. */
 export interface Chunks {

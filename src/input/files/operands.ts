@@ -1,12 +1,12 @@
 // Directories and globs stand for the files that they hold.
 
 import { type BigIntStats, closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
-import { LF } from '../core/ascii.js';
-import { lazyModule } from '../core/lazy.js';
-import { wideEncodingOf } from '../formats/encoding.js';
-import { leadingNuls } from '../formats/lines/line-ends.js';
-import { compressionOf } from './decompress.js';
-import type { InputSpec } from './open.js';
+import { LF } from '../../core/ascii.js';
+import { lazyModule } from '../../core/lazy.js';
+import { wideEncodingOf } from '../../formats/encoding.js';
+import { leadingNuls } from '../../formats/lines/line-ends.js';
+import { compressionOf } from '../compression/decompress.js';
+import type { InputSpec } from '../open.js';
 import { inReadingOrder } from './rotation.js';
 
 const tinyglobby = lazyModule<typeof import('tinyglobby')>('tinyglobby');

@@ -2,7 +2,7 @@
 // around the fault, until every byte before it has come out. A stream can be read again only while it is short; a
 // longer one gives what the failed call left in its buffer.
 
-import { type Chunks, eachChunk, fileChunks, iterableChunks } from './chunks.js';
+import { type Chunks, eachChunk, fileChunks, iterableChunks } from '../streams/chunks.js';
 import { type Codec, DamagedData, inflate } from './inflate.js';
 
 const SLICE_BYTES = [1024, 1];

@@ -1,11 +1,11 @@
 import { fstatSync, readSync } from 'node:fs';
-import { LF, OPEN_OBJECT } from '../core/ascii.js';
-import { withExtents } from '../formats/json/value-extent.js';
-import { afterLastLineEnd } from '../formats/lines/line-ends.js';
-import type { Heap } from '../scan/heap.js';
-import { Framer, type Source } from './framer.js';
-import { identityOf } from './operands.js';
-import type { Piece } from './piece.js';
+import { LF, OPEN_OBJECT } from '../../core/ascii.js';
+import { withExtents } from '../../formats/json/value-extent.js';
+import { afterLastLineEnd } from '../../formats/lines/line-ends.js';
+import type { Heap } from '../../scan/heap.js';
+import { identityOf } from '../files/operands.js';
+import type { Piece } from '../piece.js';
+import { Framer, type Source } from '../streams/framer.js';
 
 /** The last bytes read are checked again, to notice a file that was truncated and has already grown back. */
 const MARK_BYTES = 256;

@@ -4,12 +4,12 @@
 import { setMaxListeners } from 'node:events';
 import { closeSync, fstatSync, openSync, statSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Source } from './framer.js';
+import { identityOf } from '../files/operands.js';
+import type { Piece } from '../piece.js';
+import type { Source } from '../streams/framer.js';
+import { unfinishedLines } from '../streams/stream-pieces.js';
+import { Bell } from '../waiting.js';
 import { fromItsStart, GrowingFile } from './growing-file.js';
-import { identityOf } from './operands.js';
-import type { Piece } from './piece.js';
-import { unfinishedLines } from './stream-pieces.js';
-import { Bell } from './waiting.js';
 
 const POLL_MS = 20;
 /** A file that has lost the name is let go once its successor is in use and it has been silent this long. */

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { RunError } from '../core/errors.js';
-import { appendTo } from '../formats/envelope.js';
-import { causeText } from '../system/system-error.js';
+import { RunError } from '../../core/errors.js';
+import { appendTo } from '../../formats/envelope.js';
+import { causeText } from '../../system/system-error.js';
+import type { Piece } from '../piece.js';
+import { Bell } from '../waiting.js';
 import type { Chunks } from './chunks.js';
 import { Framer, type Source } from './framer.js';
-import type { Piece } from './piece.js';
-import { Bell } from './waiting.js';
 
 /** Whole lines wait at most this long for more to fill their chunk. */
 const LINGER_MS = 5;

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
-import { RunError } from '../core/errors.js';
-import { lazyModule } from '../core/lazy.js';
-import { hasCode } from '../system/system-error.js';
-import { type Chunks, feed } from './chunks.js';
-import { PipeChunks } from './pipe.js';
+import { RunError } from '../../core/errors.js';
+import { lazyModule } from '../../core/lazy.js';
+import { hasCode } from '../../system/system-error.js';
+import { type Chunks, feed } from '../streams/chunks.js';
+import { PipeChunks } from '../streams/pipe.js';
 
 const childProcess = lazyModule<typeof import('node:child_process')>('node:child_process');
 

@@ -1,8 +1,8 @@
 // Decompression runs beside the scan: on Node's thread pool where Node can do it, and else in the format's own program.
 
-import { lazyModule } from '../core/lazy.js';
-import { magicOf } from '../formats/encoding.js';
-import type { Chunks } from './chunks.js';
+import { lazyModule } from '../../core/lazy.js';
+import { magicOf } from '../../formats/encoding.js';
+import type { Chunks } from '../streams/chunks.js';
 import type { Codec } from './inflate.js';
 import { throughProgram } from './program.js';
 import { inflateAll } from './replay.js';

@@ -1,6 +1,6 @@
 import type { Socket, SocketConstructorOpts } from 'node:net';
-import { RunError } from '../core/errors.js';
-import { lazyModule } from '../core/lazy.js';
+import { RunError } from '../../core/errors.js';
+import { lazyModule } from '../../core/lazy.js';
 import type { Chunks } from './chunks.js';
 
 const net = lazyModule<typeof import('node:net')>('node:net');
