@@ -45,9 +45,9 @@ export function givesByteText(expr: Expr): boolean {
   return gives === 'text' || gives === 'element';
 }
 
-/** Gives the address of a slot with the text's canonical JSON, good until it next runs; 0 if a routine declined. */
-export function byteSlotCode(expr: Expr, around: Surroundings): Code {
-  return js`${routineCode('quotedText', around)}(${newSite(around.heap)}, ${textCode(expr, around)})`;
+/** Fills a slot with the text, whose JSON goes into the arena. Gives 0 if a routine declined. */
+export function byteSlotCode(expr: Expr, arena: Code, slot: Code, around: Surroundings): Code {
+  return js`${routineCode('fillTextSlot', around)}(${arena}, ${slot}, ${textCode(expr, around)})`;
 }
 
 /** The routine and its arguments, if these too can all be had without a string. */

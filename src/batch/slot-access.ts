@@ -16,13 +16,14 @@ import {
   SLOT_NUMBER,
   UTF8_STRING,
 } from '../kernel/layout.js';
-import { EVENT, type Field, identityOf, type Origin } from '../plan/expression.js';
+import { EVENT, type Expr, type Field, identityOf, type Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
 import { EmbeddedJson } from '../scan/embedded-json.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';
 import { ObjectReader } from '../scan/object-reader.js';
 import { TextMemo } from '../scan/text-memo.js';
+import { byteValueCode, type Surroundings } from './byte-forms.js';
 import type { Layout } from './layout.js';
 
 const LONGEST_INLINED_STRING = 128;
@@ -59,6 +60,11 @@ export class SlotAccess implements FieldAccess<number> {
     const find = this.locate(field);
     const { reader } = this.layout;
     return (record) => reader.value(find(record));
+  }
+
+  spelling(field: Field): (record: number) => string {
+    const find = this.locate(field);
+    return (record) => this.layout.reader.text(find(record), 'latin1');
   }
 
   iterate(field: Field, variable: number): Iterate<number> {
@@ -124,6 +130,16 @@ export class SlotAccess implements FieldAccess<number> {
 
   timeCode(field: Field, pool: Pool): Code {
     return js`${pool(this.layout.reader)}.time(${this.slotCode(field, pool)})`;
+  }
+
+  /** What a chain of the kernel's text routines needs of this layout. */
+  surroundings(pool: Pool, double: (expr: Expr) => Code): Surroundings {
+    const slot = (field: Field) => this.slotCode(field, pool);
+    return { heap: this.layout.heap, pool, double, slot, time: (field) => this.timeCode(field, pool) };
+  }
+
+  byteCode(expr: Expr, pool: Pool, double: (expr: Expr) => Code, otherwise: () => Code): Code | undefined {
+    return byteValueCode(expr, this.surroundings(pool, double), otherwise);
   }
 
   embeddedCode(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code {

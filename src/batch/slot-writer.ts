@@ -1,10 +1,12 @@
 // The one place where an expression becomes a slot: for a column, a key, or a value that a row carries.
+import { js } from '../compile/code.js';
 import type { Action } from '../compile/compiler.js';
+import type { Generator } from '../compile/generate.js';
 import type { Test } from '../compile/scope.js';
 import type { Value } from '../core/value.js';
 import { MISSING } from '../kernel/layout.js';
 import type { Column } from '../plan/columns.js';
-import type { Expr } from '../plan/expression.js';
+import { type Expr, typeOf } from '../plan/expression.js';
 import { exprText } from '../plan/print.js';
 import type { Choice } from '../plan/tree.js';
 import { Arena, copySlot } from './arena.js';
@@ -12,6 +14,7 @@ import type { Batch } from './batch.js';
 import type { Layout } from './layout.js';
 import { slotFinder } from './objects/cell-sources.js';
 import { RowWriter } from './objects/row-writer.js';
+import { fillSlotCode } from './slot-code.js';
 
 /** Gives the address of the slot to fill for a record. */
 export type Target = (record: number) => number;
@@ -69,7 +72,16 @@ export class SlotWriter {
       lastRound = this.round;
       copySlot(heap, slot, last);
     };
-    return { note, args: [expr], run };
+    if (!isSpelt && typeOf(expr) === 'number') return { note, args: [expr], run };
+    const code = (generator: Generator<number>) => {
+      const to = {
+        slot: js`${generator.pool(target)}(e)`,
+        buffer: js`${arena.address}`,
+        otherwise: generator.pool(run),
+      };
+      return fillSlotCode(expr, to, this.layout, generator);
+    };
+    return { note, args: [expr], code, run };
   }
 
   /** A slot that `fill` gives a value, which it gets as that of `expr`, if there is one. */

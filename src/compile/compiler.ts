@@ -23,6 +23,8 @@ export type Action<Event> =
       readonly args: readonly Expr[];
       /** A string that spells a number may be passed as that number. */
       readonly takesNumbers?: boolean;
+      /** A quicker statement for generated code, in place of the call. */
+      code?(generator: Generator<Event>): Code;
       run(event: Event, a: Value, b: Value): void;
     };
 
@@ -61,6 +63,7 @@ export class Compiler<Event> {
       ...actions.flatMap((action) => {
         if ('test' in action)
           return [...this.note(() => exprText(action.test)), js`if (!${generator.test(action.test)}) return false;`];
+        if (action.code) return [...this.note(() => action.note), action.code(generator)];
         const args = [
           js`e`,
           ...action.args.map((arg) => (action.takesNumbers ? generator.number(arg) : generator.value(arg))),

@@ -17,7 +17,7 @@ export { internMemberKeys, internSlot, spelledDouble } from './hash/canonical';
 export { internKey, keyCount, keyEntry, newTable, releaseTable } from './hash/table';
 export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
 export { scanLines } from './json/lines';
-export { countElements, hasMembers, scanMembers, scanValue } from './json/members';
+export { hasMembers, scanMembers, scanValue } from './json/members';
 export { longInteger } from './json/numbers';
 export { addChild, newRoot } from './json/paths';
 export { bitsBase, markStops } from './json/stops';

@@ -17,7 +17,6 @@ export interface Kernel extends EngineKernel, ViewKernel, RowKernel, FormatKerne
   markNeedles(cursor: number, bits: number): void;
   rehearseNeedles(cursor: number): void;
   scanLines(cursor: number): number;
-  countElements(start: number): number;
   hasMembers(slot: number): number;
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): number;

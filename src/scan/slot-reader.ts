@@ -1,4 +1,4 @@
-import { LOWER_F, LOWER_T, OPEN_LIST } from '../core/ascii.js';
+import { LOWER_F, LOWER_T } from '../core/ascii.js';
 import { parseJson } from '../core/json.js';
 import { parseNumber } from '../core/number.js';
 import { Instant, readIsoBytes } from '../core/time.js';
@@ -109,16 +109,6 @@ export class SlotReader {
       readIsoBytes(heap.bytes, start + 1, start + heap.lengthOf(slot) - 1, instant);
     this.instantStart = isTime && start >= this.scanStart && start < this.scanEnd ? start : -1;
     return isTime ? instant : this.value(slot);
-  }
-
-  /** What `length()` gives, where that takes no decoding. */
-  plainLength(slot: number): number | undefined {
-    const { heap } = this;
-    const kind = heap.kindAt(slot);
-    if (kind === ASCII_STRING) return heap.lengthOf(slot) - 2;
-    return kind === CONTAINER && heap.bytes[heap.startOf(slot)] === OPEN_LIST
-      ? heap.kernel.countElements(heap.startOf(slot))
-      : undefined;
   }
 
   // A query often reads one field twice.

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { parseJson } from '../../src/core/json.js';
 import { member } from '../../src/core/value.js';
 import { stickyHash, stickyText } from '../../src/functions/sticky.js';
+import { run } from '../support/run.js';
 
 const CASES = new URL('../../../shared/conformance/cases.ndjson', import.meta.url);
 
@@ -33,6 +34,15 @@ describe('the sticky hash', () => {
     ['12345678', '12345678'],
     ['9007199254740993', '9007199254740993'],
   ])("takes %s as Java's %s", (json, text) => expect(stickyText(parseJson(json), json)).toBe(text));
+
+  it('hashes a whole number by its spelling in the input', async () => {
+    const kept = async (spell) => {
+      const events = Array.from({ length: 40 }, (_, id) => `{"id":${id},"k":${spell(id)}}\n`).join('');
+      return (await run(`select id sample {"strategy":"STICKY","keys":["k"],"threshold":5000}`, events)).text;
+    };
+    expect(await kept((id) => `${id}.0`)).toBe(await kept((id) => `"${id}.0"`));
+    expect(await kept((id) => `${id}.0`)).not.toBe(await kept((id) => id));
+  });
 
   it.skipIf(!existsSync(CASES))('keeps the events that Mantis keeps (needs ../shared)', () => {
     const lines = readFileSync(CASES, 'utf8').trim().split('\n');

@@ -1,6 +1,8 @@
 // Where a column's value comes from. A field is copied from the input's bytes, so that it keeps its spelling.
 
+import { js } from '../../compile/code.js';
 import type { Action } from '../../compile/compiler.js';
+import type { Generator } from '../../compile/generate.js';
 import { nestLoops } from '../../compile/loops.js';
 import { CLOSE_LIST, COMMA, OPEN_LIST } from '../../core/ascii.js';
 import { isNull, type Value } from '../../core/value.js';
@@ -11,6 +13,7 @@ import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
 import type { Locate } from '../../scan/locate.js';
 import type { Layout } from '../layout.js';
+import { fillSlotCode } from '../slot-code.js';
 import { type Template, templateOf } from './built-values.js';
 
 /** Where the kernel finds one column of the row at hand: at a fixed offset in the record, or through a pointer. */
@@ -54,7 +57,11 @@ export function cellFor(expr: Expr, layout: Layout): { cell: Cell; fill?: Action
     text.appendJson(value);
     pointSlotAt(slot, text);
   };
-  return { cell, fill: { note, args: [expr], run } };
+  const code = (generator: Generator<number>) => {
+    const buffer = js`(${generator.pool(text)}.truncate(0), ${text.address})`;
+    return fillSlotCode(expr, { slot: js`${slot}`, buffer, otherwise: generator.pool(run) }, layout, generator);
+  };
+  return { cell, fill: { note, args: [expr], code, run } };
 }
 
 /** Finds an expression's value as a slot, if it is one of the input's own values or is built around them. */

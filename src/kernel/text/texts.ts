@@ -5,8 +5,8 @@
 // A routine that gives a text takes a site: a slot and a buffer of its own, good until its next call. Every routine
 // declines what is no text, giving DECLINED, NaN or UNDECIDED, and the function's plain form then runs.
 
-import { BACKSLASH, QUOTE, SPACE } from '../../core/ascii';
-import { append, appendByte, reserve, setEnd } from '../buffer';
+import { BACKSLASH, QUOTE } from '../../core/ascii';
+import { reserve, setEnd } from '../buffer';
 import { byteAt, firstLane } from '../bytes';
 import { unescapeText } from '../json/escapes';
 import { plainTextStops } from '../json/strings';
@@ -89,44 +89,53 @@ export function textOfSlot(site: usize, slot: usize): usize {
   return isWellFormed(start, end - start) ? asText(site, UTF8_STRING, start, end) : DECLINED;
 }
 
-/** The text as a slot of JSON, spelt as JSON.stringify spells it and of the kind that a scan would give it. */
-export function quotedText(site: usize, text: usize): usize {
-  if (!isText(text)) return DECLINED;
+/** Fills a slot with the text's JSON, spelt as JSON.stringify spells it and of the kind that a scan would give it. */
+export function fillTextSlot(arena: usize, slot: usize, text: usize): bool {
+  if (!isText(text)) return false;
   const length = textLength(text);
   const from = textStart(text);
-  const to = reserve(emptiedBuffer(site), length + 2);
+  const to = reserve(arena, length + 2);
   store<u8>(to, QUOTE);
   let kind = ASCII_STRING;
   for (let i: usize = 0; i < length; i += 16) {
     const block = v128.load(from + i);
     v128.store(to + i, block, 1);
-    const stops = plainTextStops(block);
     const count = min<usize>(length - i, 16);
-    if (firstLane(stops) >= count) continue;
-    if (firstLane(v128.andnot(stops, i8x16.shr_s(block, 7))) < count) return escapedText(site, from, from + length);
+    if (firstLane(plainTextStops(block)) >= count) continue;
+    if (firstLane(lanesToEscape(block)) < count) return fillEscaped(arena, slot, text);
     kind = UTF8_STRING;
   }
-  store<u8>(to + length, QUOTE, 1);
-  fillSlot(site, kind, to, to + length + 2);
-  return site;
+  return closeString(arena, slot, kind, to, to + 1 + length);
 }
 
-function escapedText(site: usize, p: usize, end: usize): usize {
-  const buffer = emptiedBuffer(site);
-  appendByte(buffer, QUOTE);
-  let copied = p;
-  for (; p < end; p++) {
-    const c = byteAt(p);
-    if (c >= SPACE && c !== QUOTE && c !== BACKSLASH) continue;
-    const letter = escapeLetter(c);
-    if (!letter) return DECLINED;
-    append(buffer, copied, p - copied);
-    appendByte(buffer, BACKSLASH);
-    appendByte(buffer, letter);
-    copied = p + 1;
+// @inline
+function lanesToEscape(block: v128): v128 {
+  return v128.andnot(plainTextStops(block), i8x16.shr_s(block, 7));
+}
+
+function fillEscaped(arena: usize, slot: usize, text: usize): bool {
+  const start = reserve(arena, 2 * textLength(text) + 2);
+  store<u8>(start, QUOTE);
+  let to = start + 1;
+  for (let p = textStart(text), end = textEnd(text); p < end; ) {
+    const block = v128.load(p);
+    const count = min(firstLane(lanesToEscape(block)), end - p);
+    v128.store(to, block);
+    to += count;
+    p += count;
+    if (count === 16 || p === end) continue;
+    const letter = escapeLetter(byteAt(p++));
+    if (!letter) return false;
+    store<u16>(to, BACKSLASH | (letter << 8));
+    to += 2;
   }
-  append(buffer, copied, end - copied);
-  appendByte(buffer, QUOTE);
-  fillSlot(site, ESCAPED_STRING, load<u32>(buffer, BUFFER_START), load<u32>(buffer, BUFFER_END));
-  return site;
+  return closeString(arena, slot, ESCAPED_STRING, start, to);
+}
+
+// @inline
+function closeString(arena: usize, slot: usize, kind: i32, start: usize, quote: usize): bool {
+  store<u8>(quote, QUOTE);
+  setEnd(arena, quote + 1);
+  fillSlot(slot, kind, start, quote + 1);
+  return true;
 }

@@ -1,0 +1,29 @@
+import { closureOf } from '../compile/closures.js';
+import { type Code, js } from '../compile/code.js';
+import type { Generator } from '../compile/generate.js';
+import { entryOf } from '../functions/table.js';
+import type { Expr } from '../plan/expression.js';
+import { byteSlotCode, givesByteText } from './byte-forms.js';
+import type { Layout } from './layout.js';
+
+/** Where a computed value goes: the address of a slot, and that of the buffer for its JSON. */
+export interface Destination {
+  readonly slot: Code;
+  readonly buffer: Code;
+  /** Takes any value that the kernel does not. */
+  readonly otherwise: Code;
+}
+
+/** A statement that fills a slot, if it can from bytes or a plain double, so that no JavaScript value is made. */
+export function fillSlotCode(expr: Expr, to: Destination, layout: Layout, generator: Generator<number>): Code {
+  const { pool } = generator;
+  if (givesByteText(expr)) {
+    const around = layout.access.surroundings(pool, (part) => generator.double(part));
+    return js`if (!${byteSlotCode(expr, to.buffer, to.slot, around)}) ${to.otherwise}(e, ${generator.value(expr)});`;
+  }
+  const isOfDoubles = expr.kind === 'arithmetic' || (expr.kind === 'call' && entryOf(expr.name).onDoubles);
+  if (!isOfDoubles) return js`${to.otherwise}(e, ${generator.value(expr)});`;
+  const plain = js`${pool(closureOf(expr, layout.compiler.scope))}(e)`;
+  return js`if ((v = ${generator.double(expr)}) !== v) ${to.otherwise}(e, ${plain});
+  else if (!${pool(layout.heap.kernel.fillNumberSlot)}(${to.buffer}, ${to.slot}, v)) ${to.otherwise}(e, v);`;
+}
