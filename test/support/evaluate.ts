@@ -18,7 +18,7 @@ import { rowOf } from './plain-rows.js';
 /** A row is `{event, origins, [column id]: value}`. */
 class RowAccess extends ObjectAccess {
   read(field) {
-    const read = super.read(field);
+    const read = super.read({ ...field, column: undefined });
     return (row) => read(row[field.column ?? 'event']);
   }
 

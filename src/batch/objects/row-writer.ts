@@ -59,7 +59,7 @@ export class RowWriter implements RowCells {
   }
 
   writeLine(record: number, out: ByteBuffer): void {
-    if (this.isWholeEvent) this.heap.kernel.appendLine(out.address, record);
+    if (this.isWholeEvent) this.heap.kernel.appendLine(out.address, this.cells[0].slotIn(record));
     else this.row.write(record, out, OPEN_OBJECT, LINE_END);
   }
 
