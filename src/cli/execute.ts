@@ -135,6 +135,8 @@ function giveHints({ request, args, reporter, hasStream }: Execution, { ledger }
   // A field may be in another shard.
   if (args.shard) return;
   const report = reportOf(ledger.findings, { hasReadAll: !isRunning && !ledger.hasStoppedEarly });
+  // A stream may never come to the end at which these are told.
+  if (isRunning) for (const warning of report.warnings.values()) reporter.warn(warning);
   const matchedNothing = ledger.matches === 0 && ledger.events > 0;
   for (const [key, hint] of reportHints(report, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
 }

@@ -11,6 +11,8 @@ import { membership } from './rules.js';
 export interface Expectation extends Need {
   /** The subject as the user would write it. */
   readonly name: string;
+  /** It cannot fail the run. */
+  readonly onlyWarns?: boolean;
 }
 
 /** The expressions that read one kind of row. */
@@ -28,7 +30,11 @@ const WANTS_TEXT = /^(?:==|contains$|starts_with$|ends_with$)/;
 const MOST_CASE_CHECKS = 16;
 
 /** `nameOf` must know the names of columns, if the expressions have any. */
-export function expectationsOf(uses: Uses, nameOf: (expr: Expr) => string = exprText): Expectation[] {
+export function expectationsOf(
+  uses: Uses,
+  nameOf: (expr: Expr) => string = exprText,
+  isWanted: (need: Need) => boolean = () => true,
+): Expectation[] {
   const { named = [], conditions = [], values = [], times = [], gatherings = [], orderKeys = [] } = uses;
   const found: Need[] = [
     ...presences(named, conditions),
@@ -45,12 +51,15 @@ export function expectationsOf(uses: Uses, nameOf: (expr: Expr) => string = expr
       subject.kind === 'field' ? [{ subject, loops: [], check: { kind: 'one order' } }] : [],
     ),
   ];
-  const expectations = found.filter(isWatchable).map(({ subject, loops, check }) => ({
-    subject,
-    loops,
-    name: writtenName(subject, loops, nameOf),
-    check: check.kind === 'paired' ? { ...check, otherName: writtenName(check.other, loops, nameOf) } : check,
-  }));
+  const expectations = found
+    .filter(isWanted)
+    .filter(isWatchable)
+    .map(({ subject, loops, check }) => ({
+      subject,
+      loops,
+      name: writtenName(subject, loops, nameOf),
+      check: check.kind === 'paired' ? { ...check, otherName: writtenName(check.other, loops, nameOf) } : check,
+    }));
   return [...new Map(expectations.toReversed().map((one) => [keyOf(one), one])).values()].reverse();
 }
 
@@ -70,7 +79,8 @@ export function fieldsOfExpectation({ subject, loops, check }: Need): Field[] {
  * Whether all the input is watched, so that a query none of whose values could be read can be said to have failed.
  * A subject that picks among its inputs may be null for ever, and is watched only at the start.
  */
-export function isDecisive({ subject, check }: Expectation): boolean {
+export function isDecisive({ subject, check, onlyWarns }: Expectation): boolean {
+  if (onlyWarns) return false;
   const picks = (part: Expr) =>
     part.kind === 'case' ||
     part.kind === 'origin' ||

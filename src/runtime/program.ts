@@ -22,7 +22,8 @@ export function scansOfProgram(program: Program): Scan[] {
 }
 
 function scanInto(sink: Sink, isSerial: boolean): Pipeline {
-  const source = { kind: 'scan', scan: INPUT, values: [], watched: [], tracksLines: false } as const;
+  const watched = sink.kind === 'set' ? sink.set.watched : [];
+  const source = { kind: 'scan', scan: INPUT, values: [], watched, tracksLines: false } as const;
   return { id: 'scan', source, steps: [], sink, isSerial };
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { queryEvents } from '../../src/index.js';
-import { asFile, mql, ndjson, run } from '../support/run.js';
+import { asFile, mql, ndjson, run, scratchFile } from '../support/run.js';
 
 async function told(query, events, options = {}) {
   const { warnings, ledger } = await run(query, asFile(ndjson(events)), options);
@@ -103,6 +103,18 @@ describe('the verdict', () => {
   it('is not given on input that was not all read', async () => {
     const { warning, failure } = await told('select x * 2 limit 1', [bad, ...filler, { x: 1 }], SPLITS[2]);
     expect([warning, failure]).toEqual([expect.stringContaining('"a"'), '']);
+  });
+
+  it('is only a message in a query set', () => {
+    const queries = scratchFile(
+      ndjson([
+        { id: 'a', query: "x > '5s'" },
+        { id: 'b', query: 'select sum(x)' },
+      ]),
+    );
+    const { status, stdout, stderr } = mql(['--queries', queries], { input: '{"x":7}\n' });
+    expect([status, stdout]).toEqual([0, '{"query":"b","row":{"SUM(x)":7}}\n']);
+    expect(stderr).toMatch(/^mql: at least 1 value of x could not be read as a duration[^\n]*\n$/);
   });
 
   it('is status 3 for the command, even under -q, and an error in the library', async () => {

@@ -1,9 +1,12 @@
 import { lazyModule } from '../../core/lazy.js';
 import type { Alternatives } from '../anchors.js';
 import type { Column } from '../columns.js';
+import { type Expectation, expectationsOf } from '../expectations.js';
+import { isEventField } from '../expression.js';
 import type { SetPlan } from '../query-set.js';
 import type { Tree } from '../tree.js';
 import { allParts, exprsOfTree, nodesOf } from '../walk.js';
+import { usesOf } from './needs.js';
 import { type PackedSet, type Pipeline, pipelinesOf } from './pipeline.js';
 import { planAhead, planPipelines } from './planner.js';
 
@@ -38,6 +41,21 @@ export function pipelinesOfMember(
   return pipelinesOf(planAhead(planPipelines(tree, format, circumstances)));
 }
 
+/** One look at a field serves every query that reads it alike. One query's slip must not fail the others. */
+function watchedOf(members: readonly Member[]): Expectation[] {
+  const uses = members.flatMap(({ tree }) => nodesOf(tree.root).map(usesOf));
+  const expectations = expectationsOf(
+    {
+      values: uses.flatMap(({ conditions = [], values = [] }) => [...conditions, ...values]),
+      times: uses.flatMap(({ times = [] }) => times),
+      gatherings: uses.flatMap(({ gatherings = [] }) => gatherings),
+    },
+    undefined,
+    ({ subject, check }) => check.kind === 'readable' && isEventField(subject),
+  );
+  return expectations.map((expectation) => ({ ...expectation, loops: [], onlyWarns: true }));
+}
+
 export function packSet({ members, tags, paths }: SetPlan): PackedSet {
   const parts = members.map(({ id, tree, needs }) => v8().serialize({ id, tree, needs }));
   let end = 0;
@@ -55,6 +73,7 @@ export function packSet({ members, tags, paths }: SetPlan): PackedSet {
     paths,
     isSerial,
     anchorsJson: JSON.stringify(members.map((member) => member.anchors)),
+    watched: watchedOf(members),
     members: Buffer.concat(parts),
     memberEnds,
     collecting: others.flatMap(([i, member]) => (pipelinesOfMember(member, i, isSerial, false).length > 1 ? [i] : [])),

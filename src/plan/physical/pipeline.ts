@@ -14,6 +14,7 @@ export interface PackedSet {
   /** Whether some query must see the events in order, so that the scan runs on one thread. */
   readonly isSerial: boolean;
   readonly anchorsJson: string;
+  readonly watched: readonly Expectation[];
   readonly members: Uint8Array;
   readonly memberEnds: Uint32Array;
   /** The queries that have further pipelines after the scan's. */
