@@ -87,7 +87,8 @@ export function writeStored(to: usize, slot: usize): usize {
   }
   store<f64>(to, load<f64>(slot, SLOT_NUMBER), 4);
   const text = to + select<usize>(12, 4, kind === NUMBER);
-  const end = copyValue(text, slot);
+  // A computed number has no text, and its start is whatever the slot last held.
+  const end = slotLength(slot) ? copyValue(text, slot) : text;
   store<u32>(to, (u32(end - text) << KIND_BITS) | kind);
   store<u8>(end, 0);
   return end + 1;
