@@ -114,10 +114,10 @@ export class Layout {
   }
 
   origin(name: Origin): Evaluate<number> {
+    if (this.scanned?.origin) return this.scanned.origin(name);
     const offset = this.offsetOf({ kind: 'origin', name });
-    if (offset !== undefined) return (record) => this.reader.value(record + offset);
-    if (!this.scanned?.origin) throw new TypeError(`${name}() was not carried to where it is read`);
-    return this.scanned.origin(name);
+    if (offset === undefined) throw new TypeError(`${name}() was not carried to where it is read`);
+    return (record) => this.reader.value(record + offset);
   }
 
   /** The first of `capacity` records, for the maker of a batch to fill. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Context } from '../../src/batch/context.js';
+import { Context, limitsOf } from '../../src/batch/context.js';
+import { Layout } from '../../src/batch/layout.js';
 import { RowWriter } from '../../src/batch/objects/row-writer.js';
-import { SlotAccess } from '../../src/batch/slot-access.js';
 import { Compiler } from '../../src/compile/compiler.js';
 import { ObjectAccess } from '../../src/compile/object-access.js';
 import { compileObjectRow } from '../../src/compile/object-row.js';
@@ -11,18 +11,16 @@ import { keyPath, nameStep } from '../../src/core/path.js';
 import { namedColumn } from '../../src/plan/columns.js';
 import { call, constant, keyField } from '../../src/plan/expression.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
-import { Heap } from '../../src/scan/heap.js';
 import { LineScanner } from '../../src/scan/line-scanner.js';
 
-const heap = new Heap();
+const context = new Context({ generates: false }, { startedAt: 0, limits: limitsOf(0) });
+const { heap } = context;
 
 function writtenRows(columns, lines) {
-  const context = new Context(heap, 'closures', { startedAt: 0 }, undefined);
   const scanner = new LineScanner(heap);
-  const access = new SlotAccess(scanner, context, () => context.source);
-  const compiler = new Compiler(scopeOver(access, context), 'closures');
-  const writer = new RowWriter(columns, { context, access, compiler });
-  const fill = compiler.actions('select', writer.actions);
+  const layout = new Layout(context, scanner.reader, { tree: scanner });
+  const writer = new RowWriter(columns, layout);
+  const fill = layout.compiler.actions('select', writer.actions);
   const [text, out] = [new ByteBuffer(heap), new ByteBuffer(heap)];
   text.appendText(`${lines.join('\n')}\n`);
   scanner.scan(text.start, text.end, {
