@@ -1,6 +1,6 @@
 // How each part of a time pattern is read.
 
-import { COLON, LOWER_CASE_BIT, MINUS, PLUS, SPACE, ZERO } from '../../core/ascii.js';
+import { COLON, LOWER_CASE_BIT, MINUS, PLUS, SPACE, UPPER_Z, ZERO } from '../../core/ascii.js';
 import { HOUR_MS, MINUTE_MS } from '../../core/calendar.js';
 import { FIELDS, type TimeField } from './fields.js';
 import type { Names, Part } from './tokens.js';
@@ -15,7 +15,7 @@ type Step = (text: string, at: number) => number;
 
 export const NO_FIT = -1;
 const NANO_DIGITS = 9;
-const NO_OFFSET = /Z|(?:UTC|GMT)(?![+-])/y;
+const NO_OFFSET = /(?:UTC|GMT)(?![+-])/y;
 
 export function stepOf(part: Part, cell: Cell, isBeforeNumber: boolean): Step {
   switch (part.kind) {
@@ -38,15 +38,15 @@ export function stepOf(part: Part, cell: Cell, isBeforeNumber: boolean): Step {
       return nameStep([part.names, ...part.others], FIELDS[part.field].least, cell);
     case 'fraction':
       return (text, at) => {
-        const end = readDigits(text, at, isBeforeNumber ? part.width : Infinity, cell);
-        const kept = readDigits(text, at, Math.min(end - at, NANO_DIGITS), cell) - at;
-        for (let place = kept; place < NANO_DIGITS; place++) cell.value *= 10;
+        const end = readDigits(text, at, isBeforeNumber ? part.width : text.length, cell);
+        if (end - at > NANO_DIGITS) readDigits(text, at, NANO_DIGITS, cell);
+        else for (let place = Math.max(end - at, 0); place < NANO_DIGITS; place++) cell.value *= 10;
         return end;
       };
     case 'epoch':
       return (text, at) => {
         const isNegative = text.charCodeAt(at) === MINUS;
-        const end = readDigits(text, at + Number(isNegative), Infinity, cell);
+        const end = readDigits(text, at + Number(isNegative), text.length, cell);
         cell.value *= isNegative ? -part.unit : part.unit;
         return end;
       };
@@ -71,9 +71,9 @@ function readDigits(text: string, start: number, most: number, cell: Cell): numb
 function numberStep({ least, most }: TimeField, width: number, cell: Cell): Step {
   const digits = Math.max(width, String(most).length);
   return (text, at) => {
+    let end = readDigits(text, at, digits, cell);
     // Syslog and C's ctime pad with a space.
-    const padding = Number(digits === 2 && text.charCodeAt(at) === SPACE);
-    let end = readDigits(text, at + padding, digits - padding, cell);
+    if (end === NO_FIT && digits === 2 && text.charCodeAt(at) === SPACE) end = readDigits(text, at + 1, 1, cell);
     // An unpadded number may stand against the next, as in 930 for Hmm.
     if (cell.value > most && width === 1) end = readDigits(text, at, digits - 1, cell);
     return cell.value >= least && cell.value <= most ? end : NO_FIT;
@@ -102,6 +102,7 @@ function readOffset(text: string, at: number, cell: Cell): number {
   const sign = text.charCodeAt(at);
   if (sign !== PLUS && sign !== MINUS) {
     cell.value = 0;
+    if (sign === UPPER_Z) return at + 1;
     NO_OFFSET.lastIndex = at;
     return NO_OFFSET.test(text) ? NO_OFFSET.lastIndex : NO_FIT;
   }
