@@ -2,6 +2,7 @@
 import {
   DESCENDING,
   GROUP_KEY,
+  IS_PARTITION,
   JOIN_KEY,
   NO_KEY,
   NULLS_FIRST,
@@ -42,14 +43,18 @@ export class RowEncoder {
     this.slots = new SlotWriter(layout);
     this.stamp = new Stamp(heap, !isOrdered);
     const valueSlots = values.map((value) => this.slots.slotOf(value));
+    const partitions = (key.kind === 'sort' && key.partitions) || [];
     const parts = key.kind === 'none' ? [] : key.kind === 'sort' ? key.parts.map(({ value }) => value) : key.parts;
-    const keySlots = parts.map((part) => this.slots.unspeltSlotOf(part));
+    const keySlots = [...partitions, ...parts].map((part) => this.slots.unspeltSlotOf(part));
     const flags =
       key.kind === 'sort'
         ? key.parts.map(({ descending, nullsFirst }) => (descending ? DESCENDING : 0) | (nullsFirst ? NULLS_FIRST : 0))
         : [];
     const keepsUnmatchable = Number(key.kind === 'join' && key.keepsUnmatchable);
-    const lists = [slotList(heap, keySlots, flags), slotList(heap, valueSlots)];
+    const lists = [
+      slotList(heap, keySlots, [...partitions.map(() => IS_PARTITION), ...flags]),
+      slotList(heap, valueSlots),
+    ];
     this.format = heap.storeWords([KEY_KINDS[key.kind], ...lists, keepsUnmatchable, 0]);
     this.slots.compile(`${key.kind === 'none' ? 'row' : key.kind} values`);
   }

@@ -39,6 +39,12 @@ export const NULLS_FIRST = 2;
 /** In a group's key: the slot's double, as bytes that sort. It comes first. */
 export const IS_PANE = 4;
 export const PANE_BYTES = 8;
+/** In a sort key: spelt as in a group's. Such parts come first; their length is the row's note, and they give its hash. */
+export const IS_PARTITION = 8;
+
+/** What a sorted row starts, for window functions. Peers are the rows of a partition that sort equal. */
+export const PEERS_START = 1;
+export const PARTITION_START = 2;
 
 /** How a row's key is made from its slots. */
 export const NO_KEY = 0;

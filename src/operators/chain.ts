@@ -1,4 +1,5 @@
 // Builds a pipeline's steps and sink on one thread, and links them.
+
 import type { Emit, Turn } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
 import type { Page } from '../batch/runs.js';
@@ -12,6 +13,8 @@ import { Prober } from './join/prober.js';
 import { Limit } from './limit.js';
 import type { Operator, Paced, Report, Sink, TaskOutput } from './operator.js';
 import { OutputSink } from './output/output.js';
+import { RunningOver } from './over/running.js';
+import { TopRowsSink } from './over/sink.js';
 import { PartitionSink } from './partition.js';
 import { Project } from './project.js';
 import { SortSink } from './sort.js';
@@ -47,6 +50,8 @@ function operatorOf(step: Step, input: Layout, { id, places, broadcasts }: Surro
     }
     case 'distinct':
       return new StreamingDistinct(input, step.shape, step.isExact);
+    case 'over':
+      return new RunningOver(input, step);
     case 'limit':
       return new Limit(input, step);
   }
@@ -62,6 +67,8 @@ export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' }>, input: Layout, 
       return new SortSink(input, sink.shape, sink.top);
     case 'partition':
       return new PartitionSink(input, sink.shape);
+    case 'top rows':
+      return new TopRowsSink(input, sink.shape, sink.top);
     case 'unique':
       return new UniqueSink(input, sink.shape);
     case 'aggregate':

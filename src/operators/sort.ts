@@ -9,7 +9,7 @@ import type { RowShape } from '../plan/physical/pipeline.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Sealed, Sink, Source } from './operator.js';
 
-const WHOLE_KEY = 2 ** 31 - 1;
+export const WHOLE_KEY = 2 ** 31 - 1;
 const SLACK_ROWS = 1024;
 /** Runs grow with the input, so that a slice never has to read from very many. */
 const MOST_RUNS_A_DOUBLING = 32;

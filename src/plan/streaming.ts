@@ -40,12 +40,7 @@ export function canPreview({ root, columns }: Tree): boolean {
 
 /** Whether each row's values follow from the rows that came before it. */
 export function looksOnlyBack({ orderBy, calls }: Over): boolean {
-  const endsByNow = ({ frame }: Over['calls'][number]) =>
-    frame.unit === 'rows' && frame.to !== 'unbounded' && frame.to <= 0;
-  const isPositional = (name: string) => name === 'row_number' || name === 'lag';
-  return (
-    orderBy.length === 0 && calls.every((call) => isPositional(call.name) || (call.name !== 'lead' && endsByNow(call)))
-  );
+  return orderBy.length === 0 && calls.every(({ name }) => name === 'row_number' || name === 'lag');
 }
 
 /** Why a plan gives no rows, or not all that it could, until its input ends. */

@@ -1,10 +1,12 @@
 // Runs a physical plan. Each pipeline's work comes from what the pipelines before it have left.
+
 import type { Run } from '../batch/runs.js';
 import { bytesOf, hashSlices, keySlices } from '../batch/slices.js';
 import { interleave } from '../input/waiting.js';
 import type { JoinSlice } from '../operators/join/partitioned.js';
 import { type Arrival, StreamJoin } from '../operators/join/streams.js';
 import type { Sealed } from '../operators/operator.js';
+import { SessionSource } from '../operators/windows/sessions.js';
 import { WindowSource } from '../operators/windows/windows.js';
 import type { Pipeline, Source } from '../plan/physical/pipeline.js';
 import type { Built as BuiltSide } from '../plan/physical/planner.js';
@@ -174,7 +176,7 @@ export class Executor {
   private async *windows(pipeline: Pipeline, { input, closesEarly }: SourceOf<'windows'>, stop: Stop): Orders {
     const { pool, clock } = this.execution;
     const { source, chain } = this.built(pipeline);
-    if (!(source instanceof WindowSource)) return;
+    if (!(source instanceof WindowSource || source instanceof SessionSource)) return;
     const upstream = this.upstream(input);
     let progress = -Infinity;
     /** At the end, windows are emitted as the panes come, so that few are held. */
@@ -182,7 +184,7 @@ export class Executor {
       const sealed = await upstream.seal();
       progress = Math.max(progress, ...sealed.map((one) => one.progress ?? -Infinity));
       for (const slice of keySlices(runsOf(sealed), mostBytes)) {
-        if (stop.isSet || !(source instanceof WindowSource)) break;
+        if (stop.isSet || !(source instanceof WindowSource || source instanceof SessionSource)) break;
         const pane = source.take(slice, time);
         if (isEnd) yield* stepsOf((turn) => source.emitBefore(pane, turn, chain.emit));
       }

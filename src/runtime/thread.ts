@@ -14,9 +14,11 @@ import { GatheredSource } from '../operators/gather.js';
 import { PartitionedJoin } from '../operators/join/partitioned.js';
 import { StreamJoin } from '../operators/join/streams.js';
 import type { Sealed, Source, TaskOutput } from '../operators/operator.js';
+import { OverSource } from '../operators/over/source.js';
 import { Scan } from '../operators/scan.js';
 import { SetSink } from '../operators/sets/set.js';
 import { SortedSource } from '../operators/sort.js';
+import { SessionSource } from '../operators/windows/sessions.js';
 import { WindowSource } from '../operators/windows/windows.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import type { Job, PipelineSpec, SealRequest, Task, TaskResult } from './messages.js';
@@ -75,8 +77,14 @@ export class Thread implements TaskOutput {
         return new UniqueSource(context, source.values);
       case 'groups':
         return new GroupSource(context, source);
-      case 'windows':
-        return new WindowSource(context, source);
+      case 'over':
+        return new OverSource(context, source);
+      case 'windows': {
+        const { window } = source.aggregate;
+        return window?.kind === 'session'
+          ? new SessionSource(context, source, window.gapMs)
+          : new WindowSource(context, source);
+      }
       case 'partitioned join':
         return new PartitionedJoin(context, source);
       case 'stream join':

@@ -1,10 +1,11 @@
 import type { EngineKernel } from './engine-kernel.js';
 import type { FormatKernel } from './format-kernel.js';
+import type { OverKernel } from './over-kernel.js';
 import type { RowKernel } from './row-kernel.js';
 import type { ViewKernel } from './view-api.js';
 
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
-export interface Kernel extends EngineKernel, ViewKernel, RowKernel, FormatKernel {
+export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel, FormatKernel {
   allocate(size: number): number;
   allocateZeroed(size: number): number;
   release(block: number): void;

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { iso, live, liveRun } from '../support/live.js';
+import { bounds, iso, live, liveRun } from '../support/live.js';
 import { asStream, ndjson, parseRows } from '../support/run.js';
 
 it('closes an arrival window while the input is silent, and the last one at its end', async () => {
@@ -76,4 +76,65 @@ it('reads the injected clock in time functions', async () => {
   const { at, gives } = live("select tick() as t, now() as n where ts > ago('1m')");
   await at(100, { ts: 39 }, { ts: 41 });
   await gives({ t: 100_000, n: iso(100) });
+});
+
+const T = 1_800_000_000;
+
+it('gives empty windows by the clock, once it has seen their group', async () => {
+  const { at, gives } = live('select app, count(*) as n window 60 on ts fill group by app having n == 0', {
+    latenessMs: 5000,
+  });
+  await at(T + 10, { ts: T + 10, app: 'a' });
+  await at(T + 124);
+  await gives();
+  await at(T + 125);
+  await gives({ ...bounds(T + 60, T + 120), app: 'a', n: 0 });
+  await at(T + 130, { ts: T + 130, app: 'b' });
+  await at(T + 245);
+  await gives(
+    { ...bounds(T + 120, T + 180), app: 'a', n: 0 },
+    { ...bounds(T + 180, T + 240), app: 'a', n: 0 },
+    { ...bounds(T + 180, T + 240), app: 'b', n: 0 },
+  );
+});
+
+it('does not fill from an old log up to the present', async () => {
+  const { at, gives } = live('select count(*) as n window 60 on ts fill', { latenessMs: 5000 });
+  await at(T + 86_400, { ts: T + 10 });
+  await at(T + 86_400 + 115);
+  await gives({ ...bounds(T, T + 60), n: 1 }, { ...bounds(T + 60, T + 120), n: 0 });
+});
+
+it('fills arrival windows while the input is silent', async () => {
+  const { at, gives } = live('select count(*) as n window 10 fill');
+  await at(1, {});
+  await at(31);
+  await gives({ n: 1 }, { n: 0 }, { n: 0 });
+});
+
+it('ends a session by the clock, and corrects it for a late event', async () => {
+  const { at, gives } = live('select u, count(*) as n, count(distinct p) as pages window session 60 on ts group by u', {
+    latenessMs: 5000,
+  });
+  await at(T, { ts: T, u: 'a', p: 1 }, { ts: T, u: 'b', p: 1 });
+  await at(T + 50, { ts: T + 50, u: 'a', p: 2 });
+  await at(T + 64);
+  await gives();
+  await at(T + 65);
+  await gives({ ...bounds(T, T + 60), u: 'b', n: 1, pages: 1 });
+  await at(T + 115);
+  await gives({ ...bounds(T, T + 110), u: 'a', n: 2, pages: 2 });
+  await at(T + 120, { ts: T + 20, u: 'a', p: 2 });
+  await at(T + 125);
+  await gives({ ...bounds(T, T + 110), u: 'a', n: 3, pages: 2, late: true });
+});
+
+it('gives window functions that look only back at once, and others with each window', async () => {
+  const running = live('select lag(x) over (partition by k) as before');
+  await running.at(0, { k: 1, x: 'a' }, { k: 2, x: 'b' }, { k: 1, x: 'c' });
+  await running.gives({}, {}, { before: 'a' });
+  const windowed = live('select k, count(*) / sum(count(*)) over () as share window 10 group by k');
+  await windowed.at(1, { k: 1 }, { k: 2 });
+  await windowed.at(10);
+  await windowed.gives({ k: 1, share: 0.5 }, { k: 2, share: 0.5 });
 });

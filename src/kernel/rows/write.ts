@@ -1,11 +1,13 @@
 // Writes a batch of records as rows.
 
-import { reserve, setEnd } from '../buffer';
+import { LF } from '../../core/ascii';
+import { appendByte, reserve, setEnd } from '../buffer';
 import { compareBytes } from '../bytes';
 import { hashBytes } from '../hash/row-table';
 import { ASCII_STRING, BUFFER_BYTES, BUFFER_END, BUFFER_START, MISSING } from '../layout';
 import {
   GROUP_KEY,
+  IS_PARTITION,
   JOIN_KEY,
   ROW_BYTES,
   ROW_HASH,
@@ -17,7 +19,7 @@ import {
   UNMATCHABLE,
 } from '../row-layout';
 import { fillSlot } from '../slots';
-import { appendGroupKey, appendJoinKey, appendSortKey } from './keys';
+import { appendCanonical, appendGroupKey, appendJoinKey, appendSortKey } from './keys';
 import {
   appendStored,
   bufferAt,
@@ -58,8 +60,13 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     setEnd(buffer, reserve(buffer, ROW_KEY) + ROW_KEY);
     let note = 0;
     if (keyKind === SORT_KEY) {
-      for (let i: usize = 0; i < slotCount(keys); i++)
-        appendSortKey(buffer, record + slotOffset(keys, i), slotFlags(keys, i));
+      for (let i: usize = 0; i < slotCount(keys); i++) {
+        if (slotFlags(keys, i) & IS_PARTITION) {
+          appendCanonical(buffer, record + slotOffset(keys, i));
+          appendByte(buffer, LF);
+          note = i32(bufferLength(buffer) - offset - ROW_KEY);
+        } else appendSortKey(buffer, record + slotOffset(keys, i), slotFlags(keys, i));
+      }
     } else if (keyKind === GROUP_KEY) appendGroupKey(buffer, keys, record);
     else if (keyKind === JOIN_KEY) {
       setEnd(spellings, load<u32>(spellings, BUFFER_START));
@@ -68,7 +75,10 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     const keyEnd = reserve(buffer, 1);
     const row = bufferAt(buffer, offset);
     const length = keyEnd - row - ROW_KEY;
-    if ((note && !format.keepsUnmatchable) || (format.bar && isBehind(row, length, position, format.bar))) {
+    if (
+      (note === UNMATCHABLE && !format.keepsUnmatchable) ||
+      (format.bar && isBehind(row, length, position, format.bar))
+    ) {
       setEnd(buffer, row);
       continue;
     }
@@ -78,7 +88,8 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     store<u64>(row, position, ROW_POSITION);
     store<i32>(row, note, ROW_NOTE);
     // Rows without a key are spread over the partitions.
-    if (note) store<u32>(row, hashBytes(row + ROW_POSITION, 8), ROW_HASH);
+    if (note === UNMATCHABLE) store<u32>(row, hashBytes(row + ROW_POSITION, 8), ROW_HASH);
+    else if (keyKind === SORT_KEY) store<u32>(row, note ? hashBytes(row + ROW_KEY, note) : 0, ROW_HASH);
     else if (keyKind === GROUP_KEY || keyKind === JOIN_KEY) store<u32>(row, hashBytes(row + ROW_KEY, length), ROW_HASH);
     if (keyKind === JOIN_KEY) {
       const start = load<u32>(spellings, BUFFER_START);

@@ -26,6 +26,8 @@ export interface WindowFacts {
   readonly index: number;
   readonly isLate: boolean;
   readonly isPartial: boolean;
+  /** A session's, in epoch ms. */
+  readonly bounds?: readonly [number, number];
 }
 
 /** Makes records of a table's groups: their keys, their results and their window. */
@@ -88,7 +90,10 @@ export class GroupReader {
           ? formatInstant(origin + number * window.shiftMs + sizes * window.sizeMs)
           : null,
       );
-      this.define(column, 'window bound', (slot, record) => arena.set(slot, textOf(this.windowOf(record))));
+      this.define(column, 'window bound', (slot, record) => {
+        const { bounds } = this.window;
+        arena.set(slot, bounds ? formatInstant(bounds[sizes]) : textOf(this.windowOf(record)));
+      });
     };
     defineBound(window.start, 0);
     defineBound(window.end, 1);

@@ -47,6 +47,7 @@ export class Groups {
   readonly distinct: FirstRows;
   readonly staging: Arena;
   readonly accumulators: readonly Accumulator[];
+  readonly stateBytes: number;
   private readonly buffer: ByteBuffer;
 
   constructor({ heap }: Context, { aggregate }: AggregatePlan, slots: readonly Arguments[] = []) {
@@ -64,6 +65,7 @@ export class Groups {
       stateBytes += heap.kernel.stateBytes(STATE_KINDS[name]);
       return { name, kind: STATE_KINDS[name], offset };
     });
+    this.stateBytes = stateBytes;
     const words = this.accumulators.flatMap(({ kind, offset }, i) => {
       const [value, second = 0] = slots[i] ?? [0];
       return [kind, value, second, offset, Number(aggregate.gatherings[i].distinct)];

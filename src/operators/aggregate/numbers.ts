@@ -19,6 +19,23 @@ function doublesAt({ bytes }: Heap, start: number, end: number): Float64Array {
   return new Float64Array(bytes.buffer, start, (end - start) / 8);
 }
 
+function longIntegersAt(heap: Heap, state: number): Value[] {
+  return linesOfBlob(heap, state + 4).map(parseNumber);
+}
+
+/** Of a state whose numbers are all in memory. */
+export function percentileAt(heap: Heap, state: number, percent: number): Value {
+  const { start, end } = blobAt(heap, state);
+  const doubles = doublesAt(heap, start, end);
+  if (heap.view.getInt32(state + 4, true) !== 0)
+    return percentileAmong([...doubles, ...longIntegersAt(heap, state)], percent);
+  return doubles.length === 0 ? null : selected(doubles, nearestRank(percent, doubles.length) - 1);
+}
+
+function percentileAmong(numbers: Value[], percent: number): Value {
+  return numbers.sort(compareValues)[nearestRank(percent, numbers.length) - 1];
+}
+
 /** The numbers behind exact percentiles. One group's can outgrow memory, so part of them may lie in runs. */
 export class NumberLists {
   /** By their state's offset in the table. */
@@ -67,21 +84,16 @@ export class NumberLists {
 
   all(state: number): Value[] {
     const doubles = Array.from(this.chunksOf(state), (chunk) => [...chunk]).flat();
-    return [...doubles, ...linesOfBlob(this.groups.heap, state + 4).map(parseNumber)];
+    return [...doubles, ...longIntegersAt(this.groups.heap, state)];
   }
 
   percentile(state: number, percent: number): Value {
     const { heap, table } = this.groups;
-    if (heap.view.getInt32(state + 4, true) !== 0) {
-      const sorted = this.all(state).sort(compareValues);
-      return sorted[nearestRank(percent, sorted.length) - 1];
-    }
-    const { start, end } = blobAt(heap, state);
     const runs = this.spilled.size > 0 ? this.spilled.get(state - table.start) : undefined;
-    const count = (end - start + (runs ? bytesOf(runs) : 0)) / 8;
-    if (count === 0) return null;
-    const index = nearestRank(percent, count) - 1;
-    if (!runs) return selected(doublesAt(heap, start, end), index);
+    if (!runs) return percentileAt(heap, state, percent);
+    if (heap.view.getInt32(state + 4, true) !== 0) return percentileAmong(this.all(state), percent);
+    const { start, end } = blobAt(heap, state);
+    const index = nearestRank(percent, (end - start + bytesOf(runs)) / 8) - 1;
     return selectedInPasses(() => this.chunksOf(state), index, this.context.settings.limits.table / 8);
   }
 }

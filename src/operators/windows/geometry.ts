@@ -44,8 +44,12 @@ export class PaneGeometry {
     return Math.floor((reached - this.size) / (this.shift * this.paneSize));
   }
 
+  startOf(window: number): number {
+    return window * this.shift * this.paneSize;
+  }
+
   endOf(window: number): number {
-    return window * this.shift * this.paneSize + this.size;
+    return this.startOf(window) + this.size;
   }
 }
 

@@ -1,6 +1,8 @@
 import type { Context } from '../../batch/context.js';
 import type { Run } from '../../batch/runs.js';
-import { bytesOf } from '../../batch/slices.js';
+import { bytesOf, type KeySlice, readKeys } from '../../batch/slices.js';
+import { PANE_BYTES, ROW_KEY } from '../../kernel/row-layout.js';
+import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Groups } from '../aggregate/groups.js';
 import { countBefore } from './intervals.js';
 
@@ -17,6 +19,19 @@ interface Pane {
 
 function weightOf(runs: readonly Run[]): number {
   return bytesOf(runs) + RUN_BYTES * runs.length;
+}
+
+/** Gives each pane of a slice in turn, and leaves its rows, without the pane in their keys, in `own`. */
+export function* eachPane(slice: KeySlice, rows: ByteBuffer, own: ByteBuffer): Generator<number> {
+  const { kernel } = rows.heap;
+  rows.truncate(0);
+  readKeys(slice, PANE_BYTES, rows);
+  for (let row = rows.start; row < rows.end; ) {
+    const pane = kernel.paneAt(row + ROW_KEY);
+    own.truncate(0);
+    row = kernel.takePane(row, rows.end, own.address);
+    yield pane;
+  }
 }
 
 /** The groups of each pane, as runs, which spill like any others. */
@@ -102,6 +117,12 @@ export class Panes {
     this.fill(to - from <= BLOCK ? this.ownRuns(first, last) : this.runsOf(first, last + 1, Infinity));
     this.groups.addDistinct();
     this.merged = [from, to];
+  }
+
+  /** A pane's groups, and then their distinct values, as rows that last until `groups` is next used. */
+  rowsOf(number: number): ByteBuffer {
+    this.fill(this.ownRuns(number, number));
+    return this.groups.sent(true);
   }
 
   private fill(runs: readonly Run[]): void {

@@ -2,17 +2,18 @@
 import type { Emit, Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import type { Layout } from '../../batch/layout.js';
-import { type KeySlice, readKeys } from '../../batch/slices.js';
-import { PANE_BYTES, ROW_KEY } from '../../kernel/row-layout.js';
+import type { KeySlice } from '../../batch/slices.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
 import type { Windowing } from '../../plan/tree.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { GroupReader } from '../aggregate/group-reader.js';
 import { Groups } from '../aggregate/groups.js';
 import type { Paced } from '../operator.js';
+import { Filler } from './fill.js';
 import { NO_TIME, PaneGeometry } from './geometry.js';
+import { Horizon } from './horizon.js';
 import { type Interval, Intervals } from './intervals.js';
-import { Panes } from './panes.js';
+import { eachPane, Panes } from './panes.js';
 
 const WINDOWS_A_STEP = 256;
 const MOST_INTERVALS = 10_000;
@@ -44,6 +45,8 @@ export class WindowSource {
   private readonly kept = new Map<number, number>();
   private keptBytes = 0;
   private readonly corrects: boolean;
+  private readonly filler: Filler | undefined;
+  private readonly horizon: Horizon;
   private emitted = 0;
 
   constructor(context: Context, plan: AggregatePlan) {
@@ -56,21 +59,17 @@ export class WindowSource {
     this.layout = this.reader.layout;
     this.panes = new Panes(context, groups);
     this.buffers = [new ByteBuffer(context.heap), new ByteBuffer(context.heap)];
+    this.filler = 'fills' in window && window.fills ? new Filler(groups, this.geometry) : undefined;
+    this.horizon = new Horizon(context.settings.latenessMs);
     this.corrects = plan.closesEarly && 'on' in window && !gatherings.some(({ aggregate }) => aggregate === 'events');
   }
 
   /** Takes the threads' groups, which had arrived by `time`. Gives the last pane among them. */
   take(slice: KeySlice, time: number): number {
     const { geometry } = this;
-    const { kernel } = this.layout.heap;
     const [rows, own] = this.buffers;
     let last = -Infinity;
-    rows.truncate(0);
-    readKeys(slice, PANE_BYTES, rows);
-    for (let row = rows.start; row < rows.end; ) {
-      const pane = kernel.paneAt(row + ROW_KEY);
-      own.truncate(0);
-      row = kernel.takePane(row, rows.end, own.address);
+    for (const pane of eachPane(slice, rows, own)) {
       this.panes.add(pane, own.start, own.end);
       this.unkeep(pane);
       if (pane !== NO_TIME) this.open.add(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane), time);
@@ -80,21 +79,31 @@ export class WindowSource {
   }
 
   /** For input in order of pane: emits the windows that end before this one. */
-  emitBefore(pane: number, turn: Turn, emit: Emit): Paced {
-    return this.emitUpTo(pane === NO_TIME ? Infinity : this.geometry.firstWindowOver(pane) - 1, () => true, turn, emit);
+  *emitBefore(pane: number, turn: Turn, emit: Emit): Paced {
+    // A stray date at the end must refuse `fill` before any row is written.
+    if (!this.filler)
+      yield* this.emitUpTo(
+        pane === NO_TIME ? Infinity : this.geometry.firstWindowOver(pane) - 1,
+        () => true,
+        turn,
+        emit,
+      );
   }
 
   emitDue({ time, isLive, progress }: Watermark, turn: Turn, emit: Emit): Paced {
     const { geometry, window } = this;
     const { startedAt, latenessMs } = this.layout.context.settings;
     if (window.kind === 'count') return this.emitUpTo(geometry.lastEndedBy(progress), () => true, turn, emit);
-    if (window.kind === 'arrival') return this.emitUpTo(geometry.lastEndedBy(time - startedAt), () => true, turn, emit);
+    if (window.kind === 'arrival') {
+      const last = geometry.lastEndedBy(time - startedAt);
+      return this.emitUpTo(last, () => true, turn, emit, last);
+    }
     // Once the clock has passed an event that was ahead of it, that event shows how far time has come.
     const [passed] = this.panes.within(-Infinity, Math.floor(time / geometry.paneSize) - 1).slice(-1);
-    const last = isLive
-      ? geometry.lastEndedBy(Math.max(progress, (passed ?? -Infinity) * geometry.paneSize))
-      : -Infinity;
-    return this.emitUpTo(last, ({ value }) => time - value >= latenessMs, turn, emit);
+    const reached = isLive ? Math.max(progress, (passed ?? -Infinity) * geometry.paneSize) : -Infinity;
+    const byClock = this.filler && isLive ? geometry.lastEndedBy(this.horizon.at(time, reached)) : -Infinity;
+    const last = Math.max(geometry.lastEndedBy(reached), byClock);
+    return this.emitUpTo(last, ({ value }) => time - value >= latenessMs, turn, emit, byClock);
   }
 
   *emitAll(turn: Turn, emit: Emit): Paced {
@@ -102,8 +111,16 @@ export class WindowSource {
     if (this.panes.bytesOf(NO_TIME) > 0) yield* this.emitWindow(NO_TIME, turn, emit);
   }
 
-  private *emitUpTo(limit: number, isQuiet: (open: Interval) => boolean, turn: Turn, emit: Emit): Paced {
-    const due = this.open.all.filter((open) => open.first <= limit && isQuiet(open));
+  private *emitUpTo(
+    limit: number,
+    isQuiet: (open: Interval) => boolean,
+    turn: Turn,
+    emit: Emit,
+    emptyLimit = -Infinity,
+  ): Paced {
+    const { all } = this.open;
+    const due =
+      this.filler?.due(all, limit, emptyLimit, isQuiet) ?? all.filter((open) => open.first <= limit && isQuiet(open));
     for (const { first, last } of due) {
       for (let window = first; window <= Math.min(last, limit); window++) {
         yield* this.emitWindow(window, turn, emit);
@@ -117,6 +134,7 @@ export class WindowSource {
     const { shift, width } = this.geometry;
     const isLate = number !== NO_TIME && this.closed.hasAny(number);
     this.panes.merge(number * shift, number * shift + width - 1);
+    if (number !== NO_TIME && !isLate) this.filler?.addGroups();
     this.reader.window = { number, index: this.emitted++, isLate, isPartial: isLate && this.forgotten.hasAny(number) };
     return this.reader.emitInOrder(turn, emit);
   }

@@ -45,7 +45,13 @@ export class Exchanges {
 
   ordered(flow: Flow, values: readonly Expr[], most?: number): Flow {
     return flow.orderedBy
-      ? this.sorted(flow, [], values, most, flow.source.kind === 'unique' && flow.source.isPerWindow)
+      ? this.sorted(
+          flow,
+          [],
+          values,
+          most,
+          (flow.source.kind === 'unique' || flow.source.kind === 'over') && flow.source.isPerWindow,
+        )
       : flow;
   }
 

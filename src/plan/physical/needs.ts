@@ -52,6 +52,18 @@ export function usesOf(node: Node): Uses {
       return { conditions: [node.condition] };
     case 'sort':
       return { orderKeys: node.keys.map(({ value }) => value) };
+    case 'project': {
+      const values = exprsOf(node);
+      return {
+        values,
+        times: values.flatMap((value) => (value.kind === 'call' && value.name === 'epoch_ms' ? value.args : [])),
+      };
+    }
+    case 'over':
+      return {
+        values: exprsOf(node),
+        gatherings: node.calls.map(({ name, args }) => ({ aggregate: name, args, loops: [] })),
+      };
     case 'aggregate': {
       const { window, keys, gatherings, loads } = node;
       const times = window && 'on' in window ? [window.on] : [];

@@ -5,7 +5,7 @@ import type { Column } from '../columns.js';
 import type { Expectation } from '../expectations.js';
 import type { Expr } from '../expression.js';
 import type { Sample } from '../sample.js';
-import type { Aggregate, Definition, Join, Limit, OrderKey, Scan, Unnest } from '../tree.js';
+import type { Aggregate, Definition, Join, Limit, OrderKey, Over, OverCall, Scan, Unnest } from '../tree.js';
 
 /** A planned set in a form that is cheap to give a thread, which unpacks a query only once an event nominates it. */
 export interface PackedSet {
@@ -29,7 +29,8 @@ export interface RowShape {
   readonly key:
     | { readonly kind: 'none' }
     | { readonly kind: 'group'; readonly parts: readonly Expr[] }
-    | { readonly kind: 'sort'; readonly parts: readonly OrderKey[] }
+    /** Rows with equal `partitions` lie together, in no order of those, and share a hash. */
+    | { readonly kind: 'sort'; readonly partitions?: readonly Expr[]; readonly parts: readonly OrderKey[] }
     | { readonly kind: 'join'; readonly parts: readonly Expr[]; readonly keepsUnmatchable: boolean };
   readonly values: readonly Expr[];
   /** Whether each task gets its records in order. If not, they bring their positions. */
@@ -54,6 +55,19 @@ export interface AggregatePlan {
   readonly hasPanes: boolean;
   /** Whether a window can close before the input ends. */
   readonly closesEarly: boolean;
+}
+
+export interface WindowCall extends OverCall {
+  /** Which of a row's values its arguments are. */
+  readonly values: readonly number[];
+  /** The value in which a `range` frame measures distances, and -1 if that falls along the order. */
+  readonly measure: { readonly value: number; readonly sign: number };
+}
+
+export interface OverPlan {
+  readonly values: readonly Expr[];
+  readonly calls: readonly WindowCall[];
+  readonly top?: number;
 }
 
 export type Source =
@@ -85,6 +99,7 @@ export type Source =
   | ({ readonly kind: 'windows'; readonly input: Pipeline } & AggregatePlan)
   | ({ readonly kind: 'partitioned join'; readonly input: Pipeline } & JoinPlan)
   | ({ readonly kind: 'stream join'; readonly input: Pipeline } & JoinPlan)
+  | ({ readonly kind: 'over'; readonly input: Pipeline; readonly isPerWindow: boolean } & OverPlan)
   | { readonly kind: 'description'; readonly input: Pipeline; readonly leavesOnly: boolean };
 
 export type Step =
@@ -97,6 +112,8 @@ export type Step =
   | ({ readonly kind: 'probe' } & JoinPlan)
   /** Passes each key's first row at once. Unless `isExact`, it only thins rows out for a later such step. */
   | { readonly kind: 'distinct'; readonly shape: RowShape; readonly isExact: boolean }
+  /** Window functions that need only the rows before. */
+  | Own<Over>
   | Own<Limit>;
 
 /** Writes rows as csv, tsv or raw text. */
@@ -120,6 +137,8 @@ export type Sink =
   | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number }
   | { readonly kind: 'partition' | 'unique'; readonly shape: RowShape }
   | ({ readonly kind: 'aggregate'; readonly isOrdered: boolean } & AggregatePlan)
+  /** Partitions, but may leave out rows past the first `top` of their partition. */
+  | { readonly kind: 'top rows'; readonly shape: RowShape; readonly top: number }
   | { readonly kind: 'describe'; readonly leavesOnly: boolean }
   | { readonly kind: 'set'; readonly set: PackedSet };
 

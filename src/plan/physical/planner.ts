@@ -1,15 +1,19 @@
 // Cuts a logical tree into pipelines. How a join runs depends on the size of its right side, so planning pauses at
 // each join for that side to be read.
-import { RunError, UsageError } from '../../core/errors.js';
+
+import { RunError } from '../../core/errors.js';
 import { STATEFUL } from '../../functions/stateful.js';
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
 import type { Expectation } from '../expectations.js';
 import { type ColumnId, type Expr, isEventField } from '../expression.js';
-import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
+import { looksOnlyBack } from '../streaming.js';
+import type { Aggregate, Distinct, Source as Input, Join, Node, Over, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
 import { ascending, Exchanges, type Flow, flowFrom, withStep } from './flow.js';
 import { belowProject, expectationsFor, type Needs, reading, readsAny, readsOnly, usesOf, without } from './needs.js';
+import { partitionedOver } from './over.js';
 import type { AggregatePlan, Format, JoinPlan, Pipeline, RowShape } from './pipeline.js';
+import { sessionsAsGroups, withEventTimes } from './sessions.js';
 
 export interface Circumstances {
   readonly hasStream: boolean;
@@ -64,6 +68,8 @@ function indexOf(per: ColumnId | undefined): Expr[] {
 
 class Planner {
   readonly exchanges: Exchanges;
+  /** Without a catalog, new columns count down from zero. */
+  private lastSpareColumn = 0;
 
   constructor(
     private readonly catalog: Catalog | undefined,
@@ -122,8 +128,16 @@ class Planner {
       }
       case 'join':
         return yield* this.join(node, above);
-      case 'aggregate':
-        return yield* this.aggregate(node, given);
+      case 'aggregate': {
+        const { window, gatherings } = node;
+        if (window?.kind !== 'session') return yield* this.aggregate(node, given);
+        if (this.isLive(node))
+          return yield* this.aggregate({ ...node, gatherings: withEventTimes(gatherings, window) }, given);
+        return yield* this.flowOf(
+          sessionsAsGroups(node, window, (name) => this.catalog?.add(name) ?? --this.lastSpareColumn),
+          given,
+        );
+      }
       case 'sort': {
         const flow = yield* this.flowOf(node.input, { values, watched: above.watched });
         const keys = [...indexOf(node.per).map(ascending), ...node.keys];
@@ -140,7 +154,7 @@ class Planner {
         return withStep(exchanges.serial(flow, values, most), limit);
       }
       case 'over':
-        throw new UsageError('window functions cannot run yet');
+        return yield* this.over(node, above, needs);
       case 'union':
         return yield* this.union(node, above);
     }
@@ -160,8 +174,7 @@ class Planner {
     const isSaved = loads !== undefined || saves !== undefined;
     const closesEarly = window !== undefined && (window.kind === 'count' || (circumstances.hasStream && !isSaved));
     const overlaps = window?.kind === 'event' && window.sizeMs !== window.shiftMs && !loads;
-    if (window?.kind === 'session' || (window && 'fills' in window && window.fills))
-      throw new UsageError('sessions and fill cannot run yet');
+    const fills = window !== undefined && 'fills' in window && window.fills;
     const values = reading([], exprsOf(node));
     const clock = closesEarly && 'on' in window ? window.on : undefined;
     let flow = yield* this.flowOf(input, { values, clock, watched: expectationsFor(usesOf(node), this.catalog) });
@@ -172,7 +185,12 @@ class Planner {
     const columns = columnsMade(node).filter(
       (id) => id === window?.index || above.values.some((value) => isColumnIn(value, new Set([id]))),
     );
-    const plan: AggregatePlan = { aggregate, columns, closesEarly, hasPanes: closesEarly || overlaps };
+    const plan: AggregatePlan = {
+      aggregate,
+      columns,
+      closesEarly,
+      hasPanes: closesEarly || overlaps || (fills && window.kind === 'event'),
+    };
     const partial = exchanges.end(flow, { kind: 'aggregate', isOrdered: !flow.orderedBy, ...plan });
     if (plan.hasPanes)
       return watching(flowFrom({ kind: 'windows', input: partial, ...plan }, { isSerial: true }), above.watched);
@@ -182,6 +200,22 @@ class Planner {
       flowFrom({ kind: 'groups', input: partial, ...plan }, { orderedBy, isSerial: isOneRow }),
       above.watched,
     );
+  }
+
+  private *over(node: Over, above: Needs, needs: Needs): Planning<Flow> {
+    const { input, ...over } = node;
+    const { exchanges } = this;
+    const own = new Set(columnsMade(node));
+    const values = without(needs.values, own);
+    const watched = needs.watched.filter((one) => !readsAny(one, own));
+    // Without partitions there is nothing to share among threads.
+    const mustNotWait = needs.stopsEarly || over.partitionBy.length === 0 || this.isLive(node);
+    if (mustNotWait && over.per === undefined && looksOnlyBack(node))
+      return withStep(exchanges.serial(yield* this.flowOf(input, { ...needs, values, watched }), values), over);
+    const flow = exchanges.positioned(yield* this.flowOf(input, { values, watched }), values, []);
+    const carried = without(above.values, own);
+    const result = partitionedOver(over, flow, carried, exchanges);
+    return over.per === undefined ? result : exchanges.ordered(result, above.values);
   }
 
   private *distinct(node: Distinct, carried: readonly Expr[], needs: Needs): Planning<Flow> {

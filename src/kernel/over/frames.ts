@@ -1,0 +1,41 @@
+// What an aggregate over a frame needs besides its accumulator.
+
+import { addValue, blobCount, mergeState, stateBytes } from '../aggregate/accumulators';
+import { setEnd } from '../buffer';
+import { addRow, bucketOf, hashBytes, RowTable, rowIn } from '../hash/row-table';
+import { BUFFER_BYTES } from '../layout';
+import { appendCanonical } from '../rows/keys';
+import { bufferAt, bufferLength } from '../rows/row';
+
+const LARGEST_STATE = 96;
+
+const sent = memory.data(LARGEST_STATE, 16);
+const canonical = memory.data(BUFFER_BYTES, 4);
+
+/** As `mergeState`, for a state whose blobs are still in a table. */
+export function mergeHeldState(table: usize, kind: i32, state: usize, from: usize): void {
+  const end = sent + stateBytes(kind);
+  memory.copy(sent, from, end - sent);
+  for (let field = end - (blobCount(kind) << 2); field < end; field += 4)
+    if (load<u32>(field)) store<u32>(field, load<u32>(field) - field);
+  mergeState(table, kind, state, sent);
+}
+
+/** Adds a value to a table of values. Gives false if it was there. */
+export function addIfNew(address: usize, slot: usize): bool {
+  const table = changetype<RowTable>(address);
+  setEnd(canonical, bufferAt(canonical, 0));
+  appendCanonical(canonical, slot);
+  const key = bufferAt(canonical, 0);
+  const length = bufferLength(canonical);
+  const hash = hashBytes(key, length);
+  const bucket = bucketOf(table, hash, key, length);
+  if (rowIn(table, bucket)) return false;
+  addRow(table, bucket, hash, key, length, 0);
+  return true;
+}
+
+/** As `addValue`, with a position that JavaScript can give as a plain number. */
+export function addValueAt(table: usize, kind: i32, state: usize, value: usize, second: usize, position: u32): void {
+  addValue(table, kind, state, value, second, position);
+}

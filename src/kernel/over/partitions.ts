@@ -1,0 +1,77 @@
+// The rows of window functions. A row's key is its partition's, whose length is its note, and then its order's.
+
+import { compareBytes, sameBytes } from '../bytes';
+import { addRow, bucketOf, RowTable, rowIn } from '../hash/row-table';
+import { PARTITION_START, PEERS_START, ROW_BYTES, ROW_HASH, ROW_KEY, ROW_NOTE, ROW_POSITION } from '../row-layout';
+import { afterKey, keyLength, readStored, wordAt } from '../rows/row';
+
+// @inline
+function partitionLength(row: usize): usize {
+  return load<u32>(row, ROW_NOTE);
+}
+
+// @inline
+function inOnePartition(a: usize, b: usize): bool {
+  return partitionLength(a) === partitionLength(b) && sameBytes(a + ROW_KEY, b + ROW_KEY, partitionLength(a));
+}
+
+/** Notes what each of some sorted rows starts, in place of its hash. `before` is the row before them, or 0. */
+export function markStarts(rows: usize, count: usize, before: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    let start = PARTITION_START;
+    if (before && inOnePartition(before, row)) {
+      const isPeer = keyLength(row) === keyLength(before) && sameBytes(row + ROW_KEY, before + ROW_KEY, keyLength(row));
+      start = isPeer ? 0 : PEERS_START;
+    }
+    store<i32>(row, start, ROW_HASH);
+    before = row;
+  }
+}
+
+/** Points a slot at one of a row's values. */
+export function readValueAt(row: usize, index: i32, slot: usize): void {
+  for (let at = afterKey(row); index >= 0; index--) at = readStored(at, slot);
+}
+
+/**
+ * Shortens a list of sorted rows to the first `top` of each partition, and gives its length. With `bars`, a table, it
+ * notes there the last row of each partition that has so many: its state is the length of its whole key, and that key.
+ */
+export function keepTop(rows: usize, count: usize, top: usize, bars: usize): usize {
+  let kept: usize = 0;
+  for (let i: usize = 0, number: usize = 0, before: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    number = before && inOnePartition(before, row) ? number + 1 : 1;
+    before = row;
+    if (number <= top) store<u32>(rows + (kept++ << 2), row);
+    if (number === top && bars) addBar(changetype<RowTable>(bars), row);
+  }
+  return kept;
+}
+
+function addBar(bars: RowTable, row: usize): void {
+  const hash = load<u32>(row, ROW_HASH);
+  const bucket = bucketOf(bars, hash, row + ROW_KEY, partitionLength(row));
+  const bar = addRow(bars, bucket, hash, row + ROW_KEY, partitionLength(row), 4 + keyLength(row));
+  store<u64>(bar, load<u64>(row, ROW_POSITION), ROW_POSITION);
+  store<u32>(afterKey(bar), keyLength(row));
+  memory.copy(afterKey(bar) + 4, row + ROW_KEY, keyLength(row));
+}
+
+/** Keeps, in place, the rows that sort before their partition's bar, or whose partition has none. Gives their end. */
+export function dropBehindBars(address: usize, row: usize, end: usize): usize {
+  const bars = changetype<RowTable>(address);
+  let to = row;
+  while (row < end) {
+    const size = load<u32>(row, ROW_BYTES);
+    const bar = rowIn(bars, bucketOf(bars, load<u32>(row, ROW_HASH), row + ROW_KEY, partitionLength(row)));
+    const sign = bar ? compareBytes(row + ROW_KEY, keyLength(row), afterKey(bar) + 4, load<u32>(afterKey(bar))) : -1;
+    if (sign < 0 || (sign === 0 && load<u64>(row, ROW_POSITION) < load<u64>(bar, ROW_POSITION))) {
+      memory.copy(to, row, size);
+      to += size;
+    }
+    row += size;
+  }
+  return to;
+}

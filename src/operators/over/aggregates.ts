@@ -1,0 +1,180 @@
+// Aggregates over a frame. As a frame moves on, its states are reused, so most take the same time whatever its size.
+import { Arena, copySlot } from '../../batch/arena.js';
+import type { Layout } from '../../batch/layout.js';
+import { RowTable } from '../../batch/row-table.js';
+import { signatureOf } from '../../functions/aggregates/signatures.js';
+import { NULL, SLOT_BYTES } from '../../kernel/layout.js';
+import { COVARIANCE_STATE, FIRST_STATE } from '../../kernel/row-layout.js';
+import type { WindowCall } from '../../plan/physical/pipeline.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import { STATE_KINDS } from '../aggregate/groups.js';
+import { percentileAt } from '../aggregate/numbers.js';
+import { resultFiller } from '../aggregate/results.js';
+import type { Fill } from './functions.js';
+import { frameEdge, type Place } from './place.js';
+import type { Cursor } from './sorted-rows.js';
+
+/** Gives the address of the state of the rows from `start` up to `end`. */
+interface FrameStates {
+  restart(start: number): void;
+  stateOf(start: number, end: number): number;
+}
+
+/** One accumulator's states, and the memory that they grow into. */
+class States {
+  readonly size: number;
+  private readonly blobs: RowTable;
+  private readonly seen: RowTable | undefined;
+  private readonly slots: number;
+
+  constructor(
+    readonly heap: Heap,
+    readonly kind: number,
+    private readonly call: WindowCall,
+  ) {
+    this.size = (heap.kernel.stateBytes(kind) + 7) & ~7;
+    this.blobs = new RowTable(heap);
+    this.seen = call.distinct ? new RowTable(heap) : undefined;
+    this.slots = heap.kernel.allocate(2 * SLOT_BYTES);
+  }
+
+  /** Every state is then void until it is emptied. */
+  forget(): void {
+    if (this.blobs.blobBytes > 0) this.blobs.clear();
+    if (this.seen?.count) this.seen.clear();
+  }
+
+  empty(state: number): void {
+    const { words } = this.heap;
+    for (let at = state >> 2, end = (state + this.size) >> 2; at < end; at++) words[at] = 0;
+  }
+
+  add(state: number, cursor: Cursor, index: number): void {
+    const { heap, slots, seen } = this;
+    const { values } = this.call;
+    cursor.read(index, values[0], slots);
+    if (heap.kindAt(slots) <= NULL || (seen && !heap.kernel.addIfNew(seen.address, slots))) return;
+    if (values.length > 1) cursor.read(index, values[1], slots + SLOT_BYTES);
+    heap.kernel.addValueAt(this.blobs.address, this.kind, state, slots, slots + SLOT_BYTES, index + 1);
+  }
+
+  merge(state: number, from: number): void {
+    this.heap.kernel.mergeHeldState(this.blobs.address, this.kind, state, from);
+  }
+}
+
+/** One state, which starts afresh whenever the frame's start moves. */
+class Growing implements FrameStates {
+  private readonly state: number;
+  private start = 0;
+  private end = 0;
+
+  constructor(
+    private readonly states: States,
+    private readonly cursor: Cursor,
+  ) {
+    this.state = states.heap.kernel.allocate(states.size);
+  }
+
+  restart(start: number): void {
+    this.states.forget();
+    this.states.empty(this.state);
+    this.start = this.end = start;
+  }
+
+  stateOf(start: number, end: number): number {
+    if (start !== this.start) this.restart(start);
+    for (; this.end < end; this.end++) this.states.add(this.state, this.cursor, this.end);
+    return this.state;
+  }
+}
+
+/**
+ * A queue made of two stacks. Each row before `middle` has the state of all from there to `middle`, and those after it
+ * share one. So a frame is the merge of two states, and each row is added twice in all.
+ */
+class Sliding implements FrameStates {
+  private readonly older: ByteBuffer;
+  private readonly newer: number;
+  private readonly both: number;
+  private olderStates = 0;
+  private first = 0;
+  private middle = 0;
+  private end = 0;
+
+  constructor(
+    private readonly states: States,
+    private readonly front: Cursor,
+    private readonly back: Cursor,
+  ) {
+    this.older = new ByteBuffer(states.heap);
+    this.newer = states.heap.kernel.allocate(2 * states.size);
+    this.both = this.newer + states.size;
+  }
+
+  restart(start: number): void {
+    this.rebuild(start, start);
+  }
+
+  private rebuild(start: number, end: number): void {
+    const { states } = this;
+    const { size } = states;
+    states.forget();
+    states.empty(this.newer);
+    const older = (this.older.reserve((end - start + 1) * size) + 7) & ~7;
+    for (let index = start, state = older; index < end; index++, state += size) {
+      states.empty(state);
+      states.add(state, this.back, index);
+    }
+    for (let state = older + (end - start - 2) * size; state >= older; state -= size) states.merge(state, state + size);
+    this.olderStates = older;
+    this.first = start;
+    this.middle = this.end = end;
+  }
+
+  stateOf(start: number, end: number): number {
+    const { states, newer, both } = this;
+    if (start > this.middle) this.rebuild(start, end);
+    for (; this.end < end; this.end++) states.add(newer, this.front, this.end);
+    if (start === this.middle) return newer;
+    states.empty(both);
+    states.merge(both, this.olderStates + (start - this.first) * states.size);
+    states.merge(both, newer);
+    return both;
+  }
+}
+
+export function frameAggregate(call: WindowCall, place: Place, arena: Arena, layout: Layout): Fill {
+  const { heap } = place;
+  const kind = STATE_KINDS[signatureOf(call.name).state];
+  const states = new States(heap, kind, call);
+  const isSmall = kind <= COVARIANCE_STATE || kind >= FIRST_STATE;
+  const frames: FrameStates =
+    call.frame.from !== 'unbounded' && isSmall && !call.distinct
+      ? new Sliding(states, place.newCursor(), place.newCursor())
+      : new Growing(states, place.newCursor());
+  const [startOf, endOf] = [false, true].map((isEnd) => frameEdge(place, call, isEnd));
+  // Rows often share a frame, so its result outlasts a batch.
+  const [result, resultText] = [heap.kernel.allocate(SLOT_BYTES), new Arena(heap)];
+  const finish = resultFiller(call.name, call.setting, resultText, {
+    percentile: (state, percent) => percentileAt(heap, state, percent),
+  });
+  let [lastStart, lastEnd, copiedIn] = [-1, -1, -1];
+  const copy = heap.kernel.allocate(SLOT_BYTES);
+  return (slot) => {
+    const start = startOf();
+    const end = Math.max(start, endOf());
+    if (place.isFirst) frames.restart(start);
+    if (place.isFirst || start !== lastStart || end !== lastEnd) {
+      resultText.empty();
+      finish(frames.stateOf(start, end), result);
+      lastStart = start;
+      lastEnd = end;
+      copiedIn = -1;
+    }
+    if (copiedIn !== layout.batches) arena.setCopy(copy, result);
+    copiedIn = layout.batches;
+    copySlot(heap, slot, copy);
+  };
+}

@@ -1,0 +1,55 @@
+// The window functions that are not aggregates.
+import type { Arena } from '../../batch/arena.js';
+import { NULL } from '../../kernel/layout.js';
+import type { WindowCall } from '../../plan/physical/pipeline.js';
+import { frameEdge, type Place } from './place.js';
+import type { Cursor } from './sorted-rows.js';
+
+/** Fills a slot with the result for the row at hand. It is called once for each row, in order. */
+export type Fill = (slot: number) => void;
+
+export function positionalFunction(call: WindowCall, place: Place, arena: Arena): Fill | undefined {
+  const { heap } = place;
+  const [value, , otherwise] = call.values;
+  const copier = (cursor: Cursor, from: number | undefined) => (index: number, slot: number) => {
+    if (from !== undefined && index >= 0) cursor.read(index, from, slot);
+    if (from === undefined || index < 0 || heap.kindAt(slot) < NULL) heap.words[slot >> 2] = NULL;
+    else if (!cursor.isSteady) arena.setCopy(slot, slot);
+  };
+  switch (call.name) {
+    case 'row_number':
+      return (slot) => arena.set(slot, place.index - place.partitionStart + 1);
+    case 'rank':
+      return (slot) => arena.set(slot, place.peersStart - place.partitionStart + 1);
+    case 'dense_rank':
+      return (slot) => arena.set(slot, place.denseRank);
+    case 'lag':
+    case 'lead': {
+      const steps = call.name === 'lag' ? -stepsOf(call) : stepsOf(call);
+      const [copy, copyDefault] = [copier(place.newCursor(), value), copier(place.own, otherwise)];
+      return (slot) => {
+        const index = place.index + steps;
+        if (steps > 0 ? index < place.partitionEnd : index >= place.partitionStart) copy(index, slot);
+        else copyDefault(place.index, slot);
+      };
+    }
+    case 'first_value':
+    case 'last_value': {
+      const copy = copier(place.newCursor(), value);
+      const [startOf, endOf] = [false, true].map((isEnd) => frameEdge(place, call, isEnd));
+      const isFirst = call.name === 'first_value';
+      return (slot) => {
+        const start = startOf();
+        const end = endOf();
+        copy(start >= end ? -1 : isFirst ? start : end - 1, slot);
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** How far `lag` or `lead` looks. */
+export function stepsOf({ args: [, steps] }: Pick<WindowCall, 'args'>): number {
+  return steps?.kind === 'constant' ? Number(steps.value) : 1;
+}

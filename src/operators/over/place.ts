@@ -1,0 +1,109 @@
+// Where the row at hand stands among the sorted rows, and which rows are in its frame.
+
+import { NULL, SLOT_BYTES } from '../../kernel/layout.js';
+import { PARTITION_START, PEERS_START } from '../../kernel/row-layout.js';
+import type { WindowCall } from '../../plan/physical/pipeline.js';
+import type { Heap } from '../../scan/heap.js';
+import { Cursor, type SortedRows } from './sorted-rows.js';
+
+/** Peers are the rows of a partition that sort equal. Ends are exclusive, and are looked for only when asked. */
+export class Place {
+  index = -1;
+  partitionStart = 0;
+  peersStart = 0;
+  denseRank = 0;
+  readonly own: Cursor;
+  private readonly cursors: Cursor[] = [];
+  private readonly partitionFinder: Cursor;
+  private readonly peersFinder: Cursor;
+  private knownPartitionEnd = 0;
+  private knownPeersEnd = 0;
+
+  constructor(
+    readonly heap: Heap,
+    private readonly rows: SortedRows,
+  ) {
+    [this.own, this.partitionFinder, this.peersFinder] = [this.newCursor(), this.newCursor(), this.newCursor()];
+  }
+
+  newCursor(): Cursor {
+    const cursor = new Cursor(this.heap, this.rows);
+    this.cursors.push(cursor);
+    return cursor;
+  }
+
+  rewind(): void {
+    this.index = -1;
+    this.knownPartitionEnd = this.knownPeersEnd = 0;
+    for (const cursor of this.cursors) cursor.rewind();
+  }
+
+  advance(): void {
+    const mark = this.own.markAt(++this.index);
+    if (mark === 0) return;
+    this.peersStart = this.index;
+    this.denseRank = mark === PARTITION_START ? 1 : this.denseRank + 1;
+    if (mark === PARTITION_START) this.partitionStart = this.index;
+  }
+
+  get isFirst(): boolean {
+    return this.index === this.partitionStart;
+  }
+
+  get partitionEnd(): number {
+    if (this.knownPartitionEnd <= this.index) this.knownPartitionEnd = this.next(this.partitionFinder, PARTITION_START);
+    return this.knownPartitionEnd;
+  }
+
+  get peersEnd(): number {
+    if (this.knownPeersEnd <= this.index) this.knownPeersEnd = this.next(this.peersFinder, PEERS_START);
+    return this.knownPeersEnd;
+  }
+
+  private next(cursor: Cursor, leastMark: number): number {
+    const { count } = this.rows;
+    let at = this.index + 1;
+    while (at < count && cursor.markAt(at) < leastMark) at++;
+    return at;
+  }
+
+  /** Gives the number that one of a row's values is or spells, or NaN. */
+  numberReader(value: number, cursor = this.newCursor()): (index: number) => number {
+    const { heap } = this;
+    const slot = heap.kernel.allocate(SLOT_BYTES);
+    return (index) => {
+      cursor.read(index, value, slot);
+      return heap.kindAt(slot) <= NULL ? Number.NaN : heap.kernel.doubleOf(slot);
+    };
+  }
+}
+
+/** Gives the index of a frame's first row, or of the one after its last. Within a partition, neither ever falls. */
+export function frameEdge(place: Place, { frame, measure }: WindowCall, isEnd: boolean): () => number {
+  const { unit, from, to } = frame;
+  const distance = isEnd ? to : from;
+  if (distance === 'unbounded') return isEnd ? () => place.partitionEnd : () => place.partitionStart;
+  if (unit === 'rows') {
+    const offset = distance + Number(isEnd);
+    return distance > 0
+      ? () => Math.min(place.partitionEnd, place.index + offset)
+      : () => Math.max(place.partitionStart, place.index + offset);
+  }
+  const ofPeers = isEnd ? () => place.peersEnd : () => place.peersStart;
+  if (distance === 0) return ofPeers;
+  const [own, other] = [place.numberReader(measure.value, place.own), place.numberReader(measure.value)];
+  let edge = 0;
+  return () => {
+    const { index, partitionEnd } = place;
+    if (place.isFirst) edge = index;
+    const here = own(index);
+    // A row without a measure has only its peers for neighbours.
+    if (Number.isNaN(here)) return ofPeers();
+
+    for (; edge < partitionEnd; edge++) {
+      const beyond = (other(edge) - here) * measure.sign - distance;
+      if (Number.isNaN(beyond) ? edge > index : isEnd ? beyond > 0 : beyond >= 0) break;
+    }
+    return edge;
+  };
+}

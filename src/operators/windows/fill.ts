@@ -1,0 +1,73 @@
+// `fill`: which windows without events are due, and the empty groups of every window.
+import { RowTable } from '../../batch/row-table.js';
+import { RunError } from '../../core/errors.js';
+import { formatInstant } from '../../core/time.js';
+import type { Groups } from '../aggregate/groups.js';
+import type { PaneGeometry } from './geometry.js';
+import type { Interval } from './intervals.js';
+
+const MOST_EMPTY_WINDOWS = 1_000_000;
+
+export class Filler {
+  private readonly seen: RowTable;
+  /** The window after the last that was due. */
+  private next: number | undefined;
+
+  constructor(
+    private readonly groups: Groups,
+    private readonly geometry: PaneGeometry,
+  ) {
+    this.seen = new RowTable(groups.heap);
+  }
+
+  /** Adds the groups of earlier windows to the table. */
+  addGroups(): void {
+    const { heap, table, stateBytes } = this.groups;
+    heap.kernel.fillGroups(table.address, this.seen.address, stateBytes);
+  }
+
+  /**
+   * The windows to emit, with and without events. They come in order, so one that is not yet quiet holds up all after
+   * it. Empty ones follow the last open window as far as `emptyLimit`.
+   */
+  due(open: readonly Interval[], limit: number, emptyLimit: number, isQuiet: (open: Interval) => boolean): Interval[] {
+    const due: Interval[] = [];
+    const gaps: Interval[] = [];
+    const fillTo = (last: number) => {
+      if (this.next === undefined || last < this.next) return;
+      gaps.push({ first: this.next, last, value: 0 });
+      due.push(gaps[gaps.length - 1]);
+      this.next = last + 1;
+    };
+    let trailing = emptyLimit;
+    for (const interval of open) {
+      const isDue = interval.first <= limit && isQuiet(interval);
+      if (isDue) {
+        const last = Math.min(interval.last, limit);
+        fillTo(interval.first - 1);
+        due.push({ ...interval, last });
+        this.next = Math.max(this.next ?? -Infinity, last + 1);
+      }
+      const firstLeft = isDue ? limit + 1 : interval.first;
+      // A late window has been emitted once, so it holds nothing up.
+      if (firstLeft > interval.last || interval.last < (this.next ?? -Infinity)) continue;
+      trailing = Math.min(trailing, firstLeft - 1);
+      break;
+    }
+    fillTo(trailing);
+    this.check(gaps);
+    return due;
+  }
+
+  private check(gaps: readonly Interval[]): void {
+    const sizeOf = ({ first, last }: Interval) => last - first + 1;
+    const count = gaps.reduce((sum, gap) => sum + sizeOf(gap), 0);
+    if (count <= MOST_EMPTY_WINDOWS) return;
+    const { first, last } = gaps.reduce((widest, gap) => (sizeOf(gap) > sizeOf(widest) ? gap : widest));
+    const [from, to] = [first, last + 1].map((window) => formatInstant(this.geometry.startOf(window)));
+    throw new RunError(
+      `fill would make ${count} empty windows, more than a million: there is no event from ${from} to ${to}`,
+      "if a date is stray, leave it out with where, as in ts > '2020-01-01'; or make the windows longer",
+    );
+  }
+}

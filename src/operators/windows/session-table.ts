@@ -1,0 +1,84 @@
+// The sessions of a live stream: those that are open, and closed ones that a late event may still correct.
+
+export interface Session {
+  readonly key: string;
+  /** The times of its first and last events. */
+  first: number;
+  last: number;
+  /** That of the event which came first in the input. */
+  position: bigint;
+  /** Its groups' rows, a character a byte. */
+  rows: string[];
+  /** When its latest event arrived. */
+  arrivedAt: number;
+  isLate: boolean;
+  isPartial: boolean;
+}
+
+/** About what keeping a session costs, beside its rows. */
+const SESSION_BYTES = 200;
+
+function bytesOf({ rows }: Session): number {
+  return rows.reduce((sum, row) => sum + row.length, SESSION_BYTES);
+}
+
+export class SessionTable {
+  private readonly byKey = new Map<string, Session[]>();
+  private readonly open = new Set<Session>();
+  /** Oldest first. */
+  private readonly closed = new Set<Session>();
+  private closedBytes = 0;
+  /** The latest end of a session that has been forgotten. */
+  private forgottenUntil = -Infinity;
+
+  constructor(
+    private readonly gapMs: number,
+    private readonly mostClosedBytes: number,
+  ) {}
+
+  /** Adds some events of one group, joining every session that they come near. Gives the session that has them. */
+  add(events: Pick<Session, 'key' | 'first' | 'last' | 'position' | 'rows' | 'arrivedAt'>): Session {
+    const isPartial = events.first < this.forgottenUntil;
+    const session: Session = { ...events, isLate: isPartial, isPartial };
+    const isNear = ({ first, last }: Session) => first - events.last < this.gapMs && events.first - last < this.gapMs;
+    for (const other of this.byKey.get(events.key)?.filter(isNear) ?? []) {
+      session.isLate ||= other.isLate || this.closed.has(other);
+      session.isPartial ||= other.isPartial;
+      session.first = Math.min(session.first, other.first);
+      session.last = Math.max(session.last, other.last);
+      if (other.position < session.position) session.position = other.position;
+      session.arrivedAt = Math.max(session.arrivedAt, other.arrivedAt);
+      session.rows = [...other.rows, ...session.rows];
+      this.remove(other);
+    }
+    this.byKey.set(events.key, [...(this.byKey.get(events.key) ?? []), session]);
+    this.open.add(session);
+    return session;
+  }
+
+  /** The open sessions that end by an event time, and have had no event since a time of the clock. */
+  due(horizon: number, quietSince: number): Session[] {
+    return [...this.open].filter(({ last, arrivedAt }) => last + this.gapMs <= horizon && arrivedAt <= quietSince);
+  }
+
+  close(session: Session): void {
+    this.open.delete(session);
+    this.closed.add(session);
+    this.closedBytes += bytesOf(session);
+    if (this.closedBytes <= this.mostClosedBytes) return;
+    // Many at a time, since each walk of a set starts by passing the places of all that were deleted.
+    for (const oldest of this.closed) {
+      if (this.closedBytes <= this.mostClosedBytes * 0.75) break;
+      this.forgottenUntil = Math.max(this.forgottenUntil, oldest.last + this.gapMs);
+      this.remove(oldest);
+    }
+  }
+
+  private remove(session: Session): void {
+    if (this.closed.delete(session)) this.closedBytes -= bytesOf(session);
+    this.open.delete(session);
+    const others = this.byKey.get(session.key)?.filter((other) => other !== session) ?? [];
+    if (others.length > 0) this.byKey.set(session.key, others);
+    else this.byKey.delete(session.key);
+  }
+}

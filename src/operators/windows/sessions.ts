@@ -1,0 +1,144 @@
+// Sessions of a live stream. Panes are one gap long, so all of a group's events in one pane share a session.
+// Panes wait, and may spill, until time has passed them; only the sessions around that time are held in memory.
+import type { Emit, Turn } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import type { Layout } from '../../batch/layout.js';
+import { keyEnd, rowEnd } from '../../batch/rows.js';
+import type { KeySlice } from '../../batch/slices.js';
+import { PICK_NUMBER, REPLACED, ROW_KEY, ROW_NOTE, ROW_POSITION } from '../../kernel/row-layout.js';
+import type { AggregatePlan } from '../../plan/physical/pipeline.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import { GroupReader } from '../aggregate/group-reader.js';
+import { Groups } from '../aggregate/groups.js';
+import type { Paced } from '../operator.js';
+import { NO_TIME } from './geometry.js';
+import { Horizon } from './horizon.js';
+import { eachPane, Panes } from './panes.js';
+import { type Session, SessionTable } from './session-table.js';
+import type { Watermark } from './windows.js';
+
+const SESSIONS_A_STEP = 256;
+const MOST_PIECES = 16;
+const MOST_KEPT_BYTES = 32 * 2 ** 20;
+
+/** The plan's last two gatherings are the least and the greatest event time. */
+export class SessionSource {
+  readonly layout: Layout;
+  private readonly groups: Groups;
+  private readonly reader: GroupReader;
+  private readonly panes: Panes;
+  private readonly sessions: SessionTable;
+  private readonly horizon: Horizon;
+  private readonly buffers: readonly ByteBuffer[];
+  /** When each pane last had an event. */
+  private readonly arrivals = new Map<number, number>();
+  private readonly corrects: boolean;
+  private emitted = 0;
+
+  constructor(
+    context: Context,
+    plan: AggregatePlan,
+    private readonly gapMs: number,
+  ) {
+    const { limits, latenessMs } = context.settings;
+    this.groups = new Groups(context, plan);
+    this.reader = new GroupReader(context, plan, this.groups);
+    this.layout = this.reader.layout;
+    this.panes = new Panes(context, this.groups);
+    this.sessions = new SessionTable(gapMs, Math.min(MOST_KEPT_BYTES, limits.table));
+    this.horizon = new Horizon(latenessMs);
+    this.buffers = [new ByteBuffer(context.heap), new ByteBuffer(context.heap)];
+    this.corrects = !plan.aggregate.gatherings.some(({ aggregate }) => aggregate === 'events');
+  }
+
+  take(slice: KeySlice, time: number): number {
+    const [rows, own] = this.buffers;
+    let last = -Infinity;
+    for (const pane of eachPane(slice, rows, own)) {
+      this.panes.add(pane, own.start, own.end);
+      this.arrivals.set(pane, time);
+      last = Math.max(last, pane);
+    }
+    return last;
+  }
+
+  /** A session may need any pane, so none is emitted early. */
+  *emitBefore(): Paced {}
+
+  emitDue({ time, isLive, progress }: Watermark, turn: Turn, emit: Emit): Paced {
+    const passed = this.panes.within(-Infinity, Math.floor(time / this.gapMs) - 1).at(-1) ?? -Infinity;
+    const horizon = isLive ? this.horizon.at(time, Math.max(progress, passed * this.gapMs)) : -Infinity;
+    return this.emitUpTo(horizon, time - this.layout.context.settings.latenessMs, turn, emit);
+  }
+
+  *emitAll(turn: Turn, emit: Emit): Paced {
+    yield* this.emitUpTo(Number.MAX_VALUE, Infinity, turn, emit);
+    this.panes.merge(NO_TIME, NO_TIME);
+    this.reader.window = { number: NO_TIME, index: this.emitted++, isLate: false, isPartial: false };
+    yield* this.reader.emitInOrder(turn, emit);
+  }
+
+  private *emitUpTo(horizon: number, quietSince: number, turn: Turn, emit: Emit): Paced {
+    const ripe = this.panes.within(-Infinity, Math.floor(horizon / this.gapMs));
+    for (const pane of ripe) {
+      yield* this.emitSessions(this.sessions.due(pane * this.gapMs, quietSince), turn, emit);
+      this.addPane(pane);
+    }
+    this.panes.drop(ripe);
+    yield* this.emitSessions(this.sessions.due(horizon, quietSince), turn, emit);
+  }
+
+  private addPane(pane: number): void {
+    const { groups } = this;
+    const { heap } = groups;
+    const [least, greatest] = groups.accumulators.slice(-2);
+    const arrivedAt = this.arrivals.get(pane) ?? 0;
+    const { start, end } = this.panes.rowsOf(pane);
+    const found = new Map<string, Pick<Session, 'first' | 'last' | 'position' | 'rows'>>();
+    this.arrivals.delete(pane);
+    for (let row = start; row < end; row = rowEnd(heap, row)) {
+      // The groups come first. The note of a distinct value is one more than the length of its group's key.
+      const note = heap.view.getInt32(row + ROW_NOTE, true);
+      if (note === REPLACED) continue;
+      const key = heap.bytes.latin1Slice(row + ROW_KEY, note === 0 ? keyEnd(heap, row) : row + ROW_KEY + note - 1);
+      const timeAt = (offset: number) => heap.view.getFloat64(groups.statesOf(row) + offset + PICK_NUMBER, true);
+      if (note === 0)
+        found.set(key, {
+          first: timeAt(least.offset),
+          last: timeAt(greatest.offset),
+          position: heap.view.getBigUint64(row + ROW_POSITION, true),
+          rows: [],
+        });
+      found.get(key)?.rows.push(heap.bytes.latin1Slice(row, rowEnd(heap, row)));
+    }
+    for (const [key, { rows, ...times }] of found) {
+      const session = this.sessions.add({ key, ...times, rows: [rows.join('')], arrivedAt });
+      if (session.rows.length <= MOST_PIECES) continue;
+      this.merge(session);
+      const merged = groups.sent(true);
+      session.rows = [heap.bytes.latin1Slice(merged.start, merged.end)];
+    }
+  }
+
+  private merge({ rows }: Session): void {
+    const { groups } = this;
+    const [buffer] = this.buffers;
+    buffer.truncate(0);
+    for (const piece of rows) buffer.appendBytes(Buffer.from(piece, 'latin1'));
+    groups.clear();
+    groups.heap.kernel.mergeGroups(groups.address, buffer.start, buffer.end);
+  }
+
+  private *emitSessions(due: Session[], turn: Turn, emit: Emit): Paced {
+    for (const session of due.sort((a, b) => a.last - b.last || (a.position < b.position ? -1 : 1))) {
+      const { first, last, isLate, isPartial } = session;
+      this.merge(session);
+      this.groups.addDistinct();
+      this.reader.window = { number: 0, index: this.emitted++, isLate, isPartial, bounds: [first, last + this.gapMs] };
+      yield* this.reader.emitInOrder(turn, emit);
+      if (!this.corrects) session.rows = [];
+      this.sessions.close(session);
+      if (this.emitted % SESSIONS_A_STEP === 0) yield;
+    }
+  }
+}
