@@ -2,7 +2,7 @@
 
 import { nameStep } from '../core/path.js';
 import type { Column } from '../plan/columns.js';
-import { EVENT, type Expr, identityOf, visibleKey } from '../plan/expression.js';
+import { EVENT, type Expr, identityOf } from '../plan/expression.js';
 import { type Edit, type Exclusion, editsUnder, exclusionOfKey, verdict } from './exclusion.js';
 
 const MOST_NAME_PARTS = 64;
@@ -116,10 +116,9 @@ export function layOut(columns: readonly Column[], keysOf: (column: number) => r
     const keepsPlace = (spread: Spread) =>
       found.length === 1 && columns.indexOf(spread) > index && editsUnder(replacements, found[0]).length === 0;
     if (spreads.some((spread) => readsFrom(column, spread) && covers(spread, found[0]) && !keepsPlace(spread))) return;
-    const keys = column.kind === 'named' ? found : [visibleKey(found[0]), ...found.slice(1)];
-    if (!root.children.has(keys[0])) order.push(keys[0]);
+    if (!root.children.has(found[0])) order.push(found[0]);
     let node = root;
-    for (const key of keys) {
+    for (const key of found) {
       const child: Node = node.children.get(key) ?? { children: new Map() };
       node.children.set(key, child);
       node = child;

@@ -26,3 +26,13 @@ export function defaultName(node: Expression, query: string): string {
     : node.args.map((arg) => (isPlainField(arg) ? flatName(arg.path) : textAt(query, arg.span))).join(', ');
   return `${node.name.toUpperCase()}(${node.distinct ? 'distinct ' : ''}${args})`;
 }
+
+/** Whether a part of a query's syntax has an aggregate, outside any subquery. */
+export function hasAggregate(syntax: unknown): boolean {
+  if (typeof syntax !== 'object' || syntax === null || 'query' in syntax) return false;
+  return (isExpression(syntax) && isAggregate(syntax)) || Object.values(syntax).some(hasAggregate);
+}
+
+export function isExpression(node: object): node is Expression {
+  return 'kind' in node && 'span' in node;
+}

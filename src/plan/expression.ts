@@ -21,8 +21,8 @@ export interface Loop {
   readonly variable: number;
 }
 
-/** What is known about an event besides its fields. `bytes` is its text with one character for each byte. */
-export type Origin = 'raw' | 'bytes' | 'file' | 'line' | 'prefix' | 'window_start' | 'window_end' | 'late';
+/** What is known about an event besides its fields. */
+export type Origin = 'raw' | 'file' | 'line' | 'prefix';
 
 /** A checked expression. Wherever a condition is needed, only `true` holds. */
 export type Expr =
@@ -60,26 +60,6 @@ export function call(name: string, ...args: readonly Expr[]): Expr {
 
 export function keyField(key: string): Field {
   return { kind: 'field', path: keyPath(key) };
-}
-
-export const HIDDEN_MARK = '\0';
-
-/** A key under which one stage hands a value to the next. No query can name it. */
-export function hiddenKey(name: string): string {
-  return HIDDEN_MARK + name;
-}
-
-/** Where an origin's value is saved for stages that no longer see the original event. */
-export function originKey(name: Origin): string {
-  return hiddenKey(`${name}()`);
-}
-
-export function isHiddenKey(key: string): boolean {
-  return key.startsWith(HIDDEN_MARK);
-}
-
-export function visibleKey(key: string): string {
-  return isHiddenKey(key) ? key.slice(HIDDEN_MARK.length) : key;
 }
 
 export function followedBy(target: Expr, path: Path): Expr {
@@ -132,10 +112,6 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 
 export function isEventField(expr: Expr): expr is Field {
   return expr.kind === 'field' && expr.variable === undefined && expr.column === undefined;
-}
-
-export function isWindowBound(expr: Expr): boolean {
-  return expr.kind === 'origin' && (expr.name === 'window_start' || expr.name === 'window_end');
 }
 
 /** A text that is equal for equal expressions. */

@@ -30,6 +30,8 @@ export interface Clause {
   /** `path` stops before the first `[*]`. An optional field is the input's, never an alias, and gets no hint. */
   field(path: Path, span: Span, isOptional?: boolean): Expr;
   origin(name: EventOrigin, span: Span): Expr;
+  /** Its values are worked out for each group, where no field of the input can come before an alias. */
+  readonly isOfGroups?: boolean;
   aggregate?(node: Call): Expr;
   lag?(lag: Expr): Expr;
   /** A call with `over`, of any name. Its `filter` is already part of its arguments, as an aggregate's is. */
@@ -155,7 +157,7 @@ export class Lowerer {
     const [, ...parts] = keysOfStep(path[0]);
     const rest = parts.length > 0 ? [nameStep(parts), ...path.slice(1)] : path.slice(1);
     const column = this.shared.rewrite(followedBy(this.value(earlier.expression), rest));
-    if (isOfRows || (earlier.isGrouped && clause.aggregate)) return column;
+    if (isOfRows || clause.isOfGroups) return column;
     // As in SQL, the input's own field comes before an alias.
     const own = clause.field(path, span, true);
     return {

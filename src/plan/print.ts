@@ -7,13 +7,11 @@ import { OPERATORS } from '../functions/operators.js';
 import { entryOf } from '../functions/table.js';
 import { writePath } from '../syntax/names.js';
 import type { Column } from './columns.js';
-import { type ColumnId, type Expr, isHiddenKey, visibleKey } from './expression.js';
+import type { ColumnId, Expr } from './expression.js';
 
 const MOST_ITEMS_SHOWN = 20;
 
 export function pathText(path: Path): string {
-  const [first, ...rest] = path;
-  if (first?.kind === 'key' && isHiddenKey(first.key)) return `<${visibleKey(first.key)}>${suffixText(rest)}`;
   return path.length === 0 ? 'e' : writePath(path);
 }
 
@@ -37,9 +35,7 @@ function operandText(expr: Expr, names: ColumnNames): string {
   return isCompound ? `(${exprText(expr, names)})` : exprText(expr, names);
 }
 
-/** `given` is a number where this is passed to `map`. */
-export function exprText(expr: Expr, given?: ColumnNames | number): string {
-  const names = typeof given === 'function' ? given : numbered;
+export function exprText(expr: Expr, names = numbered): string {
   const text = (part: Expr) => exprText(part, names);
   const operand = (part: Expr) => operandText(part, names);
   switch (expr.kind) {
@@ -81,8 +77,7 @@ export function nameText(name: string): string {
   return pathText([{ kind: 'key', key: name }]);
 }
 
-export function columnText(column: Column, given?: ColumnNames | number): string {
-  const names = typeof given === 'function' ? given : numbered;
+export function columnText(column: Column, names = numbered): string {
   switch (column.kind) {
     case 'star': {
       const star = column.of ? `${operandText(column.of, names)}.*` : '*';

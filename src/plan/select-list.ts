@@ -4,10 +4,9 @@ import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
 import { mentions } from '../syntax/search.js';
 import type { Expression, FieldPath, SelectItem } from '../syntax/tree.js';
-import { checkPathSize } from './checks.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
-import { type Column, type Heading, namedColumn } from './columns.js';
-import { type Expr, followedBy, identityOf, visibleKey } from './expression.js';
+import type { Column, Heading } from './columns.js';
+import { type Expr, followedBy, identityOf } from './expression.js';
 
 export interface Item {
   readonly syntax: SelectItem;
@@ -118,17 +117,6 @@ function readsName(expression: Expression, name: string, unqualified: (field: Fi
   );
 }
 
-export function columnOf({ syntax, name = '', value }: Item): Column {
-  if (syntax.kind === 'prefix') return { kind: 'prefix', prefix: syntax.prefix };
-  if (syntax.kind !== 'column' || !value) {
-    const except = syntax.kind === 'star' ? syntax.except : [];
-    for (const { path, span } of except) checkPathSize(path, span);
-    return { kind: 'star', except: except.map(({ path }) => path) };
-  }
-  const keepsNesting = syntax.alias === undefined && isPlainField(syntax.expression) && value.kind === 'field';
-  return keepsNesting ? { kind: 'path', value } : namedColumn(name, value);
-}
-
 /** Drops repeated columns, and refuses different ones that would be written under one name. */
 export function withoutRepeats(columns: readonly { column: Column; span?: Span }[]): Column[] {
   const byPlace = new Map<string, string>();
@@ -170,9 +158,7 @@ export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr)
     if (column.kind === 'named')
       headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
     else if (column.kind === 'path') {
-      const path = writtenPath(column).flatMap((step) =>
-        step.kind === 'key' ? keyPath(visibleKey(step.key)) : [step],
-      );
+      const path = writtenPath(column);
       headings.push({ name: flatName(path), path: pathInRow(path, selected), isGroupKey: false });
     } else return undefined;
   }

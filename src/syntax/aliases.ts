@@ -8,7 +8,7 @@ import { mentions } from './search.js';
 import type { EarlierColumn, Expression, SelectItem } from './tree.js';
 
 /** Reads the items in turn, each with the aliases of those before it. */
-export function withAliases<T>(nodes: readonly T[], isGrouped: boolean, read: (node: T) => SelectItem): SelectItem[] {
+export function withAliases<T>(nodes: readonly T[], read: (node: T) => SelectItem): SelectItem[] {
   const outline = currentOutline();
   const aliases = new Map<string, { column: EarlierColumn; added: number }>();
   outline.aliases = aliases;
@@ -19,7 +19,7 @@ export function withAliases<T>(nodes: readonly T[], isGrouped: boolean, read: (n
     const { alias: name, expression } = item;
     // After `lower(host) as host`, the event surely has a field of that name, and a field comes first.
     if (!mentions(expression, (found) => found.kind === 'field' && leadingKey(found.path) === name)) {
-      aliases.set(name, { column: { name, expression, isGrouped }, added: outline.repeated - repeatedBefore });
+      aliases.set(name, { column: { name, expression }, added: outline.repeated - repeatedBefore });
     }
     return item;
   });

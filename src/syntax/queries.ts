@@ -95,10 +95,9 @@ function repeatedClause(keyword: string, start: number, end: number): QueryError
 
 const termActions: Actions<Query> = {
   term_select(_select, distinct, first, _commas, rest, clauses) {
-    const isGrouped = clauses.children.some((clause) => firstToken(clause).symbol === 'group');
     return withClauses(this, clauses, () => ({
       distinct: isPresent(distinct),
-      select: withAliases(listed(first, rest), isGrouped, (item) => act(itemActions, item)),
+      select: withAliases(listed(first, rest), (item) => act(itemActions, item)),
     }));
   },
   term_nested(subquery, clauses) {

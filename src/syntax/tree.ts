@@ -59,8 +59,6 @@ export type Expression = { readonly span: Span } & (
 export interface EarlierColumn {
   readonly name: string;
   readonly expression: Expression;
-  /** The query has `group by`. */
-  readonly isGrouped: boolean;
 }
 
 /** A distance from the current row, negative before it: in rows, in the order key's units, or in milliseconds. */

@@ -5,7 +5,7 @@ import { flatName, type Path } from '../../core/path.js';
 import type { Expression, Name, Over, Query } from '../../syntax/tree.js';
 import type { Call } from '../calls.js';
 import { columnField, isColumnIn } from '../catalog.js';
-import { textAt } from '../column-names.js';
+import { hasAggregate, textAt } from '../column-names.js';
 import { type ColumnId, call, constant, type Expr, identityOf, partsOf } from '../expression.js';
 import { type Clause, Lowerer } from '../lower.js';
 import { exprText, pathText } from '../print.js';
@@ -42,6 +42,7 @@ export class Clauses {
   lagSpan?: Span;
   readonly windowFunctions = new Map<string, Expr>();
   private readonly select: SelectList;
+  private readonly isOfGroups: boolean;
   private readonly places = new Map<string, { readonly text: string; readonly span: Span }>();
   private readonly boundIds = new Set<ColumnId>();
   /** Columns that depend on other rows than their own. */
@@ -53,6 +54,7 @@ export class Clauses {
     private readonly binding: Binding,
   ) {
     const { catalog, lowering, options } = binding;
+    this.isOfGroups = query.groupBy.length > 0 || query.groupByAll !== undefined || hasAggregate(query.select);
     this.sample = query.sample && planSample(query.sample);
     this.grouping = new Grouping(lowering.text, catalog, this.sample?.scale, (expr) => this.textOf(expr));
     const windowColumns = query.window && newWindowColumns(catalog);
@@ -127,11 +129,12 @@ export class Clauses {
   }
 
   /** For the clauses that may use aggregates and window functions. */
-  private summaryClause(field: Clause['field']): Pick<Clause, 'field' | 'aggregate' | 'over'> {
+  private summaryClause(field: Clause['field']): Pick<Clause, 'field' | 'isOfGroups' | 'aggregate' | 'over'> {
+    const { isOfGroups } = this;
     const aggregate = (node: Call) => this.grouping.aggregate(node, this.lowerer('another aggregate'));
     const over = (node: Call, window: Over) =>
-      this.windowFunction(node, window, this.lowerer('another window function', { field, aggregate }));
-    return { field, aggregate, over };
+      this.windowFunction(node, window, this.lowerer('another window function', { field, isOfGroups, aggregate }));
+    return { field, isOfGroups, aggregate, over };
   }
 
   private selected(node: Expression): Expr {

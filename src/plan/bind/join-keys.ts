@@ -3,6 +3,7 @@ import type { Path } from '../../core/path.js';
 import type { Expression } from '../../syntax/tree.js';
 import { isOrigin } from '../calls.js';
 import { inside } from '../catalog.js';
+import { isExpression } from '../column-names.js';
 import { allOf, isNotNull } from '../conditions.js';
 import { call, type Expr } from '../expression.js';
 import { type Clause, Lowerer } from '../lower.js';
@@ -74,10 +75,6 @@ export function matching(
     return [lowerer.condition(node), ...(pairsValues ? [isNotNull(lowerer.value(operands[0]))] : [])];
   });
   return { keys, condition: allOf(others) };
-}
-
-function isExpression(node: object): node is Expression {
-  return 'kind' in node && 'span' in node;
 }
 
 /** `on a = b` pairs the left `a` with the right `b` or, where both of those are missing, the left `b` with the right `a`. */
