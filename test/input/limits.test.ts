@@ -126,7 +126,7 @@ describe('order by on more than it may hold', () => {
   it('sorts through temporary files, and leaves none', async () => {
     onTestFinished(() => void vi.unstubAllEnvs());
     const folder = newFolder();
-    const sort = () => run('order by n', ndjson(numbered(0, 300).reverse()), { tuning: TINY });
+    const sort = () => run('order by n', ndjson(numbered(0, 300).reverse()), { tuning: TINY, memory: 1 });
     vi.stubEnv('TMPDIR', `${folder}/missing`);
     await expect(sort()).rejects.toThrow('cannot use a temporary file');
     vi.stubEnv('TMPDIR', folder);
@@ -136,7 +136,7 @@ describe('order by on more than it may hold', () => {
 
   it.skipIf(!HAS_PROC)('leaves no file when a signal ends it (needs /proc)', async () => {
     const folder = newFolder();
-    const command = new RunningCommand(['--threads', '1', 'order by n'], { TMPDIR: folder });
+    const command = new RunningCommand(['--threads', '1', '--memory', '64MiB', 'order by n'], { TMPDIR: folder });
     const { stdin, pid } = command.child;
     const block = Buffer.from(ndjson([{ n: 1, text: 'x'.repeat(8000) }]).repeat(512));
     const hasSpilled = () => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))[1]) > MIB;
