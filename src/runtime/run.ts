@@ -45,6 +45,7 @@ export class Run {
   private readonly repeats = new Map<string, Map<string, number>>();
   /** How long the reader of the output has kept the run waiting. */
   private blockedMs = 0;
+  private blockedSince: number | undefined;
 
   /** `input` is what the query reads where it names no source that has an input of its own. */
   constructor(
@@ -74,9 +75,10 @@ export class Run {
       signal?.addEventListener('abort', abort);
       await readings.open(signals, () => this.isInterrupted);
       for await (const chunk of chunksOf(await this.start())) {
-        const before = clock();
+        this.blockedSince = clock();
         yield chunk;
-        this.blockedMs += clock() - before;
+        this.blockedMs += clock() - this.blockedSince;
+        this.blockedSince = undefined;
       }
       signals.check();
       this.reportRepeats();
@@ -151,7 +153,7 @@ export class Run {
       clock,
       rightSides: new Map(),
       note: (report) => this.note(report),
-      readingTime: () => clock() - this.blockedMs,
+      readingTime: () => (this.blockedSince ?? clock()) - this.blockedMs,
       onWaiting: async (aggregate) => preview?.offer(aggregate, executor, scanning.doneBytes),
       async *scan(pipeline, scheduler, stop, outer) {
         if (pipeline.source.kind !== 'scan') return;

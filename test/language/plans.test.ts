@@ -6,7 +6,7 @@ it.each([
   ["c == 'US' or c == 'CA'", ['equalities to a set', 'US', 'generated code']],
   ['path ==~ /.*api.*/ and 1 + 1 < n', ['pattern to substrings', 'fold constants', 'cheap conditions first']],
   ['select k, p99(ms) window 1m on ts group by k order by 2 limit 3', ['window', 'group by', 'P99(ms)', 'limit']],
-  ['select lag(a) unnest items sample 5%', ['unnest', 'sample', 'one thread', 'lag']],
+  ['select lag(a) unnest items sample 5%', ['unnest', 'sample', 'one: ', 'lag']],
 ])('explains %s', (query, parts) => {
   const { stdout } = mql(['--explain', query]);
   for (const part of parts) expect(stdout).toContain(part);

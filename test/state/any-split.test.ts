@@ -8,9 +8,10 @@ import { emit, emitShards, merge, remerge } from './states.js';
 const RUNS = Number(process.env.MQL_STATE_RUNS ?? 8);
 
 const calls = (modifier) =>
-  [...AGGREGATES].map(([name, { parameters }]) => {
-    const args = { number: 'n', any: 'v', condition: 'n > 1', 'number,percent': 'n, 33.3', 'any,any': 'v, n' };
-    return `${name}(${modifier}${args[parameters.join()]})`;
+  [...AGGREGATES].map(([name, { parameters, settingType }]) => {
+    const args = { number: 'n', any: 'v', condition: 'n > 1', 'number,number': 'n, id', 'any,any': 'v, n' };
+    const setting = { percent: ', 33.3', fraction: ', 0.25', separator: ", '|'" }[settingType] ?? '';
+    return `${name}(${modifier}${args[parameters.join()]}${setting})`;
   });
 
 const QUERIES = [

@@ -182,9 +182,8 @@ class Planner {
     const numbersValues = loads !== undefined || gatherings.some(({ loops }) => loops.length > 0);
     if (window?.kind === 'count') flow = exchanges.serial(flow, values);
     else flow = numbersValues ? exchanges.ordered(flow, values) : exchanges.positioned(flow, values, []);
-    const columns = columnsMade(node).filter(
-      (id) => id === window?.index || above.values.some((value) => isColumnIn(value, new Set([id]))),
-    );
+    const read = columnsMade(node).filter((id) => above.values.some((value) => isColumnIn(value, new Set([id]))));
+    const columns = window ? [...read, window.index] : read;
     const plan: AggregatePlan = {
       aggregate,
       columns,
