@@ -53,6 +53,7 @@ export class Arena extends ByteBuffer {
 
 export function setDouble(heap: Heap, slot: number, double: number): void {
   heap.words[slot >> 2] = NUMBER;
+  heap.words[(slot >> 2) + 1] = 0;
   heap.doubles[(slot + SLOT_NUMBER) >> 3] = double;
 }
 

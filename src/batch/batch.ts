@@ -1,5 +1,6 @@
 import { STAMP_BITS, STAMP_BYTES, STAMP_IS_KEPT, STAMP_NEXT } from '../kernel/row-layout.js';
 import type { Heap } from '../scan/heap.js';
+import type { Handover } from './handover.js';
 
 /** The task that a batch is part of. */
 export interface Turn {
@@ -7,6 +8,8 @@ export interface Turn {
   readonly number: number;
   /** When its input arrived, in epoch ms. */
   readonly time: number;
+  /** Of a scan that reads its events' times. */
+  readonly handover?: Handover;
 }
 
 /**

@@ -60,6 +60,11 @@ export class Layout {
     this.compiler = new Compiler(scopeOver(this.access, context), context.backend);
   }
 
+  /** If the records are scanned events: their slots, of which any path can get one. */
+  get eventSlots(): KeyedSlots | undefined {
+    return this.scanned?.column === undefined ? this.scanned?.tree : undefined;
+  }
+
   get recordBytes(): number {
     return this.tree.recordBytes;
   }

@@ -74,9 +74,9 @@ export class RunStore {
   }
 
   /** A run of these rows, in order of their keys' first `keyBytes` and then of position. */
-  sorted(start: number, end: number, rows: number, keyBytes: number): Run {
+  sorted(start: number, end: number, rows: number, keyBytes: number, mostHeld = Infinity): Run {
     const { heap } = this;
-    return this.make(end - start, rows, (to) => {
+    const write = (to: number) => {
       const order = heap.kernel.sortRows(start, rows, keyBytes);
       const step = Math.ceil(Math.min(rows / FEWEST_MARKS, (rows * MARK_BYTES) / (end - start)));
       const [cuts, marks]: [number[], string[]] = [[], []];
@@ -89,7 +89,8 @@ export class RunStore {
       }
       heap.kernel.release(order);
       return { cuts: [...cuts, end - start], marks };
-    });
+    };
+    return this.make(end - start, rows, write, mostHeld);
   }
 
   /** A run of these bytes as they are. */
@@ -110,10 +111,15 @@ export class RunStore {
     );
   }
 
-  private make(bytes: number, rows: number, write: (to: number) => Pick<Run, 'cuts' | 'marks'>): Run {
+  private make(
+    bytes: number,
+    rows: number,
+    write: (to: number) => Pick<Run, 'cuts' | 'marks'>,
+    mostHeld = Infinity,
+  ): Run {
     const { heap, thread } = this;
     const id = this.made++;
-    if (this.heldBytes + bytes <= this.mostHeld) {
+    if (this.heldBytes + bytes <= Math.min(this.mostHeld, mostHeld)) {
       const block = heap.kernel.allocate(bytes);
       this.heldBytes += bytes;
       this.releases.set(id, () => {

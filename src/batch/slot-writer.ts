@@ -59,6 +59,8 @@ export class SlotWriter {
     const find = slotFinder(expr, this.layout);
     if (find && expr.kind === 'field') return { note, args: [], run: (e) => copySlot(heap, target(e), find(e)) };
     const { arena } = this;
+    // It is looked up now, since the slot to fill is about to stand for it.
+    const origin = expr.kind === 'origin' ? this.layout.access.origin(expr.name) : undefined;
     if (find) return { note, args: [], run: (record) => arena.setCopy(target(record), find(record)) };
     // A computed text, such as a time bucket, often repeats.
     const last = heap.kernel.allocate(16);
@@ -72,6 +74,7 @@ export class SlotWriter {
       lastRound = this.round;
       copySlot(heap, slot, last);
     };
+    if (origin) return { note, args: [], run: (record) => run(record, origin(record)) };
     if (!isSpelt && typeOf(expr) === 'number') return { note, args: [expr], run };
     const code = (generator: Generator<number>) => {
       const to = {

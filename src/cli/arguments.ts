@@ -24,6 +24,9 @@ interface Flags {
   readonly input?: FormatName;
   readonly codegen: boolean;
   readonly zone?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly sort?: boolean;
   readonly pager: boolean;
   readonly text?: boolean;
   readonly follow?: boolean;
@@ -45,7 +48,19 @@ interface Flags {
 }
 
 type Unread = Partial<
-  Record<'threads' | 'seed' | 'lateness' | 'maxLine' | 'memory' | 'tail' | 'shard', string> &
+  Record<
+    | 'threads'
+    | 'seed'
+    | 'lateness'
+    | 'maxLine'
+    | 'memory'
+    | 'tail'
+    | 'context'
+    | 'beforeContext'
+    | 'afterContext'
+    | 'shard',
+    string
+  > &
     Record<'arg' | 'argjson' | 'source', string[]>
 >;
 
@@ -59,6 +74,8 @@ export interface Arguments extends Flags {
   readonly maxLine?: number;
   readonly memory?: number;
   readonly tail?: number;
+  readonly before: number;
+  readonly after: number;
   readonly shard?: Shard;
 }
 
@@ -70,7 +87,13 @@ const NO_OPTION = /^-(?!-[\w-]+=).*\s/s;
 /** Hides such a word's `-` from commander. No argument can hold this character. */
 const MARK = '\0';
 
+/** These do not read one whole input for one query. */
+const APART = ['describe', 'queries', 'shard', 'emitState', 'merge'];
+
 const CONFLICTS: Readonly<Record<string, string[]>> = {
+  ...Object.fromEntries(
+    ['since', 'until', 'sort', 'context', 'before-context', 'after-context'].map((name) => [name, APART]),
+  ),
   describe: ['queryFile', 'queries', 'emitState', 'merge', 'explain', 'explainCode'],
   queries: ['queryFile', 'emitState', 'merge'],
   'emit-state': ['follow', 'output'],
@@ -146,6 +169,9 @@ export function parseArguments(argv: readonly string[]): Arguments {
     maxLine,
     memory,
     tail,
+    context = '0',
+    beforeContext,
+    afterContext,
     shard,
     arg = [],
     argjson = [],
@@ -176,6 +202,8 @@ export function parseArguments(argv: readonly string[]): Arguments {
     latenessMs: lateness === undefined ? undefined : durationOf(lateness),
     maxLine: maxLine === undefined ? undefined : Math.min(sizeOf('--max-line', maxLine, 1), LARGEST_MAX_LINE),
     memory: memory === undefined ? undefined : sizeOf('--memory', memory, LEAST_MEMORY),
+    before: wholeNumber(beforeContext === undefined ? '-C' : '-B', beforeContext ?? context, 0),
+    after: wholeNumber(afterContext === undefined ? '-C' : '-A', afterContext ?? context, 0),
     tail: tail === undefined ? undefined : wholeNumber('--tail', tail, 0),
     shard: shard === undefined ? undefined : shardOf(shard),
   };

@@ -48,13 +48,15 @@ async function headerOf(form: Form, columns: readonly CellColumn[]): Promise<Uin
   return Buffer.concat(chunks);
 }
 
+/** A query writes its own columns. With `readsRows`, the cells are those members of each row that it reads. */
 export async function namedCells(
   form: Form,
   headings: readonly Heading[] | undefined,
+  readsRows: boolean,
 ): Promise<{ format: Cells; presenter: Presenter }> {
   const columns = headings?.map(({ name, path }) => ({ name, paths: [path] }));
   return {
-    format: cellsOf(form, columns, false),
+    format: cellsOf(form, readsRows ? columns : undefined, false),
     presenter: cellsPresenter(form.forTerminal, await headerOf(form, columns ?? [])),
   };
 }

@@ -23,6 +23,7 @@ import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
 import type { Request } from './request.js';
 import { runOptionsOf } from './run-options.js';
+import { missedAll, noteTimes } from './time-notes.js';
 
 export const Status = { done: 0, noRows: 1, badUsage: 2, failed: 3, interrupted: 130 } as const;
 
@@ -62,11 +63,12 @@ export async function execute(
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
   const started: Started = await start(execution, { ...code, ...runOptionsOf(args, request.wantsText), observer });
-  const areHeld = presentation.waitsForEnd || Boolean(args.describe) || treesOf(request).some(holdsBack);
+  const areHeld = presentation.waitsForEnd || Boolean(args.describe || args.sort) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   giveHints(execution, started.run, false);
   if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
-  return conclude(execution, started.run);
+  const couldChoose = started.run.isInterrupted || noteTimes(started.run.ledger.times, args, reporter);
+  return couldChoose ? conclude(execution, started.run) : Status.failed;
 }
 
 function refuseKeyboardInput({ input }: Request, { operands, sources }: Arguments): void {
@@ -92,7 +94,8 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
       if (Date.now() < hintsAt || run().ledger.events === 0) return;
       hintsAt = Infinity;
       giveHints(execution, run(), true);
-      if (request.kind === 'query' && !delivery.hasRows && isTerminal(STDOUT))
+      if (args.sort && !args.follow) reporter.hint('--sort waits for the end of the input; with --follow it does not');
+      else if (request.kind === 'query' && !delivery.hasRows && isTerminal(STDOUT))
         reporter.hint(waitingHint(request.plan, presenter.preview !== undefined));
     },
   };
@@ -137,7 +140,7 @@ function giveHints({ request, args, reporter, hasStream }: Execution, { ledger }
   const report = reportOf(ledger.findings, { hasReadAll: !isRunning && !ledger.hasStoppedEarly });
   // A stream may never come to the end at which these are told.
   if (isRunning) for (const warning of report.warnings.values()) reporter.warn(warning);
-  const matchedNothing = ledger.matches === 0 && ledger.events > 0;
+  const matchedNothing = ledger.matches === 0 && ledger.events > 0 && !missedAll(ledger.times);
   for (const [key, hint] of reportHints(report, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
 }
 

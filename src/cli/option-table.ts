@@ -36,6 +36,12 @@ export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
   'Choosing events': [
     { name: 'follow', short: 'F', summary: 'keep reading as files grow, rotate or appear', isCommon: true },
     { name: 'tail', value: 'N', summary: 'read only the last N events of each file', isCommon: true },
+    { name: 'since', value: 'TIME', summary: 'only events from then on: a time, or so long ago: 15m', isCommon: true },
+    { name: 'until', value: 'TIME', summary: 'only events up to then' },
+    { name: 'sort', summary: 'put the events of all inputs in order of time', isCommon: true },
+    { name: 'context', short: 'C', value: 'N', summary: 'also give the N events around each match', isCommon: true },
+    { name: 'before-context', short: 'B', value: 'N', summary: 'also give the N events before each match' },
+    { name: 'after-context', short: 'A', value: 'N', summary: 'also give the N events after each match' },
   ],
   Reading: [
     { name: 'input', value: 'FORMAT', choices: FORMAT_NAMES, summary: `read as ${FORMAT_NAMES.join(', ')}` },

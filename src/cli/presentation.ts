@@ -7,7 +7,8 @@ import { isTerminal, STDOUT } from '../output/standard.js';
 import type { Screen } from '../output/terminal/presenters.js';
 import type { Heading } from '../plan/columns.js';
 import { conditionsOf } from '../plan/demands.js';
-import type { Cells } from '../plan/physical/pipeline.js';
+import { surroundOf } from '../plan/physical/log-format.js';
+import type { Cells, LogFormat } from '../plan/physical/pipeline.js';
 import type { QueryPlan } from '../plan/planner.js';
 import type { Aggregate } from '../plan/tree.js';
 import { spineOf } from '../plan/walk.js';
@@ -20,7 +21,7 @@ import type { Request } from './request.js';
 export interface Presentation {
   readonly presenter: Presenter;
   /** How the run writes its rows for the presenter, if not as JSON lines. */
-  readonly format?: Cells;
+  readonly format?: Cells | LogFormat;
   /** Whether some output waits for the end of the input. */
   readonly waitsForEnd: boolean;
 }
@@ -50,10 +51,9 @@ function isSummary(plan: QueryPlan | undefined): boolean {
 }
 
 /** A stream's event-time windows may add marks to any row. */
-function headingsOf(plan: QueryPlan | undefined, isLive: boolean): readonly Heading[] | undefined {
+function headingsOf(plan: QueryPlan | undefined): readonly Heading[] | undefined {
   const headings = plan?.headings;
-  const names =
-    headings && isLive ? plan.columns.flatMap((column) => (column.kind === 'named' ? [column.name] : [])) : [];
+  const names = headings ? plan.columns.flatMap((column) => (column.kind === 'named' ? [column.name] : [])) : [];
   const marks = ['late', 'partial'].filter(
     (mark) => names.includes(mark) && !headings?.some(({ name }) => name === mark),
   );
@@ -86,7 +86,10 @@ export async function presentationOf(
         keepsJson,
       });
       const lines = logLinesPresenter(keepsJson ? (await terminal()).colouring(screen) : undefined);
-      return { presenter: logPresenter(style, lines), waitsForEnd: false };
+      // The rows of these come only as JSON.
+      if (!plan || args.describe || args.merge) return { presenter: logPresenter(style, lines), waitsForEnd: false };
+      const surround = surroundOf(plan, style.sources !== undefined);
+      return { presenter: lines, format: { kind: 'log', style, surround }, waitsForEnd: false };
     }
     case 'pretty':
     case 'ndjson':
@@ -119,9 +122,9 @@ export async function presentationOf(
     }
     default: {
       const form = { format, forTerminal: toTerminal };
-      const headings = headingsOf(plan, isLive);
+      const headings = headingsOf(plan);
       if (plan && (headings || format === 'raw')) {
-        return { ...(await namedCells(form, headings)), waitsForEnd: false };
+        return { ...(await namedCells(form, headings, args.describe ?? false)), waitsForEnd: false };
       }
       if (args.follow)
         throw new UsageError(`${format} needs its columns named to write them while following`, 'list them in select');

@@ -9,6 +9,7 @@ import { expandOperands } from '../input/files/operands.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { DESCRIBE_COLUMNS } from '../operators/describe/field-facts.js';
 import { STDIN } from '../output/standard.js';
+import { withChoice } from '../plan/choice.js';
 import { conditionsOf, testsWholeText } from '../plan/demands.js';
 import { planTree, type QueryPlan } from '../plan/planner.js';
 import { planMember, planSet, type SetMember, type SetPlan } from '../plan/query-set.js';
@@ -16,6 +17,7 @@ import { scansOf } from '../plan/walk.js';
 import { inputsOf, specsOf } from '../runtime/sources.js';
 import { causeText } from '../system/system-error.js';
 import { type Arguments, specOf } from './arguments.js';
+import { choiceOf } from './choice.js';
 import { type Operands, refuseDescribedQuery, splitOperands } from './operands.js';
 
 export type Request = {
@@ -42,9 +44,10 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
   }
   const text = query ?? 'select *';
   const hasStream =
-    follow || [...orStandardInput(files), ...sources.values()].some((spec) => isLive(spec, statsOf(spec)));
+    !args.merge &&
+    (follow || [...orStandardInput(files), ...sources.values()].some((spec) => isLive(spec, statsOf(spec))));
   const planned = planTree(text, { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream });
-  const plan = args.describe ? { ...planned, headings: describeHeadings() } : planned;
+  const plan = args.describe ? { ...planned, headings: describeHeadings() } : withChoice(planned, choiceOf(args));
   const input = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
   const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
   const wantsText = query === undefined ? !args.describe : conditionsOf(plan).some(testsWholeText);

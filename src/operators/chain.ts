@@ -5,6 +5,9 @@ import type { Layout } from '../batch/layout.js';
 import type { Page } from '../batch/runs.js';
 import type { Sink as SinkPlan, Step } from '../plan/physical/pipeline.js';
 import { AggregateSink } from './aggregate/partial.js';
+import { ContextRows, NearMatches } from './choice/context.js';
+import { DelayedMerge } from './choice/merge.js';
+import { EventTimes } from './choice/times.js';
 import { DescribeSink } from './describe/describe.js';
 import { StreamingDistinct, UniqueSink } from './distinct.js';
 import { Filter, type Places, sampleTest } from './filter.js';
@@ -54,6 +57,14 @@ function operatorOf(step: Step, input: Layout, { id, places, broadcasts }: Surro
       return new RunningOver(input, step);
     case 'limit':
       return new Limit(input, step);
+    case 'times':
+      return new EventTimes(input, step);
+    case 'merge':
+      return new DelayedMerge(input, step);
+    case 'near':
+      return new NearMatches(input, step);
+    case 'context':
+      return new ContextRows(input, step);
   }
 }
 
@@ -64,7 +75,7 @@ export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' }>, input: Layout, 
     case 'gather':
       return new GatherSink(input, sink.shape, output, sink.most);
     case 'sort':
-      return new SortSink(input, sink.shape, sink.top);
+      return new SortSink(input, sink.shape, sink.top, sink.mostHeld);
     case 'partition':
       return new PartitionSink(input, sink.shape);
     case 'top rows':
@@ -94,7 +105,7 @@ export class Chain {
     for (const [i, step] of steps.entries())
       operators.push(operatorOf(step, operators.at(-1)?.layout ?? input, surroundings, i));
     const sink = makeSink(operators.at(-1)?.layout ?? input);
-    const lastFilter = steps.findLastIndex(({ kind }) => kind === 'filter' || kind === 'sample');
+    const lastFilter = steps.findLastIndex(({ kind }) => kind === 'filter' || kind === 'sample' || kind === 'context');
     let emit: Emit = (batch) => sink.push(batch);
     for (let i = steps.length - 1; i >= 0; i--) {
       const [operator, next] = [operators[i], i === lastFilter ? this.counting(emit) : emit];
@@ -103,10 +114,7 @@ export class Chain {
     }
     const first = lastFilter < 0 ? this.counting(emit) : emit;
     this.sink = sink;
-    this.emit = (batch) => {
-      this.isDone ||= !first(batch);
-      return !this.isDone;
-    };
+    this.emit = (batch) => this.heeding(first(batch));
   }
 
   private counting(emit: Emit): Emit {
@@ -117,15 +125,29 @@ export class Chain {
   }
 
   /** Ends a task. */
-  report(report: Report): void {
+  report(report: Report, turn: Turn): void {
     this.sink.flush?.();
     report.matches += this.matches;
     this.matches = 0;
-    for (const part of [...this.operators, this.sink]) part.report?.(report);
+    for (const part of [...this.operators, this.sink]) part.report?.(report, turn);
   }
 
   get holdsRows(): boolean {
     return [...this.operators, this.sink].some((part) => part.finish);
+  }
+
+  get advances(): boolean {
+    return this.operators.some((operator) => operator.advance);
+  }
+
+  *advance(turn: Turn): Paced {
+    for (const [i, operator] of this.operators.entries())
+      yield* operator.advance?.(turn, (batch) => this.heeding(this.emits[i](batch))) ?? [];
+  }
+
+  private heeding(wantsMore: boolean): boolean {
+    this.isDone ||= !wantsMore;
+    return !this.isDone;
   }
 
   *finish(turn: Turn): Paced {

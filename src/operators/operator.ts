@@ -4,12 +4,14 @@ import type { Batch, Emit, Turn } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
 import type { Run } from '../batch/runs.js';
 import type { Findings } from '../watch/findings.js';
+import type { TimesSeen } from './choice/times-seen.js';
 
 /** What operators have noticed during one task. */
 export interface Report {
   /** How many events passed the filters of a scan. */
   matches: number;
   findings?: Findings;
+  times?: TimesSeen;
   /** How many rows of a Mantis join's right side repeat a key, by the part of that side which was counted. */
   repeats?: { readonly source: string; readonly part: string; readonly count: number }[];
 }
@@ -19,7 +21,7 @@ export type Paced = Generator<void, void, void>;
 
 interface Part {
   /** Called after each task. */
-  report?(report: Report): void;
+  report?(report: Report, turn: Turn): void;
   /** Called when the pipeline has run. It may then run again, from the start. */
   reset?(): void;
 }
@@ -35,6 +37,8 @@ export interface Operator extends Part {
   readonly layout: Layout;
   /** Emits all that comes of a batch before it returns. Gives false once it wants no more. */
   push(batch: Batch, emit: Emit): boolean;
+  /** Emits the rows whose wait is over. Called at each tick, only in a serial pipeline that reads gathered rows. */
+  advance?(turn: Turn, emit: Emit): Paced;
   /** Emits the rows that it has held back. Called only in a serial pipeline, after its last task. */
   finish?(turn: Turn, emit: Emit): Paced;
 }

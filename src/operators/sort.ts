@@ -21,7 +21,10 @@ class RunSorter {
   private runs: Run[] = [];
   private sortedBytes = 0;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly mostHeld: number | undefined,
+  ) {
     this.rows = new ByteBuffer(context.heap);
   }
 
@@ -34,7 +37,8 @@ class RunSorter {
 
   private sort(): void {
     const { rows } = this;
-    if (this.count > 0) this.runs.push(this.context.runs.sorted(rows.start, rows.end, this.count, WHOLE_KEY));
+    if (this.count > 0)
+      this.runs.push(this.context.runs.sorted(rows.start, rows.end, this.count, WHOLE_KEY, this.mostHeld));
     this.sortedBytes += rows.length;
     this.count = 0;
     rows.truncate(0);
@@ -58,9 +62,10 @@ export class SortSink implements Sink {
     input: Layout,
     shape: RowShape,
     private readonly top = Infinity,
+    mostHeld?: number,
   ) {
     this.encoder = new RowEncoder(input, shape);
-    this.sorter = new RunSorter(input.context);
+    this.sorter = new RunSorter(input.context, mostHeld);
     this.spare = new ByteBuffer(input.heap);
     this.bar = new ByteBuffer(input.heap);
   }

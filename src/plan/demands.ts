@@ -4,7 +4,7 @@ import { textsOf } from '../functions/operators.js';
 import { requiredTexts } from '../functions/regex/index.js';
 import { type Expr, partsOf } from './expression.js';
 import type { Tree } from './tree.js';
-import { nodesOf } from './walk.js';
+import { exprsOf, nodesOf } from './walk.js';
 
 export type AnyOf = readonly string[];
 
@@ -44,5 +44,5 @@ export function testsWholeText(condition: Expr): boolean {
 
 /** Every condition by which a tree filters. */
 export function conditionsOf({ root }: Tree): Expr[] {
-  return nodesOf(root).flatMap((node) => (node.kind === 'filter' ? [node.condition] : []));
+  return nodesOf(root).flatMap((node) => (node.kind === 'filter' || node.kind === 'scan' ? exprsOf(node) : []));
 }

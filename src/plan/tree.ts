@@ -3,6 +3,7 @@
 // A row has the fields of one scanned event (a Field without `column`, and its origins) and any number of columns
 // (a Field with `column`). A node's own columns join those that its input has, except that `aggregate` and `union`
 // hide all below them, and that a join shows only the columns of its right side and not that side's event.
+import type { Instant } from '../core/instant.js';
 import type { AnyNeedle } from '../core/needle.js';
 import type { Column } from './columns.js';
 import type { ColumnId, Expr, Field, Loop } from './expression.js';
@@ -12,6 +13,23 @@ export type Source =
   /** The names after `from` or `join`; none for the command's own input. */
   { readonly kind: 'named'; readonly names: readonly string[] } | { readonly kind: 'file'; readonly path: string };
 
+/** Which events of its input a scan gives, and in what order. The parts apply in the order that they stand here. */
+export interface ScanChoice {
+  /** Both ends count. An event without a time has that of the one before it. */
+  readonly since?: Instant;
+  readonly until?: Instant;
+  /** By that time. A merge is of live inputs, and holds each event back only for a moment. */
+  readonly order?: 'sort' | 'merge';
+  readonly where?: Expr;
+  /** So many events around each one that passes `where` are given too. */
+  readonly around?: { readonly before: number; readonly after: number };
+  /** For the scan's own use. */
+  readonly ms: ColumnId;
+  readonly nanos: ColumnId;
+  /** With `around`: 1 if events were left out before this one, else 0. */
+  readonly gap: ColumnId;
+}
+
 export interface Scan {
   readonly kind: 'scan';
   readonly source: Source;
@@ -19,6 +37,7 @@ export interface Scan {
   readonly needles: readonly AnyNeedle[];
   /** The fields that the user named, so that a hint can tell of one that no event had. */
   readonly named: readonly Field[];
+  readonly choice?: ScanChoice;
 }
 
 export interface Filter {

@@ -80,6 +80,7 @@ export function mapExprs(node: Node, mapOne: MapExpr): Node {
   const mapOrder = (keys: readonly OrderKey[]) => keys.map((key) => ({ ...key, value: map(key.value) }));
   switch (node.kind) {
     case 'scan':
+      return node.choice?.where ? { ...node, choice: { ...node.choice, where: map(node.choice.where) } } : node;
     case 'limit':
       return node;
     case 'filter':

@@ -101,9 +101,12 @@ export class Executor {
     if (source.kind === 'stream join') return yield* this.arrivals(pipeline, source, stop);
     if (source.kind === 'windows') return yield* this.windows(pipeline, source, stop);
     if (source.kind === 'rows') {
+      const { chain } = this.built(pipeline);
       for (const input of source.inputs) {
-        for await (const item of stop.isSet ? [] : this.upstream(input).flow(stop))
+        for await (const item of stop.isSet ? [] : this.upstream(input).flow(stop)) {
+          if (item.kind === 'tick' && chain.advances) yield* stepsOf((turn) => chain.advance(turn), item.time);
           yield item.kind === 'tick' ? item : { kind: 'work', work: item.page, time: item.time, isLocal: true };
+        }
       }
       return;
     }

@@ -39,6 +39,7 @@ export interface Work {
   readonly isLocal?: boolean;
   /** When its input arrived; by default, now. */
   readonly time?: number;
+  readonly handover?: Turn['handover'];
   /** Called in turn, after its output has been taken. */
   finished?(result: TaskResult): void;
 }

@@ -1,6 +1,7 @@
 import { RunError } from '../core/errors.js';
 import type { Damage } from '../formats/format.js';
 import type { Input } from '../input/piece.js';
+import { mergeTimes, noTimes, type TimesSeen } from '../operators/choice/times-seen.js';
 import { noFindings } from '../watch/findings.js';
 import { reportOf } from '../watch/report.js';
 import { MOST_REPORTED, type Tally } from './messages.js';
@@ -22,6 +23,8 @@ export class Ledger {
   badLines = 0;
   skipped = 0;
   bytes = 0;
+  /** By the input's name. */
+  readonly times = new Map<string, TimesSeen>();
   readonly failures: string[] = [];
   readonly findings = noFindings();
   /** Some input was not read to its end. */
@@ -52,6 +55,10 @@ export class Ledger {
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const { index, cause, isTooLong } of result.reported) this.report(input, before + index + 1, cause, isTooLong);
     if (result.failure) this.fail(`${input.name}: ${result.failure}`);
+  }
+
+  addTimes({ name }: Input, seen: TimesSeen): void {
+    this.times.set(name, mergeTimes(this.times.get(name) ?? noTimes(), seen));
   }
 
   addDamage(

@@ -1,4 +1,5 @@
 // Runs a pipeline that starts with a scan: cuts its input into tasks, and keeps its books.
+import { Handovers } from '../batch/handover.js';
 import type { Piece } from '../input/piece.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import type { Flow, Order, Orders, Tick } from './flow.js';
@@ -31,6 +32,7 @@ export class ScanDriver implements Reading {
   private isLive = false;
   private position = 0;
   private givesFewRows = false;
+  private readonly handovers = new Handovers();
 
   constructor(
     private readonly pipeline: Pipeline,
@@ -134,11 +136,13 @@ export class ScanDriver implements Reading {
       kind: 'work',
       work,
       isLocal: isLast,
-      finished: ({ output, tally, matches }) => {
+      handover: this.pipeline.steps[0]?.kind === 'times' ? this.handovers.next(piece.input) : undefined,
+      finished: ({ output, tally, matches, times }) => {
         if (piece.kind === 'lines') pool.envelopes.giveBack(piece.envelope);
         this.givesFewRows = 16 * output.length < bytes;
         this.isLive = piece.input.isLive;
         if (tally) ledger.addResult(piece.input, bytes, tally, matches, stop.isSet);
+        if (times) ledger.addTimes(piece.input, times);
         shared.doneBytes += bytes;
         shared.observer.progress?.(shared.doneBytes, totalBytes);
       },

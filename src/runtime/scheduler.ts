@@ -118,12 +118,18 @@ export class Scheduler {
   private start(order: Work, stop: Stop): boolean {
     const { pool, clock } = this.shared;
     const { id, isSerial } = this.spec.pipeline;
-    const { work, isDistinct, isLocal, time = clock() } = order;
+    const { work, isDistinct, isLocal, handover, time = clock() } = order;
     const worker = isSerial || isLocal ? undefined : pool.freeWorker();
     if (worker || this.sharers >= TASKS_A_NUMBER || this.number < TASKS_A_NUMBER ** 2)
       [this.number, this.sharers] = [this.number + 1, 0];
     this.sharers += worker ? TASKS_A_NUMBER : 1;
-    const task = { pipeline: id, work, isDistinct, turn: { number: this.number, time }, output: pool.envelopes.take() };
+    const task = {
+      pipeline: id,
+      work,
+      isDistinct,
+      turn: { number: this.number, time, handover },
+      output: pool.envelopes.take(),
+    };
     const turn: Turn = { order, time };
     this.turns.push(turn);
     if (worker) {

@@ -1,5 +1,6 @@
 import type { Turn } from '../batch/batch.js';
 import { Context } from '../batch/context.js';
+import { endHandover } from '../batch/handover.js';
 import type { Layout } from '../batch/layout.js';
 import { RowDecoder } from '../batch/rows.js';
 import type { HashSlice } from '../batch/slices.js';
@@ -100,7 +101,15 @@ export class Thread implements TaskOutput {
     return built;
   }
 
-  run({ pipeline, work, isDistinct, turn, output }: Task): TaskResult {
+  run(task: Task): TaskResult {
+    try {
+      return this.resultOf(task);
+    } finally {
+      if (task.turn.handover) endHandover(task.turn.handover);
+    }
+  }
+
+  private resultOf({ pipeline, work, isDistinct, turn, output }: Task): TaskResult {
     const { source, chain } = this.built(pipeline);
     const result: TaskResult = { output, overflow: [], matches: 0, isDone: false };
     this.result = result;
@@ -108,8 +117,8 @@ export class Thread implements TaskOutput {
     if (typeof work === 'function') work(turn);
     else if (isDistinct && chain.sink instanceof AggregateSink) chain.sink.addDistinct(work as HashSlice);
     else source.read?.(work, turn, chain.emit);
-    source.report?.(result);
-    chain.report(result);
+    source.report?.(result, turn);
+    chain.report(result, turn);
     result.isDone = chain.isDone;
     return result;
   }

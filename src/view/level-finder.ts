@@ -2,7 +2,7 @@ import { SEVERITIES } from '../core/severity.js';
 import type { Value } from '../core/value.js';
 import { LEVEL_SOURCES } from '../functions/event-fields.js';
 import { ASCII_STRING } from '../kernel/layout.js';
-import type { PathTree } from '../scan/path-tree.js';
+import type { KeyedSlots } from '../scan/locate.js';
 import { withoutColour } from '../scan/prefix.js';
 import type { SlotReader } from '../scan/slot-reader.js';
 import { SourceFinder } from './source-finder.js';
@@ -34,7 +34,7 @@ export class LevelFinder {
   private readonly known: Reading[] = [];
 
   constructor(
-    private readonly tree: PathTree,
+    private readonly tree: KeyedSlots,
     private readonly reader: SlotReader,
   ) {
     this.finder = new SourceFinder(tree, LEVEL_SOURCES);

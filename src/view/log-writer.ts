@@ -2,10 +2,10 @@
 
 import { DAY_MS } from '../core/calendar.js';
 import { defaultZone } from '../core/default-zone.js';
-import { formatInstant, Instant, isInTimeRange } from '../core/instant.js';
+import { formatInstant, isInTimeRange } from '../core/instant.js';
 import { SEVERITIES } from '../core/severity.js';
 import type { Value } from '../core/value.js';
-import { MESSAGE_SOURCES, TIME_SOURCES } from '../functions/event-fields.js';
+import { MESSAGE_SOURCES } from '../functions/event-fields.js';
 import { ASCII_STRING } from '../kernel/layout.js';
 import {
   LINE_CLOCK,
@@ -22,12 +22,13 @@ import {
 } from '../kernel/view/layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
-import type { PathTree } from '../scan/path-tree.js';
+import type { KeyedSlots } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
 import { LevelFinder } from './level-finder.js';
 import { JSON_MARK, type LogStyle, painted } from './log-style.js';
 import { Margins } from './margin.js';
 import { SourceFinder } from './source-finder.js';
+import { TimeFinder, timeInPrefix } from './time-finder.js';
 
 const LEVEL_COLOURS = {
   trace: '2',
@@ -40,7 +41,6 @@ const LEVEL_COLOURS = {
 };
 const LEVEL_WIDTH = 'ERROR'.length;
 const DATE_LENGTH = 'yyyy-MM-dd'.length;
-const PREFIX_TIME = TIME_SOURCES.find(({ from }) => from === 'prefix');
 
 /** In the form that the kernel's `highlightFrom` takes. It ignores the case of ASCII only, so other text has variants. */
 function termTable(texts: readonly string[]): Buffer {
@@ -59,7 +59,7 @@ function termTable(texts: readonly string[]): Buffer {
 /** Must be made before its tree's first scan, since it adds the paths that it needs. */
 export class LogWriter {
   private readonly heap: Heap;
-  private readonly times: SourceFinder;
+  private readonly times: TimeFinder;
   private readonly levels: LevelFinder;
   private readonly messages: SourceFinder;
   private readonly margins: Margins;
@@ -70,13 +70,13 @@ export class LogWriter {
   private day = Number.NaN;
 
   constructor(
-    tree: PathTree,
+    tree: KeyedSlots,
     private readonly reader: SlotReader,
     private readonly style: LogStyle,
   ) {
     const { heap } = tree;
     this.heap = heap;
-    this.times = new SourceFinder(tree, TIME_SOURCES);
+    this.times = new TimeFinder(tree, reader);
     this.levels = new LevelFinder(tree, reader);
     this.messages = new SourceFinder(tree, MESSAGE_SOURCES);
     this.margins = new Margins(heap, style);
@@ -95,11 +95,11 @@ export class LogWriter {
   }
 
   /** `file` and `prefix` are those of the event that the row was made from, where they are known. */
-  write(record: number, out: ByteBuffer, file: string | null, prefix: string | null): void {
+  write(record: number, out: ByteBuffer, file: Value, prefix: Value): void {
     const { heap } = this;
     const hasLevel = this.noteLevel(record);
     const hasMessage = this.noteMessage(record);
-    if (file !== null || prefix !== null) this.margins.write(out, file, prefix);
+    if (file || prefix) this.margins.write(out, file, prefix);
     if (!hasLevel && !hasMessage && this.style.keepsJson) {
       out.appendByte(JSON_MARK);
       heap.kernel.appendLine(out.address, record);
@@ -109,16 +109,11 @@ export class LogWriter {
     heap.kernel.appendLogLine(out.address, this.line << 2, heap.startOf(record));
   }
 
-  private noteTime(record: number, prefix: string | null): void {
+  private noteTime(record: number, prefix: Value): void {
     const { times, heap, line } = this;
-    let time: Value | Instant = null;
-    let at = 0;
-    do {
-      at = times.next(record, at);
-      if (at !== 0) time = times.source.read(this.reader.time(times.slot));
-      else if (prefix !== null) time = PREFIX_TIME?.read(prefix);
-    } while (at !== 0 && time === null);
-    const wall = time instanceof Instant ? time.ms + defaultZone(time.ms) : Number.NaN;
+    const own = times.timeOf(record);
+    const time = own ?? timeInPrefix(prefix);
+    const wall = time ? time.ms + defaultZone(time.ms) : Number.NaN;
     const isShown = isInTimeRange(wall);
     const day = Math.floor(wall / DAY_MS);
     if (isShown && day !== this.day) {
@@ -126,7 +121,7 @@ export class LogWriter {
       this.day = day;
     }
     heap.words[line + LINE_CLOCK] = isShown ? wall - day * DAY_MS : -1;
-    heap.words[line + LINE_TIME_VALUE] = isShown && at !== 0 ? heap.startOf(times.slot) : 0;
+    heap.words[line + LINE_TIME_VALUE] = isShown && own ? heap.startOf(times.slot) : 0;
   }
 
   private noteLevel(record: number): boolean {

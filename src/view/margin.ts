@@ -1,6 +1,7 @@
 // What stands before a log line to say where it came from: its file, or the name in its prefix.
 
 import { SPACE } from '../core/ascii.js';
+import type { Value } from '../core/value.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import { type LogStyle, painted, sourceLabel } from './log-style.js';
@@ -25,10 +26,10 @@ export class Margins {
     this.scratch = new ByteBuffer(heap);
   }
 
-  write(out: ByteBuffer, file: string | null, prefix: string | null): void {
+  write(out: ByteBuffer, file: Value, prefix: Value): void {
     const { sources } = this.style;
-    if (sources && file !== null) this.writeOne(out, file, sources);
-    const name = prefix?.replace(NOT_A_NAME, '').trim();
+    if (sources && typeof file === 'string') this.writeOne(out, file, sources);
+    const name = typeof prefix === 'string' && prefix.replace(NOT_A_NAME, '').trim();
     if (name) this.writeOne(out, name, undefined);
   }
 

@@ -1,8 +1,7 @@
 import { keysFrom } from '../core/follow.js';
 import type { Path } from '../core/path.js';
 import type { Source } from '../functions/signature.js';
-import type { KeyedSlots } from '../scan/locate.js';
-import { type Locate, locator } from '../scan/locate.js';
+import { type KeyedSlots, type Locate, locator } from '../scan/locate.js';
 
 function leadingKeys([first]: Path): string[] {
   return first.kind === 'key' ? [first.key] : first.kind === 'dotted' ? keysFrom(first.parts, 0) : [];

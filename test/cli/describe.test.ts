@@ -6,7 +6,7 @@ const described = (events) => parseRows(mql(['--describe'], { input: ndjson(even
 const times = (length, make) => Array.from({ length }, (_, i) => make(i));
 
 async function describedOn(threads, events) {
-  const program = { kind: 'query', stages: [{ kind: 'describe', leavesOnly: false }] };
+  const program = { kind: 'describe', leavesOnly: false };
   const tuning = { rangeBytes: 2000, bytesPerWorker: 0 };
   let text = '';
   for await (const chunk of new Run(program, [asFile(ndjson(events))], { threads, tuning }).output())

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
+import { withChoice } from '../../src/plan/choice.js';
 import { planTree } from '../../src/plan/planner.js';
 import { Run } from '../../src/runtime/run.js';
 import { inputsOf } from '../../src/runtime/sources.js';
@@ -66,7 +67,7 @@ export const TINY = { rangeBytes: 61, chunkBytes: 40, partBytes: 23, bytesPerWor
 
 /** Runs a query in this process. `input` is text, an input, or a list of inputs; `options` are those of a Run and a plan. */
 export async function run(query, input, options = {}) {
-  const plan = planTree(query, options);
+  const plan = withChoice(planTree(query, options), options.choice ?? {});
   const given = [input].flat().map((part) => (part.kind ? part : asStream(part)));
   const warnings = [];
   const observer = { warn: (message) => warnings.push(message), ...options.observer };

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { OBJECT_LINES, PREFIXED_LINES } from '../../src/kernel/formats/layout.js';
 import { escapeControls } from '../../src/output/terminal/escape.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
@@ -14,6 +15,7 @@ const heap = new Heap();
 /** Gives a function from a line to its view. Each view is written to a new buffer, so that growth is met anywhere. */
 function viewer(style = {}) {
   const scanner = new LineScanner(heap);
+  scanner.accept(OBJECT_LINES | PREFIXED_LINES);
   const writer = new LogWriter(scanner, scanner.reader, { hasColour: false, searched: [], keepsJson: false, ...style });
   return (line, file = null) => {
     const [bytes, out] = [Buffer.concat([Buffer.from(line), Buffer.from('\n\0')]), new ByteBuffer(heap)];

@@ -10,6 +10,7 @@ import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import { Outlet } from '../gather.js';
 import type { Sink, TaskOutput } from '../operator.js';
 import { cellActions } from './cells.js';
+import { logActions } from './log.js';
 
 function jsonActions(
   columns: readonly Column[],
@@ -40,7 +41,9 @@ export class OutputSink implements Sink {
     const actions =
       format.kind === 'cells'
         ? cellActions(columns, format, input, outlet)
-        : jsonActions(columns, format.label, input, outlet);
+        : format.kind === 'log'
+          ? logActions(columns, format, input, outlet)
+          : jsonActions(columns, format.label, input, outlet);
     this.outlet = outlet;
     this.write = input.compiler.actions('select', actions);
   }

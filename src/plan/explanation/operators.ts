@@ -1,11 +1,12 @@
 // What each operator does, in a line or a few, close to how a query would say it.
 
+import { formatInstant } from '../../core/instant.js';
 import { toJson } from '../../core/json.js';
 import { needleText } from '../../core/needle.js';
 import type { Expr } from '../expression.js';
 import { type ColumnNames, columnText, exprText } from '../print.js';
 import type { Sample } from '../sample.js';
-import type { Aggregate, Definition, Join, Node, OrderKey, OverCall, Source, Windowing } from '../tree.js';
+import type { Aggregate, Definition, Join, Node, OrderKey, OverCall, ScanChoice, Source, Windowing } from '../tree.js';
 
 /** A line's label and its text. One without a text is left out. */
 export type Line = readonly [string, string | undefined | false];
@@ -28,6 +29,7 @@ export class OperatorPrinter {
         return [
           ['scan', sourceText(node.source)],
           ['needles', needles.join('; and ') || 'none'],
+          ...(node.choice ? this.choice(node.choice) : []),
         ];
       }
       case 'filter':
@@ -79,6 +81,16 @@ export class OperatorPrinter {
           ),
         ];
     }
+  }
+
+  private choice({ since, until, order, where, around }: ScanChoice): Line[] {
+    return [
+      ['since', since && formatInstant(since.ms, since.nanos)],
+      ['until', until && formatInstant(until.ms, until.nanos)],
+      ['ordered', order && `by time()${order === 'merge' ? ', within a short delay' : ''}`],
+      ['filter', where && this.expr(where)],
+      ['context', around && `${around.before} before and ${around.after} after each match`],
+    ];
   }
 
   private sample(sample: Sample): string {

@@ -31,6 +31,8 @@ function weakened(condition: Expr, elements: ReadonlySet<ColumnId>): Expr {
 /** `above` are the filters and unnests between this node and the first operator that needs every row. */
 function withNeedles(node: Node, above: readonly Node[]): Node {
   if (node.kind === 'scan') {
+    // Any event may give the next its time, or be the neighbour of a match.
+    if (node.choice) return node;
     const elements = new Set<ColumnId>();
     const conditions: Expr[] = [];
     for (const other of above) {

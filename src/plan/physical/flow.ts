@@ -37,10 +37,22 @@ export class Exchanges {
   }
 
   /** Rows that tie keep their order. */
-  sorted(flow: Flow, keys: readonly OrderKey[], values: readonly Expr[], top?: number, isPerWindow = false): Flow {
+  sorted(
+    flow: Flow,
+    keys: readonly OrderKey[],
+    values: readonly Expr[],
+    top?: number,
+    isPerWindow = false,
+    mostHeld?: number,
+  ): Flow {
     const parts = [...keys, ...(flow.orderedBy ?? []).map(ascending)];
     const shape: RowShape = { key: { kind: 'sort', parts }, values, isOrdered: !flow.orderedBy };
-    return flowFrom({ kind: 'sorted', input: this.end(flow, { kind: 'sort', shape, top }), values, isPerWindow });
+    return flowFrom({
+      kind: 'sorted',
+      input: this.end(flow, { kind: 'sort', shape, top, mostHeld }),
+      values,
+      isPerWindow,
+    });
   }
 
   ordered(flow: Flow, values: readonly Expr[], most?: number): Flow {

@@ -1,11 +1,15 @@
 // The physical plan. A pipeline's threads each take rows from its source, push them through its steps, and give them
 // to its sink. Where rows must meet, one pipeline ends and the next reads what it left: that is an exchange.
+
+import type { LogStyle } from '../../core/log-style.js';
 import type { Path } from '../../core/path.js';
 import type { Column } from '../columns.js';
 import type { Expectation } from '../expectations.js';
 import type { Expr } from '../expression.js';
 import type { Sample } from '../sample.js';
 import type { Aggregate, Definition, Join, Limit, OrderKey, Over, OverCall, Scan, Unnest } from '../tree.js';
+import type { ChoiceStep } from './choice-steps.js';
+import type { LogSurround } from './log-format.js';
 
 /** A planned set in a form that is cheap to give a thread, which unpacks a query only once an event nominates it. */
 export interface PackedSet {
@@ -114,6 +118,7 @@ export type Step =
   | { readonly kind: 'distinct'; readonly shape: RowShape; readonly isExact: boolean }
   /** Window functions that need only the rows before. */
   | Own<Over>
+  | ChoiceStep
   | Own<Limit>;
 
 /** Writes rows as csv, tsv or raw text. */
@@ -127,14 +132,20 @@ export interface Cells {
   readonly forTerminal: boolean;
 }
 
+export interface LogFormat {
+  readonly kind: 'log';
+  readonly style: LogStyle;
+  readonly surround: LogSurround;
+}
+
 /** With `label`, each row is written as that query's in a set. */
-export type Format = { readonly kind: 'ndjson'; readonly label?: string } | Cells;
+export type Format = { readonly kind: 'ndjson'; readonly label?: string } | Cells | LogFormat;
 
 export type Sink =
   | { readonly kind: 'output'; readonly columns: readonly Column[]; readonly format: Format }
   /** Hands each task's rows to the main thread. No more than `most` are needed in all. */
   | { readonly kind: 'gather'; readonly shape: RowShape; readonly most?: number }
-  | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number }
+  | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number; readonly mostHeld?: number }
   | { readonly kind: 'partition' | 'unique'; readonly shape: RowShape }
   | ({ readonly kind: 'aggregate'; readonly isOrdered: boolean } & AggregatePlan)
   /** Partitions, but may leave out rows past the first `top` of their partition. */

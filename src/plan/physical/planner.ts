@@ -9,6 +9,7 @@ import { type ColumnId, type Expr, isEventField } from '../expression.js';
 import { looksOnlyBack } from '../streaming.js';
 import type { Aggregate, Distinct, Source as Input, Join, Node, Over, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
+import { chosen } from './choice.js';
 import { ascending, Exchanges, type Flow, flowFrom, withStep } from './flow.js';
 import { belowProject, expectationsFor, type Needs, reading, readsAny, readsOnly, usesOf, without } from './needs.js';
 import { partitionedOver } from './over.js';
@@ -45,7 +46,7 @@ export function* planPipelines(
   const { root, columns, catalog } = tree;
   const planner = new Planner(catalog, circumstances);
   const exprs = exprsOfColumns(columns);
-  const values = reading([], exprs);
+  const values = reading(format.kind === 'log' ? Object.values(format.surround).filter(Boolean) : [], exprs);
   const flow = yield* planner.flowOf(root, { values, watched: expectationsFor({ values: exprs }, catalog) });
   return planner.exchanges.end(planner.exchanges.ordered(flow, values), { kind: 'output', columns, format });
 }
@@ -90,7 +91,8 @@ class Planner {
     const needs = { ...above, values, most: undefined };
     switch (node.kind) {
       case 'scan':
-        return this.scan(node, needs);
+        if (!node.choice) return this.scan(node, needs);
+        return chosen(node.choice, above, exchanges, (values) => this.scan(node, { ...needs, values }));
       case 'filter':
         return withStep(yield* this.flowOf(node.input, needs), { kind: 'filter', condition: node.condition });
       case 'sample': {

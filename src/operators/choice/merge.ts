@@ -1,0 +1,94 @@
+// --sort while following. Each event waits a moment for earlier ones from other files.
+import { doubleAt } from '../../batch/arena.js';
+import type { Batch, Emit, Turn } from '../../batch/batch.js';
+import type { Layout } from '../../batch/layout.js';
+import { RowDecoder } from '../../batch/rows.js';
+import { keySlices } from '../../batch/slices.js';
+import type { MergeStep } from '../../plan/physical/choice-steps.js';
+import { ascending } from '../../plan/physical/flow.js';
+import type { Operator, Paced } from '../operator.js';
+import { SortedSource, SortSink } from '../sort.js';
+
+const DELAY_MS = 1000;
+/** What the files held at the start is sorted as a whole. It has been read once so few events come in DELAY_MS. */
+const MOST_LIVE_EVENTS = 20_000;
+/** In case they never come as slowly as that. */
+const LONGEST_START_MS = 60_000;
+
+export class DelayedMerge implements Operator {
+  readonly layout: Layout;
+  private readonly sorted: SortedSource;
+  /** For the events that arrive, and for those that must wait on after a round. */
+  private readonly fresh: SortSink;
+  private readonly kept: SortSink;
+  private readonly msOfFresh: (record: number) => number;
+  private readonly msOfSorted: (record: number) => number;
+  /** For each batch that is held: when it came, and its latest time. */
+  private arrivals: { readonly at: number; readonly latest: number; readonly count: number }[] = [];
+  private isStarting = true;
+  private nextRoundAt = 0;
+
+  constructor(input: Layout, { time, values }: MergeStep) {
+    const shape = {
+      key: { kind: 'sort', parts: time.map(ascending) },
+      values: [...values, ...time],
+      isOrdered: true,
+    } as const;
+    const msOf = (layout: Layout) => {
+      const offset = layout.offsetOf(time[0]) ?? 0;
+      return (record: number) => doubleAt(layout.heap, record + offset);
+    };
+    this.sorted = new SortedSource(new RowDecoder(input.context, shape.values));
+    this.layout = this.sorted.layout;
+    this.fresh = new SortSink(input, shape);
+    this.kept = new SortSink(this.layout, { ...shape, isOrdered: false });
+    [this.msOfFresh, this.msOfSorted] = [msOf(input), msOf(this.layout)];
+  }
+
+  push(batch: Batch): boolean {
+    const { words } = this.layout.heap;
+    let latest = -Infinity;
+    for (let i = 0; i < batch.count; i++) latest = Math.max(latest, this.msOfFresh(words[(batch.records >> 2) + i]));
+    this.arrivals.push({ at: batch.turn.time, latest, count: batch.count });
+    return this.fresh.push(batch);
+  }
+
+  /** The events that have waited long enough go, and all earlier ones with them. */
+  *advance(turn: Turn, emit: Emit): Paced {
+    const due = this.arrivals.filter(({ at }) => at <= turn.time - DELAY_MS);
+    if (due.length === 0 || turn.time < this.nextRoundAt) return;
+    const recent = this.arrivals.slice(due.length);
+    this.isStarting &&=
+      recent.reduce((sum, { count }) => sum + count, 0) > MOST_LIVE_EVENTS && turn.time < due[0].at + LONGEST_START_MS;
+    if (this.isStarting) return;
+    this.arrivals = recent;
+    // Each round sorts the waiting events again.
+    this.nextRoundAt = turn.time + DELAY_MS / 4;
+    yield* this.release(
+      due.reduce((most, { latest }) => Math.max(most, latest), -Infinity),
+      turn,
+      emit,
+    );
+  }
+
+  finish(turn: Turn, emit: Emit): Paced {
+    return this.release(Infinity, turn, emit);
+  }
+
+  private *release(latest: number, turn: Turn, emit: Emit): Paced {
+    const { context, heap } = this.layout;
+    const runs = [...this.kept.seal().runs, ...this.fresh.seal().runs];
+    const part: Emit = (batch) => {
+      let due = 0;
+      while (due < batch.count && this.msOfSorted(heap.words[(batch.records >> 2) + due]) <= latest) due++;
+      if (due < batch.count) this.kept.push({ records: batch.records + 4 * due, count: batch.count - due, turn });
+      batch.count = due;
+      return due === 0 || emit(batch);
+    };
+    for (const slice of keySlices(runs, context.settings.limits.table)) {
+      if (!this.sorted.read(slice, turn, part)) break;
+      yield;
+    }
+    context.runs.release(runs.map(({ id }) => id));
+  }
+}

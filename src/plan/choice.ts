@@ -1,0 +1,45 @@
+// --since, --until, --sort, -A, -B and -C choose and order the input's events before the query sees them. They are
+// part of the scan, so that no plan rule can move anything past them.
+import { UsageError } from '../core/errors.js';
+import { identityOf } from './expression.js';
+import { optimize } from './optimize/index.js';
+import { withoutIdleNodes } from './optimize/prune.js';
+import type { QueryPlan } from './planner.js';
+import type { Node, Scan, ScanChoice } from './tree.js';
+import { mapInputs, nodesOf, scansOf } from './walk.js';
+
+export type EventChoice = Pick<ScanChoice, 'since' | 'until' | 'order' | 'around'>;
+
+/** It holds for every scan of the query's first source, and not for what is joined to that. */
+export function withChoice(plan: QueryPlan, choice: EventChoice): QueryPlan {
+  if (Object.values(choice).every((part) => part === undefined)) return plan;
+  const { columns, isRewritten } = plan.written;
+  const root = withoutIdleNodes(plan.written.root);
+  const catalog = plan.catalog.copy();
+  const [first] = scansOf(root);
+  const isChosen = (node: Node): node is Scan =>
+    node.kind === 'scan' && identityOf(node.source) === identityOf(first.source);
+  if (choice.around && !nodesOf(root).some((node) => node.kind === 'filter' && node.input === first)) {
+    throw new UsageError(
+      '-A, -B and -C need a condition on the events themselves',
+      'give the query a where, with no join, unnest or sample before it',
+    );
+  }
+  const chosen = (node: Node): Node => {
+    const scan = node.kind === 'filter' ? node.input : node;
+    if (!isChosen(scan)) return mapInputs(node, chosen);
+    const where = node.kind === 'filter' ? node.condition : undefined;
+    if (scan !== first && !readsTimes(choice)) return node;
+    const [ms, nanos, gap] = ['time()', 'nanoseconds', 'gap'].map((name) => catalog.add(name));
+    return {
+      ...scan,
+      choice: { ...choice, around: scan === first ? choice.around : undefined, where, ms, nanos, gap },
+    };
+  };
+  const tree = optimize({ root: chosen(root), columns }, catalog, isRewritten ? new Set() : undefined);
+  return { ...plan, ...tree, catalog };
+}
+
+export function readsTimes({ since, until, order }: EventChoice): boolean {
+  return (since ?? until ?? order) !== undefined;
+}

@@ -1,0 +1,32 @@
+import { columnField } from '../catalog.js';
+import { type Column, copiedBy } from '../columns.js';
+import { type Expr, keyField } from '../expression.js';
+import type { Tree } from '../tree.js';
+import { isWholeEvent, spineOf } from '../walk.js';
+
+/** What a log line shows of a row's event, beside the row itself. */
+export interface LogSurround {
+  readonly file?: Expr;
+  readonly prefix?: Expr;
+  /** A container's time, which is no part of the event's own text. */
+  readonly time?: Expr;
+  /** 1 if events were left out before this one. */
+  readonly gap?: Expr;
+}
+
+export function isEventItself(columns: readonly Column[]): boolean {
+  const copied = copiedBy(columns);
+  return copied !== undefined && isWholeEvent(copied);
+}
+
+export function surroundOf({ root, columns }: Tree, showsFiles: boolean): LogSurround {
+  const [first, ...rest] = spineOf(root);
+  if (first.kind !== 'scan' || rest.some(({ kind }) => kind === 'aggregate')) return {};
+  const keepsNeighbours = rest.every(({ kind }) => kind === 'project' || kind === 'limit');
+  return {
+    file: showsFiles ? { kind: 'origin', name: 'file' } : undefined,
+    prefix: { kind: 'origin', name: 'prefix' },
+    time: isEventItself(columns) ? keyField('time') : undefined,
+    gap: first.choice?.around && keepsNeighbours ? columnField(first.choice.gap) : undefined,
+  };
+}

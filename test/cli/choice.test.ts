@@ -1,0 +1,163 @@
+import { spawn } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { momentOf } from '../../src/cli/moments.js';
+import { asFile, asStream, BIN, mql, ndjson, parseRows, run, scratchFile, TINY } from '../support/run.js';
+
+const START = 1798970400000;
+const at = (seconds) => ({ ms: START + 1000 * seconds, nanos: 0 });
+
+/** The same choice, made one event at a time. */
+function plainly(files, { since, until, order, around }) {
+  let events = files.flatMap((file, input) => {
+    let ms = -Infinity;
+    return file.map((event) => {
+      ms = event.time ?? ms;
+      return { ...event, ms, input: order ? 0 : input };
+    });
+  });
+  events = events.filter(({ ms }) => ms >= (since?.ms ?? -Infinity) && ms <= (until?.ms ?? Infinity));
+  if (order) events.sort((a, b) => (a.ms === b.ms ? 0 : a.ms - b.ms));
+  const { before, after } = around ?? { before: 0, after: 0 };
+  const isNear = ({ input }, i) =>
+    events.slice(Math.max(0, i - after), i + before + 1).some((other) => other.kind === 'hit' && other.input === input);
+  return events.filter(isNear).map(({ id }) => ({ id }));
+}
+
+describe('the choice of events', () => {
+  const maybe = (value) => fc.option(value, { nil: undefined, freq: 2 });
+  const second = fc.nat(20);
+  const event = fc.record({
+    time: maybe(second.map((n) => at(n).ms)),
+    kind: fc.constantFrom('hit', 'a', 'b', 'c', 'd'),
+  });
+  const files = fc.array(fc.array(event, { maxLength: 40, size: 'max' }), { minLength: 1, maxLength: 3 });
+  const choice = fc.record({
+    since: maybe(second.map(at)),
+    until: maybe(second.map((n) => at(n + 8))),
+    order: maybe(fc.constantFrom('sort', 'merge')),
+    around: maybe(fc.record({ before: fc.nat(3), after: fc.nat(3) })),
+  });
+
+  it.each([
+    ['whole', {}, 150],
+    ['in tiny tasks', { tuning: TINY }, 60],
+    ['on closures', { codegen: false }, 20],
+    ['on three threads', { tuning: TINY, threads: 3 }, 10],
+  ])('is that of a plain reading, %s', async (_, options, numRuns) => {
+    const check = async (given, choice) => {
+      const numbered = given.map((file, i) => file.map((event, j) => ({ id: 100 * i + j, ...event })));
+      const inputs = numbered.map((file) => (given.length === 1 ? asStream(ndjson(file), 50) : asFile(ndjson(file))));
+      const { rows } = await run("select id where kind == 'hit'", inputs, { ...options, choice });
+      expect(rows).toEqual(plainly(numbered, choice));
+    };
+    await fc.assert(fc.asyncProperty(files, choice, check), { seed: 11, numRuns, endOnFailure: true });
+  });
+
+  const A = scratchFile(ndjson([1, 4, 5].map((n) => ({ time: at(n).ms, msg: `a${n}` }))), 'a.log');
+  const B = scratchFile(
+    '{"ts":"2027-01-03T19:00:02+09:00","msg":"b2"}\npanic\n{"ts":"2027-01-03T10:00:06Z","msg":"b6"}\n',
+    'b.log',
+  );
+  const messages = (...args) =>
+    mql(['-o', 'raw', '--text', ...args, A, B])
+      .stdout.trim()
+      .split('\n');
+
+  it('comes before the whole query', () => {
+    expect(messages('--sort', 'select message(), lag(msg) limit 3')).toEqual(['a1\t', 'b2\ta1', 'panic\tb2']);
+    expect(messages('--sort', 'select first(msg), last(msg) where msg != "a1"'.replaceAll('"', "'"))).toEqual([
+      'b2\tb6',
+    ]);
+    expect(messages('--since', '2027-01-03 10:00:04', 'select count(*) from (select * limit 9)')).toEqual(['3']);
+    expect(messages('-A', '1', "select msg from (where msg == 'a1') where msg != 'a1'")).toEqual(['a4']);
+  });
+
+  it('leaves a joined lookup whole', () => {
+    const names = scratchFile('{"msg":"a4","name":"four"}\n');
+    expect(messages('--since', '2027-01-03', `select name from log l join '${names}' n on l.msg = n.msg`)).toEqual([
+      'four',
+    ]);
+  });
+
+  it('orders times to the nanosecond', () => {
+    const input = ndjson(['2', '1'].map((n) => ({ n, time: `2027-01-03T10:00:00.00000000${n}Z` })));
+    expect(mql(['--sort', '-o', 'raw', 'select n'], { input }).stdout).toBe('1\n2\n');
+  });
+
+  it('shows the source of each log line, and the gaps between matches', () => {
+    expect(mql(['--sort', '-B', '1', '-o', 'log', "'panic' or 'b6'", A, B]).stdout.split('\n')).toEqual([
+      'b.log | 2027-01-03 10:00:02.000 b2',
+      'b.log | panic',
+      '--',
+      'a.log | 2027-01-03 10:00:05.000 a5',
+      'b.log | 2027-01-03 10:00:06.000 b6',
+      '',
+    ]);
+  });
+
+  it.each([[[]], [['--sort']]])("shows a container's time in a log line under %j", (args) => {
+    const input = ndjson([{ log: '{"msg":"up"}\n', stream: 'stdout', time: '2027-01-03T10:00:00Z' }]);
+    expect(mql([...args, '-o', 'log'], { input }).stdout).toBe('2027-01-03 10:00:00.000 up\n');
+  });
+
+  it("gives the input's range, in the zone, when it misses everything", () => {
+    const { status, stderr } = mql(['--since', '2030-01-01', '--zone', 'Asia/Tokyo', A, B]);
+    expect([status, stderr]).toEqual([
+      0,
+      expect.stringMatching(/^[^\n]*2027-01-03 19:00:01 to 2027-01-03 19:00:06 Asia\/Tokyo\n$/),
+    ]);
+  });
+
+  it('names an input without times, and fails if none has any', () => {
+    const untimed = scratchFile('{"n":1}\n', 'untimed.log');
+    expect(mql(['--since', '2027-01-03', A, untimed])).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('untimed.log: the events have no time'),
+    });
+    expect(mql(['--since', '1h', untimed])).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('no event has a time'),
+    });
+  });
+
+  it.each([
+    [['--since', '10'], 'how long ago'],
+    [['--since', '1h', '--until', '2h'], 'later than'],
+    [['-C', '2'], 'need a condition'],
+    [['-A', 'x', 'a'], 'whole number'],
+    [['--sort', '--shard', '1/2'], 'cannot be used with'],
+  ])('refuses %j', (args, advice) => {
+    expect(mql([...args, A])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
+  });
+
+  it('merges followed files, and the events that come a moment apart', async () => {
+    const line = (n) => ndjson([{ time: at(n).ms, n }]);
+    const [a, b] = [scratchFile(line(1) + line(3)), scratchFile(line(2))];
+    const child = spawn(process.execPath, [BIN, '--follow', '--sort', 'select n', a, b]);
+    onTestFinished(() => void child.kill('SIGKILL'));
+    let output = '';
+    child.stdout.on('data', (text) => {
+      output += text;
+    });
+    const gives = (numbers) => vi.waitFor(() => expect(parseRows(output).map(({ n }) => n)).toEqual(numbers), 20_000);
+    await gives([1, 2, 3]);
+    appendFileSync(a, line(5));
+    appendFileSync(b, line(4));
+    await gives([1, 2, 3, 4, 5]);
+  });
+});
+
+it.each([
+  ['15m', '2027-01-03T09:45:00'],
+  ['2 hours ago', '2027-01-03T08:00:00'],
+  ['-1d', '2027-01-02T10:00:00'],
+  ['now', '2027-01-03T10:00:00'],
+  ['yesterday', '2027-01-02T00:00:00'],
+  ['9:30', '2027-01-03T09:30:00'],
+  ['2026-12-24 18:00+01:00', '2026-12-24T17:00:00'],
+  ['1798970401', '2027-01-03T10:00:01'],
+])('--since %s is %s', (text, time) => {
+  expect(momentOf('--since', text, START).ms).toBe(Date.parse(`${time}Z`));
+});
