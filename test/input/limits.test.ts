@@ -149,13 +149,14 @@ describe('order by on more than it may hold', () => {
   });
 });
 
-describe('a run that cannot finish', () => {
-  it('ends with a message and status 3 when its state outgrows the heap', () => {
-    const path = scratchFile(`{"key":"${'X'.repeat(100)}"}\n`.repeat(900_000));
-    const result = mql(['select list(lower(key))', path], { node: ['--max-old-space-size=64'] });
-    expect(result).toMatchObject({ status: 3, stdout: '', stderr: expect.stringContaining('outgrew memory') });
-  });
+it("a state larger than JavaScript's heap gives its result", () => {
+  const count = 900_000;
+  const path = scratchFile(`{"key":"${'X'.repeat(100)}"}\n`.repeat(count));
+  const { status, bytes } = mql(['select list(lower(key)) as l', path], { node: ['--max-old-space-size=64'] });
+  expect([status, bytes.length]).toEqual([0, '{"l":[]}\n'.length + 103 * count - 1]);
+});
 
+describe('a run that cannot finish', () => {
   it.skipIf(!existsSync('/dev/full'))('ends with status 3 on a full disk (needs /dev/full)', () => {
     const full = openSync('/dev/full', 'w');
     onTestFinished(() => closeSync(full));
