@@ -10,7 +10,7 @@ export function reportFindings(watch: Watch, report: Report): void {
   if (findings) report.findings = mergeFindings(report.findings ?? noFindings(), findings);
 }
 
-/** Watches the columns of the operator just before it, whose records lie one after another. */
+/** Watches columns that no scan has, one stretch of neighbouring records at a time. */
 export class Watching implements Operator {
   private readonly watch: Watch;
 
@@ -23,8 +23,14 @@ export class Watching implements Operator {
   }
 
   push(batch: Batch, emit: Emit): boolean {
-    const first = this.layout.heap.words[batch.records >> 2];
-    this.watch.look(first, first + batch.count * this.layout.recordBytes);
+    const { heap, recordBytes } = this.layout;
+    const list = batch.records >> 2;
+    for (let i = 0, from = 0; i < batch.count; i++) {
+      const end = heap.words[list + i] + recordBytes;
+      if (i + 1 < batch.count && heap.words[list + i + 1] === end) continue;
+      this.watch.look(heap.words[list + from], end);
+      from = i + 1;
+    }
     return emit(batch);
   }
 

@@ -56,6 +56,8 @@ export interface RunOptions extends InputOptions, Partial<CodeSettings> {
   readonly tuning?: Partial<Tuning>;
   /** In bytes. Past it, groups, sorts and joins move to temporary files. */
   readonly memory?: number;
+  /** Other runs read the rest of the input, so a value that the query needs may be there. */
+  readonly isPart?: boolean;
   /** For workers: the default zone that the query was planned in. */
   readonly zone?: string;
 }

@@ -68,7 +68,7 @@ export class Run {
   /** The result, in chunks of whole rows. Each chunk lasts until the next is asked for. */
   async *output(): AsyncGenerator<Uint8Array> {
     const { signals, clock, readings } = this;
-    const { signal, shard } = this.options;
+    const { signal, shard, isPart = false } = this.options;
     const abort = () => signals.fail(signal?.reason);
     try {
       signal?.throwIfAborted();
@@ -82,6 +82,7 @@ export class Run {
       }
       signals.check();
       this.reportRepeats();
+      this.ledger.hasStoppedEarly ||= isPart;
       readings.conclude(shard === undefined);
     } catch (error) {
       throw withMemoryExplained(error);

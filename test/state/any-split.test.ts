@@ -11,7 +11,7 @@ const calls = (modifier) =>
   [...AGGREGATES].map(([name, { parameters, settingType }]) => {
     const args = { number: 'n', any: 'v', condition: 'n > 1', 'number,number': 'n, id', 'any,any': 'v, n' };
     const setting = { percent: ', 33.3', fraction: ', 0.25', separator: ", '|'" }[settingType] ?? '';
-    return `${name}(${modifier}${args[parameters.join()]}${setting})`;
+    return `${name}(${name === 'corr' ? '' : modifier}${args[parameters.join()]}${setting})`;
   });
 
 const QUERIES = [

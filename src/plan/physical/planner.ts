@@ -108,10 +108,11 @@ class Planner {
         const remembers = parts.some((part) => part.kind === 'call' && STATEFUL.has(part.name));
         const flow = yield* this.flowOf(node.input, below);
         if (definitions.length === 0) return flow;
-        return withStep(remembers ? exchanges.serial(flow, below.values, above.most) : flow, {
-          kind: 'project',
-          definitions,
-        });
+        const input = remembers ? exchanges.serial(flow, below.values, above.most) : flow;
+        // A bare name in a join is a field of either side, so no scan can watch it.
+        const chosen = new Set(definitions.flatMap((definition) => ('choices' in definition ? [definition.id] : [])));
+        const watched = given.watched.filter((one) => one.check.kind !== 'present' && readsAny(one, chosen));
+        return watching(withStep(input, { kind: 'project', definitions }), watched);
       }
       case 'unnest': {
         const { input, ...unnest } = node;
