@@ -1,7 +1,8 @@
+import type { LogStyle } from '../core/log-style.js';
 import { type InputSpec, nameOf } from '../input/open.js';
 import { demandedTexts, searchedTexts, testsWholeText } from '../plan/demands.js';
 import type { Expr } from '../plan/expression.js';
-import { type LogStyle, sourcesOf } from '../view/log-style.js';
+import { sourcesOf } from '../view/log-style.js';
 
 function soughtIn(condition: Expr): readonly string[] {
   if (condition.kind === 'and' || condition.kind === 'or') return condition.operands.flatMap(soughtIn);

@@ -32,7 +32,8 @@ class RunSorter {
   added(count: number): void {
     const { run, table } = this.context.settings.limits;
     this.count += count;
-    if (this.rows.length > Math.min(table, Math.max(run, this.sortedBytes / MOST_RUNS_A_DOUBLING))) this.sort();
+    const grown = Math.min(this.sortedBytes / MOST_RUNS_A_DOUBLING, this.mostHeld ?? Infinity);
+    if (this.rows.length > Math.min(table, Math.max(run, grown))) this.sort();
   }
 
   private sort(): void {

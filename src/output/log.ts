@@ -1,10 +1,11 @@
 // Presenters for `-o log` and `-o pretty`.
 
 import { RunError } from '../core/errors.js';
+import type { LogStyle } from '../core/log-style.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import { Heap } from '../scan/heap.js';
 import { LineScanner } from '../scan/line-scanner.js';
-import { JSON_MARK, type LogStyle } from '../view/log-style.js';
+import { JSON_MARK } from '../view/log-style.js';
 import { LogWriter } from '../view/log-writer.js';
 import type { Decorate, Presenter } from './presenter.js';
 import { linesOf, writeOut } from './standard.js';

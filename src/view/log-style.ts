@@ -1,7 +1,5 @@
 import type { LogStyle } from '../core/log-style.js';
 
-export type { LogStyle };
-
 /** No log line holds this byte. */
 export const JSON_MARK = 0;
 

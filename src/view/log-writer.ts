@@ -3,6 +3,7 @@
 import { DAY_MS } from '../core/calendar.js';
 import { defaultZone } from '../core/default-zone.js';
 import { formatInstant, isInTimeRange } from '../core/instant.js';
+import type { LogStyle } from '../core/log-style.js';
 import { SEVERITIES } from '../core/severity.js';
 import type { Value } from '../core/value.js';
 import { MESSAGE_SOURCES } from '../functions/event-fields.js';
@@ -25,7 +26,7 @@ import type { Heap } from '../scan/heap.js';
 import type { KeyedSlots } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
 import { LevelFinder } from './level-finder.js';
-import { JSON_MARK, type LogStyle, painted } from './log-style.js';
+import { JSON_MARK, painted } from './log-style.js';
 import { Margins } from './margin.js';
 import { SourceFinder } from './source-finder.js';
 import { TimeFinder, timeInPrefix } from './time-finder.js';

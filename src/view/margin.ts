@@ -1,10 +1,11 @@
 // What stands before a log line to say where it came from: its file, or the name in its prefix.
 
 import { SPACE } from '../core/ascii.js';
+import type { LogStyle } from '../core/log-style.js';
 import type { Value } from '../core/value.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
-import { type LogStyle, painted, sourceLabel } from './log-style.js';
+import { painted, sourceLabel } from './log-style.js';
 
 /** The colours that say nothing of a level. */
 const COLOURS = ['36', '35', '94', '32', '96', '95'];

@@ -67,9 +67,7 @@ describe('the choice of events', () => {
 
   it('comes before the whole query', () => {
     expect(messages('--sort', 'select message(), lag(msg) limit 3')).toEqual(['a1\t', 'b2\ta1', 'panic\tb2']);
-    expect(messages('--sort', 'select first(msg), last(msg) where msg != "a1"'.replaceAll('"', "'"))).toEqual([
-      'b2\tb6',
-    ]);
+    expect(messages('--sort', "select first(msg), last(msg) where msg != 'a1'")).toEqual(['b2\tb6']);
     expect(messages('--since', '2027-01-03 10:00:04', 'select count(*) from (select * limit 9)')).toEqual(['3']);
     expect(messages('-A', '1', "select msg from (where msg == 'a1') where msg != 'a1'")).toEqual(['a4']);
   });

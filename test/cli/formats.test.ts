@@ -30,6 +30,11 @@ function leavesOf(object, prefix = '') {
   );
 }
 
+it('writes computed columns as cells, and carries file() through a sort', () => {
+  const { stdout } = output('csv', 'select a + 1 as b, file() order by a desc', [{ a: 1 }, { a: 2 }]);
+  expect(stdout).toBe('b,file()\n3,(stdin)\n2,(stdin)\n');
+});
+
 describe.each(['csv', 'tsv'])('%s, read back by csv-parse', (format) => {
   const cellOf = (value) => guardedCell(value, format);
   const text = fc.string({ unit: fc.constantFrom(...'ab,"\'\\\t\n\r =+-@1é日😀\x01'), maxLength: 40 });

@@ -9,14 +9,14 @@ const lacksLess = spawnSync('less', ['--version']).status !== 0;
 
 describe.skipIf(!hasPty)('the pager (skipped without python3)', () => {
   it('gets all of an output that is longer than the screen, and messages come after it', async () => {
-    const { screen, status } = await inTerminal([scratchFile(events(30)), 'absent.log'], { env });
+    const { screen, status } = await inTerminal(['--stats', scratchFile(events(30))], { env });
     expect(screen.filter((line) => line.startsWith('paged '))).toEqual(
       events(30)
         .trim()
         .split('\n')
         .map((line) => `paged ${line}`),
     );
-    expect([status, screen.length]).toEqual([3, 31]);
+    expect([status, ...screen.slice(30)]).toEqual([0, expect.stringContaining('30 events')]);
   });
 
   it('counts the rows that long lines wrap to', async () => {
