@@ -26,17 +26,27 @@ export class Dice {
   }
 }
 
-/** Tries `runs` seeds or, with FUZZ_SECONDS, as many as fit in this `share` of that time. */
-export async function fuzz(runs: number, share: number, check: (dice: Dice) => Promise<void>): Promise<void> {
+/** Tries `runs` values or, with FUZZ_SECONDS, as many as fit in this `share` of that time. */
+export async function fuzzOver<Value>(
+  arbitrary: fc.Arbitrary<Value>,
+  runs: number,
+  share: number,
+  check: (value: Value) => Promise<void>,
+): Promise<void> {
   const budget =
     SECONDS > 0
       ? { numRuns: Number.MAX_SAFE_INTEGER, interruptAfterTimeLimit: SECONDS * 1000 * share }
       : { numRuns: runs };
   let cases = 0;
-  const property = fc.asyncProperty(fc.noShrink(fc.noBias(fc.nat())), (seed) => {
+  const property = fc.asyncProperty(fc.noBias(arbitrary), (value) => {
     cases++;
-    return check(new Dice(seed));
+    return check(value);
   });
-  await fc.assert(property, { seed: 1, timeout: 60_000, ...budget });
+  await fc.assert(property, { seed: Number(process.env.FUZZ_SEED ?? 1), timeout: 60_000, ...budget });
   if (SECONDS > 0) console.log(`${cases} cases`);
+}
+
+/** The same, for a check that makes its own choices. */
+export function fuzz(runs: number, share: number, check: (dice: Dice) => Promise<void>): Promise<void> {
+  return fuzzOver(fc.noShrink(fc.nat()), runs, share, (seed) => check(new Dice(seed)));
 }

@@ -3,32 +3,14 @@ import { describe, expect, it } from 'vitest';
 import { packSet } from '../../src/plan/physical/packed-set.js';
 import { planTree } from '../../src/plan/planner.js';
 import { planMember, planSet } from '../../src/plan/query-set.js';
-import { Run } from '../../src/runtime/run.js';
 import { asFile, mql, ndjson, parseRows, run, scratchFile, TINY } from '../support/run.js';
+import { expectSameAsAlone, runSet } from '../support/sets.js';
 import { COLLECTING, condition, event, filtered, SAMPLES, STREAMING } from './arbitraries.js';
 
 const SEED = 3;
 const events = fc.array(event, { minLength: 20, maxLength: 40 });
 const sampled = (query) => fc.tuple(query, fc.constantFrom('', '', ...SAMPLES)).map((parts) => parts.join(' '));
 const several = (query) => fc.array(sampled(query), { minLength: 4, maxLength: 10 });
-
-async function runSet(queries, input, { tags = false, ...options } = {}) {
-  const members = queries.map((query, i) => planMember(`${i}`, planTree(query, {}), tags));
-  const program = { kind: 'set', set: packSet(planSet(members, tags)) };
-  let text = '';
-  for await (const chunk of new Run(program, [input], { threads: 1, seed: SEED, ...options }).output())
-    text += Buffer.from(chunk);
-  return text;
-}
-
-async function expectSameAsAlone(queries, input, text) {
-  const lines = text.split('\n');
-  for (const [i, query] of queries.entries()) {
-    const opening = `{"query":"${i}","row":`;
-    const rows = lines.filter((line) => line.startsWith(opening)).map((line) => `${line.slice(opening.length, -1)}\n`);
-    expect(rows.join(''), query).toBe((await run(query, input, { seed: SEED })).text);
-  }
-}
 
 const setFile = (queries) => scratchFile(ndjson(Object.entries(queries).map(([id, query]) => ({ id, query }))));
 const ANY_SHAPE = [...STREAMING, ...COLLECTING];

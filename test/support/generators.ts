@@ -135,7 +135,7 @@ export const columns = fc.oneof(
 );
 
 // Sums are of integers, since the last digit of a sum of fractions may depend on the cut.
-const aggregate = fc.oneof(
+export const aggregate = fc.oneof(
   text`${pick('count', 'min', 'max', 'first', 'last', 'list')}(${pick('', 'distinct ')}${subject})`,
   text`${pick('p90', 'median')}(${pick('', 'distinct ')}${fc.oneof(field, elements)})`,
   text`${pick('sum', 'avg')}(${pick('', 'distinct ')}length(${field}))`,
