@@ -72,8 +72,13 @@ export class Layout {
   /** Adds a slot and gives its offset. With `value`, whoever fills it promises that it holds that from then on. */
   addSlot(value?: Expr): number {
     const offset = this.tree.addSlot();
-    if (value) this.offsets.set(nameOf(value), offset);
+    if (value) this.name(value, offset);
     return offset;
+  }
+
+  /** Whatever is compiled from now on reads the value from that slot. */
+  name(value: Expr, offset: number): void {
+    this.offsets.set(nameOf(value), offset);
   }
 
   /** Makes a column another name for a field, or for a slot. */

@@ -6,7 +6,7 @@ import type { Test } from '../compile/scope.js';
 import type { Value } from '../core/value.js';
 import { MISSING } from '../kernel/layout.js';
 import type { Column } from '../plan/columns.js';
-import { type Expr, typeOf } from '../plan/expression.js';
+import { type Expr, identityOf, typeOf } from '../plan/expression.js';
 import { exprText } from '../plan/print.js';
 import type { Choice } from '../plan/tree.js';
 import { Arena, copySlot } from './arena.js';
@@ -22,6 +22,8 @@ export type Target = (record: number) => number;
 /** Collects the slots that one operator needs filled, and fills them for each batch. */
 export class SlotWriter {
   private readonly actions: Action<number>[] = [];
+  /** The layout learns of these slots only after `compile`, so that no action reads one that a later action fills. */
+  private readonly promised = new Map<string, [Expr, number]>();
   private made: Arena | undefined;
   private fillOne: Test<number> | undefined;
   /** Grows whenever the arena is emptied. */
@@ -45,9 +47,12 @@ export class SlotWriter {
   }
 
   private filled(expr: Expr, isSpelt: boolean): number {
+    const known = this.promised.get(identityOf(expr));
+    if (known) return known[1];
     let offset = 0;
     const action = this.actionFor(expr, (record) => record + offset, isSpelt);
-    offset = this.layout.addSlot(isSpelt ? expr : undefined);
+    offset = this.layout.addSlot();
+    if (isSpelt) this.promised.set(identityOf(expr), [expr, offset]);
     this.actions.push(action);
     return offset;
   }
@@ -59,8 +64,6 @@ export class SlotWriter {
     const find = slotFinder(expr, this.layout);
     if (find && expr.kind === 'field') return { note, args: [], run: (e) => copySlot(heap, target(e), find(e)) };
     const { arena } = this;
-    // It is looked up now, since the slot to fill is about to stand for it.
-    const origin = expr.kind === 'origin' ? this.layout.access.origin(expr.name) : undefined;
     if (find) return { note, args: [], run: (record) => arena.setCopy(target(record), find(record)) };
     // A computed text, such as a time bucket, often repeats.
     const last = heap.kernel.allocate(16);
@@ -74,7 +77,6 @@ export class SlotWriter {
       lastRound = this.round;
       copySlot(heap, slot, last);
     };
-    if (origin) return { note, args: [], run: (record) => run(record, origin(record)) };
     if (!isSpelt && typeOf(expr) === 'number') return { note, args: [expr], run };
     const code = (generator: Generator<number>) => {
       const to = {
@@ -120,6 +122,7 @@ export class SlotWriter {
   /** To be called once all slots have been asked for, and before the first batch is made. */
   compile(label: string): void {
     if (this.actions.length > 0) this.fillOne = this.layout.compiler.actions(label, this.actions);
+    for (const [value, offset] of this.promised.values()) this.layout.name(value, offset);
   }
 
   empty(): void {
