@@ -88,12 +88,19 @@ function marksBefore(marks: readonly string[], bound: string): number {
   return low;
 }
 
+/** How many runs one key lies within, at most. Of input that is nearly in order, that is few however many there are. */
+function mostOverlapping(runs: readonly Run[]): number {
+  const lasts = runs.map(({ marks }) => marks[marks.length - 1]).sort();
+  const firsts = runs.map(({ marks }) => marks[0]).sort();
+  return firsts.reduce((most, first, i) => Math.max(most, i + 1 - marksBefore(lasts, first)), 0);
+}
+
 /** In order. Each is worked out when it is asked for. */
 export function* keySlices(runs: readonly Run[], mostBytes: number): Generator<KeySlice> {
   const total = bytesOf(runs);
   const marks = runs.flatMap((run) => run.marks);
   const stretch = total / marks.length;
-  const size = Math.min(mostBytes, Math.max(SLICE_BYTES, STRETCHES_A_RUN * runs.length * stretch));
+  const size = Math.min(mostBytes, Math.max(SLICE_BYTES, STRETCHES_A_RUN * mostOverlapping(runs) * stretch));
   const step = Math.ceil(size / stretch);
   if (total > size) marks.sort();
   let low: string | undefined;

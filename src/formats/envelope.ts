@@ -17,10 +17,10 @@ export function appendTo(envelope: Envelope, bytes: Uint8Array): void {
   const length = envelope.length + bytes.length;
   if (length > envelope.buffer.byteLength) {
     const before = bytesOf(envelope);
-    // Untouched pages cost nothing, so growth can be generous.
-    envelope.buffer = new SharedArrayBuffer(
-      Math.max(length + FIRST_BYTES, (length < 4 * LARGEST_KEPT ? 8 : 2) * before.length),
-    );
+    // Untouched pages cost nothing, so growth can be generous. But one too large to reuse is freed only very late.
+    const generous = (length < 4 * LARGEST_KEPT ? 8 : 2) * before.length;
+    const size = Math.max(length + FIRST_BYTES, generous);
+    envelope.buffer = new SharedArrayBuffer(length <= LARGEST_KEPT ? Math.min(size, LARGEST_KEPT) : size);
     copyBytes(before, Buffer.from(envelope.buffer), 0);
   }
   copyBytes(bytes, Buffer.from(envelope.buffer), envelope.length);
