@@ -15,6 +15,7 @@ import { GatheredSource } from '../operators/gather.js';
 import { PartitionedJoin } from '../operators/join/partitioned.js';
 import { StreamJoin } from '../operators/join/streams.js';
 import type { Sealed, Source, TaskOutput } from '../operators/operator.js';
+import { SortedSessions } from '../operators/over/sessions.js';
 import { OverSource } from '../operators/over/source.js';
 import { Scan } from '../operators/scan.js';
 import { SetSink } from '../operators/sets/set.js';
@@ -78,6 +79,8 @@ export class Thread implements TaskOutput {
         return new UniqueSource(context, source.values);
       case 'groups':
         return new GroupSource(context, source);
+      case 'sessions':
+        return new SortedSessions(context, source);
       case 'over':
         return new OverSource(context, source);
       case 'windows': {

@@ -5,7 +5,7 @@ export interface OverKernel {
   keepTop(rows: number, count: number, top: number, bars: number): number;
   dropBehindBars(bars: number, start: number, end: number): number;
   mergeHeldState(table: number, kind: number, state: number, from: number): void;
-  addValueAt(table: number, kind: number, state: number, value: number, second: number, position: number): void;
+  addValuesAt(table: number, kind: number, state: number, slots: number, row: number, index: number): void;
   fillGroups(groups: number, seen: number, stateBytes: number): void;
   addIfNew(table: number, slot: number): boolean;
   appendCanonical(buffer: number, slot: number): void;

@@ -49,7 +49,7 @@ const log = fc
 
 const aggregate = pick(
   ...['count(*)', 'count(x)', 'sum(x)', 'avg(x)', 'min(x)', 'max(s)', 'first(s)', 'last(id)', 'max_by(s, x)'],
-  ...['list(id)', 'median(x)', 'count(distinct s)', "string_agg(s, '+')"],
+  ...['list(id)', 'median(x)', 'count(distinct s)', 'list(distinct s)', "string_agg(s, '+')"],
 );
 const frames = (unit, suffix) =>
   pick(

@@ -96,6 +96,12 @@ export const HIDDEN_FUNCTIONS = {
     unit: 'milliseconds',
     bind: () => millisecondsBetween,
   },
+  'time at': {
+    parameters: ['number'],
+    returns: 'time',
+    onBytes: { routine: 'millisecondsText', takes: ['number'], gives: 'text' },
+    bind: () => (ms) => (typeof ms === 'number' ? formatInstant(ms) : null),
+  },
   'severity rank': { parameters: ['any'], returns: 'number', bind: () => severityRank },
   'severity of rank': {
     parameters: ['any'],

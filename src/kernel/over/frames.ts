@@ -3,7 +3,8 @@
 import { addValue, blobCount, mergeState, stateBytes } from '../aggregate/accumulators';
 import { setEnd } from '../buffer';
 import { addRow, bucketOf, hashBytes, RowTable, rowIn } from '../hash/row-table';
-import { BUFFER_BYTES } from '../layout';
+import { BUFFER_BYTES, SLOT_BYTES } from '../layout';
+import { ROW_POSITION } from '../row-layout';
 import { appendCanonical } from '../rows/keys';
 import { bufferAt, bufferLength } from '../rows/row';
 
@@ -35,7 +36,7 @@ export function addIfNew(address: usize, slot: usize): bool {
   return true;
 }
 
-/** As `addValue`, with a position that JavaScript can give as a plain number. */
-export function addValueAt(table: usize, kind: i32, state: usize, value: usize, second: usize, position: u32): void {
-  addValue(table, kind, state, value, second, position);
+/** Adds the values in two slots side by side. They stand where `row` does in the input or, if that is 0, at `index`. */
+export function addValuesAt(table: usize, kind: i32, state: usize, slots: usize, row: usize, index: u32): void {
+  addValue(table, kind, state, slots, slots + SLOT_BYTES, row ? load<u64>(row, ROW_POSITION) : u64(index) + 1);
 }

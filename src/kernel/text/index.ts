@@ -3,4 +3,4 @@ export { byteLength, leftOfText, lengthOfValue, partOfText, positionInText, righ
 export { concatTexts, replaceText, splitElement, splitPart, urlPath } from './pieces';
 export { containsAny, containsText, endsWithText, equalsAny, hasPieces, startsWithText } from './search';
 export { fillTextSlot, textOfSlot } from './texts';
-export { instantText } from './time';
+export { instantText, millisecondsText } from './time';

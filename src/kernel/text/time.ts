@@ -33,6 +33,13 @@ export function instantText(site: usize, ms: f64, nanos: u32): usize {
   return asText(site, ASCII_STRING, to, zone + 1);
 }
 
+const END_OF_YEAR_9999: f64 = 253_402_300_800_000;
+
+/** Of whole epoch milliseconds, whatever their size. */
+export function millisecondsText(site: usize, ms: f64): usize {
+  return ms >= 0 && ms < END_OF_YEAR_9999 ? instantText(site, ms, 0) : 0;
+}
+
 // @inline
 function writePair(to: usize, before: i32, digits: u64): void {
   store<u8>(to, before);

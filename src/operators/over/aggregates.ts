@@ -1,67 +1,20 @@
 // Aggregates over a frame. As a frame moves on, its states are reused, so most take the same time whatever its size.
+
 import { Arena, copySlot } from '../../batch/arena.js';
 import type { Layout } from '../../batch/layout.js';
-import { RowTable } from '../../batch/row-table.js';
-import { signatureOf } from '../../functions/aggregates/signatures.js';
-import { NULL, SLOT_BYTES } from '../../kernel/layout.js';
+import { SLOT_BYTES } from '../../kernel/layout.js';
 import { COVARIANCE_STATE, FIRST_STATE } from '../../kernel/row-layout.js';
 import type { WindowCall } from '../../plan/physical/pipeline.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
-import type { Heap } from '../../scan/heap.js';
-import { STATE_KINDS } from '../aggregate/groups.js';
-import { percentileAt } from '../aggregate/numbers.js';
-import { resultFiller } from '../aggregate/results.js';
 import type { Fill } from './functions.js';
 import { frameEdge, type Place } from './place.js';
 import type { Cursor } from './sorted-rows.js';
+import { States } from './states.js';
 
 /** Gives the address of the state of the rows from `start` up to `end`. */
 interface FrameStates {
   restart(start: number): void;
   stateOf(start: number, end: number): number;
-}
-
-/** One accumulator's states, and the memory that they grow into. */
-class States {
-  readonly size: number;
-  private readonly blobs: RowTable;
-  private readonly seen: RowTable | undefined;
-  private readonly slots: number;
-
-  constructor(
-    readonly heap: Heap,
-    readonly kind: number,
-    private readonly call: WindowCall,
-  ) {
-    this.size = (heap.kernel.stateBytes(kind) + 7) & ~7;
-    this.blobs = new RowTable(heap);
-    this.seen = call.distinct ? new RowTable(heap) : undefined;
-    this.slots = heap.kernel.allocate(2 * SLOT_BYTES);
-  }
-
-  /** Every state is then void until it is emptied. */
-  forget(): void {
-    if (this.blobs.blobBytes > 0) this.blobs.clear();
-    if (this.seen?.count) this.seen.clear();
-  }
-
-  empty(state: number): void {
-    const { words } = this.heap;
-    for (let at = state >> 2, end = (state + this.size) >> 2; at < end; at++) words[at] = 0;
-  }
-
-  add(state: number, cursor: Cursor, index: number): void {
-    const { heap, slots, seen } = this;
-    const { values } = this.call;
-    cursor.read(index, values[0], slots);
-    if (heap.kindAt(slots) <= NULL || (seen && !heap.kernel.addIfNew(seen.address, slots))) return;
-    if (values.length > 1) cursor.read(index, values[1], slots + SLOT_BYTES);
-    heap.kernel.addValueAt(this.blobs.address, this.kind, state, slots, slots + SLOT_BYTES, index + 1);
-  }
-
-  merge(state: number, from: number): void {
-    this.heap.kernel.mergeHeldState(this.blobs.address, this.kind, state, from);
-  }
 }
 
 /** One state, which starts afresh whenever the frame's start moves. */
@@ -78,8 +31,7 @@ class Growing implements FrameStates {
   }
 
   restart(start: number): void {
-    this.states.forget();
-    this.states.empty(this.state);
+    this.states.restart(this.state);
     this.start = this.end = start;
   }
 
@@ -120,8 +72,7 @@ class Sliding implements FrameStates {
   private rebuild(start: number, end: number): void {
     const { states } = this;
     const { size } = states;
-    states.forget();
-    states.empty(this.newer);
+    states.restart(this.newer);
     const older = (this.older.reserve((end - start + 1) * size) + 7) & ~7;
     for (let index = start, state = older; index < end; index++, state += size) {
       states.empty(state);
@@ -147,8 +98,8 @@ class Sliding implements FrameStates {
 
 export function frameAggregate(call: WindowCall, place: Place, arena: Arena, layout: Layout): Fill {
   const { heap } = place;
-  const kind = STATE_KINDS[signatureOf(call.name).state];
-  const states = new States(heap, kind, call);
+  const states = new States(heap, call, 'sorted');
+  const { kind } = states;
   const isSmall = kind <= COVARIANCE_STATE || kind >= FIRST_STATE;
   const frames: FrameStates =
     call.frame.from !== 'unbounded' && isSmall && !call.distinct
@@ -157,9 +108,7 @@ export function frameAggregate(call: WindowCall, place: Place, arena: Arena, lay
   const [startOf, endOf] = [false, true].map((isEnd) => frameEdge(place, call, isEnd));
   // Rows often share a frame, so its result outlasts a batch.
   const [result, resultText] = [heap.kernel.allocate(SLOT_BYTES), new Arena(heap)];
-  const finish = resultFiller(call.name, call.setting, resultText, {
-    percentile: (state, percent) => percentileAt(heap, state, percent),
-  });
+  const finish = states.finisher(call.name, call.setting, resultText);
   let [lastStart, lastEnd, copiedIn] = [-1, -1, -1];
   const copy = heap.kernel.allocate(SLOT_BYTES);
   return (slot) => {

@@ -1,27 +1,112 @@
-// The bounds of each event's session, as window functions over a group's events in order of time.
-import type { Arena } from '../../batch/arena.js';
-import type { WindowCall } from '../../plan/physical/pipeline.js';
-import type { Fill } from './functions.js';
-import type { Place } from './place.js';
+// The sessions of an input that has ended. Each task sorts some groups' events by time, and emits their sessions in no order.
+import { Arena, setDouble } from '../../batch/arena.js';
+import { type Emit, slotList, type Turn } from '../../batch/batch.js';
+import type { Context } from '../../batch/context.js';
+import { Layout } from '../../batch/layout.js';
+import type { HashSlice } from '../../batch/slices.js';
+import { RANK_NUMBER } from '../../core/ranks.js';
+import { NULL } from '../../kernel/layout.js';
+import {
+  PARTITION_START,
+  RECORD_POSITION,
+  ROW_HASH,
+  ROW_KEY,
+  ROW_NOTE,
+  ROW_POSITION,
+} from '../../kernel/row-layout.js';
+import { columnField } from '../../plan/catalog.js';
+import type { SessionPlan } from '../../plan/physical/pipeline.js';
+import type { Source } from '../operator.js';
+import { Cursor, SortedRows } from './sorted-rows.js';
+import { States } from './states.js';
 
-/** The call's value is the time in epoch ms, and its setting the gap. Events without a time come last, and get nulls. */
-export function sessionBound({ name, values: [value], setting }: WindowCall, place: Place, arena: Arena): Fill {
-  const timeAt = place.numberReader(value);
-  const gap = Number(setting);
-  let [end, bound]: [number, number] = [0, Number.NaN];
-  const findSession = () => {
-    const { partitionEnd } = place;
-    const first = timeAt(place.index);
+export class SortedSessions implements Source<HashSlice> {
+  readonly layout: Layout;
+  private readonly rows: SortedRows;
+  private readonly cursor: Cursor;
+  private readonly arena: Arena;
+  private readonly gapMs: number;
+  private readonly keys: readonly number[];
+  private readonly keyList: number;
+  private readonly bounds: readonly number[];
+  private readonly gatherings: readonly { readonly states: States; readonly state: number }[];
+  private readonly results: readonly ((record: number) => void)[];
+
+  constructor(context: Context, { gapMs, bounds, keys, calls, results }: SessionPlan) {
+    const { heap } = context;
+    const [layout, arena] = [new Layout(context), new Arena(heap)];
+    [this.layout, this.arena, this.gapMs] = [layout, arena, gapMs];
+    this.rows = new SortedRows(context);
+    this.cursor = new Cursor(heap, this.rows);
+    this.keys = keys.map((id) => layout.addSlot(columnField(id)));
+    this.keyList = slotList(heap, this.keys);
+    this.bounds = bounds.map((id) => layout.addSlot(columnField(id)));
+    this.gatherings = calls.map((call) => {
+      const states = new States(heap, call, 'input');
+      return { states, state: heap.kernel.allocate(states.size) };
+    });
+    this.results = results.map(({ id, aggregate, setting, gathering }) => {
+      const { states, state } = this.gatherings[gathering];
+      const [offset, finish] = [layout.addSlot(columnField(id)), states.finisher(aggregate, setting, arena)];
+      return (record) => {
+        finish(state, record + offset);
+        if (states.keepsText) arena.setCopy(record + offset, record + offset);
+      };
+    });
+  }
+
+  /** From the row's sort key. NaN for an event without a time, which sorts last. */
+  private timeOf(row: number): number {
+    const { view, bytes, kernel } = this.layout.heap;
+    const key = row + ROW_KEY + view.getInt32(row + ROW_NOTE, true);
+    return bytes[key] === RANK_NUMBER ? kernel.paneAt(key + 1) : Number.NaN;
+  }
+
+  /** Fills a record with the session that starts at a row, and gives the index of the row after it. */
+  private readSession(start: number, record: number): number {
+    const { cursor, gatherings, bounds, gapMs } = this;
+    const { heap } = this.layout;
+    const { view } = heap;
+    const first = this.timeOf(cursor.rowAt(start));
+    heap.kernel.readGroupsAt(cursor.order + 4 * (start - cursor.first), 1, this.keyList, record, 0);
+    if (!cursor.isSteady) for (const key of this.keys) this.arena.setCopy(record + key, record + key);
+    for (const { states, state } of gatherings) states.restart(state);
     let last = first;
-    for (end = place.index + 1; end < partitionEnd; end++) {
-      const time = timeAt(end);
-      if (!(time - last < gap)) break;
-      last = time;
+    let index = start;
+    for (const { count } = this.rows; index < count; index++) {
+      if (index > start) {
+        const row = cursor.rowAt(index);
+        if (heap.bytes[row + ROW_HASH] === PARTITION_START) break;
+        const time = this.timeOf(row);
+        if (!(time - last < gapMs || Number.isNaN(first))) break;
+        last = time;
+        const position = view.getBigUint64(row + ROW_POSITION, true);
+        if (position < view.getBigUint64(record + RECORD_POSITION, true))
+          view.setBigUint64(record + RECORD_POSITION, position, true);
+      }
+      for (const { states, state } of gatherings) states.add(state, cursor, index);
     }
-    bound = name === 'session start' ? first : last + gap;
-  };
-  return (slot) => {
-    if (place.isFirst || place.index === end) findSession();
-    arena.setUnspelt(slot, Number.isNaN(bound) ? null : bound);
-  };
+    setDouble(heap, record + bounds[0], first);
+    setDouble(heap, record + bounds[1], last + gapMs);
+    if (Number.isNaN(first)) for (const bound of bounds) heap.words[(record + bound) >> 2] = NULL;
+    for (const fill of this.results) fill(record);
+    return index;
+  }
+
+  read({ pages: [pages] }: HashSlice, turn: Turn, emit: Emit): boolean {
+    const { rows, layout } = this;
+    const { records, recordBytes, capacity } = layout;
+    rows.load(pages, undefined);
+    this.cursor.rewind();
+    layout.reader.startScan(0, 0);
+    let wantsMore = true;
+    for (let next = 0; wantsMore && next < rows.count; ) {
+      let count = 0;
+      this.arena.empty();
+      while (count < capacity && next < rows.count) next = this.readSession(next, records + count++ * recordBytes);
+      wantsMore = emit(layout.batchOf(records, count, turn));
+    }
+    rows.release();
+    return wantsMore;
+  }
 }

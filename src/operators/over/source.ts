@@ -10,7 +10,6 @@ import type { Source } from '../operator.js';
 import { frameAggregate } from './aggregates.js';
 import { type Fill, positionalFunction } from './functions.js';
 import { Place } from './place.js';
-import { sessionBound } from './sessions.js';
 import { SortedRows } from './sorted-rows.js';
 
 export class OverSource implements Source<HashSlice> {
@@ -35,10 +34,8 @@ export class OverSource implements Source<HashSlice> {
       this.layout.define(id, offset);
       return offset;
     });
-    this.fills = calls.map((call) =>
-      call.name.startsWith('session ')
-        ? sessionBound(call, place, arena)
-        : (positionalFunction(call, place, arena) ?? frameAggregate(call, place, arena, this.layout)),
+    this.fills = calls.map(
+      (call) => positionalFunction(call, place, arena) ?? frameAggregate(call, place, arena, this.layout),
     );
   }
 

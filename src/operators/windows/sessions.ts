@@ -1,4 +1,4 @@
-// Sessions of a live stream. Panes are one gap long, so all of a group's events in one pane share a session.
+// Sessions as their events come, which a live stream needs. Panes are one gap long, so all of a group's events in one pane share a session.
 // Panes wait, and may spill, until time has passed them; only the sessions around that time are held in memory.
 import type { Emit, Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';

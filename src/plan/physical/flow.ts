@@ -1,4 +1,5 @@
 // A pipeline that has no sink yet, and the ways to end one and start the next.
+import type { Expectation } from '../expectations.js';
 import type { Expr } from '../expression.js';
 import type { OrderKey } from '../tree.js';
 import { reading } from './needs.js';
@@ -18,6 +19,10 @@ export function flowFrom(source: Source, rest: Partial<Flow> = {}): Flow {
 
 export function withStep(flow: Flow, step: Step): Flow {
   return { ...flow, steps: [...flow.steps, step] };
+}
+
+export function watching(flow: Flow, watched: readonly Expectation[]): Flow {
+  return watched.length > 0 ? withStep(flow, { kind: 'watch', watched }) : flow;
 }
 
 export function ascending(value: Expr): OrderKey {

@@ -52,13 +52,6 @@ export function usesOf(node: Node): Uses {
       return { conditions: [node.condition] };
     case 'sort':
       return { orderKeys: node.keys.map(({ value }) => value) };
-    case 'project': {
-      const values = exprsOf(node);
-      return {
-        values,
-        times: values.flatMap((value) => (value.kind === 'call' && value.name === 'epoch_ms' ? value.args : [])),
-      };
-    }
     case 'over':
       return {
         values: exprsOf(node),

@@ -1,27 +1,48 @@
 // Plans window functions.
+
+import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import { columnField } from '../catalog.js';
 import { call, type Expr, identityOf } from '../expression.js';
-import type { Over } from '../tree.js';
+import { looksOnlyBack } from '../streaming.js';
+import type { Over, OverCall } from '../tree.js';
+import { columnsMade } from '../walk.js';
 import type { Exchanges, Flow } from './flow.js';
-import { flowFrom } from './flow.js';
+import { flowFrom, withStep } from './flow.js';
+import { type Needs, readsAny, without } from './needs.js';
 import type { Own, RowShape, WindowCall } from './pipeline.js';
+import type { Planner, Planning } from './planner.js';
+
+/** The values of a row, each once. */
+export class CarriedValues {
+  readonly values: Expr[] = [];
+
+  placeOf(value: Expr): number {
+    const known = this.values.findIndex((other) => identityOf(other) === identityOf(value));
+    return known < 0 ? this.values.push(value) - 1 : known;
+  }
+
+  argumentsOf({ name, args, distinct }: Pick<OverCall, 'name' | 'args' | 'distinct'>): number[] {
+    const [first] = args;
+    if (name === 'count' && !distinct && first.kind === 'constant' && first.value === true) return [];
+    // Among distinct numbers, "5" is 5.
+    const takesNumber = distinct && AGGREGATES.get(name)?.parameters[0] === 'number';
+    return (takesNumber ? [call('number', first)] : args).map((arg) => this.placeOf(arg));
+  }
+}
 
 /** Partitions the rows by hash, so that each partition is sorted and worked out on one thread. */
-export function partitionedOver(over: Own<Over>, given: Flow, carried: readonly Expr[], exchanges: Exchanges): Flow {
+function partitionedOver(over: Own<Over>, given: Flow, carried: readonly Expr[], exchanges: Exchanges): Flow {
   const { partitionBy, orderBy, per, top } = over;
-  const values: Expr[] = [];
-  const placeOf = (value: Expr) => {
-    const known = values.findIndex((other) => identityOf(other) === identityOf(value));
-    return known < 0 ? values.push(value) - 1 : known;
-  };
+  const places = new CarriedValues();
+  const { values } = places;
   const calls = over.calls.map((one): WindowCall => {
     const { unit, from, to, isTimed } = one.frame;
     const hasDistance = unit === 'range' && [from, to].some((edge) => edge !== 'unbounded' && edge !== 0);
     const [key] = orderBy;
-    const measured = hasDistance ? placeOf(isTimed ? call('epoch_ms', key.value) : key.value) : 0;
-    return { ...one, values: one.args.map(placeOf), measure: { value: measured, sign: key?.descending ? -1 : 1 } };
+    const measured = hasDistance ? places.placeOf(isTimed ? call('epoch_ms', key.value) : key.value) : 0;
+    return { ...one, values: places.argumentsOf(one), measure: { value: measured, sign: key?.descending ? -1 : 1 } };
   });
-  for (const value of carried) placeOf(value);
+  for (const value of carried) places.placeOf(value);
   const partitions = [...(per === undefined ? [] : [columnField(per)]), ...partitionBy];
   const shape: RowShape = { key: { kind: 'sort', partitions, parts: orderBy }, values, isOrdered: !given.orderedBy };
   const input = exchanges.end(
@@ -29,4 +50,20 @@ export function partitionedOver(over: Own<Over>, given: Flow, carried: readonly 
     top === undefined ? { kind: 'partition', shape } : { kind: 'top rows', shape, top },
   );
   return flowFrom({ kind: 'over', input, values, calls, top, isPerWindow: per !== undefined }, { orderedBy: [] });
+}
+
+export function* planOver(planner: Planner, node: Over, above: Needs, needs: Needs): Planning<Flow> {
+  const { input, ...over } = node;
+  const { exchanges } = planner;
+  const own = new Set(columnsMade(node));
+  const values = without(needs.values, own);
+  const watched = needs.watched.filter((one) => !readsAny(one, own));
+  // Without partitions there is nothing to share among threads.
+  const mustNotWait = needs.stopsEarly || over.partitionBy.length === 0 || planner.isLive(node);
+  if (mustNotWait && over.per === undefined && looksOnlyBack(node))
+    return withStep(exchanges.serial(yield* planner.flowOf(input, { ...needs, values, watched }), values), over);
+  const flow = exchanges.positioned(yield* planner.flowOf(input, { values, watched }), values, []);
+  const carried = without(above.values, own);
+  const result = partitionedOver(over, flow, carried, exchanges);
+  return over.per === undefined ? result : exchanges.ordered(result, above.values);
 }

@@ -5,7 +5,7 @@ import type { LogStyle } from '../../core/log-style.js';
 import type { Path } from '../../core/path.js';
 import type { Column } from '../columns.js';
 import type { Expectation } from '../expectations.js';
-import type { Expr } from '../expression.js';
+import type { ColumnId, Expr } from '../expression.js';
 import type { Sample } from '../sample.js';
 import type { Aggregate, Definition, Join, Limit, OrderKey, Over, OverCall, Scan, Unnest } from '../tree.js';
 import type { ChoiceStep } from './choice-steps.js';
@@ -61,9 +61,24 @@ export interface AggregatePlan {
   readonly closesEarly: boolean;
 }
 
-export interface WindowCall extends OverCall {
-  /** Which of a row's values its arguments are. */
+export interface CarriedCall {
+  readonly name: string;
+  readonly distinct: boolean;
+  /** Which of a row's values its arguments are. None for `count(*)`. */
   readonly values: readonly number[];
+}
+
+export interface SessionPlan {
+  readonly gapMs: number;
+  /** The columns of each session's start and end, in epoch ms. */
+  readonly bounds: readonly [ColumnId, ColumnId];
+  readonly keys: readonly ColumnId[];
+  /** One for each gathering. */
+  readonly calls: readonly CarriedCall[];
+  readonly results: Aggregate['results'];
+}
+
+export interface WindowCall extends OverCall, CarriedCall {
   /** The value in which a `range` frame measures distances, and -1 if that falls along the order. */
   readonly measure: { readonly value: number; readonly sign: number };
 }
@@ -104,6 +119,7 @@ export type Source =
   | ({ readonly kind: 'partitioned join'; readonly input: Pipeline } & JoinPlan)
   | ({ readonly kind: 'stream join'; readonly input: Pipeline } & JoinPlan)
   | ({ readonly kind: 'over'; readonly input: Pipeline; readonly isPerWindow: boolean } & OverPlan)
+  | ({ readonly kind: 'sessions'; readonly input: Pipeline } & SessionPlan)
   | { readonly kind: 'description'; readonly input: Pipeline; readonly leavesOnly: boolean };
 
 export type Step =

@@ -4,17 +4,15 @@
 import { RunError } from '../../core/errors.js';
 import { STATEFUL } from '../../functions/stateful.js';
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
-import type { Expectation } from '../expectations.js';
 import { type ColumnId, type Expr, isEventField } from '../expression.js';
-import { looksOnlyBack } from '../streaming.js';
-import type { Aggregate, Distinct, Source as Input, Join, Node, Over, Scan, Tree, Union } from '../tree.js';
+import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
 import { chosen } from './choice.js';
-import { ascending, Exchanges, type Flow, flowFrom, withStep } from './flow.js';
+import { ascending, Exchanges, type Flow, flowFrom, watching, withStep } from './flow.js';
 import { belowProject, expectationsFor, type Needs, reading, readsAny, readsOnly, usesOf, without } from './needs.js';
-import { partitionedOver } from './over.js';
+import { planOver } from './over.js';
 import type { AggregatePlan, Format, JoinPlan, Pipeline, RowShape } from './pipeline.js';
-import { sessionsAsGroups, withEventTimes } from './sessions.js';
+import { canSortEvents, planSessions, withEventTimes } from './sessions.js';
 
 export interface Circumstances {
   readonly hasStream: boolean;
@@ -59,27 +57,27 @@ export function planAhead(planning: Planning<Pipeline>): Pipeline {
   }
 }
 
-function watching(flow: Flow, watched: readonly Expectation[]): Flow {
-  return watched.length > 0 ? withStep(flow, { kind: 'watch', watched }) : flow;
-}
-
 function indexOf(per: ColumnId | undefined): Expr[] {
   return per === undefined ? [] : [columnField(per)];
 }
 
-class Planner {
+export class Planner {
   readonly exchanges: Exchanges;
   /** Without a catalog, new columns count down from zero. */
   private lastSpareColumn = 0;
 
   constructor(
-    private readonly catalog: Catalog | undefined,
+    readonly catalog: Catalog | undefined,
     private readonly circumstances: Circumstances,
   ) {
     this.exchanges = new Exchanges(circumstances.member?.name ?? '');
   }
 
-  private isLive(node: Node): boolean {
+  newColumn(name: string): ColumnId {
+    return this.catalog?.add(name) ?? --this.lastSpareColumn;
+  }
+
+  isLive(node: Node): boolean {
     return scansOf(node).some(({ source }) => this.circumstances.isLive(source));
   }
 
@@ -134,12 +132,8 @@ class Planner {
       case 'aggregate': {
         const { window, gatherings } = node;
         if (window?.kind !== 'session') return yield* this.aggregate(node, given);
-        if (this.isLive(node))
-          return yield* this.aggregate({ ...node, gatherings: withEventTimes(gatherings, window) }, given);
-        return yield* this.flowOf(
-          sessionsAsGroups(node, window, (name) => this.catalog?.add(name) ?? --this.lastSpareColumn),
-          given,
-        );
+        if (!this.isLive(node) && canSortEvents(node)) return yield* planSessions(this, node, window, given);
+        return yield* this.aggregate({ ...node, gatherings: withEventTimes(gatherings, window) }, given);
       }
       case 'sort': {
         const flow = yield* this.flowOf(node.input, { values, watched: above.watched });
@@ -157,7 +151,7 @@ class Planner {
         return withStep(exchanges.serial(flow, values, most), limit);
       }
       case 'over':
-        return yield* this.over(node, above, needs);
+        return yield* planOver(this, node, above, needs);
       case 'union':
         return yield* this.union(node, above);
     }
@@ -191,7 +185,7 @@ class Planner {
       aggregate,
       columns,
       closesEarly,
-      hasPanes: closesEarly || overlaps || (fills && window.kind === 'event'),
+      hasPanes: closesEarly || overlaps || window?.kind === 'session' || (fills && window.kind === 'event'),
     };
     const partial = exchanges.end(flow, { kind: 'aggregate', isOrdered: !flow.orderedBy, ...plan });
     if (plan.hasPanes)
@@ -202,22 +196,6 @@ class Planner {
       flowFrom({ kind: 'groups', input: partial, ...plan }, { orderedBy, isSerial: isOneRow }),
       above.watched,
     );
-  }
-
-  private *over(node: Over, above: Needs, needs: Needs): Planning<Flow> {
-    const { input, ...over } = node;
-    const { exchanges } = this;
-    const own = new Set(columnsMade(node));
-    const values = without(needs.values, own);
-    const watched = needs.watched.filter((one) => !readsAny(one, own));
-    // Without partitions there is nothing to share among threads.
-    const mustNotWait = needs.stopsEarly || over.partitionBy.length === 0 || this.isLive(node);
-    if (mustNotWait && over.per === undefined && looksOnlyBack(node))
-      return withStep(exchanges.serial(yield* this.flowOf(input, { ...needs, values, watched }), values), over);
-    const flow = exchanges.positioned(yield* this.flowOf(input, { values, watched }), values, []);
-    const carried = without(above.values, own);
-    const result = partitionedOver(over, flow, carried, exchanges);
-    return over.per === undefined ? result : exchanges.ordered(result, above.values);
   }
 
   private *distinct(node: Distinct, carried: readonly Expr[], needs: Needs): Planning<Flow> {

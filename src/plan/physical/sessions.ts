@@ -1,54 +1,78 @@
-// Sessions in terms of other operators, for input that ends.
+// Plans sessions. Those of an input that ends are found in each group's events, sorted by time.
+
+import { signatureOf } from '../../functions/aggregates/signatures.js';
 import { columnField } from '../catalog.js';
 import { type ColumnId, call, constant, type Expr } from '../expression.js';
-import type { Aggregate, Gathering, Node, OverCall, Windowing } from '../tree.js';
-import { ascending } from './flow.js';
+import type { Aggregate, Definition, Gathering, Windowing } from '../tree.js';
+import { exprsOf } from '../walk.js';
+import { ascending, type Exchanges, type Flow, flowFrom, watching, withStep } from './flow.js';
+import { belowProject, expectationsFor, type Needs, reading, usesOf } from './needs.js';
+import { CarriedValues } from './over.js';
+import type { RowShape, SessionPlan } from './pipeline.js';
+import type { Planner, Planning } from './planner.js';
 
 type Sessions = Windowing & { readonly kind: 'session' };
 
-// A number alone would be read as seconds or milliseconds by its size.
-const EPOCH = constant('1970-01-01T00:00:00Z');
-
-/** Window functions find each event's session, whose bounds are then two more group keys. */
-export function sessionsAsGroups(node: Aggregate, window: Sessions, newColumn: (name: string) => ColumnId): Node {
-  const [time, first, last, start, end] = ['time', 'start', 'end', 'start', 'end'].map((name) => newColumn(name));
-  const bound = (id: ColumnId, name: string): OverCall => ({
-    id,
-    name,
-    args: [columnField(time)],
-    distinct: false,
-    setting: window.gapMs,
-    frame: { unit: 'rows', from: 0, to: 0, isTimed: false },
-  });
-  const bounded: Node = {
-    kind: 'over',
-    input: { kind: 'project', input: node.input, definitions: [{ id: time, value: call('epoch_ms', window.on) }] },
-    partitionBy: node.keys.map(({ value }) => value),
-    orderBy: [ascending(columnField(time))],
-    calls: [bound(first, 'session start'), bound(last, 'session end')],
-  };
-  const keys = [{ id: start, value: columnField(first) }, { id: end, value: columnField(last) }, ...node.keys];
-  const groups: Node = { ...node, input: bounded, window: undefined, keys };
-  const asText = (id: ColumnId): Expr => call('+ milliseconds', EPOCH, columnField(id));
-  return {
-    kind: 'project',
-    input: { kind: 'sort', input: groups, keys: [ascending(columnField(end))] },
-    definitions: [
-      { id: window.start, value: asText(start) },
-      { id: window.end, value: asText(end) },
-      // Only sessions without keys are arranged one by one, and no two of those end together.
-      { id: window.index, value: call('coalesce', columnField(end), constant(Number.MAX_SAFE_INTEGER)) },
-      { id: window.late, value: constant(null) },
-      { id: window.partial, value: constant(null) },
-    ],
-  };
+/** Whether each event gives each aggregate one value, whatever the events before it gave. Counting needs no order. */
+export function canSortEvents({ gatherings }: Aggregate): boolean {
+  return gatherings.every(
+    ({ aggregate, loops, distinct }) => loops.length === 0 && (!distinct || signatureOf(aggregate).state === 'count'),
+  );
 }
 
-/** On a live stream, each group also gathers the times of its first and last events. */
+/** The window's own columns, from the bounds in epoch ms. */
+function sessionColumns(window: Sessions, [start, end]: SessionPlan['bounds']): Definition[] {
+  const asText = (id: ColumnId): Expr => call('time at', columnField(id));
+  return [
+    { id: window.start, value: asText(start) },
+    { id: window.end, value: asText(end) },
+    // Only sessions without keys are arranged one by one, and no two of those end together.
+    { id: window.index, value: call('coalesce', columnField(end), constant(Number.MAX_SAFE_INTEGER)) },
+    { id: window.late, value: constant(null) },
+    { id: window.partial, value: constant(null) },
+  ];
+}
+
+function sortedSessions(
+  { keys, gatherings, results }: Aggregate,
+  { on, gapMs }: Sessions,
+  bounds: SessionPlan['bounds'],
+  given: Flow,
+  exchanges: Exchanges,
+): Flow {
+  const carried = new CarriedValues();
+  const calls = gatherings.map(({ aggregate: name, args, distinct }) => ({
+    name,
+    distinct,
+    values: carried.argumentsOf({ name, args, distinct }),
+  }));
+  const key = {
+    kind: 'sort',
+    partitions: keys.map(({ value }) => value),
+    parts: [ascending(call('epoch_ms', on))],
+  } as const;
+  const shape: RowShape = { key, values: carried.values, isOrdered: !given.orderedBy };
+  const input = exchanges.end(given, { kind: 'partition', shape });
+  const plan: SessionPlan = { gapMs, bounds, keys: keys.map(({ id }) => id), calls, results };
+  return flowFrom({ kind: 'sessions', input, ...plan }, { orderedBy: [columnField(bounds[1])] });
+}
+
+/** For sessions that are chained from panes, each group also gathers the times of its first and last events. */
 export function withEventTimes(gatherings: readonly Gathering[], { on }: Sessions): Gathering[] {
   const args = [call('epoch_ms', on)];
   return [
     ...gatherings,
     ...['min', 'max'].map((aggregate) => ({ aggregate, args, loops: [], distinct: false, text: aggregate })),
   ];
+}
+
+export function* planSessions(planner: Planner, node: Aggregate, window: Sessions, above: Needs): Planning<Flow> {
+  const { exchanges, catalog } = planner;
+  const bounds = [planner.newColumn('start'), planner.newColumn('end')] as const;
+  const values = reading([], exprsOf(node));
+  const input = yield* planner.flowOf(node.input, { values, watched: expectationsFor(usesOf(node), catalog) });
+  const { definitions, needs } = belowProject(sessionColumns(window, bounds), above);
+  const found = sortedSessions(node, window, bounds, exchanges.positioned(input, values, []), exchanges);
+  const flow = exchanges.ordered(watching(found, needs.watched), needs.values, above.most);
+  return definitions.length > 0 ? withStep(flow, { kind: 'project', definitions }) : flow;
 }

@@ -1,0 +1,78 @@
+import type { Arena } from '../../batch/arena.js';
+import { RowTable } from '../../batch/row-table.js';
+import { signatureOf } from '../../functions/aggregates/signatures.js';
+import { NULL, SLOT_BYTES } from '../../kernel/layout.js';
+import { FIRST_STATE } from '../../kernel/row-layout.js';
+import type { CarriedCall } from '../../plan/physical/pipeline.js';
+import type { Heap } from '../../scan/heap.js';
+import { STATE_KINDS } from '../aggregate/groups.js';
+import { percentileAt } from '../aggregate/numbers.js';
+import { type FillResult, resultFiller } from '../aggregate/results.js';
+import type { Cursor } from './sorted-rows.js';
+
+/** One accumulator's states over sorted rows, and the memory that they grow into. */
+export class States {
+  readonly kind: number;
+  readonly size: number;
+  /** Whether a result may point into that memory. */
+  readonly keepsText: boolean;
+  private readonly blobs: RowTable;
+  private readonly seen: RowTable | undefined;
+  private readonly slots: number;
+
+  /** `order` is the one that `first`, `last` and `list` go by. */
+  constructor(
+    readonly heap: Heap,
+    private readonly call: CarriedCall,
+    private readonly order: 'sorted' | 'input',
+  ) {
+    this.kind = STATE_KINDS[signatureOf(call.name).state];
+    this.size = (heap.kernel.stateBytes(this.kind) + 7) & ~7;
+    this.keepsText = this.kind >= FIRST_STATE;
+    this.blobs = new RowTable(heap);
+    this.seen = call.distinct ? new RowTable(heap) : undefined;
+    this.slots = heap.kernel.allocate(2 * SLOT_BYTES);
+  }
+
+  /** Empties one state. All others are then void until they are emptied. */
+  restart(state: number): void {
+    if (this.blobs.blobBytes > 0) this.blobs.clear();
+    if (this.seen?.count) this.seen.clear();
+    this.empty(state);
+  }
+
+  empty(state: number): void {
+    const { words } = this.heap;
+    for (let at = state >> 2, end = (state + this.size) >> 2; at < end; at++) words[at] = 0;
+  }
+
+  add(state: number, cursor: Cursor, index: number): void {
+    const { heap, slots, seen } = this;
+    const { values } = this.call;
+    if (values.length === 0) {
+      heap.view.setFloat64(state, heap.view.getFloat64(state, true) + 1, true);
+      return;
+    }
+    cursor.read(index, values[0], slots);
+    if (heap.kindAt(slots) <= NULL || (seen && !heap.kernel.addIfNew(seen.address, slots))) return;
+    if (values.length > 1) cursor.read(index, values[1], slots + SLOT_BYTES);
+    heap.kernel.addValuesAt(
+      this.blobs.address,
+      this.kind,
+      state,
+      slots,
+      this.order === 'input' ? cursor.rowAt(index) : 0,
+      index,
+    );
+  }
+
+  merge(state: number, from: number): void {
+    this.heap.kernel.mergeHeldState(this.blobs.address, this.kind, state, from);
+  }
+
+  finisher(aggregate: string, setting: number | string | undefined, arena: Arena): FillResult {
+    return resultFiller(aggregate, setting, arena, {
+      percentile: (state, percent) => percentileAt(this.heap, state, percent),
+    });
+  }
+}
