@@ -59,7 +59,7 @@ const windowFunction = fc.oneof(
     pick(
       'over ()',
       'over (order by i rows between 2 preceding and 1 following)',
-      "over (partition by k order by timestamp(t) range '1m' preceding)",
+      "over (partition by k order by t range '1m' preceding)",
     ),
   )}`,
 );

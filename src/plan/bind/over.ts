@@ -3,7 +3,7 @@ import { didYouMean, QueryError } from '../../core/errors.js';
 import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import type { Over as OverSyntax } from '../../syntax/tree.js';
 import { type Call, checkArgumentCount } from '../calls.js';
-import { type ColumnId, type Expr, identityOf } from '../expression.js';
+import { type ColumnId, call as callOf, type Expr, identityOf } from '../expression.js';
 import type { Lowerer } from '../lower.js';
 import type { Node, OrderKey, Over, OverCall } from '../tree.js';
 import { orderKeyOf } from '../units.js';
@@ -42,7 +42,9 @@ export function lowerWindowFunction(node: Call, over: OverSyntax, lowerer: Lower
   const measures = frame.unit === 'range' && [frame.from, frame.to].some((edge) => edge !== 'unbounded' && edge !== 0);
   if (measures && orderBy.length !== 1)
     throw new QueryError('a range with a distance needs exactly one key after order by', over.span);
-  return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy };
+  // Epoch numbers and times in text would otherwise sort apart.
+  const timed = orderBy.map((key) => (frame.isTimed ? { ...key, value: callOf('timestamp', key.value) } : key));
+  return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy: timed };
 }
 
 function argumentsOf(node: Call, lowerer: Lowerer, query: string): Omit<OverCall, 'id' | 'frame'> {
