@@ -1,5 +1,7 @@
 // The sessions of a live stream: those that are open, and closed ones that a late event may still correct.
 
+import { countBefore } from './intervals.js';
+
 export interface Session {
   readonly key: string;
   /** The times of its first and last events. */
@@ -23,6 +25,7 @@ function bytesOf({ rows }: Session): number {
 }
 
 export class SessionTable {
+  /** Each group's, in order of time. */
   private readonly byKey = new Map<string, Session[]>();
   private readonly open = new Set<Session>();
   /** Oldest first. */
@@ -38,10 +41,13 @@ export class SessionTable {
 
   /** Adds some events of one group, joining every session that they come near. Gives the session that has them. */
   add(events: Pick<Session, 'key' | 'first' | 'last' | 'position' | 'rows' | 'arrivedAt'>): Session {
-    const isPartial = events.first < this.forgottenUntil;
-    const session: Session = { ...events, isLate: isPartial, isPartial };
-    const isNear = ({ first, last }: Session) => first - events.last < this.gapMs && events.first - last < this.gapMs;
-    for (const other of this.byKey.get(events.key)?.filter(isNear) ?? []) {
+    const { key, first, last, position, rows, arrivedAt } = events;
+    const isPartial = first < this.forgottenUntil;
+    const session: Session = { key, first, last, position, rows, arrivedAt, isLate: isPartial, isPartial };
+    const own = this.byKey.get(key) ?? [];
+    const from = countBefore(own, (other) => first - other.last < this.gapMs);
+    const to = countBefore(own, (other) => other.first - last >= this.gapMs);
+    for (const other of own.splice(from, to - from, session)) {
       session.isLate ||= other.isLate || this.closed.has(other);
       session.isPartial ||= other.isPartial;
       session.first = Math.min(session.first, other.first);
@@ -49,9 +55,9 @@ export class SessionTable {
       if (other.position < session.position) session.position = other.position;
       session.arrivedAt = Math.max(session.arrivedAt, other.arrivedAt);
       session.rows = [...other.rows, ...session.rows];
-      this.remove(other);
+      this.unlist(other);
     }
-    this.byKey.set(events.key, [...(this.byKey.get(events.key) ?? []), session]);
+    this.byKey.set(key, own);
     this.open.add(session);
     return session;
   }
@@ -74,11 +80,17 @@ export class SessionTable {
     }
   }
 
-  private remove(session: Session): void {
-    if (this.closed.delete(session)) this.closedBytes -= bytesOf(session);
-    this.open.delete(session);
-    const others = this.byKey.get(session.key)?.filter((other) => other !== session) ?? [];
-    if (others.length > 0) this.byKey.set(session.key, others);
-    else this.byKey.delete(session.key);
+  remove(session: Session): void {
+    const own = this.byKey.get(session.key) ?? [];
+    own.splice(
+      countBefore(own, ({ last }) => last >= session.last),
+      1,
+    );
+    if (own.length === 0) this.byKey.delete(session.key);
+    this.unlist(session);
+  }
+
+  private unlist(session: Session): void {
+    if (!this.open.delete(session) && this.closed.delete(session)) this.closedBytes -= bytesOf(session);
   }
 }

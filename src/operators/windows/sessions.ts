@@ -33,6 +33,7 @@ export class SessionSource {
   /** When each pane last had an event. */
   private readonly arrivals = new Map<number, number>();
   private readonly corrects: boolean;
+  private hasEnded = false;
   private emitted = 0;
 
   constructor(
@@ -72,6 +73,7 @@ export class SessionSource {
   }
 
   *emitAll(turn: Turn, emit: Emit): Paced {
+    this.hasEnded = true;
     yield* this.emitUpTo(Number.MAX_VALUE, Infinity, turn, emit);
     this.panes.merge(NO_TIME, NO_TIME);
     this.reader.window = { number: NO_TIME, index: this.emitted++, isLate: false, isPartial: false };
@@ -111,8 +113,8 @@ export class SessionSource {
         });
       found.get(key)?.rows.push(heap.bytes.latin1Slice(row, rowEnd(heap, row)));
     }
-    for (const [key, { rows, ...times }] of found) {
-      const session = this.sessions.add({ key, ...times, rows: [rows.join('')], arrivedAt });
+    for (const [key, { first, last, position, rows }] of found) {
+      const session = this.sessions.add({ key, first, last, position, rows: [rows.join('')], arrivedAt });
       if (session.rows.length <= MOST_PIECES) continue;
       this.merge(session);
       const merged = groups.sent(true);
@@ -124,7 +126,10 @@ export class SessionSource {
     const { groups } = this;
     const [buffer] = this.buffers;
     buffer.truncate(0);
-    for (const piece of rows) buffer.appendBytes(Buffer.from(piece, 'latin1'));
+    for (const piece of rows) {
+      const at = buffer.reserve(piece.length);
+      buffer.end = at + groups.heap.bytes.write(piece, at, 'latin1');
+    }
     groups.clear();
     groups.heap.kernel.mergeGroups(groups.address, buffer.start, buffer.end);
   }
@@ -137,7 +142,8 @@ export class SessionSource {
       this.reader.window = { number: 0, index: this.emitted++, isLate, isPartial, bounds: [first, last + this.gapMs] };
       yield* this.reader.emitInOrder(turn, emit);
       if (!this.corrects) session.rows = [];
-      this.sessions.close(session);
+      if (this.hasEnded) this.sessions.remove(session);
+      else this.sessions.close(session);
       if (this.emitted % SESSIONS_A_STEP === 0) yield;
     }
   }
