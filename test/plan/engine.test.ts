@@ -9,7 +9,7 @@ import { comparable } from '../support/rows.js';
 import { asStream, ndjson, parseRows, run } from '../support/run.js';
 import { events, queries } from './awkward-queries.js';
 
-const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 25) };
+const RUNS = { seed: 1, numRuns: 25 };
 const pick = fc.constantFrom;
 const maybe = (arbitrary) => fc.oneof(fc.constant(''), arbitrary);
 

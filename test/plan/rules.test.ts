@@ -7,7 +7,7 @@ import { splitTree } from '../../src/plan/states.js';
 import { evaluateTree } from '../support/evaluate.js';
 import { events, queries } from './awkward-queries.js';
 
-const RUNS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
+const RUNS = { seed: 1, numRuns: 150 };
 
 const output = (tree, input, other) =>
   evaluateTree(tree, input, { other })
