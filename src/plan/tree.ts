@@ -83,6 +83,8 @@ export interface Unnest {
   readonly element: ColumnId;
   /** An element that is not an object becomes `{"value":...}`. */
   readonly wraps: boolean;
+  /** As a scan's, for paths in the element. */
+  readonly named?: readonly Field[];
 }
 
 /**

@@ -5,7 +5,7 @@ import type { From, Query, Unnest } from '../../syntax/tree.js';
 import { columnField, inside, Projection } from '../catalog.js';
 import { copiedBy, type Heading, namedColumn, starOf } from '../columns.js';
 import { constant, EVENT, type Field, identityOf } from '../expression.js';
-import { leadingKeys, overlaps } from '../keys.js';
+import { leadingKeys, overlaps, restAfter } from '../keys.js';
 import { Lowerer } from '../lower.js';
 import { pathText } from '../print.js';
 import type { Node, OverCall, Source } from '../tree.js';
@@ -126,7 +126,9 @@ function unnested(parent: Relation, { list, alias }: Unnest, binding: Binding): 
   const { catalog, lowering } = binding;
   const element = catalog.add(alias ?? 'element', alias === undefined ? 'view' : undefined);
   const values = new Lowerer(lowering, clauseOver('unnest', parent, binding)).value(list);
-  const node: Node = { kind: 'unnest', input: parent.node, list: values, element, wraps: alias === undefined };
+  const named: Field[] = [];
+  const noteInElement = (path: Path | undefined) => void (path?.length && named.push(columnField(element, path)));
+  const node: Node = { kind: 'unnest', input: parent.node, list: values, element, wraps: alias === undefined, named };
   const projection = new Projection(node, catalog);
   const made = (event: Field, rest: Pick<Relation, 'field' | 'note' | 'sides'>): Relation => ({
     ...rest,
@@ -141,7 +143,7 @@ function unnested(parent: Relation, { list, alias }: Unnest, binding: Binding): 
       ...side,
       object: projection.define(side.names[0] ?? 'source', { value: side.object }),
     }));
-    return made(event, { sides, field: (path) => inside(event, path), note() {} });
+    return made(event, { sides, field: (path) => inside(event, path), note: noteInElement });
   }
   const member = namedColumn(alias, columnField(element), true);
   const holder = projection.define('unnested', { row: [member] }, 'view');
@@ -150,6 +152,6 @@ function unnested(parent: Relation, { list, alias }: Unnest, binding: Binding): 
   return made(event, {
     sides: parent.sides,
     field: (path) => (path.length === 0 ? event : isElement(path) ? inside(holder, path) : parent.field(path)),
-    note: (path) => (isElement(path) ? undefined : parent.note(path)),
+    note: (path) => (isElement(path) ? noteInElement(restAfter(alias, path)) : parent.note(path)),
   });
 }

@@ -113,7 +113,7 @@ export class Planner {
         return watching(withStep(input, { kind: 'project', definitions }), watched);
       }
       case 'unnest': {
-        const { input, ...unnest } = node;
+        const { input, named, ...unnest } = node;
         const own = new Set([node.element]);
         const below = {
           ...needs,
@@ -122,10 +122,10 @@ export class Planner {
         };
         const flow = exchanges.ordered(yield* this.flowOf(input, below), below.values);
         const step = { ...unnest, values: without(above.values, own) };
-        return watching(
-          withStep(flow, step),
-          given.watched.filter((one) => readsAny(one, own)),
-        );
+        return watching(withStep(flow, step), [
+          ...given.watched.filter((one) => readsAny(one, own)),
+          ...expectationsFor({ named }, this.catalog),
+        ]);
       }
       case 'join':
         return yield* this.join(node, above);

@@ -1,9 +1,9 @@
 // What a path finds in an object that a list of columns builds, as far as that is known before any row is.
-import { flatName, keysOfStep, nameStep, type Path } from '../../../core/path.js';
+import { flatName, type Path } from '../../../core/path.js';
 import { inside } from '../../catalog.js';
 import { type Column, isSpread } from '../../columns.js';
 import { EVENT, type Field, identityOf } from '../../expression.js';
-import { leadingKeys, overlaps } from '../../keys.js';
+import { leadingKeys, overlaps, restAfter } from '../../keys.js';
 
 export interface Member {
   readonly field: Field;
@@ -73,7 +73,7 @@ function writtenBy(column: Column, path: Path): Member | undefined {
   const { value } = column;
   if (value.kind !== 'field') return undefined;
   if (column.kind === 'named') {
-    const rest = after(column.name, path);
+    const rest = restAfter(column.name, path);
     if (!rest) return undefined;
     const under = value.path.length === 0 && rest.length > 0 ? [column.name] : undefined;
     return { field: inside(value, rest), dropsNull: rest.length === 0 && !column.keepsNull, under };
@@ -81,15 +81,9 @@ function writtenBy(column: Column, path: Path): Member | undefined {
   if (column.under?.length || hasIndex(value.path)) return undefined;
   const [only, second] = value.path;
   const startsAlike = identityOf(path.slice(0, value.path.length)) === identityOf(value.path);
-  const rest = startsAlike ? path.slice(value.path.length) : only?.kind === 'key' && !second && after(only.key, path);
+  const rest = startsAlike
+    ? path.slice(value.path.length)
+    : only?.kind === 'key' && !second && restAfter(only.key, path);
   if (!rest) return undefined;
   return { field: inside(value, rest), dropsNull: rest.length === 0, under: startsAlike ? [] : undefined };
-}
-
-/** The rest of a path whose first step can read this key. */
-function after(key: string, [first, ...later]: Path): Path | undefined {
-  const length = leadingKeys([first]).indexOf(key) + 1;
-  if (length === 0) return undefined;
-  const parts = keysOfStep(first).slice(length);
-  return parts.length > 0 ? [nameStep(parts), ...later] : later;
 }
