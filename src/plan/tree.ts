@@ -33,6 +33,8 @@ export interface ScanChoice {
 export interface Scan {
   readonly kind: 'scan';
   readonly source: Source;
+  /** Its source stands after `join`, and not after `from`. */
+  readonly isJoined?: boolean;
   /** A line can add to the result only if it holds a needle from each list. */
   readonly needles: readonly AnyNeedle[];
   /** The fields that the user named, so that a hint can tell of one that no event had. */

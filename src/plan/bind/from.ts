@@ -22,14 +22,14 @@ export function bindEvents(query: Query, binding: Binding): Relation {
     : alone(scan({ kind: 'named', names: [] }), [], false);
   for (const join of query.joins) {
     const { source } = join;
-    const right = bindFrom({ kind: 'sources', sources: [source], span: source.span }, query, binding);
+    const right = bindFrom({ kind: 'sources', sources: [source], span: source.span }, query, binding, true);
     relation = mantisJoin(relation, right, join, binding);
   }
   for (const unnest of query.unnests) relation = unnested(relation, unnest, binding);
   return relation;
 }
 
-function bindFrom(from: From, query: Query, binding: Binding): Relation {
+function bindFrom(from: From, query: Query, binding: Binding, isJoined = false): Relation {
   const named = (rows: Rows, names: readonly string[], qualifies = false) =>
     from.alias ? alone(rows, [from.alias.name], true) : alone(rows, names, qualifies);
   switch (from.kind) {
@@ -37,7 +37,7 @@ function bindFrom(from: From, query: Query, binding: Binding): Relation {
       const names = from.sources.map(({ name }) => name);
       const entry = from.sources.find(({ name }) => binding.named.has(name));
       const definition = entry && binding.named.get(entry.name);
-      if (!definition) return named(scan({ kind: 'named', names }), names);
+      if (!definition) return named(scan({ kind: 'named', names }, isJoined), names);
       if (names.length > 1) {
         const hint = `join them with cross join, or read one after the other with union all`;
         throw new QueryError(`'${entry.name}' is a query, so it cannot stand in a list of sources`, entry.span, hint);
@@ -59,7 +59,7 @@ function bindFrom(from: From, query: Query, binding: Binding): Relation {
     case 'join':
       return sqlJoin(
         bindFrom(from.left, query, binding),
-        bindFrom(from.right, query, binding),
+        bindFrom(from.right, query, binding, true),
         from,
         query.where,
         binding,
@@ -76,11 +76,11 @@ function alone(rows: Rows, names: readonly string[], qualifies: boolean): Relati
   };
 }
 
-function scan(source: Source): Rows {
+function scan(source: Source, isJoined = false): Rows {
   const named: Field[] = [];
   const known = new Set<string>();
   return {
-    node: { kind: 'scan', source, needles: [], named },
+    node: { kind: 'scan', source, isJoined, needles: [], named },
     event: EVENT,
     origin: (name) => ({ kind: 'origin', name }),
     note(path) {
