@@ -1,4 +1,6 @@
 import type { Backend } from '../compile/compiler.js';
+import { defaultZone } from '../core/default-zone.js';
+import { UTC } from '../core/zone.js';
 import type { Environment } from '../functions/signature.js';
 import { Heap } from '../scan/heap.js';
 import { oddValues } from './odd-values.js';
@@ -52,6 +54,7 @@ export class Context implements Environment {
   ) {
     this.runs = new RunStore(this.heap, thread, settings.limits.held);
     this.time = settings.startedAt;
+    this.heap.kernel.setZoneIsUtc(Number(defaultZone === UTC));
   }
 
   now(): number {

@@ -1,6 +1,5 @@
 // Equality, and the one order that `<`, `order by`, `min`, `max`, `least` and `greatest` share.
 
-import { LAST_ASCII } from '../core/ascii.js';
 import { sortedKeys, textOf } from '../core/json.js';
 import {
   RANK_BLANK,
@@ -91,33 +90,6 @@ function kindOfRank(rank: number): Kind | undefined {
 /** The class of a value when the greatest come first. */
 export function descendingRankOf(value: Value): number {
   return isBlank(value) ? RANK_BLANK : rankOf(value);
-}
-
-const BEYOND_NUMBERS = 2 ** 60;
-const BEYOND_TIMES = 2 ** 61;
-const PLACE_CHARACTERS = 7;
-
-/** A rough place in the total order: of two values, one with a lower place comes first. Equal places say nothing. */
-export function placeOf(value: Value): number {
-  if (typeof value === 'number' && Math.abs(value) < BEYOND_NUMBERS) return value;
-  const rank = rankOf(value);
-  if (rank === RANK_NUMBER) return Math.max(-BEYOND_NUMBERS, Math.min(KINDS.number.place(value), BEYOND_NUMBERS));
-  if (rank === RANK_TIME) return 1.5 * BEYOND_NUMBERS + 256 * instant.ms;
-  if (rank === RANK_DURATION) return 1.75 * BEYOND_NUMBERS;
-  if (rank !== RANK_TEXT) return rank === RANK_BOOLEAN ? -Infinity : Infinity;
-  return BEYOND_TIMES + 512 * leadingCharacters(String(value));
-}
-
-/** Seven bits for each of a text's first characters. Any beyond ASCII counts as the greatest, as do all after it. */
-function leadingCharacters(text: string): number {
-  let number = 0;
-  let isBeyond = false;
-  for (let i = 0; i < PLACE_CHARACTERS; i++) {
-    const code = i < text.length ? text.charCodeAt(i) : 0;
-    isBeyond ||= code > LAST_ASCII;
-    number = number * (LAST_ASCII + 1) + (isBeyond ? LAST_ASCII : code);
-  }
-  return number;
 }
 
 /** The ascending order: `min` and `least` give its first value. Nulls come last. */

@@ -28,5 +28,6 @@ export { clearRowTable, dropKnownRows, keepFirstRows, newRowTable } from './hash
 export { paneAt } from './rows/keys';
 export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
 export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
+export { setZoneIsUtc } from './rows/sort-key';
 export { writeRows } from './rows/write';
 export { countRows, firstRowFrom, sortRows } from './sort/radix';

@@ -41,6 +41,7 @@ export interface EngineKernel {
   sendGroups(groups: number, buffer: number): void;
   mergeGroups(groups: number, start: number, end: number): void;
   takePane(start: number, end: number, buffer: number): number;
+  setZoneIsUtc(isUtc: number): void;
   paneAt(key: number): number;
   readGroups(cursor: number, keys: number, record: number, recordBytes: number, capacity: number): number;
   readGroupsAt(rows: number, count: number, keys: number, record: number, recordBytes: number): void;

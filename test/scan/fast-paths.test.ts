@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { compareValues, placeOf } from '../../src/functions/compare.js';
 import { ASCII_STRING, KIND_BITS, SLOT_BYTES } from '../../src/kernel/layout.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
 import { Heap } from '../../src/scan/heap.js';
@@ -177,25 +176,6 @@ it('rests a memo of texts that never repeat, and takes it up again', () => {
   expect([isRemembered('a'), isRemembered('a')]).toEqual([false, false]);
   for (let i = 0; i < REST; i++) memo.recall(0);
   expect([isRemembered('a'), isRemembered('a')]).toEqual([false, true]);
-});
-
-it('gives rough places that agree with the total order', () => {
-  const time = fc
-    .date({ min: new Date(0), max: new Date(5000), noInvalidDate: true })
-    .map((date) => date.toISOString());
-  const value = fc.oneof(
-    text,
-    time,
-    fc.string({ unit: fc.constantFrom(...'a1.-\0\x7fé\uffff😀'), maxLength: 9 }),
-    fc.constantFrom('0000-01-01', '9999-12-31', '1e999', true, false),
-    fc.double({ noNaN: true }),
-    fc.bigInt({ min: 2n ** 53n, max: 2n ** 62n }),
-    fc.jsonValue({ maxDepth: 1 }),
-  );
-  fc.assert(
-    fc.property(value, value, (a, b) => placeOf(a) >= placeOf(b) || compareValues(a, b) < 0),
-    { seed: 6, numRuns: 30_000 },
-  );
 });
 
 it('allows a prefix like the one before only if it would allow it alone', async () => {

@@ -1,6 +1,6 @@
 // The sort keys of the commonest values, in the format of core/ranks.ts. JavaScript writes all others.
 
-import { DOT, MINUS, QUOTE, UPPER_Z, ZERO } from '../../core/ascii';
+import { COLON, DOT, LOWER_CASE_BIT, MINUS, QUOTE, SLASH, SPACE, UPPER_T, UPPER_Z, ZERO } from '../../core/ascii';
 import { ABOVE, BELOW, EXACTLY, KEY_END, RANK_NULL, RANK_NUMBER, RANK_TEXT, RANK_TIME } from '../../core/ranks';
 import { copy, reserve, setEnd } from '../buffer';
 import { byteAt, isDigit, sameButForDigits } from '../bytes';
@@ -13,9 +13,20 @@ const WEEKDAYS = memory.data<u32>([0x6e6f4d, 0x657554, 0x646557, 0x756854, 0x697
 const TIME_SHAPE = memory.data<u8>([
   48, 48, 48, 48, 45, 48, 48, 45, 48, 48, 84, 48, 48, 58, 48, 48, 58, 48, 48, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
 ]);
+const DATE_BYTES: usize = 10;
 const TIME_BYTES: usize = 19;
 const LONGEST_FRACTION: usize = 9;
 const DAYS_BEFORE_1970 = 719_469;
+
+/** A bit for each letter, from `a`, that no number and no unit of time has: b, f, g, j, p, q, v, x and z. */
+const TEXT_LETTERS: u32 = 0b10_1010_0001_1000_0010_0110_0010;
+
+let isZoneUtc = false;
+
+/** Says whether a time without an offset is in UTC. If not, JavaScript reads it. */
+export function setZoneIsUtc(isUtc: bool): void {
+  isZoneUtc = isUtc;
+}
 
 /** A double's bits, turned so that they compare as the doubles do. */
 // @inline
@@ -62,7 +73,7 @@ function writeString(to: usize, slot: usize): usize {
   const start = slotStart(slot) + 1;
   const length = slotLength(slot) - 2;
   const first = byteAt(start);
-  if (isDigit(first)) return writeUtcTime(to, start, length);
+  if (isDigit(first) && !isSurelyText(start, length)) return writeUtcTime(to, start, length);
   if (first === QUOTE || first === MINUS || first === DOT) return 0;
   for (let day: usize = 0; day < 28; day += 4)
     if ((load<u32>(start) & 0xffffff) === load<u32>(WEEKDAYS + day)) return 0;
@@ -76,23 +87,48 @@ function twoDigits(p: usize): i32 {
   return (byteAt(p) - ZERO) * 10 + byteAt(p + 1) - ZERO;
 }
 
-/** Only `yyyy-MM-ddTHH:mm:ss[.fraction]Z`. February's last days are left to JavaScript's calendar. */
+/** For a string that starts with a digit, such as an id or an address: whether it is no number, time or duration. */
+function isSurelyText(p: usize, length: usize): bool {
+  const separator = byteAt(p + 4);
+  if (byteAt(p + 8) === UPPER_T || ((separator === MINUS || separator === SLASH) && byteAt(p + 7) === separator))
+    return false;
+  let letters: u32 = 0;
+  let dots = 0;
+  for (const end = p + length; p < end; p++) {
+    const c = byteAt(p);
+    if (c === COLON) return false;
+    const letter = u32((c | LOWER_CASE_BIT) - 0x61);
+    letters |= u32(letter < 26) << letter;
+    dots += i32(c === DOT);
+  }
+  return (letters & TEXT_LETTERS) !== 0 || (dots > 1 && isDigit(byteAt(p - 1)));
+}
+
+/** Only `yyyy-MM-dd[THH:mm:ss[.fraction][Z]]`. February's last days are left to JavaScript's calendar. */
 function writeUtcTime(to: usize, p: usize, length: usize): usize {
-  if (length <= TIME_BYTES || byteAt(p + length - 1) !== UPPER_Z || !sameButForDigits(p, TIME_SHAPE, TIME_BYTES))
-    return 0;
-  const digits = length - TIME_BYTES - 2;
-  if (length > TIME_BYTES + 1 && (byteAt(p + TIME_BYTES) !== DOT || digits - 1 >= LONGEST_FRACTION)) return 0;
+  const hasClock = length !== DATE_BYTES;
+  if (hasClock && byteAt(p + length - 1) === UPPER_Z) length--;
+  else if (!isZoneUtc) return 0;
+  if (!sameButForDigits(p, TIME_SHAPE, DATE_BYTES)) return 0;
+  if (hasClock) {
+    const separator = byteAt(p + DATE_BYTES);
+    if (length < TIME_BYTES || (separator !== UPPER_T && separator !== SPACE)) return 0;
+    if (!sameButForDigits(p + DATE_BYTES + 1, TIME_SHAPE + DATE_BYTES + 1, TIME_BYTES - DATE_BYTES - 1)) return 0;
+  }
   let nanos = 0;
-  for (let i: usize = 0; i < LONGEST_FRACTION; i++) {
-    const c = i + TIME_BYTES + 2 < length ? byteAt(p + TIME_BYTES + 1 + i) : ZERO;
-    if (!isDigit(c)) return 0;
-    nanos = nanos * 10 + c - ZERO;
+  if (length > TIME_BYTES) {
+    if (byteAt(p + TIME_BYTES) !== DOT || length - TIME_BYTES - 2 >= LONGEST_FRACTION) return 0;
+    for (let at = TIME_BYTES + 1; at <= TIME_BYTES + LONGEST_FRACTION; at++) {
+      const c = at < length ? byteAt(p + at) : ZERO;
+      if (!isDigit(c)) return 0;
+      nanos = nanos * 10 + c - ZERO;
+    }
   }
   const month = twoDigits(p + 5);
   const day = twoDigits(p + 8);
-  const hour = twoDigits(p + 11);
-  const minute = twoDigits(p + 14);
-  const second = twoDigits(p + 17);
+  const hour = hasClock ? twoDigits(p + 11) : 0;
+  const minute = hasClock ? twoDigits(p + 14) : 0;
+  const second = hasClock ? twoDigits(p + 17) : 0;
   // Years start in March here, which puts the leap day last.
   const year = twoDigits(p) * 100 + twoDigits(p + 2) - i32(month < 3);
   const lastDay = month === 2 ? 28 : 30 + ((month + (month >> 3)) & 1);
