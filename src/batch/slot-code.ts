@@ -2,6 +2,7 @@ import { closureOf } from '../compile/closures.js';
 import { type Code, js } from '../compile/code.js';
 import type { Generator } from '../compile/generate.js';
 import { entryOf } from '../functions/table.js';
+import { NUMBER, SLOT_NUMBER, SLOT_START } from '../kernel/layout.js';
 import type { Expr } from '../plan/expression.js';
 import { byteSlotCode, givesByteText } from './byte-forms.js';
 import type { Layout } from './layout.js';
@@ -26,4 +27,23 @@ export function fillSlotCode(expr: Expr, to: Destination, layout: Layout, genera
   const plain = js`${pool(closureOf(expr, layout.compiler.scope))}(e)`;
   return js`if ((v = ${generator.double(expr)}) !== v) ${to.otherwise}(e, ${plain});
   else if (!${pool(layout.heap.kernel.fillNumberSlot)}(${to.buffer}, ${to.slot}, v)) ${to.otherwise}(e, v);`;
+}
+
+/** A statement that gives the record's slot at `offset` a number without text, as `setDouble` does. */
+export function fillDoubleCode(
+  expr: Expr,
+  offset: number,
+  otherwise: Code,
+  layout: Layout,
+  generator: Generator<number>,
+): Code {
+  const { pool } = generator;
+  const heap = pool(layout.heap);
+  const plain = js`${pool(closureOf(expr, layout.compiler.scope))}(e)`;
+  return js`if ((v = ${generator.double(expr)}) !== v) ${otherwise}(e, ${plain});
+  else {
+    ${heap}.words[(e + ${offset}) >> 2] = ${NUMBER};
+    ${heap}.words[(e + ${offset + SLOT_START}) >> 2] = 0;
+    ${heap}.doubles[(e + ${offset + SLOT_NUMBER}) >> 3] = v;
+  }`;
 }

@@ -14,7 +14,7 @@ import type { Batch } from './batch.js';
 import type { Layout } from './layout.js';
 import { slotFinder } from './objects/cell-sources.js';
 import { RowWriter } from './objects/row-writer.js';
-import { fillSlotCode } from './slot-code.js';
+import { fillDoubleCode, fillSlotCode } from './slot-code.js';
 
 /** Gives the address of the slot to fill for a record. */
 export type Target = (record: number) => number;
@@ -53,12 +53,15 @@ export class SlotWriter {
     const action = this.actionFor(expr, (record) => record + offset, isSpelt);
     offset = this.layout.addSlot();
     if (isSpelt) this.promised.set(identityOf(expr), [expr, offset]);
-    this.actions.push(action);
+    const isDouble = !isSpelt && expr.kind === 'arithmetic';
+    const code = (generator: Generator<number>) =>
+      fillDoubleCode(expr, offset, generator.pool(action.run), this.layout, generator);
+    this.actions.push(isDouble ? { ...action, code } : action);
     return offset;
   }
 
   /** For a slot that is not the record's own. What it points to lasts until `empty`. */
-  actionFor(expr: Expr, target: Target, isSpelt: boolean): Action<number> {
+  actionFor(expr: Expr, target: Target, isSpelt: boolean): Extract<Action<number>, { run: unknown }> {
     const { heap } = this.layout;
     const note = exprText(expr);
     const find = slotFinder(expr, this.layout);

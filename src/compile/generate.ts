@@ -7,7 +7,7 @@ import { follow } from '../core/follow.js';
 import { toNumber } from '../core/number.js';
 import { Instant, readStatedTime, readTime } from '../core/time.js';
 import { isList, type Value } from '../core/value.js';
-import { elapsed } from '../functions/arithmetic.js';
+import { elapsed, remainder } from '../functions/arithmetic.js';
 import type { Ordering } from '../functions/orderings.js';
 import { sourceValue } from '../functions/scalar/kind-functions.js';
 import type { Source } from '../functions/signature.js';
@@ -24,12 +24,11 @@ type Call = Expr & { readonly kind: 'call' };
 
 const MOST_INLINED_ITEMS = 4;
 
-const ARITHMETIC_CODE: Readonly<Record<ArithmeticOperator, Code>> = {
+const ARITHMETIC_CODE: Readonly<Record<Exclude<ArithmeticOperator, '%'>, Code>> = {
   '+': js`+`,
   '-': js`-`,
   '*': js`*`,
   '/': js`/`,
-  '%': js`%`,
 };
 const COMPARISON_CODE: Readonly<Record<Ordering | '==', Code>> = {
   '==': js`===`,
@@ -245,10 +244,13 @@ export class Generator<Event> {
     if (expr.kind !== 'arithmetic') return js`${this.pool(asDouble)}(${this.value(expr)})`;
     return this.withTemporary((t) => {
       const [first, ...rest] = expr.operands.map((operand) => this.double(operand));
-      const steps = rest.map(
-        (operand, i) =>
-          js`Math.abs(${t} ${ARITHMETIC_CODE[expr.operators[i]]}= ${operand}) <= ${Number.MAX_SAFE_INTEGER}`,
-      );
+      const steps = expr.operators.map((operator, i) => {
+        const step =
+          operator === '%'
+            ? js`${t} = ${this.pool(remainder)}(${t}, ${rest[i]})`
+            : js`${t} ${ARITHMETIC_CODE[operator]}= ${rest[i]}`;
+        return js`Math.abs(${step}) <= ${Number.MAX_SAFE_INTEGER}`;
+      });
       return js`(${t} = ${first},\n    ${joined(steps, js`\n    && `)} ? ${t} : ${this.timeDifference(expr)})`;
     });
   }

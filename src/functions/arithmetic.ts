@@ -66,6 +66,11 @@ function subtract(a: Value, b: Value): Value {
   return millisecondsBetween(a, b) ?? movedTime(a, b, -1);
 }
 
+/** `%` on doubles calls the C library, which takes a step for each bit of the quotient. */
+export function remainder(a: number, b: number): number {
+  return (a | 0) === a && (b | 0) === b ? a - Math.trunc(a / b) * b : a % b;
+}
+
 export const ARITHMETIC: Readonly<Record<ArithmeticOperator, Operation>> = {
   '+': (a, b) => add(a, b) ?? movedTime(a, b, 1) ?? movedTime(b, a, 1),
   '-': subtract,
@@ -77,8 +82,5 @@ export const ARITHMETIC: Readonly<Record<ArithmeticOperator, Operation>> = {
     (a, b) => a / b,
     (a, b) => (b !== 0n && a % b === 0n ? a / b : undefined),
   ),
-  '%': operation(
-    (a, b) => a % b,
-    (a, b) => (b === 0n ? undefined : a % b),
-  ),
+  '%': operation(remainder, (a, b) => (b === 0n ? undefined : a % b)),
 };
