@@ -35,7 +35,10 @@ export function inputsOf(
   const names = read.flatMap(namesOf);
   const first = read.find((source) => readsInput(source, sources));
   const unbound = names.filter((name) => !sources.has(name));
-  const missing = unbound.find((name) => name !== INPUT_NAME && !namesOf(first).includes(name));
+  const naming = scansOf(root).find(
+    ({ source, isJoined }) => !isJoined && namesOf(source).some((name) => !sources.has(name)),
+  );
+  const missing = unbound.find((name) => name !== INPUT_NAME && !namesOf(naming?.source).includes(name));
   const unused = [...sources.keys()].find((name) => !names.includes(name));
   const couldBeMeant =
     missing !== undefined || namesOf(read[0]).length === 0 || (unbound.length > 0 && given.length === 0);

@@ -64,7 +64,9 @@ export function startStateRun(request: StateRequest, input: readonly InputSpec[]
       format: emits ? undefined : request.format,
     },
     spool ? [spooledRows(spool)] : input,
-    spool ? { ...options, tail: undefined, follow: false, maxLine: LARGEST_MAX_LINE, strict: true } : { ...options, isPart: true },
+    spool
+      ? { ...options, tail: undefined, follow: false, maxLine: LARGEST_MAX_LINE, strict: true }
+      : { ...options, isPart: true },
   );
 
   async function* rows(): AsyncGenerator<Uint8Array> {
