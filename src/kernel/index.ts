@@ -14,7 +14,7 @@ export { startsWithKey } from './formats/logfmt-keys';
 export { prefixEnd } from './formats/prefix';
 export { copyRows } from './formats/tables';
 export { internMemberKeys, internSlot, spelledDouble } from './hash/canonical';
-export { internKey, keyCount, keyEntry, newTable, releaseTable } from './hash/table';
+export { internKey, keyRow, newKeyTable, releaseKeyTable } from './hash/key-table';
 export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
 export { scanLines } from './json/lines';
 export { hasMembers, scanMembers, scanValue } from './json/members';

@@ -81,15 +81,6 @@ export const BUFFER_LIMIT = 8;
 export const BUFFER_RETIRED = 12;
 export const NONE_RETIRED = 1;
 
-/** An entry of a key table. Entries lie one after another in blocks, each padded to eight bytes. */
-export const KEY_ID = 0;
-export const KEY_LENGTH = 4;
-export const KEY_TAG = 8;
-export const KEY_TEXT = 16;
-export const BLOCK_NEXT = 0;
-export const BLOCK_END = 4;
-export const BLOCK_ENTRIES = 8;
-
 /** An instruction for writing a row's members is five words, the first of them one of these. */
 export const MEMBER_BYTES = 20;
 export const MEMBER_IN_RECORD = 0;

@@ -21,14 +21,6 @@ export function release(block: usize): void {
   heap.free(block);
 }
 
-/** A larger block that starts with the first `used` bytes of this one. */
-export function enlarge(block: usize, used: usize, size: usize): usize {
-  const larger = allocate(size);
-  memory.copy(larger, block, used);
-  release(block);
-  return larger;
-}
-
 export function move(to: usize, from: usize, length: usize): void {
   memory.copy(to, from, length);
 }

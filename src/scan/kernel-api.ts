@@ -51,11 +51,10 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
     flattens: number,
   ): void;
 
-  newTable(): number;
-  releaseTable(table: number): void;
-  internKey(table: number, tag: number, text: number, length: number): number;
-  internSlot(table: number, tag: number, slot: number): number;
+  newKeyTable(): number;
+  releaseKeyTable(table: number): void;
+  internKey(table: number, text: number, length: number): number;
+  internSlot(table: number, slot: number): number;
   internMemberKeys(table: number, record: number, count: number, recordBytes: number, ids: number): void;
-  keyCount(table: number): number;
-  keyEntry(table: number, id: number): number;
+  keyRow(table: number, id: number): number;
 }

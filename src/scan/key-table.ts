@@ -1,39 +1,39 @@
-import { KEY_LENGTH, KEY_TEXT } from '../kernel/layout.js';
+import { ROW_KEY, ROW_KEY_LENGTH } from '../kernel/row-layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import type { Heap } from './heap.js';
 import type { SlotReader } from './slot-reader.js';
 
-/** Numbers keys from 0, in order of first appearance. A key is a numeric tag and a run of bytes. */
+/** Numbers runs of bytes from 0, in order of first appearance. */
 export class KeyTable {
   readonly address: number;
   private scratch: ByteBuffer | undefined;
 
   constructor(private readonly heap: Heap) {
-    this.address = heap.kernel.newTable();
+    this.address = heap.kernel.newKeyTable();
   }
 
   text(id: number): string {
-    const entry = this.heap.kernel.keyEntry(this.address, id);
-    const start = entry + KEY_TEXT;
-    return this.heap.bytes.utf8Slice(start, start + this.heap.words[(entry + KEY_LENGTH) >> 2]);
+    const row = this.heap.kernel.keyRow(this.address, id);
+    const start = row + ROW_KEY;
+    return this.heap.bytes.utf8Slice(start, start + this.heap.view.getInt32(row + ROW_KEY_LENGTH, true));
   }
 
-  intern(tag: number, start: number, length: number): number {
-    return this.heap.kernel.internKey(this.address, tag, start, length);
+  intern(start: number, length: number): number {
+    return this.heap.kernel.internKey(this.address, start, length);
   }
 
   /** By the value's canonical JSON. */
-  internSlot(tag: number, slot: number, reader: SlotReader): number {
-    const id = this.heap.kernel.internSlot(this.address, tag, slot);
+  internSlot(slot: number, reader: SlotReader): number {
+    const id = this.heap.kernel.internSlot(this.address, slot);
     if (id >= 0) return id;
     this.scratch ??= new ByteBuffer(this.heap);
     this.scratch.truncate(0);
     this.scratch.appendCanonical(reader.value(slot));
-    return this.intern(tag, this.scratch.start, this.scratch.length);
+    return this.intern(this.scratch.start, this.scratch.length);
   }
 
   release(): void {
-    this.heap.kernel.releaseTable(this.address);
+    this.heap.kernel.releaseKeyTable(this.address);
     this.scratch?.release();
   }
 }

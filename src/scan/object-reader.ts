@@ -52,7 +52,7 @@ export class ObjectReader<Note> {
     let count = 0;
     for (let i = 0, record = scanner.records; i < total; i++, record += scanner.recordBytes) {
       isNumbered &&= words[(ids >> 2) + i] >= 0;
-      const id = isNumbered ? words[(ids >> 2) + i] : keys.internSlot(0, record + RECORD_KEY, this.reader);
+      const id = isNumbered ? words[(ids >> 2) + i] : keys.internSlot(record + RECORD_KEY, this.reader);
       const key = id < known.length ? known[id] : this.learn(id);
       if (key.visit !== visit) {
         key.visit = visit;

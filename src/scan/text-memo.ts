@@ -45,7 +45,7 @@ export class TextMemo {
     if (length > LONGEST_TEXT) return undefined;
     this.texts ??= new KeyTable(heap);
     this.lookups++;
-    this.asked = this.texts.intern(0, heap.startOf(slot), length);
+    this.asked = this.texts.intern(heap.startOf(slot), length);
     return this.asked < results.length ? results[this.asked] : undefined;
   }
 

@@ -4,19 +4,10 @@ import { BACKSLASH, DOT, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
 import { byteAt, isDigit, sameBytes } from '../bytes';
 import { numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { unescapedTextEnd } from '../json/strings';
-import {
-  ASCII_STRING,
-  ESCAPED_STRING,
-  KEY_LENGTH,
-  KEY_TEXT,
-  NULL,
-  NUMBER,
-  OTHER_SCALAR,
-  RECORD_KEY,
-  SLOT_NUMBER,
-} from '../layout';
+import { ASCII_STRING, ESCAPED_STRING, NULL, NUMBER, OTHER_SCALAR, RECORD_KEY, SLOT_NUMBER } from '../layout';
+import { ROW_KEY, ROW_KEY_LENGTH } from '../row-layout';
 import { slotKind, slotLength, slotStart } from '../slots';
-import { internKey, keyCount, keyEntry } from './table';
+import { internKey, keyRow } from './key-table';
 
 /** Up to this many digits, a decimal is the shortest spelling of its double. */
 const SURE_DIGITS: usize = 15;
@@ -51,7 +42,7 @@ function isShortest(start: usize, end: usize, slot: usize): bool {
 }
 
 /** The number of the slot's value in a key table or -1 if it needs respelling. */
-export function internSlot(table: usize, tag: f64, slot: usize): i32 {
+export function internSlot(table: usize, slot: usize): i32 {
   let start: usize = NULL_TEXT;
   let length: usize = 4;
   if (slotKind(slot) > NULL) {
@@ -59,7 +50,7 @@ export function internSlot(table: usize, tag: f64, slot: usize): i32 {
     start = slotStart(slot);
     length = slotLength(slot);
   }
-  return internKey(table, tag, start, length);
+  return internKey(table, start, length);
 }
 
 /**
@@ -68,13 +59,12 @@ export function internSlot(table: usize, tag: f64, slot: usize): i32 {
  */
 export function internMemberKeys(table: usize, record: usize, count: i32, recordBytes: usize, ids: usize): void {
   for (let slot = record + RECORD_KEY; count--; slot += recordBytes) {
-    const guess = load<u32>(ids);
-    const entry = guess < keyCount(table) ? keyEntry(table, guess) : 0;
+    const row = keyRow(table, load<u32>(ids));
     const isSame =
-      load<u32>(entry, KEY_LENGTH) === slotLength(slot) &&
-      sameBytes(entry + KEY_TEXT, slotStart(slot), slotLength(slot));
+      load<u32>(row, ROW_KEY_LENGTH) === slotLength(slot) &&
+      sameBytes(row + ROW_KEY, slotStart(slot), slotLength(slot));
     if (!isSame) {
-      const id = internSlot(table, 0, slot);
+      const id = internSlot(table, slot);
       store<i32>(ids, id);
       // The caller interns the rest, so that keys are numbered in order.
       if (id === NOT_CANONICAL) return;

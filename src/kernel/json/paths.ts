@@ -1,7 +1,8 @@
 // The tree of wanted paths. A node's address identifies it, so nodes are never freed.
 
-import { findKey, internKey, newTable } from '../hash/table';
-import { allocate, allocateZeroed, enlarge, release } from '../memory';
+import { addRow, bucketOf, hashBytes, newRowTable, RowTable, rowIn } from '../hash/row-table';
+import { allocate, allocateZeroed, release } from '../memory';
+import { ROW_NOTE } from '../row-layout';
 import { unescapeText } from './escapes';
 
 @unmanaged
@@ -10,14 +11,13 @@ export class PathNode {
   slotOffset: u32;
   firstChild: usize;
   nextSibling: usize;
+  /** A row for each child's key, whose note is the child. */
+  children: usize;
   /** One bit for each child's key, to turn most other keys away without hashing them. */
   childBits: u64;
   /** The last line whose shape was learnt with this key in it. */
   lastLearnt: i32;
 }
-
-let childNumbers: usize = 0;
-let children: usize = 0;
 
 export function newRoot(): usize {
   return allocateZeroed(offsetof<PathNode>());
@@ -30,18 +30,19 @@ function keyBit(key: usize, length: usize): u64 {
 
 /** Wants a key under a node. `key` points at the key's opening quote. */
 export function addChild(parent: usize, key: usize, length: usize, slotOffset: u32): usize {
-  if (!childNumbers) childNumbers = newTable();
   const text = allocate(length);
   const textLength = unescapeText(text, key + 1, 0) - text;
-  const number = internKey(childNumbers, f64(parent), text, textLength);
-  if ((number & (number - 1)) === 0) children = enlarge(children, number << 2, (number + 1) << 3);
   const parentNode = changetype<PathNode>(parent);
+  if (!parentNode.children) parentNode.children = newRowTable();
+  const children = changetype<RowTable>(parentNode.children);
+  const hash = hashBytes(text, textLength);
+  const row = addRow(children, bucketOf(children, hash, text, textLength), hash, text, textLength, 0);
   const child = changetype<PathNode>(newRoot());
   child.slotOffset = slotOffset;
   child.nextSibling = parentNode.firstChild;
   parentNode.firstChild = changetype<usize>(child);
   parentNode.childBits |= keyBit(text, textLength);
-  store<u32>(children + (number << 2), changetype<usize>(child));
+  store<u32>(row, changetype<usize>(child), ROW_NOTE);
   release(text);
   return changetype<usize>(child);
 }
@@ -49,8 +50,9 @@ export function addChild(parent: usize, key: usize, length: usize, slotOffset: u
 /** The child under a key written without escapes, or 0. */
 export function childOf(parent: usize, text: usize, length: usize): usize {
   if (!(changetype<PathNode>(parent).childBits & keyBit(text, length))) return 0;
-  const number = findKey(childNumbers, f64(parent), text, length);
-  return number < 0 ? 0 : load<u32>(children + (number << 2));
+  const children = changetype<RowTable>(changetype<PathNode>(parent).children);
+  const row = rowIn(children, bucketOf(children, hashBytes(text, length), text, length));
+  return row ? load<u32>(row, ROW_NOTE) : 0;
 }
 
 export function childOfEscaped(parent: usize, inside: usize, length: usize): usize {

@@ -175,7 +175,7 @@ export class DescribeSink implements Sink {
       return;
     }
     node.values ??= new KeyTable(this.heap);
-    const id = node.values.internSlot(0, slot, this.reader);
+    const id = node.values.internSlot(slot, this.reader);
     if (id < node.valueCounts.length) {
       node.valueCounts[id]++;
       return;
