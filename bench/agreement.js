@@ -81,8 +81,9 @@ function referenceHashes(reference, anyOrder) {
 function hashLines(path, anyOrder, buckets) {
   const sums = new Uint32Array(buckets);
   scanLines(path, (start, end, number) => {
-    const hash = hashLine(start, end, anyOrder ? 0 : scramble(number));
-    sums[hash % buckets] += hash;
+    const seed = anyOrder ? 0 : scramble(number);
+    // Among millions of lines, many share 32 bits of hash, so a second hash tells apart those in a bucket.
+    sums[hashLine(start, end, seed) % buckets] += hashLine(start, end, ~seed);
   });
   return sums;
 }
