@@ -2,7 +2,7 @@
 
 import { COMMA, LF, OPEN_OBJECT, QUOTE, SPACE } from '../core/ascii';
 import { byteAt, copyBlocks } from './bytes';
-import { stringEnd } from './json/walk';
+import { unusualStringEnd } from './json/strings';
 import { BUFFER_END, BUFFER_LIMIT, BUFFER_RETIRED, BUFFER_START, CONTAINER, NONE_RETIRED, NULL } from './layout';
 import { allocate, release } from './memory';
 import { slotKind, slotLength, slotStart } from './slots';
@@ -87,7 +87,7 @@ function copyWithoutSpace(to: usize, p: usize, end: usize): usize {
   while (p < end) {
     const c = byteAt(p);
     if (c === QUOTE) {
-      const length = stringEnd(p, 0) - p;
+      const length = unusualStringEnd(p + 1) - p;
       to = copy(to, p, length);
       p += length;
     } else {
