@@ -58,7 +58,7 @@ describe('the source', () => {
     expect(crossing.filter(({ file, target }) => layerOf(target) >= layerOf(file))).toEqual([]);
   });
 
-  it('touches the operating system only in system, input, output, engine, library and cli', () => {
+  it('touches the operating system only in system, input, output, runtime, library and cli', () => {
     const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
     expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);
   });

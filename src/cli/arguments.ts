@@ -249,6 +249,7 @@ function sizeOf(option: string, text: string, least: number): number {
   const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(text) ?? [];
   const bytes = Math.floor(Number(number) * 1024 ** (unit === '' ? 0 : 'kmgt'.indexOf(unit.toLowerCase()) + 1));
   if (bytes >= least) return bytes;
+  if (bytes > 0) throw new UsageError(`${option} takes at least ${least} bytes, not '${text}'`);
   throw new UsageError(`${option} takes a size such as 256MiB or 2GiB, not '${text}'`);
 }
 
