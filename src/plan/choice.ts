@@ -6,20 +6,28 @@ import { optimize } from './optimize/index.js';
 import { withoutIdleNodes } from './optimize/prune.js';
 import type { QueryPlan } from './planner.js';
 import type { Node, Scan, ScanChoice } from './tree.js';
-import { mapInputs, nodesOf, scansOf } from './walk.js';
+import { leadingScansOf, mapInputs, nodesOf } from './walk.js';
 
 export type EventChoice = Pick<ScanChoice, 'since' | 'until' | 'order' | 'around'>;
 
-/** It holds for every scan of the query's first source, and not for what is joined to that. */
+/** It holds for every scan of the query's leading sources, and not for what is joined to them. */
 export function withChoice(plan: QueryPlan, choice: EventChoice): QueryPlan {
   if (Object.values(choice).every((part) => part === undefined)) return plan;
   const { columns, isRewritten } = plan.written;
   const root = withoutIdleNodes(plan.written.root);
   const catalog = plan.catalog.copy();
-  const [first] = scansOf(root);
-  const isChosen = (node: Node): node is Scan =>
-    node.kind === 'scan' && identityOf(node.source) === identityOf(first.source);
-  if (choice.around && !nodesOf(root).some((node) => node.kind === 'filter' && node.input === first)) {
+  const leading = leadingScansOf(root);
+  const sources = new Set(leading.map(({ source }) => identityOf(source)));
+  const isChosen = (node: Node): node is Scan => node.kind === 'scan' && sources.has(identityOf(node.source));
+  if (choice.order && sources.size > 1)
+    throw new UsageError(
+      '--sort cannot order the parts of a union as one',
+      'name the files as inputs, or use order by',
+    );
+  if (
+    choice.around &&
+    !nodesOf(root).some((node) => node.kind === 'filter' && leading.some((scan) => scan === node.input))
+  ) {
     throw new UsageError(
       '-A, -B and -C need a condition on the events themselves',
       'give the query a where, with no join, unnest or sample before it',
@@ -29,11 +37,12 @@ export function withChoice(plan: QueryPlan, choice: EventChoice): QueryPlan {
     const scan = node.kind === 'filter' ? node.input : node;
     if (!isChosen(scan)) return mapInputs(node, chosen);
     const where = node.kind === 'filter' ? node.condition : undefined;
-    if (scan !== first && !readsTimes(choice)) return node;
+    const leads = leading.includes(scan);
+    if (!leads && !readsTimes(choice)) return node;
     const [ms, nanos, gap] = ['time()', 'nanoseconds', 'gap'].map((name) => catalog.add(name));
     return {
       ...scan,
-      choice: { ...choice, around: scan === first ? choice.around : undefined, where, ms, nanos, gap },
+      choice: { ...choice, around: leads ? choice.around : undefined, where, ms, nanos, gap },
     };
   };
   const tree = optimize({ root: chosen(root), columns }, catalog, isRewritten ? new Set() : undefined);

@@ -40,6 +40,12 @@ export function scansOf(root: Node): Scan[] {
   return nodesOf(root).filter((node) => node.kind === 'scan');
 }
 
+/** The scans that give a query its events, one for each part of a union. The others are joined to these. */
+export function leadingScansOf(node: Node): Scan[] {
+  if (node.kind === 'scan') return [node];
+  return node.kind === 'union' ? inputsOf(node).flatMap(leadingScansOf) : leadingScansOf(inputsOf(node)[0]);
+}
+
 /** The nodes from the leftmost scan, or a union, up to this one. */
 export function spineOf(node: Node): Node[] {
   return node.kind === 'scan' || node.kind === 'union' ? [node] : [...spineOf(inputsOf(node)[0]), node];

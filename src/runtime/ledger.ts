@@ -23,8 +23,6 @@ export class Ledger {
   badLines = 0;
   skipped = 0;
   bytes = 0;
-  /** By the input's name. */
-  readonly times = new Map<string, TimesSeen>();
   readonly failures: string[] = [];
   readonly findings = noFindings();
   /** Some input was not read to its end. */
@@ -36,6 +34,8 @@ export class Ledger {
   constructor(
     private readonly observer: Observer,
     private readonly isStrict: boolean,
+    /** By the input's name. */
+    readonly times = new Map<string, TimesSeen>(),
   ) {}
 
   linesBefore(input: Input): number {

@@ -30,9 +30,10 @@ export class Readings {
   private readonly byScan = new Map<Scan, ScanInputs>();
   private readonly copies: TemporaryFile[] = [];
 
-  /** `ledger` is that of the first scan, and hears of every scan's failures. */
+  /** `ledger` is that of the first scan, and hears of every scan's failures and times. */
   constructor(
     private readonly scans: readonly Scan[],
+    private readonly leading: readonly Scan[],
     private readonly input: readonly InputSpec[],
     private readonly options: RunOptions,
     private readonly ledger: Ledger,
@@ -69,12 +70,19 @@ export class Readings {
         throw new UsageError('the query reads its input twice, so it cannot follow it', 'leave --follow out');
       if (!canBeReread(spec)) copies.set(spec, await this.copy(spec, signals, isInterrupted));
     }
+    const mainSources = new Set(this.leading.map(({ source }) => identityOf(source)));
+    if (options.follow && mainSources.size > 1) {
+      throw new UsageError(
+        'a union reads each query to its end before the next, so it cannot follow them',
+        'name the files as inputs, or their sources as in: from a, b',
+      );
+    }
     const seen = new Set<string>();
     for (const [i, scan] of scans.entries()) {
       const { source } = scan;
       const isInput = readsInput(source, options.sources);
       const name = isInput ? '' : identityOf(source);
-      const isMain = isInput || identityOf(source) === identityOf(scans[0].source);
+      const isMain = isInput || mainSources.has(identityOf(source));
       const together = source.kind === 'named' && source.names.length > 1;
       const own = { ...options, ...(!isMain && LOOKUP), together, shard: i === 0 ? options.shard : undefined };
       const inputs = new Inputs(
@@ -90,7 +98,8 @@ export class Readings {
   private ledgerOfOther(isRepeat: boolean): Ledger {
     const { observer, strict = false } = this.options;
     const fail = (message: string) => this.ledger.fail(message);
-    return new Ledger(isRepeat ? { fail } : { warn: observer?.warn, badLine: observer?.badLine, fail }, strict);
+    const own = isRepeat ? { fail } : { warn: observer?.warn, badLine: observer?.badLine, fail };
+    return new Ledger(own, strict, this.ledger.times);
   }
 
   private async copy(spec: InputSpec, signals: Signals, isInterrupted: () => boolean): Promise<InputSpec> {

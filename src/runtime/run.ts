@@ -3,6 +3,7 @@ import { randomSeed } from '../compile/sampling.js';
 import type { InputSpec } from '../input/open.js';
 import type { Report } from '../operators/operator.js';
 import { canPreview } from '../plan/streaming.js';
+import { leadingScansOf } from '../plan/walk.js';
 import { availableMemory } from '../system/machine.js';
 import { mergeFindings } from '../watch/findings.js';
 import { backendFor } from './backend.js';
@@ -54,7 +55,9 @@ export class Run {
     private readonly options: RunOptions,
   ) {
     this.ledger = new Ledger(options.observer ?? {}, options.strict ?? false);
-    this.readings = new Readings(scansOfProgram(program), input, options, this.ledger);
+    const scans = scansOfProgram(program);
+    const leading = program.kind === 'query' ? leadingScansOf(program.plan.root) : scans;
+    this.readings = new Readings(scans, leading, input, options, this.ledger);
     this.clock = options.clock ?? Date.now;
     this.tuning = { ...TUNING, ...options.tuning };
   }

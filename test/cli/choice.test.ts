@@ -79,6 +79,17 @@ describe('the choice of events', () => {
     ]);
   });
 
+  it('holds for each part of a union', () => {
+    const union = (where = '') => `select msg from '${A}' ${where} union all select msg from '${B}' ${where}`;
+    const given = (...args) => mql(['-o', 'raw', '--text', ...args]);
+    expect(given('--since', '2027-01-03 10:00:05', union()).stdout).toBe('a5\nb6\n');
+    expect(given('--since', '2027-01-03 10:00:06', union())).toMatchObject({ stdout: 'b6\n', stderr: '' });
+    expect(given('--tail', '1', union()).stdout).toBe('a5\nb6\n');
+    expect(given('-B', '2', union("where msg in ('a4', 'b6')")).stdout).toBe('a1\na4\nb2\n\nb6\n');
+    for (const option of ['--sort', '--follow'])
+      expect(given(option, union())).toMatchObject({ status: 2, stderr: expect.stringContaining('union') });
+  });
+
   it('orders times to the nanosecond', () => {
     const input = ndjson(['2', '1'].map((n) => ({ n, time: `2027-01-03T10:00:00.00000000${n}Z` })));
     expect(mql(['--sort', '-o', 'raw', 'select n'], { input }).stdout).toBe('1\n2\n');
