@@ -10,7 +10,7 @@ import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { DESCRIBE_COLUMNS } from '../operators/describe/field-facts.js';
 import { STDIN } from '../output/standard.js';
 import { withChoice } from '../plan/choice.js';
-import { conditionsOf, testsWholeText } from '../plan/demands.js';
+import { readsPlainText } from '../plan/demands.js';
 import { planTree, type QueryPlan } from '../plan/planner.js';
 import { planMember, planSet, type SetMember, type SetPlan } from '../plan/query-set.js';
 import { scansOf } from '../plan/walk.js';
@@ -39,7 +39,7 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
   const files = expandOperands(paths.map(specOf), { follow, note });
   if (args.queries !== undefined) {
     const { set, plans } = readSet(args.queries, args);
-    const wantsText = set.members.flatMap(({ tree }) => conditionsOf(tree)).some(testsWholeText);
+    const wantsText = set.members.some(({ tree }) => readsPlainText(tree));
     return { kind: 'set', set, plans, input: orStandardInput(files), inputs: orStandardInput(files), wantsText };
   }
   const text = query ?? 'select *';
@@ -50,7 +50,7 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
   const plan = args.describe ? { ...planned, headings: describeHeadings() } : withChoice(planned, choiceOf(args));
   const input = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
   const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
-  const wantsText = query === undefined ? !args.describe : conditionsOf(plan).some(testsWholeText);
+  const wantsText = query === undefined ? !args.describe : readsPlainText(plan);
   return { kind: 'query', text, plan, input, inputs, wantsText };
 }
 

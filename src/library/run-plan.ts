@@ -1,7 +1,7 @@
 import { RunError } from '../core/errors.js';
 import { expandOperands } from '../input/files/operands.js';
 import type { InputSpec } from '../input/open.js';
-import { conditionsOf, testsWholeText } from '../plan/demands.js';
+import { readsPlainText } from '../plan/demands.js';
 import type { QueryPlan } from '../plan/planner.js';
 import { Run } from '../runtime/run.js';
 import { inputsOf } from '../runtime/sources.js';
@@ -16,7 +16,7 @@ export async function* runPlan(
   options: QueryOptions,
 ): AsyncGenerator<Uint8Array> {
   const { maxLine, onWarning, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen } = options;
-  const { memory, input: format, text = conditionsOf(plan).some(testsWholeText), tail } = options;
+  const { memory, input: format, text = readsPlainText(plan), tail } = options;
   const threads = canStartWorkers() ? options.threads : 1;
   const sources = new Map(Object.entries(options.sources ?? {}).map(([name, source]) => [name, specOf(source)]));
   const settings = { threads, maxLine, signal, strict, anyPrefix, latenessMs, follow, clock, seed, codegen, memory };

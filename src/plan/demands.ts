@@ -2,7 +2,7 @@
 
 import { textsOf } from '../functions/operators.js';
 import { requiredTexts } from '../functions/regex/index.js';
-import { type Expr, partsOf } from './expression.js';
+import { type Expr, partsOf, typeOf } from './expression.js';
 import type { Tree } from './tree.js';
 import { exprsOf, nodesOf } from './walk.js';
 
@@ -40,6 +40,15 @@ export function searchedTexts(condition: Expr): string[] {
 /** Whether a condition searches, or tests `raw()`. */
 export function testsWholeText(condition: Expr): boolean {
   return partsOf(condition).some((part) => part.kind === 'origin' && part.name === 'raw');
+}
+
+/** Whether lines of plain text are events to a query: it searches or tests `raw()`, in whatever clause. */
+export function readsPlainText(tree: Tree): boolean {
+  const parts = nodesOf(tree.root)
+    .flatMap(exprsOf)
+    .flatMap((expr) => partsOf(expr));
+  const tests = parts.filter((part) => part.kind === 'call' && typeOf(part) === 'boolean');
+  return [...conditionsOf(tree), ...tests].some(testsWholeText);
 }
 
 /** Every condition by which a tree filters. */

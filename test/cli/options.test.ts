@@ -47,6 +47,14 @@ describe('options', () => {
     expect(mql(args, { input }).stdout).toBe('{"t":"x\' or 1=1"}\n');
   });
 
+  it.each(["count_if('boom')", "sum(if(raw() ==+ 'boom', 1, 0))", "count(*) filter (where 'boom')"])(
+    '--text is on by itself for %s',
+    (column) => {
+      const result = mql([`select ${column} as n`], { input: '{"a":1}\npanic: boom\n' });
+      expect(result).toMatchObject({ stdout: '{"n":1}\n', stderr: '' });
+    },
+  );
+
   it('--stats counts on standard error', () => {
     const { stdout, stderr } = mql(['--stats', '-q', 'a > 1'], { input: withBadLine });
     expect(stdout).toBe('{"a":2}\n');
