@@ -1,4 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/calendar.js';
+import { defaultZone } from '../../core/default-zone.js';
 import { formatInstant } from '../../core/time.js';
 
 const WIDEST_SLOT = 6;
@@ -14,6 +15,9 @@ export class TimeAxis {
   readonly slotCount: number;
   /** The terminal columns of one slot. */
   readonly slotWidth: number;
+  /** The zone's offset at the first time. It is kept throughout, so that a change of the clocks moves no bar. */
+  private readonly offset: number;
+  /** This and `origin` are wall times. */
   private readonly first: number;
   private readonly origin: number;
   private readonly labelRange: readonly [start: number, end: number];
@@ -24,15 +28,16 @@ export class TimeAxis {
     private readonly stepMs: number,
     private readonly room: number,
   ) {
-    this.first = times[0];
-    const last = times[times.length - 1];
+    this.offset = defaultZone(times[0]);
+    this.first = times[0] + this.offset;
+    const last = times[times.length - 1] + this.offset;
     const steps = Math.round((last - this.first) / stepMs) + 1;
     const fits = steps <= room;
     // Starting at a round time may take one slot more.
     this.slotMs = fits ? stepMs : roundMultiple(stepMs, Math.ceil(steps / Math.max(1, room - 1)));
     const isRound = !fits && room > 1 && ROUND_DURATIONS.includes(this.slotMs) && this.first % stepMs === 0;
     this.origin = isRound ? Math.floor(this.first / this.slotMs) * this.slotMs : this.first;
-    this.slotCount = this.slotOf(last) + 1;
+    this.slotCount = this.slotOf(last - this.offset) + 1;
     this.slotWidth = Math.max(1, Math.min(WIDEST_SLOT, Math.floor(room / this.slotCount)));
     const isOneDay = Math.floor(this.origin / DAY_MS) === Math.floor(last / DAY_MS);
     const end = labelEnd(greatestCommonDivisor(this.slotMs, Math.abs(this.origin)));
@@ -41,25 +46,33 @@ export class TimeAxis {
   }
 
   slotOf(time: number): number {
-    const steps = Math.round((time - this.first) / this.stepMs) + Math.round((this.first - this.origin) / this.stepMs);
+    const steps =
+      Math.round((time + this.offset - this.first) / this.stepMs) +
+      Math.round((this.first - this.origin) / this.stepMs);
     return Math.floor(steps / Math.round(this.slotMs / this.stepMs));
   }
 
   /** A time, with as much of its date as tells it from the others. */
   label(time: number): string {
+    return this.wallLabel(time + this.offset);
+  }
+
+  private wallLabel(time: number): string {
     const end = Math.max(this.labelRange[1], labelEnd(time));
     return formatInstant(Math.floor(time)).slice(this.labelRange[0], end).replace('T', ' ');
   }
 
-  /** The first time, in full. */
+  /** The first time, in full, with its offset. */
   get start(): string {
     const end = Math.max(this.labelRange[1], labelEnd(this.first));
-    return formatInstant(this.first).slice(0, end).replace('T', ' ');
+    const hours = formatInstant(Math.abs(this.offset)).slice('YYYY-MM-DDT'.length, 'YYYY-MM-DDThh:mm'.length);
+    const zone = this.offset === 0 ? 'UTC' : `${this.offset < 0 ? '-' : '+'}${hours}`;
+    return `${formatInstant(this.first).slice(0, end).replace('T', ' ')} ${zone}`;
   }
 
   /** The axis line with its ticks, and the times under them. */
   draw(): [line: string, labels: string] {
-    const labelWidth = this.label(this.origin).length;
+    const labelWidth = this.wallLabel(this.origin).length;
     const tickMs = roundMultiple(this.slotMs, Math.ceil((labelWidth + 2) / this.slotWidth));
     const slotsPerTick = Math.round(tickMs / this.slotMs);
     const isRound = (slot: number) => (this.origin + slot * this.slotMs) % tickMs === 0;
@@ -69,7 +82,7 @@ export class TimeAxis {
     let labels = '';
     for (let slot = firstTick; slot < this.slotCount; slot += slotsPerTick) {
       const column = slot * this.slotWidth;
-      const label = this.label(this.origin + slot * this.slotMs);
+      const label = this.wallLabel(this.origin + slot * this.slotMs);
       if (column + label.length > this.room) break;
       line = `${line.padEnd(column, '─')}┬`;
       labels = labels.padEnd(column) + label;

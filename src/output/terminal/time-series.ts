@@ -47,7 +47,7 @@ export function drawTimeSeries(data: ChartData, timeColumn: string, options: Cha
   const [line, labels] = axis.draw();
   const merges = shown.some(({ points }) => new Set(points.map(({ time }) => axis.slotOf(time))).size < points.length);
   const bar = `${merges ? 'peak of each' : 'bars of'} ${formatDuration(axis.slotMs)}`;
-  const legend = `${bar} from ${axis.start} UTC   ${ZERO} zero   ${NO_DATA} no data`;
+  const legend = `${bar} from ${axis.start}   ${ZERO} zero   ${NO_DATA} no data`;
   const footer = [`${spaces(gutter)} └${line}`, `${spaces(gutter + 2)}${labels}`.trimEnd(), legend, ...remarks];
   return plots.concat(footer.map((text) => note(text, options)));
 }
