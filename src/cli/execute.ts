@@ -23,11 +23,14 @@ import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
 import type { Request } from './request.js';
 import { runOptionsOf } from './run-options.js';
+import { missedRangeHint } from './time-filter.js';
 import { missedAll, noteTimes } from './time-notes.js';
 
 export const Status = { done: 0, noRows: 1, badUsage: 2, failed: 3, interrupted: 130 } as const;
 
 const STREAM_HINTS_MS = 3000;
+/** A hint is worth reading the input again only while that takes a moment. */
+const MOST_REREAD_BYTES = 256 * 2 ** 20;
 
 /** What the parts of one execution share. */
 interface Execution extends Presentation {
@@ -66,6 +69,7 @@ export async function execute(
   const areHeld = presentation.waitsForEnd || Boolean(args.describe || args.sort) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   giveHints(execution, started.run, false);
+  await hintAtTimeRange(execution, started.run, code);
   if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
   const couldChoose = started.run.isInterrupted || noteTimes(started.run.ledger.times, args, reporter);
   return couldChoose ? conclude(execution, started.run) : Status.failed;
@@ -142,6 +146,17 @@ function giveHints({ request, args, reporter, hasStream }: Execution, { ledger }
   if (isRunning) for (const warning of report.warnings.values()) reporter.warn(warning);
   const matchedNothing = ledger.matches === 0 && ledger.events > 0 && !missedAll(ledger.times);
   for (const [key, hint] of reportHints(report, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
+}
+
+async function hintAtTimeRange(execution: Execution, run: Run, code: CodeSettings): Promise<void> {
+  const { request, args, reporter, hasStream } = execution;
+  const { matches, events, bytes, failures, times, hasStoppedEarly } = run.ledger;
+  const hasReadAll = !(run.isInterrupted || hasStoppedEarly || args.shard || args.merge) && failures.length === 0;
+  const canReread = !hasStream && bytes <= MOST_REREAD_BYTES && request.inputs.every(({ kind }) => kind === 'file');
+  if (request.kind !== 'query' || args.quiet || matches > 0 || events === 0) return;
+  if (!hasReadAll || !canReread || missedAll(times)) return;
+  const options = { ...code, ...runOptionsOf(args, request.wantsText) };
+  reporter.hint(await missedRangeHint(request, args, options));
 }
 
 function conclude({ args, reporter, delivery }: Execution, run: Run): number {

@@ -15,6 +15,10 @@ function wallText(ms: number): string {
     .replace(/(?:\.000)?Z$/, '');
 }
 
+export function rangeHint(subject: string, earliest: number, latest: number, { zone = 'UTC' }: Arguments): string {
+  return `no event is in that range of time; ${subject} runs from ${wallText(earliest)} to ${wallText(latest)} ${zone}`;
+}
+
 export function missedAll(byInput: ReadonlyMap<string, TimesSeen>): boolean {
   const { events, kept } = [...byInput.values()].reduce(mergeTimes, noTimes());
   return events > 0 && kept === 0;
@@ -37,9 +41,6 @@ export function noteTimes(byInput: ReadonlyMap<string, TimesSeen>, args: Argumen
       option === '--since' ? 'leaves them all out' : option === '--until' ? 'keeps them all' : 'puts them first';
     reporter.warn(`${untimed.slice(0, MOST_NAMED).join(', ')}${more}: the events have no time, so ${option} ${effect}`);
   }
-  if (missedAll(byInput)) {
-    const range = `${wallText(all.earliest)} to ${wallText(all.latest)} ${args.zone ?? 'UTC'}`;
-    reporter.hint(`no event is in that range of time; the input runs from ${range}`);
-  }
+  if (missedAll(byInput)) reporter.hint(rangeHint('the input', all.earliest, all.latest, args));
   return true;
 }

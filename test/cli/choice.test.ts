@@ -90,6 +90,25 @@ describe('the choice of events', () => {
       expect(given(option, union())).toMatchObject({ status: 2, stderr: expect.stringContaining('union') });
   });
 
+  it.each([
+    ["time() > '2028-01-01'", 'time() runs from 2027-01-03 10:00:01 to 2027-01-03 10:00:05 UTC'],
+    ["select count(*) where msg != 'x' and time < ago('36500d')", 'time runs from 2027-01-03 10:00:01 to'],
+    ["time >= '2027-01-03 10:00:02' and time < '2027-01-03 10:00:03'", 'no event is in that range of time'],
+    ["time between '2020-01-01' and '2020-01-02'", 'no event is in that range of time'],
+  ])('gives the range that %s misses', (query, hint) => {
+    expect(mql([query, A]).stderr).toContain(hint);
+  });
+
+  it('does not blame a time filter that lets events through', () => {
+    expect(mql(["time > '2027-01-01' and msg == 'x'", A]).stderr).toBe('');
+  });
+
+  it('labels a chart in the zone', () => {
+    const { stdout } = mql(['--zone', 'America/St_Johns', '-o', 'chart', 'select count(*) window 1m on time', A]);
+    expect(stdout).toContain('max 3 at 06:30');
+    expect(stdout).toContain('from 2027-01-03 06:30 -03:30');
+  });
+
   it('orders times to the nanosecond', () => {
     const input = ndjson(['2', '1'].map((n) => ({ n, time: `2027-01-03T10:00:00.00000000${n}Z` })));
     expect(mql(['--sort', '-o', 'raw', 'select n'], { input }).stdout).toBe('1\n2\n');
