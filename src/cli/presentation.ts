@@ -2,6 +2,7 @@
 
 import { UsageError } from '../core/errors.js';
 import { keyPath } from '../core/path.js';
+import { expandOperands } from '../input/files/operands.js';
 import { jsonPresenter, ndjsonPresenter, type Presenter } from '../output/presenter.js';
 import { isTerminal, STDOUT } from '../output/standard.js';
 import type { Screen } from '../output/terminal/presenters.js';
@@ -81,7 +82,9 @@ export async function presentationOf(
     case 'log': {
       const { logLinesPresenter, logPresenter } = await import('../output/log.js');
       const keepsJson = args.output === undefined;
-      const style = logStyleOf(plan ? conditionsOf(plan) : [], request.inputs, {
+      // A directory or glob in `from` or `--source` has not yet been expanded.
+      const files = expandOperands(request.inputs, { follow: args.follow });
+      const style = logStyleOf(plan ? conditionsOf(plan) : [], files, {
         hasColour: screen.hasColour,
         keepsJson,
       });

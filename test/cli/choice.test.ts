@@ -125,6 +125,11 @@ describe('the choice of events', () => {
     ]);
   });
 
+  it('shows the source for a glob that the query names', () => {
+    const glob = A.replace(/a\.log$/, '[ab].log');
+    expect(mql(['-o', 'log', `select * from '${glob}' limit 1`]).stdout).toBe('a.log | 2027-01-03 10:00:01.000 a1\n');
+  });
+
   it.each([[[]], [['--sort']]])("shows a container's time in a log line under %j", (args) => {
     const input = ndjson([{ log: '{"msg":"up"}\n', stream: 'stdout', time: '2027-01-03T10:00:00Z' }]);
     expect(mql([...args, '-o', 'log'], { input }).stdout).toBe('2027-01-03 10:00:00.000 up\n');
