@@ -54,6 +54,20 @@ function joinsText(operands: readonly Expression[]): boolean {
   return at === 0 || (at > 0 && ['field', 'call', 'access'].includes(operands[at - 1].kind));
 }
 
+/** SQL's `a || b = 'xy'` and `c like a || b`, which would hold for every event that has the lone field. */
+function comparesJoinedText(nodes: readonly Node[], at: number): boolean {
+  const isValue = ({ children: [nots, value, predicate] }: Node) =>
+    !isPresent(nots) &&
+    !isPresent(predicate) &&
+    currentOutline()
+      .tokens.slice(value.first, value.last + 1)
+      .every(({ symbol }) => symbol === 'NAME' || symbol === 'STRING');
+  const isSqlTest = ({ children: [_nots, _value, predicate] }: Node) =>
+    isPresent(predicate) && /^(?:=|<>|i?like)$/.test(wordOf(predicate.children[0]));
+  const [left, right] = [nodes[at], nodes[at + 1]];
+  return (isValue(left) && isSqlTest(right)) || (isSqlTest(left) && isValue(right));
+}
+
 const joinArithmetic: Join = (operands, signs, span) => {
   // The grammar lets only arithmetic signs stand here.
   return { kind: 'arithmetic', operands, operators: signs as readonly ArithmeticOperator[], span };
@@ -106,6 +120,9 @@ const expressionActions: Actions<Expression> = {
     const chain = byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical);
     const bars = signs.children.find((sign) => firstToken(sign).text === '||');
     if (bars && chain.kind === 'or' && joinsText(chain.operands)) throw textJoinedByOr(spanOf(bars));
+    const nodes = listed(first, rest);
+    const compared = signs.children.find((sign, i) => firstToken(sign).text === '||' && comparesJoinedText(nodes, i));
+    if (compared) throw textJoinedByOr(spanOf(compared));
     return chain;
   },
   test(nots, left, optionalPredicate) {

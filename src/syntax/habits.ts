@@ -30,7 +30,14 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ['sort', "write 'order by'"],
   ['within', 'write p95(x), percentile(x, 95) or quantile(x, 0.95)'],
   ['fetch', "end the query with 'limit N'"],
+  ['ignore', 'first(x) and last(x) skip nulls, and may take over (...)'],
   ['intersect', 'write where x in (select ...)'],
+]);
+
+/** Calls whose arguments SQL parts with `from`. */
+const WORDY_CALLS: ReadonlyMap<string, string> = new Map([
+  ['substring', 'write substr(text, start, length)'],
+  ['trim', 'write trim(text)'],
 ]);
 
 export function smartQuote({ found }: Failure): QueryError | undefined {
@@ -109,6 +116,8 @@ function foreignHint(failure: Failure): string | undefined {
   const { found, previous } = failure;
   const pair = `${previous.symbol} ${found.symbol}`;
   if (pair === '[ ]') return 'write [*] for every element';
+  if (pair === '/ /' && failure.at(1).symbol === 'NUMBER')
+    return 'write floor(a / b) to divide to a whole number; a comment starts with --';
   if (pair === '/ /' || pair === '/ *') return 'a comment starts with --, or stands between /* and */';
   if (pair === 'on (' && failure.at(-2).symbol === 'distinct') return 'write select key, first(x) group by key';
   if (
@@ -123,6 +132,12 @@ function foreignHint(failure: Failure): string | undefined {
     return "a time function takes the zone last, as in date_trunc('day', ts, 'Asia/Tokyo')";
   }
   if (found.symbol === 'except' && failure.at(1).symbol === 'select') return 'write where x not in (select ...)';
+  const callee = failure.tokens[failure.tokens.indexOf(failure.open.at(-1) ?? found) - 1]?.text.toLowerCase();
+  if (found.symbol === 'from' && failure.open.length > 0 && WORDY_CALLS.has(callee)) return WORDY_CALLS.get(callee);
+  if (found.symbol === '(' && failure.at(-2).role === '@with')
+    return 'name the columns inside the query: with a as (select x as name ...)';
+  if (pair === '( select' && /^(?:all|any|some)$/.test(callee))
+    return 'write x in (select ...), or compare with (select max(y) ...) or (select min(y) ...)';
   if (pair === '( select') return 'write x in (select ...), or give the subquery parentheses of its own';
   if (pair === 'unnest (') return 'unnest is a clause: from log unnest tags as tag';
   if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';

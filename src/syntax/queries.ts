@@ -10,7 +10,7 @@ import { fieldsOf } from './paths.js';
 import { refuseQuotedKeys } from './quoted-keys.js';
 import { excerpt } from './quoting.js';
 import { type Actions, act, type Node } from './shape.js';
-import { twoNames } from './slips.js';
+import { textJoinedByOr, twoNames } from './slips.js';
 import type { FieldPath, From, NamedQuery, Query, SelectItem, Unnest } from './tree.js';
 
 const BEFORE_SOURCE: ReadonlySet<string> = new Set(['from', 'join', 'as', 'NAME', 'STRING', ')']);
@@ -44,6 +44,12 @@ const itemActions: Actions<SelectItem> = {
       return { kind: 'star', of: expression, except: exceptionsOf(ending.children[1]), span };
     if (ending?.rule === 'bareAlias' && expression.kind === 'field' && !isQualified(expression.path)) {
       throw twoNames(lastToken(value).text, firstToken(ending).text, spanOf(ending));
+    }
+    if (expression.kind === 'or' && expression.operands.every(({ kind }) => kind === 'field')) {
+      const bars = currentOutline()
+        .tokens.slice(value.first, value.last)
+        .find(({ text }) => text === '||');
+      if (bars) throw textJoinedByOr({ start: bars.start, end: bars.end });
     }
     return { kind: 'column', expression, ...aliasOf(optionalEnding), span };
   },

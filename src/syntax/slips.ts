@@ -56,7 +56,11 @@ export function twoNames(first: string, second: string, span: Span): QueryError 
 }
 
 export function textJoinedByOr(span: Span): QueryError {
-  return new QueryError("|| means 'or', and does not join text", span, "write concat(a, '-', b)");
+  return new QueryError(
+    "|| means 'or', and does not join text",
+    span,
+    "write concat(a, '-', b) to join text, or the word 'or' for either condition",
+  );
 }
 
 export function quotedField(name: string, spelling: string, span: Span, consequence: string): QueryError {
