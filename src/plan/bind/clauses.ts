@@ -6,6 +6,7 @@ import type { Expression, Name, Over, Query } from '../../syntax/tree.js';
 import type { Call } from '../calls.js';
 import { columnField, isColumnIn } from '../catalog.js';
 import { hasAggregate, textAt } from '../column-names.js';
+import type { Heading } from '../columns.js';
 import { type ColumnId, call, constant, type Expr, identityOf, partsOf } from '../expression.js';
 import { type Clause, Lowerer } from '../lower.js';
 import { exprText, pathText } from '../print.js';
@@ -82,10 +83,12 @@ export class Clauses {
     this.anomalous = this.anomaly();
     this.having = query.having && this.rowLowerer('having', false).condition(query.having);
     this.qualify = query.qualify && this.rowLowerer('qualify').condition(query.qualify);
-    this.orderBy = query.orderBy.map(({ expression, ...order }) => ({
-      value: orderKeyOf(this.counted(expression) ?? this.rowLowerer('order by').value(expression)),
-      ...order,
-    }));
+    this.orderBy = query.orderBy.flatMap(({ expression, ...order }) => {
+      const values = this.allColumns(expression) ?? [
+        this.counted(expression) ?? this.rowLowerer('order by').value(expression),
+      ];
+      return values.map((value) => ({ value: orderKeyOf(value), ...order }));
+    });
     const keys = query.groupByAll ? this.keysOfAll() : query.groupBy.map((node) => this.groupKey(node));
     for (const key of keys) this.grouping.addKey(key);
   }
@@ -224,13 +227,26 @@ export class Clauses {
     return column;
   }
 
-  /** A number also counts into a `*` whose columns are known, as those of a union are. */
-  private counted(node: Expression): Expr | undefined {
+  /** The columns of a lone `*`, if they are known, as those of a union are. */
+  private get starred(): readonly Heading[] | undefined {
     const [first, second] = this.query.select;
     const isAll = first.kind === 'star' && !first.of && first.except.length === 0 && !second;
-    const position = isAll && node.kind === 'literal' && typeof node.value === 'number' ? node.value : 0;
-    const heading = this.relation.headings?.[position - 1];
+    return isAll ? this.relation.headings : undefined;
+  }
+
+  private counted(node: Expression): Expr | undefined {
+    const position = node.kind === 'literal' && typeof node.value === 'number' ? node.value : 0;
+    const heading = this.starred?.[position - 1];
     return heading ? this.relation.field(heading.path) : this.select.counted(node);
+  }
+
+  /** The keys of `order by all`. Where a column has that name, or `*` may give one, it is only a name. */
+  private allColumns(node: Expression): Expr[] | undefined {
+    const word = textAt(this.binding.lowering.text, node.span);
+    const isName = (this.starred ?? this.items).some(({ name }) => name === word);
+    if (word.toLowerCase() !== 'all' || isName || this.query.orderBy.length > 1) return undefined;
+    const values = this.starred?.map(({ path }) => this.relation.field(path)) ?? this.items.map(({ value }) => value);
+    return values.every((value) => value !== undefined) ? values : undefined;
   }
 
   private isOfEvents(expr: Expr): boolean {
