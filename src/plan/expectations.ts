@@ -18,6 +18,7 @@ export interface Expectation extends Need {
 /** The expressions that read one kind of row. */
 export interface Uses {
   readonly named?: readonly Field[];
+  readonly sought?: readonly Field[];
   readonly conditions?: readonly Expr[];
   readonly values?: readonly Expr[];
   /** The `on` of windows. */
@@ -35,9 +36,10 @@ export function expectationsOf(
   nameOf: (expr: Expr) => string = exprText,
   isWanted: (need: Need) => boolean = () => true,
 ): Expectation[] {
-  const { named = [], conditions = [], values = [], times = [], gatherings = [], orderKeys = [] } = uses;
+  const { named = [], sought = [], conditions = [], values = [], times = [], gatherings = [], orderKeys = [] } = uses;
   const found: Need[] = [
     ...presences(named, conditions),
+    ...sought.map((subject): Need => ({ subject, loops: [], check: { kind: 'present', inAnySource: true } })),
     ...[...conditions, ...values, ...times, ...orderKeys].flatMap((expr) => needsWithin(expr, [])),
     ...times.flatMap((expr) => needing(expr, ['time'], [])),
     ...gatherings.flatMap(({ aggregate, args, loops }) => [

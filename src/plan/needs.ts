@@ -11,7 +11,7 @@ import { membership } from './rules.js';
 
 export type Check =
   /** Some event has the field. `standsAs` tells of a place where a bare word may have been meant as text. */
-  | { readonly kind: 'present'; readonly standsAs?: 'text' | 'condition' }
+  | { readonly kind: 'present'; readonly standsAs?: 'text' | 'condition'; readonly inAnySource?: true }
   /** Its values can be read in one of these ways. `literal` is what a test holds them against. */
   | { readonly kind: 'readable'; readonly readings: readonly Reading[]; readonly literal?: Value }
   /** Its values can be compared with, added to or lessened by those of another field. */

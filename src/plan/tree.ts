@@ -39,6 +39,8 @@ export interface Scan {
   readonly needles: readonly AnyNeedle[];
   /** The fields that the user named, so that a hint can tell of one that no event had. */
   readonly named: readonly Field[];
+  /** The bare names of a join, which another source may have instead. */
+  readonly sought?: readonly Field[];
   readonly choice?: ScanChoice;
 }
 

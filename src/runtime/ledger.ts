@@ -2,7 +2,7 @@ import { RunError } from '../core/errors.js';
 import type { Damage } from '../formats/format.js';
 import type { Input } from '../input/piece.js';
 import { mergeTimes, noTimes, type TimesSeen } from '../operators/choice/times-seen.js';
-import { noFindings } from '../watch/findings.js';
+import { type Findings, mergeFindings, noFindings } from '../watch/findings.js';
 import { reportOf } from '../watch/report.js';
 import { MOST_REPORTED, type Tally } from './messages.js';
 
@@ -55,6 +55,15 @@ export class Ledger {
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const { index, cause, isTooLong } of result.reported) this.report(input, before + index + 1, cause, isTooLong);
     if (result.failure) this.fail(`${input.name}: ${result.failure}`);
+  }
+
+  /** A bare name of a join is found once any source has it. */
+  addFindings(findings: Findings): void {
+    const sought = [...mergeFindings(this.findings, findings).tallies.values()].filter(
+      ({ expectation: { check } }) => check.kind === 'present' && check.inAnySource,
+    );
+    const found = new Set(sought.filter(({ isMet }) => isMet).map(({ expectation }) => expectation.name));
+    for (const tally of sought) tally.isMet ||= found.has(tally.expectation.name);
   }
 
   addTimes({ name }: Input, seen: TimesSeen): void {

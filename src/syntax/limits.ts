@@ -52,3 +52,8 @@ export function checkNesting(tokens: readonly (Span & { readonly symbol: string 
     if (outerLinks.length > MAX_DEPTH || links >= MAX_DEPTH) throw tooDeep({ start, end });
   }
 }
+
+export function checkJoinCount(joins: readonly Span[]): void {
+  if (joins.length > MAX_DEPTH)
+    throw new QueryError(`a query may have ${MAX_DEPTH} joins, and no more`, joins[MAX_DEPTH]);
+}

@@ -1,7 +1,7 @@
 // What stands after `from`: sources, files, subqueries and the joins between them.
 import { QueryError } from '../core/errors.js';
 import { expressionOf } from './expressions.js';
-import { MAX_DEPTH } from './limits.js';
+import { checkJoinCount } from './limits.js';
 import { nameOf } from './literals.js';
 import { currentOutline, firstToken, ifPresent, isPresent, spanOf, wordOf } from './outline.js';
 import { fieldsOf } from './paths.js';
@@ -49,17 +49,12 @@ function listOf(nodes: readonly Node[]): From {
   const tables = nodes.map(tableOf);
   if (tables.length === 1) return tables[0];
   if (nodes.some(({ children: [source, alias] }) => isPresent(alias) || source.rule === 'nested')) {
-    checkJoinCount(nodes);
+    checkJoinCount(nodes.map((node) => spanOf(node)));
     return tables.reduce((left, right) => joined(left, right, { type: 'inner' }));
   }
   const span = spanOf(nodes[0], nodes[nodes.length - 1]);
   if (tables.some(({ kind }) => kind === 'file')) return { kind: 'union', queries: tables.map(everythingFrom), span };
   return { kind: 'sources', sources: tables.flatMap((table) => (table.kind === 'sources' ? table.sources : [])), span };
-}
-
-function checkJoinCount(nodes: readonly Node[]): void {
-  if (nodes.length <= MAX_DEPTH) return;
-  throw new QueryError(`a query may have ${MAX_DEPTH} joins, and no more`, spanOf(nodes[MAX_DEPTH]));
 }
 
 function joinOf(left: From, { children: [{ rule, children }] }: Node): From {
@@ -75,6 +70,6 @@ function joinOf(left: From, { children: [{ rule, children }] }: Node): From {
 }
 
 export function fromOf(tables: readonly Node[], joins: readonly Node[]): From {
-  checkJoinCount(joins);
+  checkJoinCount(joins.map((node) => spanOf(node)));
   return joins.reduce(joinOf, listOf(tables));
 }

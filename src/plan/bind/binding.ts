@@ -65,6 +65,9 @@ export interface Side {
   readonly qualifier?: string;
   /** The keys of `using`, which `*` writes once. `isOuter` if a row may have no left side to give them. */
   readonly shared?: { readonly paths: readonly Path[]; readonly isOuter: boolean };
+  readonly headings?: readonly Heading[];
+  /** As `note`, for a name that another source may have instead. Only a scan has this. */
+  readonly seek?: (path: Path) => void;
   note(path: Path): void;
 }
 

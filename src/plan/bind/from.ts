@@ -1,7 +1,8 @@
 // Binds `from`, its joins and `unnest`: all that makes a query's events.
 import { didYouMean, QueryError } from '../../core/errors.js';
 import { flatName, keyPath, type Path } from '../../core/path.js';
-import type { From, Query, Unnest } from '../../syntax/tree.js';
+import { checkJoinCount } from '../../syntax/limits.js';
+import type { From, Name, Query, Unnest } from '../../syntax/tree.js';
 import { columnField, inside, Projection } from '../catalog.js';
 import { copiedBy, type Heading, namedColumn, starOf } from '../columns.js';
 import { constant, EVENT, type Field, identityOf } from '../expression.js';
@@ -9,12 +10,12 @@ import { leadingKeys, overlaps, restAfter } from '../keys.js';
 import { Lowerer } from '../lower.js';
 import { pathText } from '../print.js';
 import type { Node, OverCall, Source } from '../tree.js';
-import type { Binding, Bound, Relation } from './binding.js';
+import type { Binding, Bound, Relation, Side } from './binding.js';
 import { mantisJoin, sqlJoin } from './joins.js';
 import { clauseOver } from './names.js';
 import { bindUnion } from './union.js';
 
-type Rows = Omit<Relation, 'sides' | 'field'>;
+type Rows = Omit<Relation, 'sides' | 'field'> & Pick<Side, 'seek'>;
 
 export function bindEvents(query: Query, binding: Binding): Relation {
   let relation = query.from
@@ -38,10 +39,8 @@ function bindFrom(from: From, query: Query, binding: Binding, isJoined = false):
       const entry = from.sources.find(({ name }) => binding.named.has(name));
       const definition = entry && binding.named.get(entry.name);
       if (!definition) return named(scan({ kind: 'named', names }, isJoined), names);
-      if (names.length > 1) {
-        const hint = `join them with cross join, or read one after the other with union all`;
-        throw new QueryError(`'${entry.name}' is a query, so it cannot stand in a list of sources`, entry.span, hint);
-      }
+      // Mantis has no `with`, so this list is SQL's.
+      if (names.length > 1) return bindFrom(crossJoinOf(from.sources), query, binding);
       return named(rowsOf(binding.bind(definition.query, definition.binding), binding), names, true);
     }
     case 'file': {
@@ -67,26 +66,38 @@ function bindFrom(from: From, query: Query, binding: Binding, isJoined = false):
   }
 }
 
+function crossJoinOf(sources: readonly Name[]): From {
+  checkJoinCount(sources.map(({ span }) => span));
+  return sources
+    .map((source): From => ({ kind: 'sources', sources: [source], span: source.span }))
+    .reduce((left, right) => ({ kind: 'join', type: 'inner', left, right, span: right.span }));
+}
+
 function alone(rows: Rows, names: readonly string[], qualifies: boolean): Relation {
-  const { event, note } = rows;
+  const { event, note, seek, headings } = rows;
   return {
     ...rows,
-    sides: [{ names, qualifies, object: event, note }],
+    sides: [{ names, qualifies, object: event, note, seek, headings }],
     field: (path) => inside(event, path),
   };
 }
 
 function scan(source: Source, isJoined = false): Rows {
-  const named: Field[] = [];
-  const known = new Set<string>();
+  const [named, sought]: Field[][] = [[], []];
   return {
-    node: { kind: 'scan', source, isJoined, needles: [], named },
+    node: { kind: 'scan', source, isJoined, needles: [], named, sought },
     event: EVENT,
     origin: (name) => ({ kind: 'origin', name }),
-    note(path) {
-      if (!known.has(identityOf(path))) named.push({ kind: 'field', path });
-      known.add(identityOf(path));
-    },
+    note: addingOnce(named),
+    seek: addingOnce(sought),
+  };
+}
+
+function addingOnce(fields: Field[]): (path: Path) => void {
+  const known = new Set<string>();
+  return (path) => {
+    if (!known.has(identityOf(path))) fields.push({ kind: 'field', path });
+    known.add(identityOf(path));
   };
 }
 

@@ -9,7 +9,7 @@ import { call, type Expr } from '../expression.js';
 import { type Clause, Lowerer } from '../lower.js';
 import type { Join } from '../tree.js';
 import type { Binding, Relation } from './binding.js';
-import { clauseOver, qualified } from './names.js';
+import { clauseOver, noteBare, qualified } from './names.js';
 
 export type Matching = Pick<Join, 'keys' | 'condition'>;
 
@@ -97,6 +97,7 @@ function clauseOverPair(left: Relation, right: Relation, binding: Binding): Clau
     origin: (name) => left.origin(name),
     field(path, span, isOptional) {
       const found = !isOptional && qualified(path, span, sides, binding);
+      if (!found && !isOptional && path.length > 0) noteBare(path, sides);
       if (!found) return firstPresent(sides.map(({ object }) => inside(object, path)));
       found.side.note(found.rest);
       return inside(found.side.object, found.rest);

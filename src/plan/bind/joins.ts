@@ -10,7 +10,7 @@ import { leadingKeys } from '../keys.js';
 import type { Join, Node } from '../tree.js';
 import type { Binding, Relation, Side } from './binding.js';
 import { type Matching, matching } from './join-keys.js';
-import { qualified } from './names.js';
+import { noteBare, qualified } from './names.js';
 
 /** A join shows only columns of its right side, so each source becomes one. Rules later keep just what is read. */
 function asColumns(relation: Relation, { catalog }: Binding): Relation {
@@ -59,7 +59,7 @@ function paired(join: Node, sides: readonly Side[], left: Relation, { catalog }:
       return inside(projection.define(flatName(path), { choices }, byKey ? 'view' : 'choice'), path);
     },
     origin: (name) => (name === 'raw' ? projection.define('raw()', { text: event }) : left.origin(name)),
-    note() {},
+    note: (path) => noteBare(path, sides),
   };
 }
 

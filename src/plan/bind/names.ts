@@ -1,8 +1,9 @@
 // Which source a name reads.
 import { QueryError, type Span } from '../../core/errors.js';
-import { keysOfStep, nameStep, type Path } from '../../core/path.js';
+import { flatName, keysOfStep, nameStep, type Path } from '../../core/path.js';
 import { inside } from '../catalog.js';
 import type { Field } from '../expression.js';
+import { overlaps } from '../keys.js';
 import type { Clause } from '../lower.js';
 import type { Binding, Relation, Side } from './binding.js';
 
@@ -39,6 +40,13 @@ export function qualified(path: Path, span: Span, sides: readonly Side[], bindin
     );
   }
   return undefined;
+}
+
+/** Has every scan of a join look out for a bare name, unless a subquery among its sources may give it. */
+export function noteBare(path: Path, sides: readonly Side[]): void {
+  const mayGive = ({ seek, headings }: Side) =>
+    !seek && (headings?.some(({ name }) => overlaps(flatName(path), name)) ?? true);
+  if (!sides.some(mayGive)) for (const { seek } of sides) seek?.(path);
 }
 
 export function fieldOf(relation: Relation, path: Path, span: Span, binding: Binding, isOptional = false): Field {

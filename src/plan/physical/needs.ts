@@ -47,7 +47,7 @@ export function without(values: readonly Expr[], columns: ReadonlySet<ColumnId>)
 export function usesOf(node: Node): Uses {
   switch (node.kind) {
     case 'scan':
-      return { named: node.named, conditions: exprsOf(node) };
+      return { named: node.named, sought: node.sought, conditions: exprsOf(node) };
     case 'filter':
       return { conditions: [node.condition] };
     case 'sort':
