@@ -27,6 +27,7 @@ function canBeReread(spec: InputSpec): boolean {
 }
 
 export class Readings {
+  isCopying = false;
   private readonly byScan = new Map<Scan, ScanInputs>();
   private readonly copies: TemporaryFile[] = [];
 
@@ -41,6 +42,10 @@ export class Readings {
 
   get hasStream(): boolean {
     return [...this.byScan.values()].some(({ inputs }) => inputs.hasStream);
+  }
+
+  get hasCopies(): boolean {
+    return this.copies.length > 0;
   }
 
   /** Undefined if some input is a stream. */
@@ -117,8 +122,10 @@ export class Readings {
       if (!hasEnded) signals.fail(new RunError(`${nameOf(spec)}: ${causeText(error)}`));
     });
     try {
+      this.isCopying = true;
       await signals.until(() => hasEnded || isInterrupted());
     } finally {
+      this.isCopying = false;
       hasEnded = true;
       close();
     }

@@ -5,7 +5,6 @@ import type { Report } from '../operators/operator.js';
 import { canPreview } from '../plan/streaming.js';
 import { leadingScansOf } from '../plan/walk.js';
 import { availableMemory } from '../system/machine.js';
-import { mergeFindings } from '../watch/findings.js';
 import { backendFor } from './backend.js';
 import { type Execution, Executor } from './executor.js';
 import { chunksOf, type Flow } from './flow.js';
@@ -44,6 +43,8 @@ export class Run {
   private readonly tuning: Tuning;
   private readonly pools: Pool[] = [];
   private readonly repeats = new Map<string, Map<string, number>>();
+  /** An interruption ended the copying of a pipe, so the result so far is that of the whole copy. */
+  private finishesCopy = false;
   /** How long the reader of the output has kept the run waiting. */
   private blockedMs = 0;
   private blockedSince: number | undefined;
@@ -62,6 +63,11 @@ export class Run {
     this.tuning = { ...TUNING, ...options.tuning };
   }
 
+  /** A pipe that the query reads twice has not ended yet. */
+  get isCopying(): boolean {
+    return this.readings.isCopying;
+  }
+
   /** Stops reading, so that the output ends with the result so far. */
   interrupt(): void {
     this.isInterrupted = true;
@@ -76,7 +82,7 @@ export class Run {
     try {
       signal?.throwIfAborted();
       signal?.addEventListener('abort', abort);
-      await readings.open(signals, () => this.isInterrupted);
+      await this.open();
       for await (const chunk of chunksOf(await this.start())) {
         this.blockedSince = clock();
         yield chunk;
@@ -95,6 +101,15 @@ export class Run {
       await Promise.all(this.pools.map((pool) => pool.close()));
       readings.close();
     }
+  }
+
+  private async open(): Promise<void> {
+    const { readings } = this;
+    const tick = () => this.options.observer?.progress?.(0, undefined);
+    const timer = setInterval(() => this.isCopying && tick(), this.tuning.tickMs).unref();
+    await readings.open(this.signals, () => this.isInterrupted).finally(() => clearInterval(timer));
+    this.finishesCopy = this.isInterrupted && readings.hasCopies && !readings.hasStream;
+    this.ledger.hasStoppedEarly ||= this.isInterrupted;
   }
 
   private threads(): number {
@@ -149,7 +164,7 @@ export class Run {
       totalBytes: readings.totalBytes,
       doneBytes: 0,
       threads: () => this.threads(),
-      isInterrupted: () => this.isInterrupted,
+      isInterrupted: () => this.isInterrupted && !this.finishesCopy,
     };
     let preview: Preview | undefined;
     const execution: Execution = {
@@ -180,7 +195,7 @@ export class Run {
   }
 
   private note({ findings, repeats = [] }: Report): void {
-    mergeFindings(this.ledger.findings, findings);
+    if (findings) this.ledger.addFindings(findings);
     for (const { source, part, count } of repeats)
       this.repeats.set(source, (this.repeats.get(source) ?? new Map()).set(part, count));
   }
