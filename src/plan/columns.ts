@@ -1,6 +1,6 @@
 // The members of a row that a query writes.
 import type { Path } from '../core/path.js';
-import { EVENT, type Expr, type Field, isEventField } from './expression.js';
+import { EVENT, type Expr, type Field, followedBy, isEventField } from './expression.js';
 
 export type Column =
   | {
@@ -47,4 +47,11 @@ export function isSpread(column: Column): column is Column & { readonly kind: 's
 /** The object that these columns copy whole, if they do only that. */
 export function copiedBy([first, ...others]: readonly Column[]): Expr | undefined {
   return first?.kind === 'star' && first.except.length + others.length === 0 ? (first.of ?? EVENT) : undefined;
+}
+
+/** One column for each heading, where the columns are a `*` over rows with those headings. */
+export function spelledOut(columns: readonly Column[], headings: readonly Heading[]): readonly Column[] {
+  const [first, ...marks] = columns;
+  if (first?.kind !== 'star') return columns;
+  return [...headings.map(({ name, path }) => namedColumn(name, followedBy(first.of ?? EVENT, path))), ...marks];
 }

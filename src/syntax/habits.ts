@@ -139,6 +139,8 @@ function foreignHint(failure: Failure): string | undefined {
   if (pair === '( select' && /^(?:all|any|some)$/.test(callee))
     return 'write x in (select ...), or compare with (select max(y) ...) or (select min(y) ...)';
   if (pair === '( select') return 'write x in (select ...), or give the subquery parentheses of its own';
+  if (found.role === '@union' && previous.symbol === ')' && failure.open.length > 0)
+    return 'here a union cannot start with a parenthesis; write (select * from (A) union ...)';
   if (pair === 'unnest (') return 'unnest is a clause: from log unnest tags as tag';
   if (pair === 'EDGE /') return 'write msg =~ /pattern/, or raw() =~ /pattern/ to search the whole event';
   if (previous.text.toLowerCase() === 'top' && found.symbol === 'NUMBER') return "end the query with 'limit N'";

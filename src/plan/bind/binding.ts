@@ -37,6 +37,8 @@ export interface Findings {
 export interface Bound extends Tree {
   /** Undefined when the columns depend on the events, as with `select *`. */
   readonly headings?: readonly Heading[];
+  /** The columns that a lone `*` hands on from another query, if they are known. */
+  readonly starred?: readonly Heading[];
   /** Tells the scan whose fields `*` hands on that the user named this one. */
   readonly note?: (path: Path) => void;
 }

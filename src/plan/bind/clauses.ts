@@ -228,7 +228,7 @@ export class Clauses {
   }
 
   /** The columns of a lone `*`, if they are known, as those of a union are. */
-  private get starred(): readonly Heading[] | undefined {
+  get starred(): readonly Heading[] | undefined {
     const [first, second] = this.query.select;
     const isAll = first.kind === 'star' && !first.of && first.except.length === 0 && !second;
     return isAll ? this.relation.headings : undefined;

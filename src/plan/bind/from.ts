@@ -102,7 +102,8 @@ function addingOnce(fields: Field[]): (path: Path) => void {
 }
 
 /** A query's rows as events, just as a second mql would read them from a pipe. */
-function rowsOf({ root, columns, headings, note }: Bound, binding: Binding): Rows {
+function rowsOf(bound: Bound, binding: Binding): Rows {
+  const { root, columns, starred, headings = starred, note } = bound;
   const { catalog } = binding;
   const projection = new Projection(root, catalog);
   const copied = copiedBy(columns);

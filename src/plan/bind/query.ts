@@ -95,6 +95,7 @@ class QueryBinder {
       root: this.node,
       columns: rows.columns,
       headings: isUnion ? relation.headings : headingsOf(shown, (value) => clauses.grouping.isKey(value)),
+      starred: copiedBy(listed) && clauses.starred,
       note(path) {
         const isAdded = listed.some((column) => column.kind === 'named' && leadingKeys(path).includes(column.name));
         if (passesFields && !isAdded) relation.note(path);

@@ -1,7 +1,7 @@
 // A subquery in an expression is a join that adds one column.
 import { QueryError } from '../../core/errors.js';
 import { columnField, Projection } from '../catalog.js';
-import { isSpread } from '../columns.js';
+import { isSpread, spelledOut } from '../columns.js';
 import { call, constant, type Expr } from '../expression.js';
 import type { Subquery } from '../lower.js';
 import type { Node } from '../tree.js';
@@ -17,7 +17,7 @@ export function bindSubquery(
 ): Expr {
   const { catalog } = binding;
   const outerNames = [...binding.outerNames, ...around.sides.flatMap(({ names }) => names)];
-  const { root, columns, headings } = binding.bind(node.query, { ...binding, outerNames });
+  const { root, columns, starred, headings = starred } = binding.bind(node.query, { ...binding, outerNames });
   const marked = (right: Node, value?: Expr): Expr => {
     const column = catalog.add(value ? 'in' : 'exists');
     deferred.add(column, operand ? [operand] : [], (left, [key]) => {
@@ -29,7 +29,8 @@ export function bindSubquery(
   if (node.kind === 'exists') return marked({ kind: 'limit', input: root, count: 1, offset: 0 });
 
   // The bounds of a window come first in its rows, although the query did not select them.
-  const selected = headings && node.query.select.length === 1 ? columns[headings.length - 1] : undefined;
+  const isSingle = node.query.select.length === 1 && (starred?.length ?? 1) === 1;
+  const selected = headings && isSingle ? spelledOut(columns, headings)[headings.length - 1] : undefined;
   if (!selected || isSpread(selected))
     throw new QueryError('this subquery must select exactly one column', node.query.select[1]?.span ?? node.span);
   const projection = new Projection(root, catalog);

@@ -1,15 +1,21 @@
 import { QueryError, type Span } from '../../core/errors.js';
-import { keysOfStep, nameStep } from '../../core/path.js';
+import { keyPath } from '../../core/path.js';
 import type { Query } from '../../syntax/tree.js';
 import { columnField, Projection } from '../catalog.js';
-import { type Column, type Heading, isSpread, namedColumn, starOf } from '../columns.js';
+import { type Column, type Heading, isSpread, namedColumn, spelledOut, starOf } from '../columns.js';
+import { identityOf } from '../expression.js';
 import type { Binding, Bound } from './binding.js';
 
-/** Columns pair up by position and take the first query's names. Rows of `select *` stay as they are. */
+/** Columns pair up by position and take the first query's names. Rows whose columns are unknown stay as they are. */
 export function bindUnion(queries: readonly Query[], span: Span, binding: Binding): Bound {
   const { catalog } = binding;
-  const parts = queries.map((query) => binding.bind(query, binding));
+  const parts = queries
+    .map((query) => binding.bind(query, binding))
+    .map((part) => ({ ...part, headings: part.headings ?? part.starred }));
   const first = parts[0].headings;
+  const layouts = parts.flatMap(({ headings }) => (headings ? [identityOf(headings.map(({ path }) => path))] : []));
+  // If any column is renamed, all are written flat, so that a heading has one place in every row.
+  const isRenamed = new Set(layouts).size > 1;
   const inputs = parts.map(({ root, columns, headings }, i) => {
     if (first && headings && headings.length !== first.length) {
       throw new QueryError(
@@ -19,14 +25,16 @@ export function bindUnion(queries: readonly Query[], span: Span, binding: Bindin
       );
     }
     const projection = new Projection(root, catalog);
-    const row = first && headings ? columns.map((column, at) => renamed(column, headings[at], first[at])) : columns;
+    const row =
+      isRenamed && first && headings
+        ? spelledOut(columns, headings).map((column, at) => renamed(column, first[at]))
+        : columns;
     return { input: projection.node, values: [projection.define('row', { row })] };
   });
   const id = catalog.add('row', 'view');
-  // A renamed column is flat, and a dotted name finds it either way.
   const headings = first?.map(({ name, path }) => ({
     name,
-    path: path.length > 1 ? [nameStep(path.flatMap(keysOfStep))] : path,
+    path: isRenamed ? keyPath(name) : path,
     isGroupKey: false,
   }));
   return {
@@ -36,7 +44,7 @@ export function bindUnion(queries: readonly Query[], span: Span, binding: Bindin
   };
 }
 
-function renamed(column: Column, own: Heading | undefined, wanted: Heading | undefined): Column {
-  if (!wanted || isSpread(column) || own?.name === wanted.name) return column;
+function renamed(column: Column, wanted: Heading | undefined): Column {
+  if (!wanted || isSpread(column)) return column;
   return namedColumn(wanted.name, column.value, column.kind === 'named' && column.keepsNull);
 }
