@@ -7,7 +7,11 @@ import type { Scan, Tree } from '../plan/tree.js';
 import { scansOf } from '../plan/walk.js';
 
 export type Program =
-  | { readonly kind: 'query'; readonly plan: Tree & Partial<Pick<QueryPlan, 'catalog'>>; readonly format?: Format }
+  | {
+      readonly kind: 'query';
+      readonly plan: Tree & Partial<Pick<QueryPlan, 'catalog' | 'headings'>>;
+      readonly format?: Format;
+    }
   | { readonly kind: 'set'; readonly set: PackedSet }
   | { readonly kind: 'describe'; readonly leavesOnly: boolean; readonly format?: Format };
 

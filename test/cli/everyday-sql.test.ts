@@ -48,3 +48,11 @@ describe('everyday SQL', () => {
     expect(stderr).toContain('whole number');
   });
 });
+
+it.each([
+  ['select o.k union all select o.k', 'o.k\n1\n1\n'],
+  ['select o.k union all select n order by o.k desc', 'o.k\n2\n1\n'],
+  ['select absent as a, n union all select n, absent', 'a,n\n,2\n2,\n'],
+])('keeps the cells of a union under their headings: %s', (query, csv) => {
+  expect(mql(['-o', 'csv', query], { input: '{"o":{"k":1},"n":2}\n' }).stdout).toBe(csv);
+});

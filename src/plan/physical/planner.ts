@@ -4,6 +4,7 @@
 import { RunError } from '../../core/errors.js';
 import { STATEFUL } from '../../functions/stateful.js';
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
+import { type Heading, spelledOut } from '../columns.js';
 import { type ColumnId, type Expr, isEventField } from '../expression.js';
 import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
@@ -37,11 +38,14 @@ const LARGEST_QUICK_BROADCAST = 48 * 2 ** 20;
 
 export function* planPipelines(
   /** Without its catalog, nothing is watched. */
-  tree: Tree & { readonly catalog?: Catalog },
+  tree: Tree & { readonly catalog?: Catalog; readonly headings?: readonly Heading[] },
   format: Format,
   circumstances: Circumstances,
 ): Planning<Pipeline> {
-  const { root, columns, catalog } = tree;
+  const { root, catalog, headings } = tree;
+  // A union's row may lack a column or nest it, and each cell must stay under its heading.
+  const columns =
+    format.kind === 'cells' && !format.columns && headings ? spelledOut(tree.columns, headings) : tree.columns;
   const planner = new Planner(catalog, circumstances);
   const exprs = exprsOfColumns(columns);
   const values = reading(format.kind === 'log' ? Object.values(format.surround).filter(Boolean) : [], exprs);
