@@ -36,7 +36,7 @@ export const RECORD_LINE_END = 24;
 export const RECORD_SHAPE = 12;
 
 /** A cursor holds one scan's settings and progress. */
-export const CURSOR_BYTES = 96;
+export const CURSOR_BYTES = 104;
 export const CURSOR_AT = 0;
 export const CURSOR_END = 4;
 export const CURSOR_ROOT = 8;
@@ -64,6 +64,10 @@ export const CURSOR_SHAPE_MISSES = 72;
 export const CURSOR_NEEDLE_UNITS = 76;
 /** How many of the needles' marks were not line ends. */
 export const CURSOR_LOOKS = 80;
+/** How many strings a shape has stopped in for a byte beyond ASCII. */
+export const CURSOR_UTF8_STRINGS = 96;
+/** 1 if such bytes are no stops. */
+export const CURSOR_PASSES_UTF8 = 100;
 
 export const SHAPE_STEP_BYTES = 48;
 

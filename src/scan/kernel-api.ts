@@ -14,7 +14,7 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   newRoot(): number;
   addChild(parent: number, key: number, length: number, slotOffset: number): number;
   bitsBase(start: number, bits: number): number;
-  markStops(base: number, start: number, end: number): void;
+  markStops(cursor: number, start: number, end: number): void;
   markNeedles(cursor: number, bits: number): void;
   rehearseNeedles(cursor: number): void;
   scanLines(cursor: number): number;

@@ -1,9 +1,11 @@
 import {
   CURSOR_FIRST_STEP,
   CURSOR_FREE_STEP,
+  CURSOR_PASSES_UTF8,
   CURSOR_SHAPE_MISSES,
   CURSOR_STEPS_END,
   CURSOR_STOPS,
+  CURSOR_UTF8_STRINGS,
   SHAPE_STEP_BYTES,
 } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
@@ -36,7 +38,7 @@ export class ShapeCache {
     const base = tree.heap.kernel.bitsBase(start, this.stopBits.reserve((end - start) >> 3));
     tree.set(CURSOR_STOPS, base);
     // With needles, the kernel marks only the lines that they nominate.
-    if (!hasNeedles) tree.heap.kernel.markStops(base, start, end);
+    if (!hasNeedles) tree.heap.kernel.markStops(tree.cursor, start, end);
   }
 
   afterScan(lines: number): void {
@@ -44,6 +46,9 @@ export class ShapeCache {
     if (tree.get(CURSOR_STOPS) === 0) return;
     this.lines += lines;
     if (this.lines < LINES_A_TRIAL) return;
+    // Where such strings are common, stopping in each costs more than looking again at those that are wanted.
+    if (tree.get(CURSOR_UTF8_STRINGS) > this.lines / 2) tree.set(CURSOR_PASSES_UTF8, 1);
+    tree.set(CURSOR_UTF8_STRINGS, 0);
     this.pays = tree.get(CURSOR_SHAPE_MISSES) <= MOST_MISSES * this.lines;
     if (!this.pays) {
       this.scansToWait = SCANS_BETWEEN_TRIALS;

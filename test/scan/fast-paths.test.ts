@@ -213,3 +213,13 @@ it('reads the rest of a scan rightly when a field first appears among skipped li
   expect(ledger.skipped).toBeGreaterThan(0);
   expect(text).toBe(ndjson(errors.map(({ message, user, trace }) => ({ message, user, trace }))));
 });
+
+it('tells ASCII from other text once shapes no longer stop at bytes beyond ASCII', async () => {
+  const word = fc.string({ unit: fc.constantFrom(...'aaaabcdé😀"\\'), maxLength: 40, size: 'max' });
+  const plain = fc.string({ unit: fc.constantFrom(...'abc '), maxLength: 40, size: 'max' });
+  const events = fc.sample(fc.oneof(word, plain), { seed: 9, numRuns: 9000 }).map((s) => ({ city: 'Köln', s }));
+  const { rows } = await run('select length(s) as n, upper(s) as big', asFile(ndjson(events)), {
+    tuning: { partBytes: 4096 },
+  });
+  expect(rows).toEqual(events.map(({ s }) => ({ n: [...s].length, big: s.toUpperCase() })));
+});

@@ -29,6 +29,9 @@ export class Cursor {
   /** These two are numbered in `formats/layout.ts`. */
   lineKinds: i32;
   decoded: usize;
+  /** These two are numbered in `layout.ts` again. */
+  utf8Strings: i32;
+  passesUtf8: i32;
 }
 
 // @inline

@@ -10,6 +10,7 @@ import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_ST
 import { skipUnmatchable } from '../needles/skip';
 import { Cursor, clearRecord } from './cursor';
 import { scanObject } from './objects';
+import { endShapes, startShapes } from './shapes';
 import { markStops } from './stops';
 import { skipSpace, walk } from './walk';
 
@@ -23,11 +24,12 @@ export function scanLines(address: usize): i32 {
   let record = cursor.records;
   let count = 0;
   cursor.irregular = 0;
+  startShapes(cursor);
   while (p < end && count < cursor.capacity) {
     if (cursor.needles && p >= cursor.checkedUntil) {
       p = skipUnmatchable(cursor, p);
       if (p >= end) break;
-      if (cursor.stops) markStops(cursor.stops, p, lineEnd(p) + 1);
+      if (cursor.stops) markStops(address, p, lineEnd(p) + 1);
     }
     const start = byteAt(p) === OPEN_OBJECT ? p : skipFiller(p);
     let stop = start;
@@ -63,6 +65,7 @@ export function scanLines(address: usize): i32 {
     }
   }
   cursor.at = p;
+  endShapes(cursor);
   return count;
 }
 

@@ -4,13 +4,21 @@
 
 import { CLOSE_OBJECT, OPEN_OBJECT, QUOTE } from '../../core/ascii';
 import { byteAt, differsFromPadded, isDigit, leadingLanes } from '../bytes';
-import { ASCII_STRING, CONTAINER, ESCAPED_STRING, RECORD_SHAPE, SHAPE_STEP_BYTES, SLOT_START } from '../layout';
+import {
+  ASCII_STRING,
+  CONTAINER,
+  ESCAPED_STRING,
+  RECORD_SHAPE,
+  SHAPE_STEP_BYTES,
+  SLOT_START,
+  UTF8_STRING,
+} from '../layout';
 import { fillSlot, slotKind, slotStart } from '../slots';
 import { Cursor } from './cursor';
 import { unsignedNumberEnd } from './numbers';
 import { childOf, childOfEscaped, PathNode } from './paths';
 import { nextStop } from './stops';
-import { unusualKind, unusualStringEnd } from './strings';
+import { plainTextEnd, unusualKind, unusualStringEnd } from './strings';
 import { skipSpace, stringEnd, walkInside } from './walk';
 
 /** Memory is zero at address 0, so a missing step reads as one of this kind. */
@@ -45,6 +53,23 @@ class Step {
   serial: i32;
 }
 
+/** Copies of the cursor's fields: reaching those would take a register from the loop, which seldom needs them. */
+let passesUtf8 = 0;
+let utf8Strings = 0;
+
+export function startShapes(cursor: Cursor): void {
+  passesUtf8 = cursor.passesUtf8;
+  utf8Strings = cursor.utf8Strings;
+}
+
+export function endShapes(cursor: Cursor): void {
+  cursor.utf8Strings = utf8Strings;
+}
+
+function checkedKind(kind: i32, p: usize, end: usize): i32 {
+  return kind === ASCII_STRING && plainTextEnd(p) !== end ? UTF8_STRING : kind;
+}
+
 /** Gives the end of the object at `start`, or 0 if it has no known shape. */
 export function followShape(first: usize, stops: usize, start: usize, record: usize): usize {
   let p = start;
@@ -68,8 +93,12 @@ export function followShape(first: usize, stops: usize, start: usize, record: us
         end = unusualStringEnd(end);
         if (!end--) return 0;
         stringKind = unusualKind;
+        utf8Strings += i32(stringKind === UTF8_STRING);
       }
-      if (slotOffset) fillSlot(record + slotOffset, stringKind, p - 1, end + 1);
+      if (slotOffset) {
+        if (passesUtf8) stringKind = checkedKind(stringKind, p, end);
+        fillSlot(record + slotOffset, stringKind, p - 1, end + 1);
+      }
       p = end;
     } else if (kind === VALUE) {
       const slot = slotOffset ? record + slotOffset : 0;

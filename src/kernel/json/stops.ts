@@ -1,7 +1,10 @@
-// A bit for each byte that ends a run of plain text: a quote, a backslash, a control byte or one beyond ASCII.
+// A bit for each byte that ends a run of plain text: a quote, a backslash, a control byte or, unless such
+// bytes are common, one beyond ASCII.
 // Finding a string's end from these bits takes a third as long as from its bytes, and no branch on its length.
 
-import { plainTextStops } from './strings';
+import { BACKSLASH, SPACE } from '../../core/ascii';
+import { lanesEqual } from '../bytes';
+import { Cursor } from './cursor';
 
 export const BITS_STRIDE: usize = 128;
 
@@ -17,13 +20,15 @@ export function joinPairs(a: v128, b: v128, fromEven: i8): v128 {
 }
 
 // @inline
-function bitsOfTwoBlocks(p: usize): v128 {
-  return joinPairs(plainTextStops(v128.load(p)), plainTextStops(v128.load(p + 16)), 0x55);
+function stopsAt(p: usize, flips: v128, limit: v128): v128 {
+  const block = v128.load(p);
+  return v128.or(i8x16.lt_s(v128.xor(block, flips), limit), lanesEqual(block, BACKSLASH));
 }
 
 // @inline
-function bitsOfFourBlocks(p: usize): v128 {
-  return joinPairs(bitsOfTwoBlocks(p), bitsOfTwoBlocks(p + 32), 0x33);
+function bitsOfFourBlocks(p: usize, flips: v128, limit: v128): v128 {
+  const low = joinPairs(stopsAt(p, flips, limit), stopsAt(p + 16, flips, limit), 0x55);
+  return joinPairs(low, joinPairs(stopsAt(p + 32, flips, limit), stopsAt(p + 48, flips, limit), 0x55), 0x33);
 }
 
 /** What `markStops` and `nextStop` take, for a text whose bits start at `bits`. */
@@ -31,9 +36,15 @@ export function bitsBase(start: usize, bits: usize): usize {
   return bits - ((start & ~15) >> 3);
 }
 
-export function markStops(base: usize, start: usize, end: usize): void {
+export function markStops(address: usize, start: usize, end: usize): void {
+  const base = changetype<Cursor>(address).stops;
+  // Flipping bit 1 puts the quote just above the control bytes. Flipping the top bit makes the comparison unsigned.
+  const top = changetype<Cursor>(address).passesUtf8 << 7;
+  const flips = i8x16.splat(i8(top | 2));
+  const limit = i8x16.splat(i8(top | (SPACE + 1)));
   for (let p = start & ~15; p < end; p += BITS_STRIDE) {
-    v128.store(base + (p >> 3), joinPairs(bitsOfFourBlocks(p), bitsOfFourBlocks(p + 64), 0x0f));
+    const low = bitsOfFourBlocks(p, flips, limit);
+    v128.store(base + (p >> 3), joinPairs(low, bitsOfFourBlocks(p + 64, flips, limit), 0x0f));
   }
 }
 
