@@ -7,7 +7,7 @@ import { packSet } from '../plan/physical/packed-set.js';
 import type { Format } from '../plan/physical/pipeline.js';
 import { isCollecting } from '../plan/streaming.js';
 import type { Tree } from '../plan/tree.js';
-import { nodesOf } from '../plan/walk.js';
+import { nodesOf, scansOf } from '../plan/walk.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import type { RunObserver, RunOptions } from '../runtime/options.js';
 import type { Program } from '../runtime/program.js';
@@ -95,10 +95,12 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
     preview: presenter.preview,
     progress(doneBytes, totalBytes) {
       delivery.progress(doneBytes, totalBytes);
-      if (Date.now() < hintsAt || run().ledger.events === 0) return;
+      if (Date.now() < hintsAt || (run().ledger.events === 0 && !run().isCopying)) return;
       hintsAt = Infinity;
       giveHints(execution, run(), true);
       if (args.sort && !args.follow) reporter.hint('--sort waits for the end of the input; with --follow it does not');
+      else if (run().isCopying)
+        reporter.hint('the query reads its input twice, so it waits for the end; Ctrl-C ends it there');
       else if (request.kind === 'query' && !delivery.hasRows && isTerminal(STDOUT))
         reporter.hint(waitingHint(request.plan, presenter.preview !== undefined));
     },
@@ -110,6 +112,7 @@ function treesOf(request: Request): readonly Tree[] {
 }
 
 function holdsBack({ root }: Tree): boolean {
+  if (scansOf(root).length > 1) return true;
   return nodesOf(root).some((node) => node.kind === 'over' || (node.kind !== 'limit' && isCollecting(node)));
 }
 
