@@ -26,7 +26,7 @@ export {
 export { keepHashes, partitionRows } from './hash/partition';
 export { clearRowTable, dropKnownRows, keepFirstRows, newRowTable } from './hash/row-table';
 export { paneAt } from './rows/keys';
-export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
+export { copyRowsAt, holdOnlyNumbers, readRows, readRowsAt, spreadSlots } from './rows/row';
 export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
 export { setZoneIsUtc } from './rows/sort-key';
 export { writeRows } from './rows/write';

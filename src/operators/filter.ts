@@ -5,15 +5,20 @@ import type { Test } from '../compile/scope.js';
 import type { Sample } from '../plan/sample.js';
 import type { Operator } from './operator.js';
 
-/** Keeps the records that pass, in place, and emits them if there are any. */
-export function emitPassing(batch: Batch, words: Int32Array, passes: Test<number>, emit: Emit): boolean {
-  const first = batch.records >> 2;
+// Apart from `emitPassing`, so that V8 does not compile all later operators into this loop.
+function keepPassing(words: Int32Array, first: number, end: number, passes: Test<number>): number {
   let kept = first;
-  for (let i = first, end = first + batch.count; i < end; i++) {
+  for (let i = first; i < end; i++) {
     const record = words[i];
     if (passes(record)) words[kept++] = record;
   }
-  batch.count = kept - first;
+  return kept - first;
+}
+
+/** Keeps the records that pass, in place, and emits them if there are any. */
+export function emitPassing(batch: Batch, words: Int32Array, passes: Test<number>, emit: Emit): boolean {
+  const first = batch.records >> 2;
+  batch.count = keepPassing(words, first, first + batch.count, passes);
   return batch.count === 0 || emit(batch);
 }
 

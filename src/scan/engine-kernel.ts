@@ -42,6 +42,7 @@ export interface EngineKernel {
   mergeGroups(groups: number, start: number, end: number): void;
   takePane(start: number, end: number, buffer: number): number;
   setZoneIsUtc(isUtc: number): void;
+  holdOnlyNumbers(first: number, end: number, recordBytes: number, slots: number): number;
   paneAt(key: number): number;
   readGroups(cursor: number, keys: number, record: number, recordBytes: number, capacity: number): number;
   readGroupsAt(rows: number, count: number, keys: number, record: number, recordBytes: number): void;

@@ -65,6 +65,14 @@ export class Lookout {
     return !this.examiner.isMet && (this.examiner.isDecisive || this.expectation.check.kind === 'present');
   }
 
+  /** Once it has nothing left to learn from numbers: where its slot lies in a record, of which this is one. */
+  offsetIfSettled(record: number): number | undefined {
+    const { find, examiner } = this;
+    const isSettled = this.hasFixedSlot && this.passesNumbers && examiner.isMet && !examiner.wantsEvents;
+    const offset = find && isSettled ? find(record) - record : -1;
+    return offset > 0 && offset < this.access.layout.recordBytes ? offset : undefined;
+  }
+
   /** Gives false once further events could tell it nothing. */
   look(first: number, end: number): boolean {
     const { find, examiner } = this;

@@ -1,3 +1,4 @@
+import { slotList } from '../batch/batch.js';
 import { scopeOver } from '../compile/scope.js';
 import { type AnyNeedle, keyNeedle } from '../core/needle.js';
 import { keysOfStep } from '../core/path.js';
@@ -19,6 +20,9 @@ function keyOfEveryValue(expectation: Expectation): string | undefined {
 export class Watch {
   private readonly lookouts: readonly Lookout[];
   private active: readonly Lookout[];
+  /** Those that only a value other than a number could interest, by their slots. The kernel checks for one. */
+  private readonly settled: (readonly [offset: number, lookout: Lookout])[] = [];
+  private settledSlots = 0;
   private sample: string[] = [];
   private sampled = { events: 0, bytes: 0 };
 
@@ -40,9 +44,29 @@ export class Watch {
 
   /** Gives true if `widen` would now add less. */
   look(first: number, end: number): boolean {
-    if (this.active.length === 0 || first >= end) return false;
-    const before = this.pending;
-    this.active = this.active.filter((lookout) => lookout.look(first, end));
+    const { heap, recordBytes } = this.access.layout;
+    if (this.settledSlots && !heap.kernel.holdOnlyNumbers(first, end, recordBytes, this.settledSlots))
+      for (const [, lookout] of this.settled) lookout.look(first, end);
+    return this.active.length > 0 && first < end && this.lookClosely(first, end);
+  }
+
+  private lookClosely(first: number, end: number): boolean {
+    const { settled } = this;
+    const { heap } = this.access.layout;
+    const [before, settledBefore] = [this.pending, settled.length];
+    this.active = this.active.filter((lookout) => {
+      if (!lookout.look(first, end)) return false;
+      const offset = lookout.offsetIfSettled(first);
+      if (offset !== undefined) settled.push([offset, lookout]);
+      return offset === undefined;
+    });
+    if (settled.length > settledBefore) {
+      heap.kernel.release(this.settledSlots);
+      this.settledSlots = slotList(
+        heap,
+        settled.map(([offset]) => offset),
+      );
+    }
     if (before.some(({ needsEveryLine, expectation }) => needsEveryLine && expectation.check.kind === 'present'))
       this.keep(first, end);
     return before.some((lookout) => !lookout.needsEveryLine);

@@ -143,3 +143,9 @@ describe('a hint about kinds', () => {
     expect([status, stderr]).toEqual([0, hint && expect.stringContaining(hint)]);
   });
 });
+
+it('notices a value that is no number long after the numbers have settled the watch', async () => {
+  const lines = Array.from({ length: 20_000 }, (_, i) => `{"a":${i},"b":${i === 15_000 ? '"n/a"' : i}}\n`);
+  const { warnings } = await run('select sum(a), sum(b)', lines.join(''));
+  expect(warnings).toEqual([expect.stringMatching(/1 value of b .*n\/a/)]);
+});
