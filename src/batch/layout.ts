@@ -15,7 +15,7 @@ import type { Context } from './context.js';
 import { SlotAccess } from './slot-access.js';
 
 /** A batch of records should stay in the first-level cache. */
-const BATCH_BYTES = 24 * 1024;
+const BATCH_BYTES = 64 * 1024;
 /** Each batch costs a few calls for each column, so wide records give that up. */
 const FEWEST_RECORDS = 64;
 const WIDE_BATCH_BYTES = 256 * 1024;

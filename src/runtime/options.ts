@@ -32,7 +32,7 @@ export interface Tuning {
 }
 
 export const TUNING: Tuning = {
-  rangeBytes: 2 * MIB,
+  rangeBytes: 4 * MIB,
   chunkBytes: 900 * KIB,
   partBytes: 256 * KIB,
   bytesPerWorker: 24 * MIB,
