@@ -5,6 +5,8 @@ if (process.versions.bun) {
   process.exit(2);
 }
 
+const argv = process.argv.slice(2);
+const worker = require('./early-worker.cjs')(argv);
 const { exports: command, save } = require('./load.cjs').loadBundle('cli');
 
 function exit(status) {
@@ -15,4 +17,4 @@ function exit(status) {
 // A run's threads and timers do not hold the process open.
 setInterval(() => {}, 2 ** 30);
 process.on('uncaughtException', (error) => command.statusOf(error).then(exit));
-command.main(process.argv.slice(2)).then(exit);
+command.main(argv, worker).then(exit);

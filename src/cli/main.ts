@@ -1,10 +1,11 @@
+import type { Worker } from 'node:worker_threads';
 import { setDefaultZone } from '../core/default-zone.js';
 import { QueryError, UsageError } from '../core/errors.js';
 import { ClosedPipe, writeError } from '../output/standard.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import { withMemoryExplained } from '../runtime/memory.js';
-import { prepareWorker } from '../runtime/remote-thread.js';
-import { parseArguments, specOf } from './arguments.js';
+import { keepWorker } from '../system/workers.js';
+import { parseArguments } from './arguments.js';
 import { deliverText } from './delivery.js';
 import { execute, Status } from './execute.js';
 import { codeText, planText } from './explaining.js';
@@ -26,7 +27,6 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   if (args.functions) return print(functionList());
   if (args.version) return print(`mql ${MQL_VERSION}\n`);
   if (args.completions) return print(completions(args.completions));
-  if (!args.explain && !args.explainCode) prepareWorker(args.operands.slice(-1).map(specOf), args.threads);
   setDefaultZone(args.zone);
   const reporter = new Reporter(args.quiet ?? false);
   const request = requestOf(args, reporter.warn);
@@ -45,7 +45,8 @@ export async function statusOf(caught: unknown): Promise<number> {
 }
 
 /** Runs the command, and gives its exit status. */
-export async function main(argv: readonly string[]): Promise<number> {
+export async function main(argv: readonly string[], earlyWorker?: Worker): Promise<number> {
+  if (earlyWorker) keepWorker(earlyWorker);
   try {
     return await dispatch(argv);
   } catch (error) {

@@ -1,23 +1,8 @@
-import type { Worker } from 'node:worker_threads';
 import { RunError } from '../core/errors.js';
-import { type InputSpec, statsOf } from '../input/open.js';
 import { kernelModule, outOfMemory } from '../scan/heap.js';
 import { hasCode } from '../system/system-error.js';
 import { startWorker } from '../system/workers.js';
 import type { FromWorker, Job, ToWorker } from './messages.js';
-import { defaultThreads, TUNING } from './options.js';
-
-const early: Worker[] = [];
-
-/** If some input is large, lets a worker load while the query is still being compiled. The next run takes it. */
-export function prepareWorker(inputs: readonly InputSpec[], mostThreads: number | undefined): void {
-  const isLarge = inputs.some((spec) => (statsOf(spec)?.size ?? 0) >= TUNING.bytesPerWorker);
-  if (!isLarge || (mostThreads ?? defaultThreads()) === 1) return;
-  const worker = startWorker();
-  const discard = () => early.splice(0);
-  worker.on('error', discard).on('exit', discard);
-  early.push(worker);
-}
 
 /** A worker thread, as the main thread sees it. */
 export class RemoteThread {
@@ -26,7 +11,7 @@ export class RemoteThread {
   readonly pipelines = new Set<string>();
   /** A worker answers in the order that it was asked. */
   private readonly awaited: ((answer: never) => void)[] = [];
-  private readonly worker = early.pop() ?? startWorker();
+  private readonly worker = startWorker();
   private isClosed = false;
 
   constructor(

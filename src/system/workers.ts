@@ -9,12 +9,20 @@ export function canStartWorkers(): boolean {
   return import.meta.dirname !== undefined;
 }
 
+const early: Worker[] = [];
+
+/** Keeps a worker that is already starting, for the next `startWorker` to give. */
+export function keepWorker(worker: Worker): void {
+  const discard = () => early.splice(0);
+  early.push(worker.on('error', discard).on('exit', discard));
+}
+
 /** The worker does not hold the process open: whoever waits for it must. */
 export function startWorker(): Worker {
   // This file and the bundles are both two folders deep.
   const path = join(import.meta.dirname, '../../bin/worker.cjs');
   // Without the host program's flags: some, such as --input-type, would stop a worker from loading.
-  const worker = new (threads().Worker)(path, { execArgv: [], stdout: true, stderr: true });
+  const worker = early.pop() ?? new (threads().Worker)(path, { execArgv: [], stdout: true, stderr: true });
   // The first listener for messages would undo the unref.
   worker.on('message', () => {}).unref();
   return worker;

@@ -28,17 +28,10 @@ describe('Ctrl-C', () => {
 
   it('says why a union over a pipe waits, and gives its rows so far', async () => {
     const command = new RunningCommand(['select a union all select a']);
-    let [output, messages] = ['', ''];
-    command.child.stdout.on('data', (chunk) => {
-      output += chunk;
-    });
-    command.child.stderr.on('data', (chunk) => {
-      messages += chunk;
-    });
     command.child.stdin.write('{"a":1}\n');
-    await until(() => messages.includes('reads its input twice'));
+    await until(() => command.stderr.includes('reads its input twice'));
     await expectInterrupted(command);
-    await until(() => output === '{"a":1}\n{"a":1}\n');
+    await until(() => command.stdout === '{"a":1}\n{"a":1}\n');
   });
 
   it('ends a run that is writing millions of windows', async () => {
