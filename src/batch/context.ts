@@ -34,7 +34,7 @@ const MIB = 2 ** 20;
 /** Tables and buffers double as they grow, and a pipeline has several, so each gets a small part. */
 export function limitsOf(share: number): Limits {
   const part = (fraction: number, most: number) => Math.max(512, Math.min(Math.floor(share * fraction), most));
-  return { held: part(1 / 4, 1024 * MIB), table: part(1 / 8, 160 * MIB), run: part(1 / 16, 8 * MIB) };
+  return { held: part(1 / 6, 1024 * MIB), table: part(1 / 8, 160 * MIB), run: part(1 / 16, 8 * MIB) };
 }
 
 /** What the operators on one thread share. */
