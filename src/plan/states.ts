@@ -9,7 +9,7 @@ import { withoutIdleNodes } from './optimize/prune.js';
 import { Packing } from './packing.js';
 import type { QueryPlan } from './planner.js';
 import { isCollecting, reasonForOrder, reasonInExprs } from './streaming.js';
-import type { Aggregate, Node, Source, Tree } from './tree.js';
+import { type Aggregate, inputScan, type Node, type Source, type Tree } from './tree.js';
 import {
   allParts,
   columnsBelow,
@@ -43,10 +43,6 @@ export interface Split {
 export type IsLookup = (source: Source) => boolean;
 
 const GROUP_KEY = 'group';
-
-function entries(): Node {
-  return { kind: 'scan', source: { kind: 'named', names: [] }, needles: [], named: [] };
-}
 
 function unsplittable(reason: string, hint?: string): UsageError {
   return new UsageError(`this query cannot be split: ${reason}`, hint);
@@ -99,7 +95,7 @@ export function splitTree(plan: QueryPlan, isLookup?: IsLookup): Split & { reado
   const cut = written.cuts.find(
     ({ top, input }) => first && spineOf(top).includes(first) && !spineOf(input).includes(first),
   );
-  const saved: Tree = { root: entries(), columns: WHOLE_EVENT };
+  const saved: Tree = { root: inputScan(), columns: WHOLE_EVENT };
   const { holds, emit, remerge, merge }: Split =
     first?.kind === 'aggregate'
       ? splitGroups(written, first, catalog)
@@ -112,7 +108,7 @@ export function splitTree(plan: QueryPlan, isLookup?: IsLookup): Split & { reado
 
 function splitGroups({ root, columns }: Tree, aggregate: Aggregate, catalog: Catalog): Split {
   const saves = catalog.add(GROUP_KEY);
-  const loading: Aggregate = { ...aggregate, input: entries(), loads: keyField(GROUP_KEY) };
+  const loading: Aggregate = { ...aggregate, input: inputScan(), loads: keyField(GROUP_KEY) };
   const saving = (node: Aggregate): Tree => ({
     // Only the final merge knows which windows are empty.
     root: { ...node, saves, window: node.window?.kind === 'event' ? { ...node.window, fills: false } : node.window },
@@ -148,7 +144,7 @@ function splitEvents(tree: Tree, { event, top, input }: Cut, catalog: Catalog): 
   const part = ofOnePart(top, input);
   const columns = tree.columns.map((column) => mapColumn(column, packing.move));
   const [whole, again] = [moved(tree.root), moved(part)];
-  const unpacked = packing.unpack(entries(), EVENT);
+  const unpacked = packing.unpack(inputScan(), EVENT);
   return {
     holds: 'events',
     emit: { root: part, columns: packing.columns },

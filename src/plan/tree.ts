@@ -44,6 +44,11 @@ export interface Scan {
   readonly choice?: ScanChoice;
 }
 
+/** A new scan of the command's own input, which needs no needle. */
+export function inputScan(): Scan {
+  return { kind: 'scan', source: { kind: 'named', names: [] }, needles: [], named: [] };
+}
+
 export interface Filter {
   readonly kind: 'filter';
   readonly input: Node;

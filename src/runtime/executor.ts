@@ -28,7 +28,7 @@ export interface Execution extends Shared {
   onWaiting?(aggregate: Pipeline): Promise<void>;
 }
 
-export function runsOf(sealed: readonly Sealed[]): Run[] {
+function runsOf(sealed: readonly Sealed[]): Run[] {
   return sealed.flatMap(({ runs }) => runs);
 }
 
@@ -180,28 +180,29 @@ export class Executor {
     const { pool, clock } = this.execution;
     const { source, chain } = this.built(pipeline);
     if (!(source instanceof WindowSource || source instanceof SessionSource)) return;
+    const { mostBytes } = this;
     const upstream = this.upstream(input);
     let progress = -Infinity;
     /** At the end, windows are emitted as the panes come, so that few are held. */
-    async function* take(time: number, mostBytes: number, isEnd: boolean): AsyncGenerator<Order> {
+    const take = async function* (time: number, isEnd: boolean): AsyncGenerator<Order> {
       const sealed = await upstream.seal();
       progress = Math.max(progress, ...sealed.map((one) => one.progress ?? -Infinity));
       for (const slice of keySlices(runsOf(sealed), mostBytes)) {
-        if (stop.isSet || !(source instanceof WindowSource || source instanceof SessionSource)) break;
+        if (stop.isSet) break;
         const pane = source.take(slice, time);
         if (isEnd) yield* stepsOf((turn) => source.emitBefore(pane, turn, chain.emit));
       }
       pool.release(runsOf(sealed));
-    }
+    };
     for await (const item of upstream.flow(stop)) {
       if (item.kind !== 'tick') continue;
       if (closesEarly) {
-        yield* take(item.time, this.mostBytes, false);
+        yield* take(item.time, false);
         yield* stepsOf((turn) => source.emitDue({ ...item, progress }, turn, chain.emit), item.time);
       }
       yield item;
     }
-    yield* take(clock(), this.mostBytes, true);
+    yield* take(clock(), true);
     yield* stepsOf((turn) => source.emitAll(turn, chain.emit));
   }
 

@@ -3,7 +3,7 @@ import { WHOLE_EVENT } from '../plan/columns.js';
 import type { Format, PackedSet, Pipeline, Sink } from '../plan/physical/pipeline.js';
 import { type Circumstances, type Planning, planPipelines } from '../plan/physical/planner.js';
 import type { QueryPlan } from '../plan/planner.js';
-import type { Scan, Tree } from '../plan/tree.js';
+import { inputScan, type Scan, type Tree } from '../plan/tree.js';
 import { scansOf } from '../plan/walk.js';
 
 export type Program =
@@ -16,7 +16,7 @@ export type Program =
   | { readonly kind: 'describe'; readonly leavesOnly: boolean; readonly format?: Format };
 
 const NDJSON: Format = { kind: 'ndjson' };
-const INPUT: Scan = { kind: 'scan', source: { kind: 'named', names: [] }, needles: [], named: [] };
+const INPUT = inputScan();
 
 /** Every event of the input, as it is. */
 export const ALL_EVENTS: Tree = { root: INPUT, columns: WHOLE_EVENT };

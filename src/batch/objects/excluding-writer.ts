@@ -9,7 +9,7 @@ import { ObjectReader } from '../../scan/object-reader.js';
 import type { SlotReader } from '../../scan/slot-reader.js';
 
 /** Starts a member of the open object with the key of a scanned one. */
-export function appendKeyOf(member: number, out: ByteBuffer): void {
+function appendKeyOf(member: number, out: ByteBuffer): void {
   const { heap } = out;
   heap.kernel.appendLabel(out.address, heap.startOf(member + RECORD_KEY), heap.lengthOf(member + RECORD_KEY));
   out.appendByte(COLON);

@@ -152,7 +152,7 @@ export class RowWriter implements RowCells {
 }
 
 /** Adds all members of the object in a slot to the open object, as they are spelt. */
-export function appendMembersOf(slot: number, out: ByteBuffer): void {
+function appendMembersOf(slot: number, out: ByteBuffer): void {
   const { heap } = out;
   const before = out.length;
   const isFirst = heap.bytes[out.end - 1] === OPEN_OBJECT;
