@@ -16,7 +16,7 @@ const OPTIONS = [
   ['--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert'],
   ['--runtime', 'minimal', '--use', 'abort=', '--disableWarning', '201'],
   ['--enable', 'simd,threads'],
-  ['--importMemory', '--sharedMemory', '--zeroFilledMemory'],
+  ['--importMemory', '--sharedMemory', '--zeroFilledMemory', '--exportTable'],
   ['--memoryBase', `${MEMORY_BASE}`, '--maximumMemory', '32768'],
   // Keeps function names, for a profiler.
   process.env.KERNEL_NAMES ? ['--debug'] : [],

@@ -20,6 +20,7 @@ export { scanLines } from './json/lines';
 export { hasMembers, scanMembers, scanValue } from './json/members';
 export { longInteger } from './json/numbers';
 export { addChild, newRoot } from './json/paths';
+export { readStepString, readStepValue } from './json/shapes';
 export { bitsBase, markStops } from './json/stops';
 export { allocate, allocateZeroed, move, release } from './memory';
 export { markNeedles } from './needles/marks';

@@ -36,7 +36,7 @@ export const RECORD_LINE_END = 24;
 export const RECORD_SHAPE = 12;
 
 /** A cursor holds one scan's settings and progress. */
-export const CURSOR_BYTES = 104;
+export const CURSOR_BYTES = 116;
 export const CURSOR_AT = 0;
 export const CURSOR_END = 4;
 export const CURSOR_ROOT = 8;
@@ -68,8 +68,12 @@ export const CURSOR_LOOKS = 80;
 export const CURSOR_UTF8_STRINGS = 96;
 /** 1 if such bytes are no stops. */
 export const CURSOR_PASSES_UTF8 = 100;
-
-export const SHAPE_STEP_BYTES = 48;
+/** Where the kernel's table has the function that was compiled from the shapes, or 0. */
+export const CURSOR_COMPILED_SHAPES = 104;
+/** How many lines that function turned down. */
+export const CURSOR_DETOURS = 108;
+/** How many more lines of known shapes are learnt again, for the forms of their values. */
+export const CURSOR_LINES_TO_SURVEY = 112;
 
 export const NEEDLE_BYTES = 40;
 export const NEEDLE_LOW = 0;

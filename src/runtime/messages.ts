@@ -17,6 +17,7 @@ export interface ScanSettings {
   readonly keepsBadLines: boolean;
   /** How much is read into the kernel's memory at a time. */
   readonly partBytes: number;
+  readonly compiledShapeBytes: number;
 }
 
 /** What a thread needs to know of a run before its first task. */

@@ -25,6 +25,8 @@ export interface Tuning {
   readonly chunkBytes: number;
   /** What is scanned at a time, which should stay in the processor's cache. */
   readonly partBytes: number;
+  /** A thread compiles its lines' shapes once it has read this much by them. */
+  readonly compiledShapeBytes: number;
   /** A worker is started for each such amount of input. At 0, all start at once and reading waits for them. */
   readonly bytesPerWorker: number;
   /** How often a stream's windows and joins look at the clock. */
@@ -35,6 +37,7 @@ export const TUNING: Tuning = {
   rangeBytes: 4 * MIB,
   chunkBytes: 900 * KIB,
   partBytes: 256 * KIB,
+  compiledShapeBytes: 12 * MIB,
   bytesPerWorker: 24 * MIB,
   tickMs: 25,
 };

@@ -29,7 +29,7 @@ export class PieceSource implements Source<PieceWork>, LineVisitor, LinesTaker {
   ) {
     this.layout = scan.layout;
     this.scanner = scan.scanner;
-    this.scanner.configure(settings.maxLine, settings.anyPrefix);
+    this.scanner.configure(settings.maxLine, settings.anyPrefix, settings.compiledShapeBytes);
   }
 
   private get counts(): Tally {

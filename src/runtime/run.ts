@@ -134,6 +134,7 @@ export class Run {
       stopsAtBadLine: options.strict ?? false,
       keepsBadLines: observer?.badLine !== undefined,
       partBytes: this.tuning.partBytes,
+      compiledShapeBytes: this.tuning.compiledShapeBytes,
     };
     return { settings, scan, code: { codegen, dumpFolder }, zone };
   }

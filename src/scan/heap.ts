@@ -8,6 +8,7 @@ import { changedCase } from './letter-case.js';
 // Pages cost nothing until touched. The most is 2 GiB, so that every address is a small integer to V8.
 const INITIAL_PAGES = 512;
 const MOST_PAGES = 32768;
+export const MEMORY_LIMITS = { initial: INITIAL_PAGES, maximum: MOST_PAGES, shared: true };
 
 function unexpected(): never {
   throw new TypeError('this heap makes no keys');
@@ -50,6 +51,7 @@ export interface Bytes extends Buffer {
  * without detaching these views: an old view stays right for the addresses that it covers.
  */
 export class Heap {
+  readonly memory = new WebAssembly.Memory(MEMORY_LIMITS);
   readonly kernel: Kernel;
   bytes!: Bytes;
   words!: Int32Array;
@@ -58,7 +60,7 @@ export class Heap {
 
   /** Without `odd`, the heap can scan but not make keys. */
   constructor(odd: (heap: Heap) => OddValues = () => NO_ODD_VALUES) {
-    const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MOST_PAGES, shared: true });
+    const { memory } = this;
     const renewViews = () => {
       this.bytes = Buffer.from(memory.buffer) as Bytes;
       this.words = new Int32Array(memory.buffer);

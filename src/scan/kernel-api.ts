@@ -6,6 +6,8 @@ import type { ViewKernel } from './view-api.js';
 
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
 export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel, FormatKernel {
+  /** The functions that the kernel can call by number. */
+  readonly table: WebAssembly.Table;
   allocate(size: number): number;
   allocateZeroed(size: number): number;
   release(block: number): void;
@@ -17,6 +19,8 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   markStops(cursor: number, start: number, end: number): void;
   markNeedles(cursor: number, bits: number): void;
   rehearseNeedles(cursor: number): void;
+  readStepString(p: number, record: number, slotOffset: number, stops: number): number;
+  readStepValue(p: number, record: number, slotOffset: number, step: number): number;
   scanLines(cursor: number): number;
   hasMembers(slot: number): number;
   scanMembers(cursor: number): number;

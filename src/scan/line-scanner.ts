@@ -28,7 +28,7 @@ import type { Heap } from './heap.js';
 import { NeedleSearch } from './needle-search.js';
 import { PathTree } from './path-tree.js';
 import { withoutColour } from './prefix.js';
-import { ShapeCache } from './shape-cache.js';
+import { ShapeCache } from './shapes/cache.js';
 import { SlotReader } from './slot-reader.js';
 
 /** A batch of records should stay in the first-level cache. */
@@ -59,7 +59,8 @@ export class LineScanner extends PathTree {
     this.accept(OBJECT_LINES);
   }
 
-  configure(maxLine: number, anyPrefix: boolean): void {
+  configure(maxLine: number, anyPrefix: boolean, compiledShapeBytes = Infinity): void {
+    this.shapes.compilesAt = compiledShapeBytes;
     this.set(CURSOR_MAX_LINE, maxLine);
     this.set(CURSOR_ANY_PREFIX, Number(anyPrefix));
   }
@@ -96,7 +97,7 @@ export class LineScanner extends PathTree {
       else if (last > this.records) visitor.events(this.records, last);
     }
     this.needles.afterScan(end - start);
-    this.shapes.afterScan(this.lines - this.skipped);
+    this.shapes.afterScan(this.lines - this.skipped, (end - start) * (1 - this.skipped / Math.max(1, this.lines)));
   }
 
   /** The reader is quick in one stretch of memory, which should be where most of the batch's events lie. */

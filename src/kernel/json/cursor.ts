@@ -29,9 +29,12 @@ export class Cursor {
   /** These two are numbered in `formats/layout.ts`. */
   lineKinds: i32;
   decoded: usize;
-  /** These two are numbered in `layout.ts` again. */
+  /** The rest are numbered in `layout.ts` again. */
   utf8Strings: i32;
   passesUtf8: i32;
+  compiledShapes: u32;
+  detours: i32;
+  linesToSurvey: i32;
 }
 
 // @inline

@@ -34,7 +34,7 @@ function digitsValue(word: u64, count: usize): u64 {
 }
 
 // @inline
-function digitsEnd(p: usize): usize {
+export function digitsEnd(p: usize): usize {
   while (true) {
     const count = leadingDigits(digitWord(p));
     p += count;

@@ -1,13 +1,26 @@
 import { Cursor, clearRecord } from './cursor';
-import { followShape, learnShape } from './shapes';
+import { learnShape } from './learning';
+import { followShape } from './shapes';
 import { walk } from './walk';
 
-/** Scans the object at `start` into a cleared record, by its shape if it can. Gives its end, or 0. */
+/** Scans the object at `start` into a cleared record, by the quickest route that takes it. Gives its end, or 0. */
 // @inline
 export function scanObject(cursor: Cursor, start: usize, record: usize): usize {
   if (!cursor.stops) return walk(start, cursor.root, record);
-  const end = followShape(cursor.firstStep, cursor.stops, start, record);
-  return end ? end : walkAndLearn(cursor, start, record);
+  let end: usize = 0;
+  if (cursor.compiledShapes) {
+    end = call_indirect<usize>(cursor.compiledShapes, start, record, cursor.stops);
+    if (end) return end;
+    cursor.detours++;
+    clearRecord(record, cursor.recordBytes);
+  }
+  end = followShape(cursor.firstStep, cursor.stops, start, record);
+  if (!end) return walkAndLearn(cursor, start, record);
+  if (cursor.linesToSurvey) {
+    cursor.linesToSurvey--;
+    learnShape(cursor, start);
+  }
+  return end;
 }
 
 function walkAndLearn(cursor: Cursor, start: usize, record: usize): usize {
