@@ -13,6 +13,7 @@ export {
 } from './aggregate/groups';
 export { appendList } from './aggregate/lists';
 export { readPick } from './aggregate/picks';
+export { fillResult, fillResults } from './aggregate/results';
 export { addToQuantileSketch, raiseRegister } from './aggregate/sketches';
 export {
   arePartners,
@@ -25,8 +26,9 @@ export {
 } from './hash/join';
 export { keepHashes, partitionRows } from './hash/partition';
 export { clearRowTable, dropKnownRows, keepFirstRows, newRowTable } from './hash/row-table';
+export { holdOnlyNumbers, makeFamiliar, nextUnfamiliar } from './rows/familiar';
 export { paneAt } from './rows/keys';
-export { copyRowsAt, holdOnlyNumbers, readRows, readRowsAt, spreadSlots } from './rows/row';
+export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
 export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
 export { setZoneIsUtc } from './rows/sort-key';
 export { writeRows } from './rows/write';

@@ -43,9 +43,29 @@ export interface EngineKernel {
   takePane(start: number, end: number, buffer: number): number;
   setZoneIsUtc(isUtc: number): void;
   holdOnlyNumbers(first: number, end: number, recordBytes: number, slots: number): number;
+  makeFamiliar(table: number, slot: number): void;
+  nextUnfamiliar(
+    table: number,
+    slot: number,
+    end: number,
+    step: number,
+    lastSkipped: number,
+    skipsText: number,
+  ): number;
   paneAt(key: number): number;
   readGroups(cursor: number, keys: number, record: number, recordBytes: number, capacity: number): number;
   readGroupsAt(rows: number, count: number, keys: number, record: number, recordBytes: number): void;
+  fillResult(kind: number, isMean: number, state: number, slot: number, arena: number): number;
+  fillResults(
+    kind: number,
+    isMean: number,
+    stateOffset: number,
+    slotOffset: number,
+    arena: number,
+    record: number,
+    end: number,
+    recordBytes: number,
+  ): number;
   readPick(kind: number, state: number, slot: number, wantsRank: number): void;
   appendList(buffer: number, state: number, keepsSpelling: number): void;
 }

@@ -1,13 +1,12 @@
 // Watches scanned records for one expectation, at a cost that falls to next to nothing once its outcome is clear.
 //
 // When its examiner has seen enough, only the count of misses is open, which is given as "at least". So a value that
-// is shaped like one that passed (its length, and the high bits of its bytes, which are alike for all digits) is taken
-// to pass too, and is never decoded.
+// is shaped like one that passed is taken to pass too, and is never decoded.
 
 import type { FieldAccess, Scope } from '../compile/scope.js';
-import { KIND_MASK, MISSING, NULL, NUMBER } from '../kernel/layout.js';
+import { MISSING, NULL, NUMBER, SHAPE_TABLE_BITS } from '../kernel/layout.js';
 import type { Expectation } from '../plan/expectations.js';
-import { type Field, isEventField } from '../plan/expression.js';
+import type { Field } from '../plan/expression.js';
 import type { Heap } from '../scan/heap.js';
 import type { Locate } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
@@ -15,15 +14,14 @@ import { Examiner } from './examiner.js';
 
 /** Records that lie one after another in a heap. */
 export interface WatchedAccess extends FieldAccess<number> {
-  readonly layout: { readonly heap: Heap; readonly reader: SlotReader; readonly recordBytes: number };
+  readonly layout: {
+    readonly heap: Heap;
+    readonly reader: SlotReader;
+    readonly recordBytes: number;
+    offsetOf(field: Field): number | undefined;
+  };
   locate(field: Field): Locate;
 }
-
-const SHAPE_BITS = 8;
-const HIGH_BITS = 0xf0f0f0f0 | 0;
-/** A shape has this many of a value's first bytes, and its last four. */
-const OPENING_BYTES = 12;
-const SHORTEST_CLOCK_TIME = '"yyyy-MM-dd HH:mm:ss"'.length;
 
 /** An index past a list's end is no slip of the name. */
 export function upToIndex(field: Field): Field {
@@ -31,21 +29,14 @@ export function upToIndex(field: Field): Field {
   return end < 0 ? field : { ...field, path: field.path.slice(0, end) };
 }
 
-function shapeOf({ bytes, view }: Heap, head: number, start: number, length: number): number {
-  const last = start + length - 4;
-  let shape = head + (length < 4 ? bytes[start + (length >> 1)] << 24 : view.getInt32(last, true) & HIGH_BITS);
-  for (let at = start; at < last && at < start + OPENING_BYTES; at += 4)
-    shape = Math.imul(shape ^ (shape >>> 15), 0x9e3779b1) ^ (view.getInt32(at, true) & HIGH_BITS);
-  return Math.imul(shape ^ (shape >>> 15), 0x85ebca6b) | 1;
-}
-
 export class Lookout {
   readonly examiner: Examiner<number>;
   /** For a subject that is a plain field. */
   private readonly find: Locate | undefined;
-  private readonly hasFixedSlot: boolean;
+  /** Where that lies in every record, if it has one place. */
+  private readonly offset: number | undefined;
   private readonly passesNumbers: boolean;
-  private shapes: Int32Array | undefined;
+  private familiar = 0;
 
   constructor(
     readonly expectation: Expectation,
@@ -56,7 +47,7 @@ export class Lookout {
     this.examiner = new Examiner(expectation, scope);
     const field = subject.kind === 'field' && loops.length === 0 ? subject : undefined;
     this.find = field && access.locate(check.kind === 'present' ? upToIndex(field) : field);
-    this.hasFixedSlot = field !== undefined && isEventField(field) && field.path.every((step) => step.kind === 'key');
+    this.offset = field && check.kind !== 'present' ? access.layout.offsetOf(field) : undefined;
     this.passesNumbers = this.examiner.judge(1) === true;
   }
 
@@ -65,12 +56,10 @@ export class Lookout {
     return !this.examiner.isMet && (this.examiner.isDecisive || this.expectation.check.kind === 'present');
   }
 
-  /** Once it has nothing left to learn from numbers: where its slot lies in a record, of which this is one. */
-  offsetIfSettled(record: number): number | undefined {
-    const { find, examiner } = this;
-    const isSettled = this.hasFixedSlot && this.passesNumbers && examiner.isMet && !examiner.wantsEvents;
-    const offset = find && isSettled ? find(record) - record : -1;
-    return offset > 0 && offset < this.access.layout.recordBytes ? offset : undefined;
+  /** Once it has nothing left to learn from numbers: where its slot lies in a record. */
+  get settledOffset(): number | undefined {
+    const { examiner } = this;
+    return this.passesNumbers && examiner.isMet && !examiner.wantsEvents ? this.offset : undefined;
   }
 
   /** Gives false once further events could tell it nothing. */
@@ -90,30 +79,26 @@ export class Lookout {
   }
 
   private skim(first: number, end: number, find: Locate): void {
-    const { heap, reader, recordBytes } = this.access.layout;
-    const { hasFixedSlot, examiner } = this;
-    const lastSkipped = this.passesNumbers && examiner.isMet ? NUMBER : NULL;
-    const countsAll = this.expectation.check.kind === 'readable';
-    const offset = find(first) - first;
-    this.shapes ??= new Int32Array(1 << SHAPE_BITS);
-    const { shapes } = this;
-    // A log's times have one length and one year, so most need no hashing.
-    let lastLongHead = 0;
-    let lastLongOpening = 0;
-    for (let record = first; record < end; record += recordBytes) {
-      const slot = hasFixedSlot ? record + offset : find(record);
-      const head = heap.words[slot >> 2];
-      if ((head & KIND_MASK) <= lastSkipped) continue;
-      const start = heap.startOf(slot);
-      if (head === lastLongHead && heap.view.getInt32(start, true) === lastLongOpening) continue;
-      const length = heap.lengthOf(slot);
-      const shape = shapeOf(heap, head, start, length);
-      const cell = shape >>> (32 - SHAPE_BITS);
-      if (shapes[cell] !== shape && examiner.note(reader.value(slot)) === false && countsAll) continue;
-      shapes[cell] = shape;
-      if (length < SHORTEST_CLOCK_TIME) continue;
-      lastLongHead = head;
-      lastLongOpening = heap.view.getInt32(start, true);
+    const { recordBytes } = this.access.layout;
+    if (this.offset !== undefined) this.skimSlots(first + this.offset, end, recordBytes);
+    else {
+      for (let record = first; record < end; record += recordBytes) {
+        const slot = find(record);
+        this.skimSlots(slot, slot + 1, 1);
+      }
+    }
+  }
+
+  private skimSlots(first: number, end: number, step: number): void {
+    const { heap, reader } = this.access.layout;
+    const { examiner } = this;
+    const { kind } = this.expectation.check;
+    this.familiar ||= heap.kernel.allocateZeroed(4 << SHAPE_TABLE_BITS);
+    for (let slot = first; slot < end; slot += step) {
+      const lastSkipped = this.passesNumbers && examiner.isMet ? NUMBER : NULL;
+      slot = heap.kernel.nextUnfamiliar(this.familiar, slot, end, step, lastSkipped, Number(kind === 'one order'));
+      if (slot < end && (examiner.note(reader.value(slot)) !== false || kind !== 'readable'))
+        heap.kernel.makeFamiliar(this.familiar, slot);
     }
   }
 }

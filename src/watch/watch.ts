@@ -56,7 +56,7 @@ export class Watch {
     const [before, settledBefore] = [this.pending, settled.length];
     this.active = this.active.filter((lookout) => {
       if (!lookout.look(first, end)) return false;
-      const offset = lookout.offsetIfSettled(first);
+      const offset = lookout.settledOffset;
       if (offset !== undefined) settled.push([offset, lookout]);
       return offset === undefined;
     });

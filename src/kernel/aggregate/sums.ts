@@ -2,9 +2,9 @@
 // rounding lost, so that the order of merging does not show.
 
 import { DOT, LF, MINUS, ZERO } from '../../core/ascii';
-import { byteAt, isDigit } from '../bytes';
+import { byteAt } from '../bytes';
 import { RowTable } from '../hash/row-table';
-import { productError, withDigits } from '../json/numbers';
+import { digitsEnd, productError, withDigits } from '../json/numbers';
 import { ASCII_STRING, NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
 import { BLOB_DATA, SUM_BLOB, SUM_COUNT, SUM_FRACTION, SUM_WHOLE } from '../row-layout';
 import { doubleOf } from '../rows/keys';
@@ -60,8 +60,7 @@ export function isLongInteger(slot: usize): bool {
   const end = slotStart(slot) + slotLength(slot) - isQuoted;
   integerStart = slotStart(slot) + isQuoted;
   const digits = integerStart + usize(byteAt(integerStart) === MINUS);
-  let p = digits;
-  while (isDigit(byteAt(p))) p++;
+  let p = digitsEnd(digits);
   integerEnd = p;
   if (byteAt(p) === DOT && byteAt(p + 1) === ZERO) for (p++; byteAt(p) === ZERO; ) p++;
   return p === end && integerEnd - digits >= FEWEST_BIG_DIGITS && byteAt(digits) !== ZERO;
@@ -106,6 +105,17 @@ function addOddToSum(table: RowTable, state: usize, slot: usize): void {
     else addCompensated(state + SUM_FRACTION, x);
   }
   addTo(state + SUM_COUNT, 1);
+}
+
+const total = memory.data(16, 16);
+
+/** NaN if the integers alone are beyond a double. */
+export function plainTotal(state: usize): f64 {
+  const whole = f64(load<i64>(state, SUM_WHOLE));
+  if (load<u32>(state, SUM_BLOB) || abs(whole) > f64.MAX_SAFE_INTEGER) return NaN;
+  v128.store(total, v128.load(state, SUM_FRACTION));
+  addCompensated(total, whole);
+  return load<f64>(total) + load<f64>(total, 8);
 }
 
 export function mergeSums(table: RowTable, state: usize, from: usize): void {

@@ -2,7 +2,7 @@
 
 import { BACKSLASH, DOT, LOWER_U, MINUS, SLASH, ZERO } from '../../core/ascii';
 import { byteAt, isDigit, sameBytes } from '../bytes';
-import { numberEnd, unsignedNumberEnd } from '../json/numbers';
+import { digitsEnd, numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { unescapedTextEnd } from '../json/strings';
 import { ASCII_STRING, ESCAPED_STRING, NULL, NUMBER, OTHER_SCALAR, RECORD_KEY, SLOT_NUMBER } from '../layout';
 import { ROW_KEY, ROW_KEY_LENGTH } from '../row-layout';
@@ -33,12 +33,10 @@ function hasOnlyNeededEscapes(p: usize): bool {
 
 function isShortest(start: usize, end: usize, slot: usize): bool {
   const digits = start + usize(byteAt(start) === MINUS);
-  let p = digits;
-  while (isDigit(byteAt(p))) p++;
+  const p = digitsEnd(digits);
   if (p === end) return digits === start || byteAt(digits) !== ZERO;
   if (byteAt(p) !== DOT || end - digits > SURE_DIGITS + 1 || byteAt(end - 1) === ZERO) return false;
-  for (p++; isDigit(byteAt(p)); ) p++;
-  return p === end && abs(load<f64>(slot, SLOT_NUMBER)) >= 1e-6;
+  return digitsEnd(p + 1) === end && abs(load<f64>(slot, SLOT_NUMBER)) >= 1e-6;
 }
 
 /** The number of the slot's value in a key table or -1 if it needs respelling. */

@@ -166,8 +166,8 @@ export function stageKey(index: usize, key: usize, length: usize): void {
   store<u32>(HASHES + (index << 2), hashBytes(key, length));
 }
 
-/** Keeps the loads below from being optimised away. */
-export let touched: u32 = 0;
+/** Keeps the loads below from being optimised away. A global that nothing reads would not. */
+const touched = memory.data(4, 4);
 
 /** Reads the staged keys' buckets, then the rows that those point to, so that the processor waits for many at once. */
 export function prefetchStaged(table: RowTable, count: usize): void {
@@ -186,7 +186,7 @@ export function prefetchStaged(table: RowTable, count: usize): void {
     const row = base + select<u32>(u32(own), other, u32(own >> 32) === hash);
     sum += load<u32>(row) + load<u32>(row + wordAt(KEY_LENGTHS, i), ROW_KEY + 16);
   }
-  touched = sum;
+  store<u32>(touched, sum);
 }
 
 /** Keeps, of the rows with one key, that with the least position. */

@@ -172,13 +172,3 @@ export function copySlots(from: usize, fromSlots: usize, to: usize, toSlots: usi
 export function spreadSlots(from: usize, fromSlots: usize, to: usize, toSlots: usize, count: i32, step: usize): void {
   for (; count--; to += step) copySlots(from, fromSlots, to, toSlots);
 }
-
-/** Whether each of these slots holds a plain number, null or nothing, in every record from `record` to `end`. */
-export function holdOnlyNumbers(record: usize, end: usize, recordBytes: usize, slots: usize): bool {
-  let hasOther = false;
-  for (let i: usize = 0; i < slotCount(slots); i++) {
-    for (let slot = record + slotOffset(slots, i); slot < end; slot += recordBytes)
-      hasOther = bool(i32(hasOther) | i32(slotKind(slot) > NUMBER));
-  }
-  return !hasOther;
-}

@@ -69,14 +69,21 @@ export function appendPlainSortKey(buffer: usize, slot: usize, descending: bool)
   return true;
 }
 
+/** Whether a string is surely no number, time or duration. */
+// @inline
+export function sortsAsText(slot: usize): bool {
+  const start = slotStart(slot) + 1;
+  const first = byteAt(start);
+  if (slotKind(slot) === ESCAPED_STRING || first === QUOTE || first === MINUS || first === DOT) return false;
+  if (isDigit(first)) return isSurelyText(start, slotLength(slot) - 2);
+  const opening = i32x4.splat(load<u32>(start) & 0xffffff);
+  return !v128.any_true(v128.or(i32x4.eq(opening, v128.load(WEEKDAYS)), i32x4.eq(opening, v128.load(WEEKDAYS, 12))));
+}
+
 function writeString(to: usize, slot: usize): usize {
   const start = slotStart(slot) + 1;
   const length = slotLength(slot) - 2;
-  const first = byteAt(start);
-  if (isDigit(first) && !isSurelyText(start, length)) return writeUtcTime(to, start, length);
-  if (first === QUOTE || first === MINUS || first === DOT) return 0;
-  for (let day: usize = 0; day < 28; day += 4)
-    if ((load<u32>(start) & 0xffffff) === load<u32>(WEEKDAYS + day)) return 0;
+  if (!sortsAsText(slot)) return isDigit(byteAt(start)) ? writeUtcTime(to, start, length) : 0;
   store<u8>(to, RANK_TEXT);
   store<u8>(copy(to + 1, start, length), KEY_END);
   return to + length + 2;

@@ -61,6 +61,13 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     let note = 0;
     if (keyKind === SORT_KEY) {
       for (let i: usize = 0; i < slotCount(keys); i++) {
+        // Most rows are behind the bar by their first part, and the others may be costly to write.
+        if (
+          i > 0 &&
+          format.bar &&
+          startsBehind(bufferAt(buffer, offset), bufferLength(buffer) - offset - ROW_KEY, format.bar)
+        )
+          break;
         if (slotFlags(keys, i) & IS_PARTITION) {
           appendCanonical(buffer, record + slotOffset(keys, i));
           appendByte(buffer, LF);
@@ -108,4 +115,9 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
 function isBehind(row: usize, length: usize, position: u64, bar: usize): bool {
   const sign = compareBytes(row + ROW_KEY, length, bar + ROW_KEY, keyLength(bar));
   return sign > 0 || (sign === 0 && position > load<u64>(bar, ROW_POSITION));
+}
+
+// @inline
+function startsBehind(row: usize, length: usize, bar: usize): bool {
+  return compareBytes(row + ROW_KEY, length, bar + ROW_KEY, keyLength(bar)) > 0;
 }

@@ -1,4 +1,4 @@
-import { doubleAt, setDouble } from '../../batch/arena.js';
+import { Arena, doubleAt, setDouble } from '../../batch/arena.js';
 import { type Emit, slotList, type Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import { Layout } from '../../batch/layout.js';
@@ -14,10 +14,12 @@ import { NO_TIME } from '../windows/geometry.js';
 import { hasPaneKey } from '../windows/pane-finder.js';
 import type { Groups } from './groups.js';
 import { NumberLists } from './numbers.js';
-import { resultFiller } from './results.js';
+import { isMean, resultFiller } from './results.js';
 import { stateSaver } from './saving.js';
 
 const BATCHES_A_STEP = 16;
+
+type FillColumn = (firstRecord: number, end: number) => void;
 
 export interface WindowFacts {
   /** How many shifts from zero it starts, or NO_TIME. */
@@ -37,6 +39,8 @@ export class GroupReader {
   /** The window of the groups in the table, unless their keys say. */
   window: WindowFacts = { number: NO_TIME, index: 0, isLate: false, isPartial: false };
   private readonly slots: SlotWriter;
+  private readonly arena: Arena;
+  private readonly results: readonly FillColumn[];
   private readonly keys: number;
   private readonly pane: number | undefined;
   private readonly cursor: number;
@@ -56,14 +60,33 @@ export class GroupReader {
     this.pane = hasPaneKey(plan) && !plan.hasPanes ? layout.addSlot() : undefined;
     const keySlots = keys.map(({ id }) => layout.addSlot(columnField(id)));
     this.keys = this.pane ? slotList(heap, [this.pane, ...keySlots], [IS_PANE]) : slotList(heap, keySlots);
-    for (const { id, aggregate, setting, gathering } of results) {
-      const fill = resultFiller(aggregate, setting, this.slots.arena, this.numbers);
-      const { offset } = groups.accumulators[gathering];
-      this.define(id, aggregate, (slot, record) => fill(this.statesOf(record) + offset, slot));
-    }
+    this.arena = new Arena(heap);
+    this.results = results.filter(({ id }) => plan.columns.includes(id)).map((result) => this.columnFiller(result));
     if (window) this.defineWindow(window);
     if (saves !== undefined) this.defineSaved(saves, keySlots);
     this.slots.compile('results');
+  }
+
+  /** The kernel fills the column up to a result that it cannot work out. */
+  private columnFiller({
+    id,
+    aggregate,
+    setting,
+    gathering,
+  }: AggregatePlan['aggregate']['results'][number]): FillColumn {
+    const { layout, arena } = this;
+    const { kind, offset } = this.groups.accumulators[gathering];
+    const fill = resultFiller(aggregate, setting, arena, this.numbers);
+    const mean = isMean(aggregate);
+    const slot = layout.addSlot();
+    layout.define(id, slot);
+    return (first, end) => {
+      const { heap, recordBytes } = layout;
+      for (let record = first; record < end; record += recordBytes) {
+        record = heap.kernel.fillResults(kind, mean, offset, slot, arena.address, record, end, recordBytes);
+        if (record < end) fill(this.statesOf(record) + offset, record + slot);
+      }
+    };
   }
 
   private statesOf(record: number): number {
@@ -118,7 +141,10 @@ export class GroupReader {
   }
 
   private emitRecords(count: number, turn: Turn, emit: Emit): boolean {
-    const batch = this.layout.batchOf(this.layout.records, count, turn);
+    const { records, recordBytes } = this.layout;
+    const batch = this.layout.batchOf(records, count, turn);
+    this.arena.empty();
+    for (const fill of this.results) fill(records, records + count * recordBytes);
     this.slots.fill(batch);
     return emit(batch);
   }

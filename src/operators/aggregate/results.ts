@@ -21,6 +21,10 @@ export function listAt(arena: Arena, state: number): readonly Value[] {
   return elementsOf(values);
 }
 
+export function isMean(aggregate: string): number {
+  return Number(aggregate !== 'sum');
+}
+
 /** The result's text is written to `arena`. */
 export function resultFiller(
   aggregate: string,
@@ -36,13 +40,13 @@ export function resultFiller(
     (resultOf: (state: number) => Value): FillResult =>
     (state, slot) =>
       arena.set(slot, resultOf(state));
+  const byKernel = (state: number, slot: number) =>
+    heap.kernel.fillResult(kind, isMean(aggregate), state, slot, arena.address);
   switch (name) {
-    case 'count':
-      return (state, slot) => arena.set(slot, heap.view.getFloat64(state, true));
-    case 'sum':
-      return filling(
-        aggregate === 'sum' ? (state) => totalOf(sumAt(heap, state)) : (state) => averageOf(sumAt(heap, state)),
-      );
+    case 'sum': {
+      const fillLong = filling((state) => (isMean(aggregate) ? averageOf : totalOf)(sumAt(heap, state)));
+      return (state, slot) => byKernel(state, slot) || fillLong(state, slot);
+    }
     case 'spread':
       return filling((state) => sampleDeviationOf(momentsAt(heap, state, kind)));
     case 'covariance':
@@ -67,9 +71,6 @@ export function resultFiller(
         arena.close(offset, slot);
       };
     default:
-      return (state, slot) => {
-        heap.kernel.readPick(kind, state, slot, 0);
-        heap.kernel.respellSlot(arena.address, slot);
-      };
+      return byKernel;
   }
 }
