@@ -75,6 +75,11 @@ function writePackage(name) {
   return writeBundle(`dist/packages/${name}.cjs`, { stdin, minifyIdentifiers: true });
 }
 
+/** Short names load sooner. A program that uses the library sees its classes and its stack, and so does a profiler. */
+function keepsNames(bundle) {
+  return bundle === 'library' || Boolean(process.env.KEEP_NAMES);
+}
+
 /** Bundles each entry point and each lazy package. Gives esbuild's metafiles. */
 export function writeBundles(entryPoints) {
   const packages = lazyPackages();
@@ -83,7 +88,7 @@ export function writeBundles(entryPoints) {
   writeFileSync('dist/packages.cjs', `module.exports = {\n${table.join('')}};\n`);
   return Promise.all([
     ...Object.entries(entryPoints).map(([name, path]) =>
-      writeBundle(`dist/bundles/${name}.cjs`, { entryPoints: [path] }),
+      writeBundle(`dist/bundles/${name}.cjs`, { entryPoints: [path], minifyIdentifiers: !keepsNames(name) }),
     ),
     ...packages.map(writePackage),
   ]);

@@ -19,7 +19,7 @@ const OPTIONS = [
   ['--importMemory', '--sharedMemory', '--zeroFilledMemory', '--exportTable'],
   ['--memoryBase', `${MEMORY_BASE}`, '--maximumMemory', '32768'],
   // Keeps function names, for a profiler.
-  process.env.KERNEL_NAMES ? ['--debug'] : [],
+  process.env.KEEP_NAMES ? ['--debug'] : [],
 ].flat();
 
 /** A comment that changes with anything that the compiled kernel depends on. */
