@@ -1,0 +1,68 @@
+// Several sums of one value plus a constant need only one of them, and a count.
+import { takesOnlyNumbers } from '../arithmetic.js';
+import { type Catalog, columnField } from '../catalog.js';
+import { type ColumnId, constant, type Expr, identityOf } from '../expression.js';
+import type { Aggregate, AggregateResult, Definition, Node, Tree } from '../tree.js';
+import { mapNodes } from '../walk.js';
+
+/** The rule trades them for a sum, a count and a projection. */
+const FEWEST_SUMS = 4;
+
+/** `sum(value + shift)` */
+interface ShiftedSum {
+  readonly result: AggregateResult;
+  readonly shift: number;
+}
+
+function shiftedSums({ results, gatherings }: Aggregate): ShiftedSum[][] {
+  const byValue = new Map<string, ShiftedSum[]>();
+  for (const result of results) {
+    const { args, loops, distinct } = gatherings[result.gathering];
+    const [sum] = args;
+    if (result.aggregate !== 'sum' || distinct || loops.length > 0 || sum.kind !== 'arithmetic') continue;
+    const [value, given] = sum.operands;
+    const shift = given.kind === 'constant' ? given.value : undefined;
+    if (sum.operators.join() !== '+' || !takesOnlyNumbers(sum, 0) || !Number.isSafeInteger(shift)) continue;
+    const sums = byValue.get(identityOf(value)) ?? [];
+    sums.push({ result, shift: Number(shift) });
+    byValue.set(identityOf(value), sums);
+  }
+  return [...byValue.values()].filter((sums) => sums.length >= FEWEST_SUMS);
+}
+
+function withTimes(sum: ColumnId, count: ColumnId, factor: number): Expr {
+  const product: Expr = { kind: 'arithmetic', operands: [columnField(count), constant(factor)], operators: ['*'] };
+  return { kind: 'arithmetic', operands: [columnField(sum), product], operators: ['+'] };
+}
+
+function derived(node: Aggregate, catalog: Catalog): Node {
+  const gatherings = [...node.gatherings];
+  const results = new Set(node.results);
+  const definitions: Definition[] = [];
+  for (const sums of shiftedSums(node)) {
+    // The least constant rounds a fraction the least.
+    const [base, ...others] = sums.sort((a, b) => Math.abs(a.shift) - Math.abs(b.shift));
+    const gathering = gatherings.push({ ...gatherings[base.result.gathering], aggregate: 'count' }) - 1;
+    const count = catalog.add('count');
+    results.add({ id: count, aggregate: 'count', gathering });
+    for (const { result, shift } of others) {
+      results.delete(result);
+      definitions.push({ id: result.id, value: withTimes(base.result.id, count, shift - base.shift) });
+    }
+  }
+  if (definitions.length === 0) return node;
+  const used = [...new Set([...results].map(({ gathering }) => gathering))];
+  const input: Aggregate = {
+    ...node,
+    gatherings: used.map((place) => gatherings[place]),
+    results: [...results].map((result) => ({ ...result, gathering: used.indexOf(result.gathering) })),
+  };
+  return { kind: 'project', input, definitions };
+}
+
+/** A saved state has every accumulator of the query as it was written. */
+export function deriveSums({ root, columns }: Tree, catalog: Catalog): Tree {
+  const derive = (node: Node) =>
+    node.kind === 'aggregate' && node.saves === undefined && !node.loads ? derived(node, catalog) : node;
+  return { root: mapNodes(root, derive), columns };
+}
