@@ -42,6 +42,8 @@ export interface SplitSettings {
   readonly maxLine: number;
   /** Whether the query asks where each multi-line record started. */
   readonly tracksLines: boolean;
+  /** If given, nothing else of an event is read, so a table's other columns may be left out. */
+  readonly wantedKeys?: ReadonlySet<string>;
   /** Holds the lines that the log's earlier file left unfinished. Without it, pieces stay as they are. */
   readonly joiner?: Joiner;
 }

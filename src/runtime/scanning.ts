@@ -2,6 +2,7 @@
 import { Handovers } from '../batch/handover.js';
 import type { Piece } from '../input/piece.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
+import { wantedKeysOf } from '../plan/physical/wanted-keys.js';
 import type { Flow, Order, Orders, Tick } from './flow.js';
 import type { PieceWork } from './messages.js';
 import type { RunObserver, Tuning } from './options.js';
@@ -93,6 +94,7 @@ export class ScanDriver implements Reading {
       envelopes: pool.envelopes,
       maxLine,
       tracksLines: sink.kind === 'set' ? sink.set.isSerial : source.kind === 'scan' && source.tracksLines,
+      wantedKeys: wantedKeysOf(this.pipeline),
       atOnce: threads,
     });
     for await (const piece of pieces) yield this.orderOf(piece, stop);

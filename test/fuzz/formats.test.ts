@@ -161,6 +161,19 @@ it('a damaged table reads the same however it is cut', { timeout: TIMEOUT }, () 
   }),
 );
 
+it('a table gives the same cells and bad lines when only some columns are read', { timeout: TIMEOUT }, () =>
+  fuzz(100, 0.1, async (dice) => {
+    const { names, lines, format } = table(dice);
+    const mixed = lines.flatMap((line) => [line, ...(dice.oneIn(6) ? [dice.pick([lines[0], `${line},x`, '"'])] : [])]);
+    const bytes = saved(dice, mixed.join('\n'));
+    const columns = `line() as n, \`${dice.pick(names)}\` as cell`;
+    const options = { format };
+    const some = await run(`select ${columns}`, bytes, options);
+    const all = await run(`select ${columns} where raw() != ''`, bytes, options);
+    expect([some.text, some.ledger.badLines]).toEqual([all.text, all.ledger.badLines]);
+  }),
+);
+
 it('the last events are those that a whole reading ends with', { timeout: TIMEOUT }, () =>
   fuzz(40, 0.1, async (dice) => {
     const long = `{"pad":"${'z'.repeat(dice.pick([1, 9000]))}"}`;

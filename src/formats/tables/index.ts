@@ -43,7 +43,7 @@ function decoding(decoder: TextDecoder, splitter: Splitter): Splitter {
 
 class TableSplitter extends Rewriter {
   private header: Header | undefined;
-  /** Each column's `,"name":`, and for the kernel the address and length of each. */
+  /** Each column's `,"name":`, or nothing if it is left out, and for the kernel the address and length of each. */
   private labels: string[] = [];
   private columns = 0;
   private isQuiet = false;
@@ -126,7 +126,13 @@ class TableSplitter extends Rewriter {
     if (header === undefined || header === 'empty') return false;
     const { heap } = this;
     this.header = header;
-    this.labels = header.names.map((name) => `,${JSON.stringify(name)}:`);
+    const { wantedKeys } = this.settings;
+    // A name that no column has gets a hint, which is drawn from the other columns.
+    const wanted = wantedKeys && [...wantedKeys].every((key) => header.names.includes(key)) ? wantedKeys : undefined;
+    // The first column is what tells a repeated header.
+    this.labels = header.names.map((name, i) =>
+      i > 0 && wanted?.has(name) === false ? '' : `,${JSON.stringify(name)}:`,
+    );
     const tableBytes = 8 * this.labels.length;
     this.columns = heap.store(Buffer.concat([Buffer.alloc(tableBytes), Buffer.from(this.labels.join(''))]));
     for (let i = 0, at = this.columns + tableBytes; i < this.labels.length; at += Buffer.byteLength(this.labels[i++]))
@@ -153,7 +159,7 @@ class TableSplitter extends Rewriter {
       return this.moveTo(end);
     }
     const members = cells.map((cell, i) =>
-      cell === '' ? '' : this.labels[i] + (spellsNumber(cell) ? cell : JSON.stringify(cell)),
+      cell === '' || this.labels[i] === '' ? '' : this.labels[i] + (spellsNumber(cell) ? cell : JSON.stringify(cell)),
     );
     this.out.appendText(`{${members.join('').slice(1)}}\n`);
     return this.movePastRecords(end);

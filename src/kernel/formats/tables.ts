@@ -1,7 +1,7 @@
 // Rewrites the plain rows of a table as JSON lines. It stops at any row that is in doubt, for the full parser.
 
 import { CLOSE_OBJECT, CR, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
-import { reserve, setEnd } from '../buffer';
+import { appendByte, reserve, setEnd } from '../buffer';
 import { byteAt, copyBlocks, firstLane, isLineEnd, lanesEqual, sameBytes } from '../bytes';
 import { Cursor } from '../json/cursor';
 import { numberEnd } from '../json/numbers';
@@ -14,7 +14,7 @@ const MOST_GROWTH: usize = 8;
 
 /**
  * Copies rows from the cursor, up to its capacity, and gives their number. Its text must end with a line end.
- * `columns` holds the address and the length of each column's `,"name":`. A row that starts with the cell of its
+ * `columns` holds the address and the length of each column's `,"name":`, which is empty for one to leave out. A row that starts with the cell of its
  * column's name may be the header again.
  */
 export function copyRows(address: usize, buffer: usize, columns: usize, count: usize, delimiter: i32): i32 {
@@ -24,11 +24,13 @@ export function copyRows(address: usize, buffer: usize, columns: usize, count: u
     const length = load<u32>(buffer, BUFFER_END) - load<u32>(buffer, BUFFER_START);
     const end = copyRow(cursor.at, cursor.end, buffer, columns, columns + (count << 3), delimiter);
     const first = load<u32>(buffer, BUFFER_START) + length;
-    if (!end || load<u32>(buffer, BUFFER_END) === first || namesItsColumn(first, columns)) {
+    const isEmpty = load<u32>(buffer, BUFFER_END) === first;
+    if (!end || (!isEmpty && namesItsColumn(first, columns))) {
       setEnd(buffer, first);
       break;
     }
-    store<u8>(first, OPEN_OBJECT);
+    if (isEmpty) appendByte(buffer, OPEN_OBJECT);
+    else store<u8>(first, OPEN_OBJECT);
     const to = reserve(buffer, 2);
     store<u16>(to, CLOSE_OBJECT | (LF << 8));
     setEnd(buffer, to + 2);
@@ -43,19 +45,21 @@ function namesItsColumn(row: usize, column: usize): bool {
   return sameBytes(row + length, load<u32>(column) + 1, length - 2) || load<u32>(row + length) === 0xbfbbef22;
 }
 
-/** Gives the row's line end, or 0. */
+/** Gives the row's line end, or 0, as it does for a blank row. */
 function copyRow(p: usize, limit: usize, buffer: usize, column: usize, columnsEnd: usize, delimiter: i32): usize {
+  let cellBytes: usize = 0;
   while (true) {
     const isQuoted = byteAt(p) === QUOTE;
     const start = p + usize(isQuoted);
     const end = isQuoted ? closingQuote(start, limit) : bareEnd(start, delimiter);
     if (!end || end - start > LONGEST_CELL) return 0;
-    if (end > start) copyCell(buffer, column, start, end, isQuoted);
+    cellBytes += end - start;
+    if (load<u32>(column, 4) && end > start) copyCell(buffer, column, start, end, isQuoted);
     p = end + usize(isQuoted);
     column += 8;
     // One column of spaces may be a blank row.
     if (column === columnsEnd)
-      return isLineEnd(byteAt(p)) && (byteAt(end - 1) > SPACE || byteAt(end - 1) === delimiter) ? p : 0;
+      return cellBytes && isLineEnd(byteAt(p)) && (byteAt(end - 1) > SPACE || byteAt(end - 1) === delimiter) ? p : 0;
     if (byteAt(p++) !== delimiter) return 0;
   }
 }
