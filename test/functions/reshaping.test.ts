@@ -52,6 +52,8 @@ describe('URLs and base64', () => {
     ['url_path', ['/go/http://h/a'], '/go/http://h/a'],
     ['url_param', ['/s?aq=0&q=a+b%26c&q=2#q=3', 'q'], 'a b&c'],
     ['url_param', ['a=1&flag', 'flag'], ''],
+    ['url_param', ['/s?&a%20b=x=1?&c', 'a b'], 'x=1?'],
+    ['url_param', ['/s?q=%ff%20+1', 'q'], '%ff%20 1'],
     ['url_param', ['/s#?q=1', 'q'], null],
     ['url_decode', ['%ff/%41'], '%ff/A'],
     ['from_base64', ['Pz8_Pg'], '???>'],

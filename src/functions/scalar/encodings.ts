@@ -33,11 +33,30 @@ function urlPath(url: string): string {
   return origin && path === '' ? '/' : path;
 }
 
+/** Not `URLSearchParams`, which decodes every parameter and takes several times as long. */
 function urlParam(urlValue: Value, nameValue: Value): Value {
-  const url = scalarText(urlValue)?.split('#', 1)[0];
+  const url = scalarText(urlValue);
   const name = scalarText(nameValue);
-  if (url === undefined || name === null) return null;
-  return new URLSearchParams(url.slice(url.indexOf('?') + 1)).get(name);
+  if (url === null || name === null) return null;
+  const end = placeOf('#', url, 0, url.length);
+  const mark = placeOf('?', url, 0, end);
+  for (let start = mark < end ? mark + 1 : 0; start < end; ) {
+    const pair = url.slice(start, placeOf('&', url, start, end));
+    const equals = placeOf('=', pair, 0, pair.length);
+    if (pair !== '' && formText(pair.slice(0, equals)) === name) return formText(pair.slice(equals + 1));
+    start += pair.length + 1;
+  }
+  return null;
+}
+
+/** The first such sign from `start` on, or `end` if none comes before that. */
+function placeOf(sign: string, text: string, start: number, end: number): number {
+  const place = text.indexOf(sign, start);
+  return place < 0 || place > end ? end : place;
+}
+
+function formText(text: string): string {
+  return text.includes('%') || text.includes('+') ? urlDecode(text.replaceAll('+', ' ')) : text;
 }
 
 function fromBase64(text: string): Value {
