@@ -12,7 +12,7 @@ import type { Ordering } from '../functions/orderings.js';
 import { sourceValue } from '../functions/scalar/kind-functions.js';
 import type { Source } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
-import { call, constant, type Expr, type Field, partsOf, typeOf } from '../plan/expression.js';
+import { call, constant, constantsOf, type Expr, type Field, partsOf, typeOf } from '../plan/expression.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 import { closureOf, implementationOf } from './closures.js';
 import { type Code, joined, js, stringLiteral } from './code.js';
@@ -138,19 +138,24 @@ export class Generator<Event> {
   /** For whatever hands the value to `readTime`: it may be an instant, which lasts until the next is read. */
   time(expr: Expr): Code {
     if (expr.kind === 'field') return this.scope.access.timeCode(expr, this.pool);
-    const sources = expr.kind === 'call' && entryOf(expr.name).sources;
+    if (expr.kind !== 'call') return this.value(expr);
+    const { sources, bindInstant } = entryOf(expr.name);
+    if (bindInstant) return js`${this.pool(bindInstant(constantsOf(expr.args)))}(${this.arguments(expr)})`;
     return sources ? this.firstRead(expr, sources) : this.value(expr);
   }
 
   private call(expr: Call): Code {
-    const { readsTime, timeAt = 0, sources } = entryOf(expr.name);
+    const { sources } = entryOf(expr.name);
     if (sources) return js`${this.pool(sourceValue)}(${this.firstRead(expr, sources)})`;
+    return this.remembered(expr, () => js`${this.pool(implementationOf(expr, this.scope))}(${this.arguments(expr)})`);
+  }
+
+  private arguments(expr: Call): Code {
+    const { readsTime, timeAt = 0 } = entryOf(expr.name);
     // A later argument could read another time into the same instant.
     const takesInstant = readsTime && expr.args.slice(timeAt + 1).every((arg) => !partsOf(arg).some(readsInstant));
-    return this.remembered(expr, () => {
-      const args = expr.args.map((arg, i) => (i === timeAt && takesInstant ? this.time(arg) : this.value(arg)));
-      return js`${this.pool(implementationOf(expr, this.scope))}(${joined(args, js`, `)})`;
-    });
+    const args = expr.args.map((arg, i) => (i === timeAt && takesInstant ? this.time(arg) : this.value(arg)));
+    return joined(args, js`, `);
   }
 
   /** A source that the event lacks costs one test of its slot. */

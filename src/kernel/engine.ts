@@ -3,7 +3,7 @@ export { addValue, mergeState, stateBytes } from './aggregate/accumulators';
 export {
   addBatch,
   addDistinctRows,
-  aimElement,
+  aimElements,
   findGroups,
   mergeGroups,
   readGroups,
@@ -30,6 +30,6 @@ export { holdOnlyNumbers, makeFamiliar, nextUnfamiliar } from './rows/familiar';
 export { paneAt } from './rows/keys';
 export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
 export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
-export { setZoneIsUtc } from './rows/sort-key';
 export { writeRows } from './rows/write';
 export { countRows, firstRowFrom, sortRows } from './sort/radix';
+export { plainTime, setZoneIsUtc } from './text/plain-time';

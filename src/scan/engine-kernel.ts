@@ -31,7 +31,7 @@ export interface EngineKernel {
 
   stateBytes(kind: number): number;
   findGroups(groups: number, keys: number, records: number, count: number, stamp: number): number;
-  aimElement(index: number, row: number, stamp: number): void;
+  aimElements(rows: number, count: number, stamp: number): void;
   addBatch(groups: number, accumulator: number, records: number, count: number): void;
   addDistinctRows(groups: number, start: number, end: number): void;
   addValue(table: number, kind: number, state: number, value: number, second: number, position: bigint): void;
@@ -41,6 +41,7 @@ export interface EngineKernel {
   sendGroups(groups: number, buffer: number): void;
   mergeGroups(groups: number, start: number, end: number): void;
   takePane(start: number, end: number, buffer: number): number;
+  plainTime(slot: number, nanosAt: number): number;
   setZoneIsUtc(isUtc: number): void;
   holdOnlyNumbers(first: number, end: number, recordBytes: number, slots: number): number;
   makeFamiliar(table: number, slot: number): void;

@@ -27,6 +27,7 @@ export class SlotReader {
   private windowEnd = 0;
   private readonly scratch: ByteBuffer;
   private readonly instant = new Instant();
+  private readonly nanosAt: number;
   private instantStart = -1;
   private units = 0;
   private scanStart = 0;
@@ -36,6 +37,7 @@ export class SlotReader {
 
   constructor(private readonly heap: Heap) {
     this.scratch = new ByteBuffer(heap);
+    this.nanosAt = heap.kernel.allocate(4);
   }
 
   /** To be called with each new run of lines. Only their bytes are taken to stay as they are until the next. */
@@ -104,11 +106,16 @@ export class SlotReader {
     const { heap, instant } = this;
     const start = heap.startOf(slot);
     if (start === this.instantStart && heap.kindAt(slot) === ASCII_STRING) return instant;
-    const isTime =
-      heap.kindAt(slot) === ASCII_STRING &&
-      readIsoBytes(heap.bytes, start + 1, start + heap.lengthOf(slot) - 1, instant);
+    const isTime = heap.kindAt(slot) === ASCII_STRING && this.readInstant(slot, start);
     this.instantStart = isTime && start >= this.scanStart && start < this.scanEnd ? start : -1;
     return isTime ? instant : this.value(slot);
+  }
+
+  private readInstant(slot: number, start: number): boolean {
+    const { heap, instant, nanosAt } = this;
+    instant.ms = heap.kernel.plainTime(slot, nanosAt);
+    instant.nanos = heap.words[nanosAt >> 2];
+    return !Number.isNaN(instant.ms) || readIsoBytes(heap.bytes, start + 1, start + heap.lengthOf(slot) - 1, instant);
   }
 
   // A query often reads one field twice.

@@ -6,17 +6,29 @@ import { Context, limitsOf } from '../../src/batch/context.js';
 import { keyEnd } from '../../src/batch/rows.js';
 import { appendSortKey } from '../../src/batch/sort-key.js';
 import { setDefaultZone } from '../../src/core/default-zone.js';
+import { Instant, readStatedTime } from '../../src/core/time.js';
 import { compareValues } from '../../src/functions/compare.js';
 import { DESCENDING, ROW_KEY, SORT_KEY } from '../../src/kernel/row-layout.js';
 import { ByteBuffer } from '../../src/scan/byte-buffer.js';
+import { SlotReader } from '../../src/scan/slot-reader.js';
 
 const spelt = (...parts) => fc.tuple(...parts.map((part) => fc.constantFrom(...part))).map((all) => all.join(''));
 const value = fc.oneof(
   spelt(
-    ['2027-01-03', '2024-02-29', '2027-02-30', '0000-01-01', '9999-12-31', '2027-13-01', '2027/01/03', '20270103'],
-    ['', 'T10:00:59', ' 23:59:60', ' 24:00:00', 't01:02:03', 'T10:00', 'T1000', '_10:00:00'],
+    [
+      '2027-01-03',
+      '2024-02-29',
+      '2027-02-30',
+      '0000-01-01',
+      '0001-03-01',
+      '9999-12-31',
+      '2027-13-01',
+      '2027/01/03',
+      '20270103',
+    ],
+    ['', 'T10:00:59', 'T10:00:6x', 'T10:60:00', ' 23:59:60', ' 24:00:00', 't01:02:03', 'T10:00', 'T1000', '_10:00:00'],
     ['', '', '.5', '.123456789', '.1234567891', '.', ',5'],
-    ['', 'Z', 'z', '+01:00', ' UTC', 'Z[Europe/Paris]'],
+    ['', 'Z', 'z', '+01:00', '-23:59', '+24:00', '+01:0x', ' UTC', 'Z[Europe/Paris]'],
   ),
   fc.string({ unit: fc.constantFrom(...'0011223..--/:eEdhmsbfxT é'), maxLength: 12 }),
   fc.constantFrom('10.0.0.1', '1.5h2.5m', '0x1f', '1e5', '3 days', '1 Feb 2027 10:00 GMT', 'Mon, 1 Feb 2027 10:00 GMT'),
@@ -35,7 +47,13 @@ function keyWriters() {
   const formats = [0, DESCENDING].map((flags) =>
     heap.storeWords([SORT_KEY, slotList(heap, [32], [flags]), slotList(heap, []), 0, 0, 0, 0]),
   );
+  const reader = new SlotReader(heap);
   return {
+    timeOf(given) {
+      arena.empty();
+      arena.set(record, given);
+      return reader.time(record);
+    },
     inKernel(given, descending) {
       arena.empty();
       out.truncate(0);
@@ -56,6 +74,17 @@ it.each(['UTC', 'Asia/Tokyo'])('writes the same sort keys in the kernel as in Ja
   const { inKernel, plain } = keyWriters();
   const same = (given, descending) => inKernel(given, descending) === plain(given, descending);
   fc.assert(fc.property(value, fc.boolean(), same), { seed: 6, numRuns: 20_000 });
+});
+
+it.each(['UTC', 'Asia/Tokyo'])('reads the same times from bytes as from strings, in %s', (zone) => {
+  setDefaultZone(zone);
+  const { timeOf } = keyWriters();
+  const same = (given) => {
+    const [found, expected] = [timeOf(given), new Instant()];
+    if (!(found instanceof Instant)) return !/^2027-01-03T10:00:59(\.5)?Z?$/.test(String(given));
+    return readStatedTime(given, expected) && expected.ms === found.ms && expected.nanos === found.nanos;
+  };
+  fc.assert(fc.property(value, same), { seed: 8, numRuns: 20_000 });
 });
 
 it('writes sort keys that compare as their values do', () => {

@@ -58,14 +58,18 @@ export const KIND_FUNCTIONS = {
 } satisfies Record<string, FunctionEntry>;
 
 function moveTime(direction: number): FunctionEntry {
-  const bind = (constants: Constants): Implementation => {
+  const bindInstant = (constants: Constants) => {
     const intervalOf = intervalSetting(constants, 1);
-    return (time, value) => {
+    return (time: Value, value: Value) => {
       const interval = intervalOf(value);
-      return interval && readTime(time, instant) && move(instant, interval, direction) ? sourceValue(instant) : null;
+      return interval && readTime(time, instant) && move(instant, interval, direction) ? instant : null;
     };
   };
-  return { parameters: ['any', 'any'], returns: 'time', readsTime: true, bind };
+  const bind = (constants: Constants): Implementation => {
+    const moved = bindInstant(constants);
+    return (time, value) => sourceValue(moved(time, value));
+  };
+  return { parameters: ['any', 'any'], returns: 'time', readsTime: true, bindInstant, bind };
 }
 
 /** For a right side that is known to be milliseconds. It moves a time, and is a plain number beside anything else. */

@@ -42,12 +42,13 @@ import {
   bufferAt,
   bufferLength,
   keyLength,
-  nextPosition,
+  positionOf,
   RowCursor,
   rowEnd,
   slotCount,
   slotFlags,
   slotOffset,
+  takePositions,
   wordAt,
 } from '../rows/row';
 import { slotKind, slotLength, slotStart } from '../slots';
@@ -105,14 +106,15 @@ function notePosition(row: usize, position: u64): void {
 
 /** Makes a group the one that the next `addBatch` gives a record to. */
 // @inline
-export function aimRecord(index: usize, row: usize, position: u64): void {
+function aimRecord(index: usize, row: usize, position: u64): void {
   store<u32>(GROUPS + (index << 2), row);
   store<u32>(STATES + (index << 2), afterKey(row));
   store<u64>(POSITIONS + (index << 3), position);
 }
 
-export function aimElement(index: usize, row: usize, stamp: usize): void {
-  aimRecord(index, row, nextPosition(stamp, 0));
+export function aimElements(rows: usize, count: usize, stamp: usize): void {
+  const first = takePositions(stamp, count);
+  for (let i: usize = 0; i < count; i++) aimRecord(i, wordAt(rows, i), first + i);
 }
 
 /** Finds or makes each record's group. Gives the address of a list of their rows, which last until the next call. */
@@ -132,9 +134,10 @@ export function findGroups(address: usize, keys: usize, records: usize, count: u
     }
   }
   prepareLookups(table, lookups, groups.stateBytes);
+  const first = takePositions(stamp, count);
   for (let i: usize = 0, row: usize = 0; i < count; i++) {
     if (i < lookups) row = findStaged(table, i, groups.stateBytes);
-    const position = nextPosition(stamp, wordAt(records, i));
+    const position = positionOf(wordAt(records, i), i, first);
     notePosition(row, position);
     aimRecord(i, row, position);
   }

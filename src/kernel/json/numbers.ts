@@ -7,6 +7,7 @@ import { fillSlot } from '../slots';
 
 const EACH_BYTE: u64 = u64.MAX_VALUE / 255;
 const MAX_MANTISSA_DIGITS: usize = 19;
+const SAFE_INTEGER_DIGITS: usize = 16;
 const LARGEST_EXACT_POWER = 22;
 const POWERS_OF_TEN = memory.data<f64>([
   1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
@@ -119,6 +120,11 @@ export function numberEnd(start: usize, slot: usize): usize {
     if (sign === MINUS) exponent = -exponent;
   }
   if (!slot) return end;
+  // An id, most likely, which no double holds.
+  if (end === wholeEnd && wholeEnd - whole > SAFE_INTEGER_DIGITS) {
+    fillSlot(slot, OTHER_SCALAR, start, end);
+    return end;
+  }
   let value = Infinity;
   if (wholeEnd - whole + fractionEnd - fraction - usize(byteAt(whole) === ZERO) <= MAX_MANTISSA_DIGITS) {
     const mantissa = withDigits(withDigits(0, whole, wholeEnd), fraction, fractionEnd);

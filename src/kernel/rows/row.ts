@@ -52,13 +52,18 @@ export function slotFlags(slots: usize, index: usize): i32 {
   return load<i32>(slots + (index << 3), 8);
 }
 
+/** The first of the next `count` positions, or 0 if records have their own. */
+export function takePositions(stamp: usize, count: usize): u64 {
+  if (load<i32>(stamp, STAMP_IS_KEPT)) return 0;
+  const before = load<u64>(stamp, STAMP_NEXT);
+  store<u64>(stamp, before + count, STAMP_NEXT);
+  store<u64>(stamp, load<u64>(stamp, STAMP_BITS) | (before + count), STAMP_BITS);
+  return before + 1;
+}
+
 // @inline
-export function nextPosition(stamp: usize, record: usize): u64 {
-  if (load<i32>(stamp, STAMP_IS_KEPT)) return load<u64>(record, RECORD_POSITION);
-  const position = load<u64>(stamp, STAMP_NEXT) + 1;
-  store<u64>(stamp, position, STAMP_NEXT);
-  store<u64>(stamp, load<u64>(stamp, STAMP_BITS) | position, STAMP_BITS);
-  return position;
+export function positionOf(record: usize, index: usize, first: u64): u64 {
+  return first ? first + index : load<u64>(record, RECORD_POSITION);
 }
 
 // @inline

@@ -25,10 +25,11 @@ import {
   bufferAt,
   bufferLength,
   keyLength,
-  nextPosition,
+  positionOf,
   slotCount,
   slotFlags,
   slotOffset,
+  takePositions,
   wordAt,
 } from './row';
 
@@ -52,10 +53,11 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
   const keyKind = format.keyKind;
   const keys = format.keys;
   const values = format.values;
+  const first = takePositions(stamp, count);
   let written = 0;
   for (let r: usize = 0; r < count; r++) {
     const record = wordAt(records, r);
-    const position = nextPosition(stamp, record);
+    const position = positionOf(record, r, first);
     const offset = bufferLength(buffer);
     setEnd(buffer, reserve(buffer, ROW_KEY) + ROW_KEY);
     let note = 0;

@@ -14,6 +14,8 @@ export const ELEMENT_ARGUMENTS: Arguments = [0, SLOT_BYTES];
 export class Elements {
   private readonly first: number;
   private readonly records: number;
+  /** Each element's group. */
+  private readonly rows: number;
   private readonly stamp: Stamp;
   private stampAddress = 0;
   private count = 0;
@@ -26,6 +28,7 @@ export class Elements {
   ) {
     this.first = heap.kernel.allocateZeroed(CAPACITY * RECORD_BYTES);
     this.records = heap.storeWords(Array.from({ length: CAPACITY }, (_, i) => this.first + i * RECORD_BYTES));
+    this.rows = heap.kernel.allocate(4 * CAPACITY);
     this.stamp = new Stamp(heap, false);
   }
 
@@ -40,11 +43,12 @@ export class Elements {
   }
 
   add(groups: Groups, row: number): void {
-    this.heap.kernel.aimElement(this.count, row, this.stampAddress);
+    this.heap.words[(this.rows >> 2) + this.count] = row;
     if (++this.count === CAPACITY) this.flush(groups);
   }
 
   flush(groups: Groups): void {
+    this.heap.kernel.aimElements(this.rows, this.count, this.stampAddress);
     this.heap.kernel.addBatch(groups.address, this.accumulator, this.records, this.count);
     this.count = 0;
     this.slots.empty();
