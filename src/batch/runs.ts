@@ -24,7 +24,7 @@ export interface Run extends Page {
   readonly marks: readonly string[];
 }
 
-const MARK_BYTES = 8 * 1024;
+const MARK_BYTES = 32 * 1024;
 const FEWEST_MARKS = 16;
 /** A file is closed once all its runs have been read, so a long job gives disk back as it goes. */
 const FILE_BYTES = 2 ** 30;

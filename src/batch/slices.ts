@@ -103,14 +103,18 @@ export function* keySlices(runs: readonly Run[], mostBytes: number): Generator<K
   const size = Math.min(mostBytes, Math.max(SLICE_BYTES, STRETCHES_A_RUN * mostOverlapping(runs) * stretch));
   const step = Math.ceil(size / stretch);
   if (total > size) marks.sort();
+  const waiting = runs.toSorted((a, b) => (a.marks[0] < b.marks[0] ? 1 : -1));
+  let open: Run[] = [];
   let low: string | undefined;
   for (let at = step; runs.length > 0; at += step) {
     const high = total > size ? marks.at(at) : undefined;
-    const pages = runs.flatMap((run) => {
+    while (waiting.length > 0 && (high === undefined || waiting[waiting.length - 1].marks[0] < high))
+      open.push(...waiting.splice(-1));
+    open = open.filter(({ marks }) => marks[marks.length - 1] >= (low ?? ''));
+    const pages = open.map((run) => {
       const from = low === undefined ? 0 : marksBefore(run.marks, low);
       const to = high === undefined ? run.marks.length : marksBefore(run.marks, high);
-      if (to === 0 || from === run.marks.length) return [];
-      return [{ ...pageOf(run, Math.max(0, from - 1), to), tail: run.start + run.cuts[to - 1] }];
+      return { ...pageOf(run, Math.max(0, from - 1), to), tail: run.start + run.cuts[to - 1] };
     });
     yield { pages, low, high };
     if (high === undefined) return;

@@ -75,7 +75,7 @@ export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' }>, input: Layout, 
     case 'gather':
       return new GatherSink(input, sink.shape, output, sink.most);
     case 'sort':
-      return new SortSink(input, sink.shape, sink.top, sink.mostHeld);
+      return new SortSink(input, sink.shape, sink.top, sink.isNearlyOrdered);
     case 'partition':
       return new PartitionSink(input, sink.shape);
     case 'top rows':

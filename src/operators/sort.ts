@@ -13,6 +13,8 @@ export const WHOLE_KEY = 2 ** 31 - 1;
 const SLACK_ROWS = 1024;
 /** Runs grow with the input, so that a slice never has to read from very many. */
 const MOST_RUNS_A_DOUBLING = 32;
+/** Rows that are nearly in order gain little from waiting in memory, or from runs that outgrow a core's cache. */
+const NEARLY_ORDERED = { heldBytes: 8 * 2 ** 20, runBytes: 2 ** 20, runsADoubling: 1024 };
 
 /** Gathers rows, and makes sorted runs of them. */
 class RunSorter {
@@ -23,7 +25,7 @@ class RunSorter {
 
   constructor(
     private readonly context: Context,
-    private readonly mostHeld: number | undefined,
+    private readonly isNearlyOrdered: boolean,
   ) {
     this.rows = new ByteBuffer(context.heap);
   }
@@ -32,14 +34,16 @@ class RunSorter {
   added(count: number): void {
     const { run, table } = this.context.settings.limits;
     this.count += count;
-    const grown = Math.min(this.sortedBytes / MOST_RUNS_A_DOUBLING, this.mostHeld ?? Infinity);
-    if (this.rows.length > Math.min(table, Math.max(run, grown))) this.sort();
+    const most = this.isNearlyOrdered
+      ? Math.max(Math.min(run, NEARLY_ORDERED.runBytes), this.sortedBytes / NEARLY_ORDERED.runsADoubling)
+      : Math.max(run, this.sortedBytes / MOST_RUNS_A_DOUBLING);
+    if (this.rows.length > Math.min(table, most)) this.sort();
   }
 
   private sort(): void {
     const { rows } = this;
-    if (this.count > 0)
-      this.runs.push(this.context.runs.sorted(rows.start, rows.end, this.count, WHOLE_KEY, this.mostHeld));
+    const mostHeld = this.isNearlyOrdered ? NEARLY_ORDERED.heldBytes : undefined;
+    if (this.count > 0) this.runs.push(this.context.runs.sorted(rows.start, rows.end, this.count, WHOLE_KEY, mostHeld));
     this.sortedBytes += rows.length;
     this.count = 0;
     rows.truncate(0);
@@ -63,10 +67,10 @@ export class SortSink implements Sink {
     input: Layout,
     shape: RowShape,
     private readonly top = Infinity,
-    mostHeld?: number,
+    isNearlyOrdered = false,
   ) {
     this.encoder = new RowEncoder(input, shape);
-    this.sorter = new RunSorter(input.context, mostHeld);
+    this.sorter = new RunSorter(input.context, isNearlyOrdered);
     this.spare = new ByteBuffer(input.heap);
     this.bar = new ByteBuffer(input.heap);
   }

@@ -1,6 +1,7 @@
 import { keysFrom } from '../core/follow.js';
 import type { Path } from '../core/path.js';
 import type { Source } from '../functions/signature.js';
+import { RECORD_SHAPE } from '../kernel/layout.js';
 import { type KeyedSlots, type Locate, locator } from '../scan/locate.js';
 
 function leadingKeys([first]: Path): string[] {
@@ -12,6 +13,8 @@ export class SourceFinder {
   /** The source that `next` last found, and its value. */
   source!: Source;
   slot = 0;
+  private lastShape = 0;
+  private lastFirst = 0;
   /** An event has few of the many keys, so each is first looked for where its path starts. */
   private readonly offsets: Int32Array;
   private readonly candidates: readonly { source: Source; key: string; locate: Locate | undefined }[];
@@ -29,11 +32,25 @@ export class SourceFinder {
     this.offsets = Int32Array.from(this.candidates, ({ key }) => tree.offsetOf([key]));
   }
 
+  /** Lines of one shape have the same keys. */
+  private firstKey(record: number): number {
+    const { offsets } = this;
+    const { words } = this.tree.heap;
+    const shape = words[(record + RECORD_SHAPE) >> 2];
+    if (shape === 0) return 0;
+    if (shape !== this.lastShape) {
+      this.lastShape = shape;
+      for (this.lastFirst = 0; this.lastFirst < offsets.length; this.lastFirst++)
+        if (words[(record + offsets[this.lastFirst]) >> 2] !== 0) break;
+    }
+    return this.lastFirst;
+  }
+
   /** Starts from 0, or from what it last gave. Gives 0 when there are no more. */
   next(record: number, from: number): number {
     const { offsets } = this;
     const { words } = this.tree.heap;
-    for (let i = from; i < offsets.length; i++) {
+    for (let i = from || this.firstKey(record); i < offsets.length; i++) {
       if (words[(record + offsets[i]) >> 2] === 0) continue;
       const { source, locate } = this.candidates[i];
       this.source = source;

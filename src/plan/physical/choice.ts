@@ -6,8 +6,6 @@ import type { ScanChoice } from '../tree.js';
 import { ascending, type Exchanges, type Flow, flowFrom, withStep } from './flow.js';
 import { reading, without } from './needs.js';
 
-/** Events that are each in order hardly gain from waiting in memory, so a sort of them keeps no more than this there. */
-const MOST_HELD_BYTES = 16 * 2 ** 20;
 const FILE: Expr = { kind: 'origin', name: 'file' };
 
 /** `scanned` makes the flow of a scan that gives these values. */
@@ -27,7 +25,7 @@ export function chosen(
   const values = around ? tested : wanted;
   const time = [columnField(ms), columnField(nanos)];
   if (order === 'sort')
-    flow = exchanges.sorted(flow, time.map(ascending), values, around ? undefined : above.most, false, MOST_HELD_BYTES);
+    flow = exchanges.sorted(flow, time.map(ascending), values, around ? undefined : above.most, false, true);
   if (order === 'merge') {
     const timed = [...values, ...time];
     const rows = { kind: 'rows', inputs: [exchanges.gather(flow, { kind: 'none' }, timed)], values: timed } as const;

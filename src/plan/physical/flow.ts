@@ -48,13 +48,13 @@ export class Exchanges {
     values: readonly Expr[],
     top?: number,
     isPerWindow = false,
-    mostHeld?: number,
+    isNearlyOrdered = false,
   ): Flow {
     const parts = [...keys, ...(flow.orderedBy ?? []).map(ascending)];
     const shape: RowShape = { key: { kind: 'sort', parts }, values, isOrdered: !flow.orderedBy };
     return flowFrom({
       kind: 'sorted',
-      input: this.end(flow, { kind: 'sort', shape, top, mostHeld }),
+      input: this.end(flow, { kind: 'sort', shape, top, isNearlyOrdered }),
       values,
       isPerWindow,
     });

@@ -161,7 +161,7 @@ export type Sink =
   | { readonly kind: 'output'; readonly columns: readonly Column[]; readonly format: Format }
   /** Hands each task's rows to the main thread. No more than `most` are needed in all. */
   | { readonly kind: 'gather'; readonly shape: RowShape; readonly most?: number }
-  | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number; readonly mostHeld?: number }
+  | { readonly kind: 'sort'; readonly shape: RowShape; readonly top?: number; readonly isNearlyOrdered?: boolean }
   | { readonly kind: 'partition' | 'unique'; readonly shape: RowShape }
   | ({ readonly kind: 'aggregate'; readonly isOrdered: boolean } & AggregatePlan)
   /** Partitions, but may leave out rows past the first `top` of their partition. */
