@@ -24,7 +24,8 @@ export interface Run extends Page {
   readonly marks: readonly string[];
 }
 
-const MARK_BYTES = 32 * 1024;
+/** Fewer marks take less time, but make larger slices, which a small budget has no room for. */
+const MARK_BYTES = { least: 8 * 1024, most: 32 * 1024, ofHeld: 1 / 4096 };
 const FEWEST_MARKS = 16;
 /** A file is closed once all its runs have been read, so a long job gives disk back as it goes. */
 const FILE_BYTES = 2 ** 30;
@@ -76,9 +77,10 @@ export class RunStore {
   /** A run of these rows, in order of their keys' first `keyBytes` and then of position. */
   sorted(start: number, end: number, rows: number, keyBytes: number, mostHeld = Infinity): Run {
     const { heap } = this;
+    const markBytes = Math.max(MARK_BYTES.least, Math.min(MARK_BYTES.most, MARK_BYTES.ofHeld * this.mostHeld));
     const write = (to: number) => {
       const order = heap.kernel.sortRows(start, rows, keyBytes);
-      const step = Math.ceil(Math.min(rows / FEWEST_MARKS, (rows * MARK_BYTES) / (end - start)));
+      const step = Math.ceil(Math.min(rows / FEWEST_MARKS, (rows * markBytes) / (end - start)));
       const [cuts, marks]: [number[], string[]] = [[], []];
       for (let row = 0, at = to; row < rows; ) {
         const count = Math.max(1, Math.min(step, rows - 1 - row));
