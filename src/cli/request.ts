@@ -102,7 +102,7 @@ function readSet(path: string, { params, shard, tag = false }: Arguments): { set
       throw new UsageError(`${place}: each line must be {"id":"...","query":"..."}`);
     if (members.has(id)) throw new QueryError(`${place}: the id '${id}' is used twice`);
     try {
-      const plan = planTree(query, { params });
+      const plan = planTree(query, { params, isOfSet: true });
       members.set(id, planMember(id, plan, tag));
       if (shard) plans.push(plan);
     } catch (error) {

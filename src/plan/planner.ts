@@ -14,6 +14,8 @@ import { scansOf } from './walk.js';
 
 export interface PlanOptions extends BindOptions {
   readonly params?: Parameters;
+  /** It shares its scan, and so needs no needles. */
+  readonly isOfSet?: boolean;
   /** False leaves expressions and operators as written, to test the rules against. */
   readonly rewrite?: boolean;
 }
@@ -52,7 +54,7 @@ export function planTree(text: string, options: PlanOptions = {}): QueryPlan {
   try {
     const query = parseQuery(text);
     const { root, columns, headings } = bindQuery(query, binding);
-    const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined);
+    const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined, !options.isOfSet);
     const names = scansOf(root).flatMap(({ source }) => (source.kind === 'named' ? source.names : []));
     const written = { root, columns, ...binding.found, isRewritten };
     return {

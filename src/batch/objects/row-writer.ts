@@ -100,15 +100,18 @@ export class RowWriter implements RowCells {
   private partsWriter(parts: readonly Part[]): WriteRow {
     const place = parts.findIndex((part) => part.kind === 'spread');
     if (place < 0) return this.programOf(parts);
-    const general = new SpreadWriter(this, parts);
     const { obstacles, heap } = this;
-    if (!obstacles) return general;
+    if (!obstacles) return new SpreadWriter(this, parts);
+    // A set may have thousands of writers that never need it.
+    let general: SpreadWriter | undefined;
     const [before, after] = [this.programOf(parts.slice(0, place)), this.programOf(parts.slice(place))];
     const source = this.cells[this.columns.findIndex((column) => column.kind === 'star')];
     return {
-      write(record, out, prefix, suffix) {
+      write: (record, out, prefix, suffix) => {
         for (const find of obstacles) {
-          if (heap.kindAt(find(record)) !== MISSING) return general.write(record, out, prefix, suffix);
+          if (heap.kindAt(find(record)) === MISSING) continue;
+          general ??= new SpreadWriter(this, parts);
+          return general.write(record, out, prefix, suffix);
         }
         const slot = source.slotIn(record);
         before.write(record, out, prefix, 0);

@@ -45,7 +45,7 @@ function isSame(a: unknown, b: unknown): boolean {
 }
 
 /** Notes in `fired` the rules that changed the tree. Without it, none is applied. */
-export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined): Tree {
+export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined, hasOwnScan = true): Tree {
   let tree: Tree = { root: withoutIdleNodes(bound.root), columns: bound.columns };
   for (const { name, needs, apply } of fired ? RULES : []) {
     if (!nodesOf(tree.root).some(needs)) continue;
@@ -53,5 +53,5 @@ export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | und
     tree = apply(tree, catalog);
     if (!isSame(before, tree)) fired?.add(name);
   }
-  return pushNeedles(tree);
+  return hasOwnScan ? pushNeedles(tree) : tree;
 }
