@@ -155,6 +155,11 @@ export class SlotAccess implements FieldAccess<number> {
     return js`((v = ${memo}.recall(${this.slotCode(field, pool)})) !== undefined ? v : ${memo}.keep(${code}))`;
   }
 
+  orderCode(field: Field, integer: bigint, pool: Pool): Code {
+    const [high, low] = [integer >> 32n, integer].map((word) => Number(BigInt.asIntN(32, word)));
+    return js`${pool(this.layout.heap.kernel.longIntegerOrder)}(${this.slotCode(field, pool)}, ${high}, ${low})`;
+  }
+
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined {
     const heap = pool(this.layout.heap);
     const head = () => this.headCode(field, pool);

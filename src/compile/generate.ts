@@ -221,15 +221,23 @@ export class Generator<Event> {
   }
 
   private comparison(name: Ordering | '==', expr: Call): Code | undefined {
-    const operator = COMPARISON_CODE[name];
     // Two strings are equal only if they are spelt alike, so for that one side must be known to be a number.
-    const mayBeTexts = name === '==' && !expr.args.some((arg) => typeOf(arg) === 'number');
-    if (mayBeTexts || !expr.args.every(isPlainDouble)) return undefined;
-    const [left, right] = expr.args;
-    return this.withTemporary(
-      (t) =>
-        js`((${t} = ${this.double(left)} - ${this.double(right)}) === ${t} ? ${t} ${operator} 0 : ${this.byClosure(expr)})`,
-    );
+    if (name === '==' && !expr.args.some((arg) => typeOf(arg) === 'number')) return undefined;
+    return this.withTemporary((t) => {
+      const difference = this.difference(expr);
+      return (
+        difference && js`((${t} = ${difference}) === ${t} ? ${t} ${COMPARISON_CODE[name]} 0 : ${this.byClosure(expr)})`
+      );
+    });
+  }
+
+  /** A number with the sign of the first argument less the second, or NaN. */
+  private difference({ args }: Call): Code | undefined {
+    const [left, right] = args;
+    if (args.every(isPlainDouble)) return js`${this.double(left)} - ${this.double(right)}`;
+    const given = right.kind === 'constant' ? right.value : undefined;
+    const isLong = typeof given === 'bigint' && BigInt.asIntN(64, given) === given;
+    return isLong && left.kind === 'field' ? this.scope.access.orderCode?.(left, given, this.pool) : undefined;
   }
 
   /** The value as a double, or NaN if it needs more care. */
@@ -275,7 +283,7 @@ export class Generator<Event> {
     return js`(${this.pool(hold)}(${left}) ? ${this.pool(since)}(${right}) : NaN)`;
   }
 
-  private withTemporary(write: (temporary: Code) => Code): Code {
+  private withTemporary<Written extends Code | undefined>(write: (temporary: Code) => Written): Written {
     const temporary = js`t${this.depth++}`;
     this.temporaries = Math.max(this.temporaries, this.depth);
     const code = write(temporary);

@@ -33,6 +33,8 @@ export interface FieldAccess<Event> {
   embeddedCode?(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code;
   /** Code that depends on this field alone, run only once for each string that the field repeats. */
   rememberedCode?(field: Field, pool: Pool, code: Code): Code;
+  /** The sign of the field less an integer of 64 bits, or NaN if that needs more care. */
+  orderCode?(field: Field, integer: bigint, pool: Pool): Code;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
 }

@@ -18,7 +18,7 @@ export { internKey, keyRow, newKeyTable, releaseKeyTable } from './hash/key-tabl
 export { copyDocuments, countLineEnds, documentEnd } from './json/documents';
 export { scanLines } from './json/lines';
 export { hasMembers, scanMembers, scanValue } from './json/members';
-export { longInteger } from './json/numbers';
+export { longInteger, longIntegerOrder } from './json/numbers';
 export { addChild, newRoot } from './json/paths';
 export { readStepString, readStepValue } from './json/shapes';
 export { bitsBase, markStops } from './json/stops';

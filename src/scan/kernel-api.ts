@@ -32,6 +32,7 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   copyDocuments(cursor: number, buffer: number): number;
   spelledDouble(slot: number): number;
   longInteger(start: number, end: number): bigint;
+  longIntegerOrder(slot: number, high: number, low: number): number;
 
   setCompact(compact: number): void;
   reserve(buffer: number, size: number): number;

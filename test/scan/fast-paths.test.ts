@@ -198,6 +198,25 @@ it('reads long integers as JSON text does', async () => {
   expect(rows).toEqual(texts.map((s) => ({ s })));
 });
 
+it('compares long integers with constants as the closures do', async () => {
+  const edges = [2n ** 53n + 2n, 2n ** 62n + 2n ** 31n, 2n ** 63n - 1n, 2n ** 64n].flatMap((edge) => [edge, -edge]);
+  const values = edges.flatMap((edge) => [
+    edge - 1n,
+    edge,
+    edge + 1n,
+    `"${edge}"`,
+    `${edge}.0`,
+    Number(edge).toExponential(),
+  ]);
+  const input = [...values, 0, 1.5, true, null].map((value) => `{"n":${value}}\n`).join('');
+  for (const edge of edges) {
+    const query = `select n == ${edge} as a, n < ${edge} as b, n >= ${edge} as c, n in (1, ${edge}) as d`;
+    const { text, rows } = await run(query, input);
+    expect(text).toBe((await run(query, input, { codegen: false })).text);
+    expect(rows.filter(({ a }) => a).length).toBeGreaterThan(1);
+  }
+});
+
 it('reads the rest of a scan rightly when a field first appears among skipped lines', async () => {
   const events = Array.from({ length: 30_000 }, (_, i) => {
     const isInBurst = i > 20_000 && i < 25_000;

@@ -3,7 +3,7 @@
 import { DOT, LOWER_CASE_BIT, LOWER_E, MINUS, PLUS, ZERO } from '../../core/ascii';
 import { byteAt } from '../bytes';
 import { NUMBER, OTHER_SCALAR, SLOT_NUMBER } from '../layout';
-import { fillSlot } from '../slots';
+import { fillSlot, slotKind, slotLength, slotStart } from '../slots';
 
 const EACH_BYTE: u64 = u64.MAX_VALUE / 255;
 const MAX_MANTISSA_DIGITS: usize = 19;
@@ -179,4 +179,11 @@ export function longInteger(start: usize, end: usize): i64 {
   if (end - digits > MAX_MANTISSA_DIGITS || digitsEnd(digits) !== end) return 0;
   const magnitude = max<i64>(i64(withDigits(0, digits, end)), 0);
   return digits === start ? magnitude : -magnitude;
+}
+
+/** The sign of a slot's value less a 64-bit integer, given as two words. NaN unless the value is such an integer too. */
+export function longIntegerOrder(slot: usize, high: i32, low: u32): f64 {
+  const value = slotKind(slot) === OTHER_SCALAR ? longInteger(slotStart(slot), slotStart(slot) + slotLength(slot)) : 0;
+  const other = (i64(high) << 32) | i64(low);
+  return value ? f64(i32(value > other) - i32(value < other)) : NaN;
 }
