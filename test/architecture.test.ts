@@ -58,6 +58,20 @@ describe('the source', () => {
     expect(crossing.filter(({ file, target }) => layerOf(target) >= layerOf(file))).toEqual([]);
   });
 
+  it('has no cycle among its files, not even of types', () => {
+    const cleared = new Set();
+    const cycleFrom = (file, trail) => {
+      if (trail.includes(file)) return [...trail.slice(trail.indexOf(file)), file];
+      for (const { target } of cleared.has(file) ? [] : ownImports.filter((edge) => edge.file === file)) {
+        const cycle = cycleFrom(`${target.replace(/\.js$/, '')}.ts`, [...trail, file]);
+        if (cycle) return cycle;
+      }
+      cleared.add(file);
+      return undefined;
+    };
+    expect(files.map((file) => cycleFrom(file, [])).find(Boolean)).toBeUndefined();
+  });
+
   it('touches the operating system only in system, input, output, runtime, library and cli', () => {
     const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
     expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);

@@ -1,16 +1,5 @@
 // Between batches and rows, the form in which operators keep records and hand them on. kernel/row-layout.ts has it.
-import {
-  DESCENDING,
-  GROUP_KEY,
-  IS_PARTITION,
-  JOIN_KEY,
-  NO_KEY,
-  NULLS_FIRST,
-  ROW_BYTES,
-  ROW_KEY,
-  ROW_KEY_LENGTH,
-  SORT_KEY,
-} from '../kernel/row-layout.js';
+import { DESCENDING, GROUP_KEY, IS_PARTITION, JOIN_KEY, NO_KEY, NULLS_FIRST, SORT_KEY } from '../kernel/row-layout.js';
 import type { Expr } from '../plan/expression.js';
 import type { RowShape } from '../plan/physical/pipeline.js';
 import type { ByteBuffer } from '../scan/byte-buffer.js';
@@ -22,14 +11,6 @@ import { SlotWriter } from './slot-writer.js';
 
 const KEY_KINDS = { none: NO_KEY, group: GROUP_KEY, sort: SORT_KEY, join: JOIN_KEY };
 const FORMAT_BAR = 16;
-
-export function rowEnd({ view }: Heap, row: number): number {
-  return row + view.getInt32(row + ROW_BYTES, true);
-}
-
-export function keyEnd({ view }: Heap, row: number): number {
-  return row + ROW_KEY + view.getInt32(row + ROW_KEY_LENGTH, true);
-}
 
 export class RowEncoder {
   readonly stamp: Stamp;

@@ -19,14 +19,27 @@ import {
 import { EVENT, type Expr, type Field, identityOf, type Origin } from '../plan/expression.js';
 import { isSpeltPlainly } from '../plan/needles.js';
 import { EmbeddedJson } from '../scan/embedded-json.js';
+import type { Heap } from '../scan/heap.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
 import { MemberScanner } from '../scan/member-scanner.js';
 import { ObjectReader } from '../scan/object-reader.js';
+import type { SlotReader } from '../scan/slot-reader.js';
 import { TextMemo } from '../scan/text-memo.js';
 import { byteValueCode, type Surroundings } from './byte-forms.js';
-import type { Layout } from './layout.js';
 
 const LONGEST_INLINED_STRING = 128;
+
+/** What is read of a layout. */
+interface Slots {
+  readonly heap: Heap;
+  readonly reader: SlotReader;
+  readonly context: { spareMemos: number };
+  readonly recordBytes: number;
+  readonly batches: number;
+  offsetOf(field: Field): number | undefined;
+  locate(field: Field): Locate;
+  origin(name: Origin): Evaluate<number>;
+}
 
 /** The scanner of one `[*]`, and the record of the element that it stands on. */
 interface LoopState {
@@ -41,7 +54,7 @@ export class SlotAccess implements FieldAccess<number> {
   private readonly toValue = (slot: number) => this.layout.reader.value(slot);
   private readonly toDouble = (slot: number) => this.layout.reader.double(slot);
 
-  constructor(readonly layout: Layout) {}
+  constructor(readonly layout: Slots) {}
 
   private loop(variable: number): LoopState {
     const loop = this.loops.get(variable) ?? { scanner: new MemberScanner(this.layout.heap), record: 0 };

@@ -30,7 +30,7 @@ function cellsOf(form: Form, columns: readonly CellColumn[] | undefined, flatten
 async function* outputOf(program: Program, input: InputSpec, options: RunOptions): AsyncGenerator<Uint8Array> {
   const run = new Run(program, [input], options);
   yield* run.output();
-  if (run.ledger.failures.length > 0) throw new RunError(run.ledger.failures[0]);
+  if (run.report.failures.length > 0) throw new RunError(run.report.failures[0]);
 }
 
 /** The names as a row of cells, quoted and guarded like any other. */

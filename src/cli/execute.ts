@@ -70,8 +70,8 @@ export async function execute(
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   giveHints(execution, started.run, false);
   await hintAtTimeRange(execution, started.run, code);
-  if (args.stats) reporter.stats(started.run.ledger, Date.now() - startedAt);
-  const couldChoose = started.run.isInterrupted || noteTimes(started.run.ledger.times, args, reporter);
+  if (args.stats) reporter.stats(started.run.report, Date.now() - startedAt);
+  const couldChoose = started.run.isInterrupted || noteTimes(started.run.report.times, args, reporter);
   return couldChoose ? conclude(execution, started.run) : Status.failed;
 }
 
@@ -95,7 +95,7 @@ function observerOf(execution: Execution, inputs: readonly InputSpec[], run: () 
     preview: presenter.preview,
     progress(doneBytes, totalBytes) {
       delivery.progress(doneBytes, totalBytes);
-      if (Date.now() < hintsAt || (run().ledger.events === 0 && !run().isCopying)) return;
+      if (Date.now() < hintsAt || (run().report.events === 0 && !run().isCopying)) return;
       hintsAt = Infinity;
       giveHints(execution, run(), true);
       if (args.sort && !args.follow) reporter.hint('--sort waits for the end of the input; with --follow it does not');
@@ -138,22 +138,22 @@ async function start({ request, args, format }: Execution, options: RunOptions):
   return { run, output: () => run.output() };
 }
 
-function giveHints({ request, args, reporter, hasStream }: Execution, { ledger }: Run, isRunning: boolean): void {
+function giveHints({ request, args, reporter, hasStream }: Execution, { report }: Run, isRunning: boolean): void {
   if (args.quiet || args.merge) return;
   const plan = request.kind === 'query' ? request.plan : undefined;
   for (const hint of plan ? [arrivalWindowHint(plan, hasStream), ...plan.hints] : []) reporter.hint(hint);
   // A field may be in another shard.
   if (args.shard) return;
-  const report = reportOf(ledger.findings, { hasReadAll: !isRunning && !ledger.hasStoppedEarly });
+  const verdict = reportOf(report.findings, { hasReadAll: !isRunning && !report.hasStoppedEarly });
   // A stream may never come to the end at which these are told.
-  if (isRunning) for (const warning of report.warnings.values()) reporter.warn(warning);
-  const matchedNothing = ledger.matches === 0 && ledger.events > 0 && !missedAll(ledger.times);
-  for (const [key, hint] of reportHints(report, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
+  if (isRunning) for (const warning of verdict.warnings.values()) reporter.warn(warning);
+  const matchedNothing = report.matches === 0 && report.events > 0 && !missedAll(report.times);
+  for (const [key, hint] of reportHints(verdict, matchedNothing, plan?.narrowTest)) reporter.hint(hint, key);
 }
 
 async function hintAtTimeRange(execution: Execution, run: Run, code: CodeSettings): Promise<void> {
   const { request, args, reporter, hasStream } = execution;
-  const { matches, events, bytes, failures, times, hasStoppedEarly } = run.ledger;
+  const { matches, events, bytes, failures, times, hasStoppedEarly } = run.report;
   const hasReadAll = !(run.isInterrupted || hasStoppedEarly || args.shard || args.merge) && failures.length === 0;
   const canReread = !hasStream && bytes <= MOST_REREAD_BYTES && request.inputs.every(({ kind }) => kind === 'file');
   if (request.kind !== 'query' || args.quiet || matches > 0 || events === 0) return;
@@ -167,6 +167,6 @@ function conclude({ args, reporter, delivery }: Execution, run: Run): number {
     reporter.say(PARTIAL);
     return Status.interrupted;
   }
-  if (run.ledger.failures.length > 0) return Status.failed;
+  if (run.report.failures.length > 0) return Status.failed;
   return args.exitStatus && !delivery.hasRows ? Status.noRows : Status.done;
 }

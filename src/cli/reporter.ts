@@ -1,7 +1,7 @@
 import { isTerminal, STDERR, writeError } from '../output/standard.js';
 import type { Progress } from '../output/terminal/progress.js';
 import { formatBytes, formatDuration } from '../output/terminal/units.js';
-import type { Ledger } from '../runtime/ledger.js';
+import type { RunReport } from '../runtime/ledger.js';
 import { message } from './messages.js';
 
 /** Everything that goes to standard error while a query runs. */
@@ -48,7 +48,7 @@ export class Reporter {
     this.warn(`hint: ${text}`);
   }
 
-  stats({ lines, events, matches, badLines, bytes }: Ledger, elapsedMs: number): void {
+  stats({ lines, events, matches, badLines, bytes }: RunReport, elapsedMs: number): void {
     const rate = formatBytes((1000 * bytes) / Math.max(elapsedMs, 1));
     const counts = `${lines} lines, ${events} events, ${matches} matches, ${badLines} bad lines, ${bytes} bytes`;
     this.say(`${counts} in ${formatDuration(elapsedMs)}, ${rate}/s`);

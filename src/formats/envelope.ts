@@ -6,6 +6,20 @@ export interface Envelope {
   length: number;
 }
 
+/** Whole lines in memory that threads share. */
+export interface Lines {
+  readonly kind: 'lines';
+  readonly envelope: Envelope;
+  /** Of the first byte, in the input. */
+  readonly offset: number;
+  /** They were multi-line records, whose white space is left out of the output. */
+  readonly wereDocuments: boolean;
+  /** For such records, where each started, if the query asks. */
+  readonly lineNumbers?: readonly number[];
+  /** How many lines just before these were passed over. */
+  readonly linesLeftOut?: number;
+}
+
 const FIRST_BYTES = 64 * 1024;
 const LARGEST_KEPT = 16 * 1024 * 1024;
 

@@ -2,7 +2,7 @@
 // events. The kernel decodes those lines into the same records, whatever they spell.
 
 import type { Heap } from '../scan/heap.js';
-import type { Envelope, Envelopes } from './envelope.js';
+import type { Envelopes, Lines } from './envelope.js';
 import type { Joiner } from './lines/joiner.js';
 
 export const FORMAT_NAMES = ['json', 'logfmt', 'text', 'csv', 'tsv'] as const;
@@ -58,20 +58,6 @@ export interface Splitter {
 }
 
 export type Give = (piece: Lines | Damage | Note) => void;
-
-/** Whole lines in memory that threads share. */
-export interface Lines {
-  readonly kind: 'lines';
-  readonly envelope: Envelope;
-  /** Of the first byte, in the input. */
-  readonly offset: number;
-  /** They were multi-line records, whose white space is left out of the output. */
-  readonly wereDocuments: boolean;
-  /** For such records, where each started, if the query asks. */
-  readonly lineNumbers?: readonly number[];
-  /** How many lines just before these were passed over. */
-  readonly linesLeftOut?: number;
-}
 
 /** Input that was left out before any scan. Without `cause`, it only continues the damage before it. */
 export interface Damage {

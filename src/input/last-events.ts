@@ -3,8 +3,9 @@
 
 import { readSync } from 'node:fs';
 import { LF } from '../core/ascii.js';
+import type { Lines } from '../formats/envelope.js';
 import { bytesOf } from '../formats/envelope.js';
-import type { Lines, SplitSettings } from '../formats/format.js';
+import type { SplitSettings } from '../formats/format.js';
 import { Joiner } from '../formats/lines/joiner.js';
 import { afterFirstLineEnd } from '../formats/lines/line-ends.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';

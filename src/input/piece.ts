@@ -1,4 +1,5 @@
-import type { Damage, Lines, Note } from '../formats/format.js';
+import type { Lines } from '../formats/envelope.js';
+import type { Damage, Note } from '../formats/format.js';
 
 /** One file or stream, as messages and `file()` name it. */
 export interface Input {

@@ -30,5 +30,5 @@ export async function* runPlan(
     observer: { warn: onWarning },
   });
   yield* run.output();
-  if (run.ledger.failures.length > 0) throw new RunError(run.ledger.failures.join('\n'));
+  if (run.report.failures.length > 0) throw new RunError(run.report.failures.join('\n'));
 }

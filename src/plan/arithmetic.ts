@@ -6,8 +6,8 @@ import { toNumber } from '../core/number.js';
 import { ARITHMETIC, type Operation, subtractNumbers } from '../functions/arithmetic.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 import { checkNumber, isTextTime } from './checks.js';
+import type { Rewrite } from './expression.js';
 import { call, type Expr, typeOf } from './expression.js';
-import type { Rewrite } from './rules.js';
 import { unitOf } from './units.js';
 
 type Arithmetic = Expr & { readonly kind: 'arithmetic' };

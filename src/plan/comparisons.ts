@@ -9,9 +9,9 @@ import { kindOfLiteral } from '../functions/kinds.js';
 import { comparesWithTimes, isOrdering, type Reading, readingAs } from '../functions/orderings.js';
 import { entryOf } from '../functions/table.js';
 import { isIsoConstant } from './checks.js';
-import { call, constant, type Expr, partsOf, typeOf } from './expression.js';
+import { call, constant, type Expr, partsOf, type Rewrite, typeOf } from './expression.js';
 import { exprText } from './print.js';
-import { mirrored, type Rewrite } from './rules.js';
+import { mirrored } from './rules.js';
 import { unitOf } from './units.js';
 
 export type ListOperator = 'in' | '==+' | '==*';

@@ -48,6 +48,8 @@ export interface Branch {
   readonly result: Expr;
 }
 
+export type Rewrite = (node: Expr) => Expr;
+
 export const EVENT: Field = { kind: 'field', path: [] };
 
 export function constant(value: Value): Expr {

@@ -15,9 +15,9 @@ import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigi
 import { checkAlternatives, checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
+import type { Rewrite } from './expression.js';
 import { call, constant, type Expr, followedBy, type Loop } from './expression.js';
 import { LoopScope } from './loop-scope.js';
-import type { Rewrite } from './rules.js';
 
 export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
 

@@ -5,10 +5,11 @@ import { bindQuery } from './bind/query.js';
 import { Catalog } from './catalog.js';
 import type { Heading } from './columns.js';
 import { Comparisons } from './comparisons.js';
+import type { Rewrite } from './expression.js';
 import type { Parameters } from './lower.js';
 import { narrowTestOf } from './narrow-tests.js';
 import { optimize } from './optimize/index.js';
-import { type Rewrite, rewriter } from './rules.js';
+import { rewriter } from './rules.js';
 import type { Tree } from './tree.js';
 import { scansOf } from './walk.js';
 

@@ -9,6 +9,7 @@ import { literalTest } from '../functions/regex/literal-test.js';
 import { entryOf } from '../functions/table.js';
 import { operationsOf } from './arithmetic.js';
 import { testsWholeText } from './demands.js';
+import type { Rewrite } from './expression.js';
 import { call, constant, constantsOf, type Expr, identityOf, partsOf, typeOf } from './expression.js';
 import { unitOf } from './units.js';
 
@@ -213,8 +214,6 @@ const RULES: readonly (readonly [string, Rule])[] = [
   ['levels by rank', levelsByRank],
   ['cheap conditions first', cheapConditionsFirst],
 ];
-
-export type Rewrite = (node: Expr) => Expr;
 
 /** Applies each rule to one node, and notes in `fired` those that changed it. */
 export function rewriter(fired: Set<string>): Rewrite {

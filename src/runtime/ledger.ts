@@ -15,8 +15,25 @@ export interface Observer {
   badLine?(bytes: Uint8Array): void;
 }
 
+/** What a run has read and met so far. It is up to date at each call of its observer, and final once its output ends. */
+export interface RunReport {
+  readonly lines: number;
+  readonly events: number;
+  readonly matches: number;
+  readonly badLines: number;
+  /** The lines that needles spared the scan. */
+  readonly skipped: number;
+  readonly bytes: number;
+  readonly failures: readonly string[];
+  readonly findings: Readonly<Findings>;
+  /** By the input's name. */
+  readonly times: ReadonlyMap<string, TimesSeen>;
+  /** Some input was not read to its end. */
+  readonly hasStoppedEarly: boolean;
+}
+
 /** Counts what a run has read and reports its faults, in input order, which is where line numbers become known. */
-export class Ledger {
+export class Ledger implements RunReport {
   lines = 0;
   events = 0;
   matches = 0;
@@ -25,7 +42,6 @@ export class Ledger {
   bytes = 0;
   readonly failures: string[] = [];
   readonly findings = noFindings();
-  /** Some input was not read to its end. */
   hasStoppedEarly = false;
   private readonly linesOf = new WeakMap<Input, number>();
   private reports = 0;
@@ -34,7 +50,6 @@ export class Ledger {
   constructor(
     private readonly observer: Observer,
     private readonly isStrict: boolean,
-    /** By the input's name. */
     readonly times = new Map<string, TimesSeen>(),
   ) {}
 

@@ -2,8 +2,7 @@
 import type { Turn } from '../batch/batch.js';
 import type { Settings } from '../batch/context.js';
 import type { Run } from '../batch/runs.js';
-import type { Envelope } from '../formats/envelope.js';
-import type { Lines } from '../formats/format.js';
+import type { Envelope, Lines } from '../formats/envelope.js';
 import type { Input, Range } from '../input/piece.js';
 import type { Surroundings } from '../operators/chain.js';
 import type { Report, Sealed } from '../operators/operator.js';

@@ -1,7 +1,8 @@
 // What a run can be asked to do, and the pipelines that do it.
 import { WHOLE_EVENT } from '../plan/columns.js';
+import type { Planning } from '../plan/physical/flow.js';
 import type { Format, PackedSet, Pipeline, Sink } from '../plan/physical/pipeline.js';
-import { type Circumstances, type Planning, planPipelines } from '../plan/physical/planner.js';
+import { type Circumstances, planPipelines } from '../plan/physical/planner.js';
 import type { QueryPlan } from '../plan/planner.js';
 import { inputScan, type Scan, type Tree } from '../plan/tree.js';
 import { scansOf } from '../plan/walk.js';

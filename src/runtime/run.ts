@@ -8,7 +8,7 @@ import { availableMemory } from '../system/machine.js';
 import { backendFor } from './backend.js';
 import { type Execution, Executor } from './executor.js';
 import { chunksOf, type Flow } from './flow.js';
-import { Ledger } from './ledger.js';
+import { Ledger, type RunReport } from './ledger.js';
 import { withMemoryExplained } from './memory.js';
 import type { Job } from './messages.js';
 import {
@@ -35,8 +35,8 @@ const SMALL_SHARE = 128 * 2 ** 20;
 
 /** One program over some inputs, once. */
 export class Run {
-  readonly ledger: Ledger;
   isInterrupted = false;
+  private readonly ledger: Ledger;
   private readonly readings: Readings;
   private readonly signals = new Signals();
   private readonly clock: () => number;
@@ -61,6 +61,10 @@ export class Run {
     this.readings = new Readings(scans, leading, input, options, this.ledger);
     this.clock = options.clock ?? Date.now;
     this.tuning = { ...TUNING, ...options.tuning };
+  }
+
+  get report(): RunReport {
+    return this.ledger;
   }
 
   /** A pipe that the query reads twice has not ended yet. */

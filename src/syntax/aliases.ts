@@ -2,8 +2,7 @@
 
 import type { Span } from '../core/errors.js';
 import { flatName, keysOfStep, type Path } from '../core/path.js';
-import { repeat } from './limits.js';
-import { currentOutline } from './outline.js';
+import { currentOutline, repeat } from './outline.js';
 import { mentions } from './search.js';
 import type { EarlierColumn, Expression, SelectItem } from './tree.js';
 

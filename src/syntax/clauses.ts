@@ -1,7 +1,7 @@
 import { QueryError } from '../core/errors.js';
 import { spelledDuration, toMilliseconds } from './durations.js';
-import { expressionOf, expressionsOf } from './expressions.js';
 import { labelOf, signedNumber } from './literals.js';
+import { expressionOf, expressionsOf } from './nested.js';
 import { firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
 import { fieldOf } from './paths.js';
 import { excerpt } from './quoting.js';

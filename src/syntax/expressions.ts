@@ -1,12 +1,11 @@
 import type { Span } from '../core/errors.js';
 import { fieldOrAlias } from './aliases.js';
-import { repeat } from './limits.js';
 import { numberOfToken, valueOfToken } from './literals.js';
-import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
+import { subqueryOf } from './nested.js';
+import { currentOutline, firstToken, ifPresent, isPresent, listed, repeat, spanOf, wordOf } from './outline.js';
 import { overOf } from './over.js';
 import { fieldOf, stepsOf } from './paths.js';
 import { comparison, predicateOf } from './predicates.js';
-import { subqueryOf } from './queries.js';
 import { type Actions, act, type Node } from './shape.js';
 import { textJoinedByOr } from './slips.js';
 import { clockOf, spellingActions, withSuffixes } from './spellings.js';
@@ -14,10 +13,6 @@ import type { ArithmeticOperator, Expression } from './tree.js';
 
 export function expressionOf(node: Node): Expression {
   return act(expressionActions, node);
-}
-
-export function expressionsOf({ children: [first, _commas, rest] }: Node): Expression[] {
-  return listed(first, rest).map(expressionOf);
 }
 
 /** Operands with a sign between each two. */

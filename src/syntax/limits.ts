@@ -1,9 +1,8 @@
 import { QueryError, type Span } from '../core/errors.js';
-import { currentOutline } from './outline.js';
 
 export const MAX_BYTES = 256 * 1024;
 export const MAX_DEPTH = 64;
-const MAX_REPEATED = 4 * MAX_BYTES;
+export const MAX_REPEATED = 4 * MAX_BYTES;
 
 export const OPENERS: ReadonlyMap<string, string> = new Map([
   ['(', ')'],
@@ -17,18 +16,6 @@ export function checkSize(text: string): void {
   if (Buffer.byteLength(text) <= MAX_BYTES) return;
   const hint = 'pass a long list as a parameter (id in :ids), or join with a file';
   throw new QueryError(`the query is longer than ${MAX_BYTES / 1024} KiB`, undefined, hint);
-}
-
-/**
- * Counts a part of the query that a rewrite repeats, with the characters that rewrites `added` inside it.
- * Repeats within repeats would otherwise grow exponentially in later stages.
- */
-export function repeat(span: Span, times: number, added = 0): void {
-  const outline = currentOutline();
-  outline.repeated += (span.end - span.start + added) * times;
-  if (outline.repeated <= MAX_REPEATED) return;
-  const hint = 'name the value in a subquery: from (select ... as x)';
-  throw new QueryError('this value is too large to be used so often', span, hint);
 }
 
 export function tooDeep(span: Span): QueryError {

@@ -1,7 +1,8 @@
-import type { Span } from '../core/errors.js';
+import { QueryError, type Span } from '../core/errors.js';
+import { MAX_REPEATED } from './limits.js';
 import type { Node } from './shape.js';
 import type { Token } from './tokens.js';
-import type { EarlierColumn } from './tree.js';
+import type { EarlierColumn, Expression, Query } from './tree.js';
 
 /** The text that the grammar reads, and the way back from its nodes to the query's tokens. */
 export class Outline {
@@ -16,34 +17,47 @@ export class Outline {
   constructor(
     readonly text: string,
     readonly tokens: readonly Token[],
+    readonly readers: { expression(node: Node): Expression; query(node: Node): Query },
   ) {
     for (const { symbol, role } of tokens) this.symbols += `${role ?? symbol} `;
   }
 }
 
 // Actions are given only nodes, so the outline that they work on is kept here.
-const NOTHING = new Outline('', []);
-let current = NOTHING;
+let current: Outline | undefined;
 
 export function withOutline<T>(outline: Outline, build: () => T): T {
   current = outline;
   try {
     return build();
   } finally {
-    current = NOTHING;
+    current = undefined;
   }
 }
 
 export function currentOutline(): Outline {
+  if (!current) throw new TypeError('no query is being read');
   return current;
 }
 
+/**
+ * Counts a part of the query that a rewrite repeats, with the characters that rewrites `added` inside it.
+ * Repeats within repeats would otherwise grow exponentially in later stages.
+ */
+export function repeat(span: Span, times: number, added = 0): void {
+  const outline = currentOutline();
+  outline.repeated += (span.end - span.start + added) * times;
+  if (outline.repeated <= MAX_REPEATED) return;
+  const hint = 'name the value in a subquery: from (select ... as x)';
+  throw new QueryError('this value is too large to be used so often', span, hint);
+}
+
 export function firstToken(node: Node): Token {
-  return current.tokens[node.first];
+  return currentOutline().tokens[node.first];
 }
 
 export function lastToken(node: Node): Token {
-  return current.tokens[node.last];
+  return currentOutline().tokens[node.last];
 }
 
 /** A keyword, a unit or a type, in lower case. */

@@ -2,10 +2,9 @@
 import { parseDuration } from '../core/duration.js';
 import { QueryError } from '../core/errors.js';
 import { orderKeysOf } from './clauses.js';
-import { expressionsOf } from './expressions.js';
-import { repeat } from './limits.js';
 import { labelOf, nameOf } from './literals.js';
-import { currentOutline, firstToken, ifPresent, isPresent, listed, spanOf, wordOf } from './outline.js';
+import { expressionsOf } from './nested.js';
+import { currentOutline, firstToken, ifPresent, isPresent, listed, repeat, spanOf, wordOf } from './outline.js';
 import { refuseQuotedName } from './quoted-keys.js';
 import { excerpt } from './quoting.js';
 import { type Actions, act, type Node } from './shape.js';

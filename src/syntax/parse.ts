@@ -1,4 +1,5 @@
 import { QueryError } from '../core/errors.js';
+import { expressionOf } from './expressions.js';
 import { Failure } from './failure.js';
 import { checkNesting, checkSize } from './limits.js';
 import { Outline, withOutline } from './outline.js';
@@ -24,7 +25,7 @@ function parse(text: string): Query {
   checkSize(text);
   const tokens = tokenize(text);
   checkNesting(tokens);
-  const outline = new Outline(text, tokens);
+  const outline = new Outline(text, tokens, { expression: expressionOf, query: queryOf });
   const shape = shapeOf(outline.symbols);
   if ('failure' in shape) throw syntaxError(new Failure(outline, shape.index, shape.failure));
   return withOutline(outline, () => queryOf(shape.root.children[0]));

@@ -1,9 +1,8 @@
 import type { Span } from '../core/errors.js';
-import { expressionOf } from './expressions.js';
 import { valueOfToken } from './literals.js';
 import { writePath } from './names.js';
+import { expressionOf, subqueryOf } from './nested.js';
 import { currentOutline, firstToken, isPresent } from './outline.js';
-import { subqueryOf } from './queries.js';
 import { type Actions, act, type Node } from './shape.js';
 import { quotedField } from './slips.js';
 import type { Comparison, Expression } from './tree.js';

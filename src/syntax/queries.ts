@@ -2,8 +2,8 @@ import { QueryError } from '../core/errors.js';
 import type { Path } from '../core/path.js';
 import { withAliases } from './aliases.js';
 import { aliasOf, type Clause, clauseOf } from './clauses.js';
-import { expressionOf } from './expressions.js';
 import { labelOf, nameOf } from './literals.js';
+import { expressionOf, subqueryOf } from './nested.js';
 import { currentOutline, firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from './outline.js';
 import { namedWindows } from './over.js';
 import { fieldsOf } from './paths.js';
@@ -11,7 +11,8 @@ import { refuseQuotedKeys } from './quoted-keys.js';
 import { excerpt } from './quoting.js';
 import { type Actions, act, type Node } from './shape.js';
 import { textJoinedByOr, twoNames } from './slips.js';
-import type { FieldPath, From, NamedQuery, Query, SelectItem, Unnest } from './tree.js';
+import { everything, everythingFrom } from './sources.js';
+import type { FieldPath, NamedQuery, Query, SelectItem, Unnest } from './tree.js';
 
 const BEFORE_SOURCE: ReadonlySet<string> = new Set(['from', 'join', 'as', 'NAME', 'STRING', ')']);
 
@@ -54,16 +55,6 @@ const itemActions: Actions<SelectItem> = {
     return { kind: 'column', expression, ...aliasOf(optionalEnding), span };
   },
 };
-
-/** `select *`, as if it stood at this place. */
-function everything(start: number): Query {
-  const select: SelectItem[] = [{ kind: 'star', except: [], span: { start, end: start } }];
-  return { with: [], distinct: false, select, joins: [], unnests: [], groupBy: [], orderBy: [] };
-}
-
-export function everythingFrom(from: From): Query {
-  return { ...everything(from.span.start), from };
-}
 
 function withClauses(term: Node, clauses: Node, readHead: () => Clause): Query {
   const outline = currentOutline();
@@ -140,11 +131,6 @@ function namedQueriesOf({ children: [_with, first, _commas, rest] }: Node): Name
     names.add(name);
     return { name, span, query: subqueryOf(nested) };
   });
-}
-
-/** The query of a `nested` or `subquery` node. */
-export function subqueryOf(node: Node): Query {
-  return node.rule === 'subquery' ? subqueryOf(node.children[0]) : queryOf(node.children[1]);
 }
 
 export function queryOf({ children: [named, first, unions, rest] }: Node): Query {

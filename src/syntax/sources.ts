@@ -1,19 +1,28 @@
 // What stands after `from`: sources, files, subqueries and the joins between them.
 import { QueryError } from '../core/errors.js';
-import { expressionOf } from './expressions.js';
 import { checkJoinCount } from './limits.js';
 import { nameOf } from './literals.js';
+import { expressionOf, subqueryOf } from './nested.js';
 import { currentOutline, firstToken, ifPresent, isPresent, spanOf, wordOf } from './outline.js';
 import { fieldsOf } from './paths.js';
-import { everythingFrom, subqueryOf } from './queries.js';
 import { excerpt } from './quoting.js';
 import type { Node } from './shape.js';
 import { fileAsSource, isFileName } from './slips.js';
-import type { From, Name, SqlJoin } from './tree.js';
+import type { From, Name, Query, SelectItem, SqlJoin } from './tree.js';
 
 const OUTER_JOINS = ['left', 'right', 'full'] as const;
 // Each of these would pass for an alias, and the join after it for an inner one.
 const FOREIGN_JOINS = /^(?:outer|natural|semi|anti|asof|positional)$/i;
+
+/** `select *`, as if it stood at this place. */
+export function everything(start: number): Query {
+  const select: SelectItem[] = [{ kind: 'star', except: [], span: { start, end: start } }];
+  return { with: [], distinct: false, select, joins: [], unnests: [], groupBy: [], orderBy: [] };
+}
+
+export function everythingFrom(from: From): Query {
+  return { ...everything(from.span.start), from };
+}
 
 export function sourceOf(label: Node): Name {
   const source = nameOf(label);

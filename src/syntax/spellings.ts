@@ -1,12 +1,10 @@
 // SQL's and jq's ways to write what is a plain call or a path.
 import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, type Path, type Step } from '../core/path.js';
-import { expressionOf } from './expressions.js';
-import { repeat } from './limits.js';
 import { labelOf, signedNumber, valueOfToken } from './literals.js';
-import { currentOutline, firstToken, listedIfAny, spanOf, wordOf } from './outline.js';
+import { expressionOf, subqueryOf } from './nested.js';
+import { currentOutline, firstToken, listedIfAny, repeat, spanOf, wordOf } from './outline.js';
 import { fieldOf } from './paths.js';
-import { subqueryOf } from './queries.js';
 import { excerpt } from './quoting.js';
 import type { Actions, Node } from './shape.js';
 import type { Expression } from './tree.js';

@@ -3,7 +3,7 @@ import { afterAll, it } from 'vitest';
 import { Arena } from '../../src/batch/arena.js';
 import { Stamp, slotList } from '../../src/batch/batch.js';
 import { Context, limitsOf } from '../../src/batch/context.js';
-import { keyEnd } from '../../src/batch/rows.js';
+import { keyEnd } from '../../src/batch/runs.js';
 import { appendSortKey } from '../../src/batch/sort-key.js';
 import { setDefaultZone } from '../../src/core/default-zone.js';
 import { Instant, readStatedTime } from '../../src/core/time.js';

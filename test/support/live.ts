@@ -35,7 +35,7 @@ export function live(query, options = {}) {
   onTestFinished(async () => void (await end()));
 
   async function settle() {
-    await until(() => expect(running.ledger.bytes).toBe(sent));
+    await until(() => expect(running.report.bytes).toBe(sent));
     const before = reports;
     await until(() => expect(reports).toBeGreaterThan(before + 2));
   }

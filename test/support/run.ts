@@ -83,7 +83,7 @@ export async function run(query, input, options = {}) {
     bytes,
     text: bytes.toString(),
     warnings,
-    ledger: running.ledger,
+    ledger: running.report,
     get rows() {
       return parseRows(bytes.toString());
     },

@@ -2,8 +2,8 @@
 
 import { LF } from '../../core/ascii.js';
 import { DOCKER_PIECE_BYTES } from '../../kernel/formats/layout.js';
+import type { Lines } from '../envelope.js';
 import { appendTo, bytesOf } from '../envelope.js';
-import type { Lines } from '../format.js';
 import { afterFiller } from './filler.js';
 
 const TIME = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)`;

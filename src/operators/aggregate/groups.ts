@@ -1,8 +1,8 @@
 import { Arena } from '../../batch/arena.js';
 import type { Context } from '../../batch/context.js';
 import { RowTable } from '../../batch/row-table.js';
-import { keyEnd } from '../../batch/rows.js';
 import type { Page } from '../../batch/runs.js';
+import { keyEnd } from '../../batch/runs.js';
 import { type HashRange, readHashes } from '../../batch/slices.js';
 import { type StateName, signatureOf } from '../../functions/aggregates/signatures.js';
 import * as layout from '../../kernel/row-layout.js';

@@ -1,6 +1,5 @@
 import type { Context } from '../../batch/context.js';
-import { rowEnd } from '../../batch/rows.js';
-import { type Run, readPage } from '../../batch/runs.js';
+import { type Run, readPage, rowEnd } from '../../batch/runs.js';
 import { bytesOf } from '../../batch/slices.js';
 import { parseNumber } from '../../core/number.js';
 import type { Value } from '../../core/value.js';

@@ -1,8 +1,7 @@
 import { type Emit, slotList, type Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import { Layout } from '../../batch/layout.js';
-import { keyEnd, rowEnd } from '../../batch/rows.js';
-import { type Page, readPage } from '../../batch/runs.js';
+import { keyEnd, type Page, readPage, rowEnd } from '../../batch/runs.js';
 import { ROW_KEY } from '../../kernel/row-layout.js';
 import type { JoinPlan } from '../../plan/physical/pipeline.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';

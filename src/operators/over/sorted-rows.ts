@@ -1,7 +1,6 @@
 // A slice's rows in order of partition and then of the window's order: in memory or, if they do not fit, in chunks.
 import type { Context } from '../../batch/context.js';
-import { rowEnd } from '../../batch/rows.js';
-import { type Page, type Run, readPage } from '../../batch/runs.js';
+import { type Page, type Run, readPage, rowEnd } from '../../batch/runs.js';
 import { bytesOf, keySlices, readKeys } from '../../batch/slices.js';
 import { ROW_HASH } from '../../kernel/row-layout.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';

@@ -3,7 +3,7 @@
 import type { Emit, Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import type { Layout } from '../../batch/layout.js';
-import { keyEnd, rowEnd } from '../../batch/rows.js';
+import { keyEnd, rowEnd } from '../../batch/runs.js';
 import type { KeySlice } from '../../batch/slices.js';
 import { PICK_NUMBER, REPLACED, ROW_KEY, ROW_NOTE, ROW_POSITION } from '../../kernel/row-layout.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';

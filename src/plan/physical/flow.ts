@@ -1,8 +1,9 @@
 // A pipeline that has no sink yet, and the ways to end one and start the next.
+import type { Catalog } from '../catalog.js';
 import type { Expectation } from '../expectations.js';
-import type { Expr } from '../expression.js';
-import type { OrderKey } from '../tree.js';
-import { reading } from './needs.js';
+import type { ColumnId, Expr } from '../expression.js';
+import type { Node, OrderKey } from '../tree.js';
+import { type Needs, reading } from './needs.js';
 import type { Pipeline, RowShape, Sink, Source, Step } from './pipeline.js';
 
 export interface Flow {
@@ -11,6 +12,24 @@ export interface Flow {
   readonly isSerial: boolean;
   /** If its rows come in no order: the values that, with each row's position, give their order. */
   readonly orderedBy?: readonly Expr[];
+}
+
+/** The size of a join's right side. */
+export interface Built {
+  readonly bytes: number;
+  readonly rows: number;
+}
+
+/** Yields each pipeline that must run before planning can go on, and is then told what that left. */
+export type Planning<Result> = Generator<Pipeline, Result, Built>;
+
+/** What the planning of one operator needs of the whole. */
+export interface FlowPlanner {
+  readonly catalog: Catalog | undefined;
+  readonly exchanges: Exchanges;
+  newColumn(name: string): ColumnId;
+  isLive(node: Node): boolean;
+  flowOf(node: Node, needs: Needs): Planning<Flow>;
 }
 
 export function flowFrom(source: Source, rest: Partial<Flow> = {}): Flow {

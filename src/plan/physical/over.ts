@@ -6,11 +6,10 @@ import { call, type Expr, identityOf } from '../expression.js';
 import { looksOnlyBack } from '../streaming.js';
 import type { Over, OverCall } from '../tree.js';
 import { columnsMade } from '../walk.js';
-import type { Exchanges, Flow } from './flow.js';
+import type { Exchanges, Flow, FlowPlanner, Planning } from './flow.js';
 import { flowFrom, withStep } from './flow.js';
 import { type Needs, readsAny, without } from './needs.js';
 import type { Own, RowShape, WindowCall } from './pipeline.js';
-import type { Planner, Planning } from './planner.js';
 
 /** The values of a row, each once. */
 export class CarriedValues {
@@ -52,7 +51,7 @@ function partitionedOver(over: Own<Over>, given: Flow, carried: readonly Expr[],
   return flowFrom({ kind: 'over', input, values, calls, top, isPerWindow: per !== undefined }, { orderedBy: [] });
 }
 
-export function* planOver(planner: Planner, node: Over, above: Needs, needs: Needs): Planning<Flow> {
+export function* planOver(planner: FlowPlanner, node: Over, above: Needs, needs: Needs): Planning<Flow> {
   const { input, ...over } = node;
   const { exchanges } = planner;
   const own = new Set(columnsMade(node));

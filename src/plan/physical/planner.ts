@@ -9,7 +9,16 @@ import { type ColumnId, type Expr, isEventField } from '../expression.js';
 import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
 import { chosen } from './choice.js';
-import { ascending, Exchanges, type Flow, flowFrom, watching, withStep } from './flow.js';
+import {
+  ascending,
+  Exchanges,
+  type Flow,
+  type FlowPlanner,
+  flowFrom,
+  type Planning,
+  watching,
+  withStep,
+} from './flow.js';
 import { belowProject, expectationsFor, type Needs, reading, readsAny, readsOnly, usesOf, without } from './needs.js';
 import { planOver } from './over.js';
 import type { AggregatePlan, Format, JoinPlan, Pipeline, RowShape } from './pipeline.js';
@@ -23,15 +32,6 @@ export interface Circumstances {
   /** For a query of a set: its own prefix for pipelines' ids, and whether the shared scan runs on one thread. */
   readonly member?: { readonly name: string; readonly isSerial: boolean };
 }
-
-/** The size of a join's right side. */
-export interface Built {
-  readonly bytes: number;
-  readonly rows: number;
-}
-
-/** Yields each pipeline that must run before planning can go on, and is then told what that left. */
-export type Planning<Result> = Generator<Pipeline, Result, Built>;
 
 /** Copying a larger right side to every thread takes longer than partitioning the left one. */
 const LARGEST_QUICK_BROADCAST = 48 * 2 ** 20;
@@ -65,7 +65,7 @@ function indexOf(per: ColumnId | undefined): Expr[] {
   return per === undefined ? [] : [columnField(per)];
 }
 
-export class Planner {
+class Planner implements FlowPlanner {
   readonly exchanges: Exchanges;
   /** Without a catalog, new columns count down from zero. */
   private lastSpareColumn = 0;

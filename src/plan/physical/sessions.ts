@@ -5,11 +5,11 @@ import { columnField } from '../catalog.js';
 import { type ColumnId, call, constant, type Expr } from '../expression.js';
 import type { Aggregate, Definition, Gathering, Windowing } from '../tree.js';
 import { exprsOf } from '../walk.js';
+import type { FlowPlanner, Planning } from './flow.js';
 import { ascending, type Exchanges, type Flow, flowFrom, watching, withStep } from './flow.js';
 import { belowProject, expectationsFor, type Needs, reading, usesOf } from './needs.js';
 import { CarriedValues } from './over.js';
 import type { RowShape, SessionPlan } from './pipeline.js';
-import type { Planner, Planning } from './planner.js';
 
 type Sessions = Windowing & { readonly kind: 'session' };
 
@@ -66,7 +66,7 @@ export function withEventTimes(gatherings: readonly Gathering[], { on }: Session
   ];
 }
 
-export function* planSessions(planner: Planner, node: Aggregate, window: Sessions, above: Needs): Planning<Flow> {
+export function* planSessions(planner: FlowPlanner, node: Aggregate, window: Sessions, above: Needs): Planning<Flow> {
   const { exchanges, catalog } = planner;
   const bounds = [planner.newColumn('start'), planner.newColumn('end')] as const;
   const values = reading([], exprsOf(node));

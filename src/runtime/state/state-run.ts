@@ -71,7 +71,7 @@ export function startStateRun(request: StateRequest, input: readonly InputSpec[]
 
   async function* rows(): AsyncGenerator<Uint8Array> {
     await reader?.read(input);
-    if (reader && !emits) checkWhole(reader, run);
+    if (reader && !emits) checkWhole(reader, options);
     yield* run.output();
     spool?.close();
   }
@@ -82,19 +82,19 @@ export function startStateRun(request: StateRequest, input: readonly InputSpec[]
     yield writer.header({ ...identity, query });
     for await (const chunk of rows()) yield writer.entries(linesOf(chunk, 'latin1').map(entryOf));
     // A state without its end is refused by every merge.
-    if (run.ledger.failures.length > 0 || run.isInterrupted) return;
-    const { events, badLines } = reader ?? run.ledger;
+    if (run.report.failures.length > 0 || run.isInterrupted) return;
+    const { events, badLines } = reader ?? run.report;
     yield writer.end({ events, bad_lines: badLines, shards: reader?.coverage.all ?? ownShards });
   }
   return { run, output: emits ? state : rows };
 }
 
-function checkWhole(reader: StateReader, { ledger }: Run): void {
+function checkWhole(reader: StateReader, { observer }: RunOptions): void {
   reader.coverage.checkComplete();
   if (reader.badLines === 0) return;
   const badLines = `${reader.badLines} bad ${reader.badLines === 1 ? 'line' : 'lines'}`;
   if (reader.events === 0) throw new RunError(`the states were made from ${badLines} and no event`);
-  ledger.warn(`the states were made with at least ${badLines} skipped`);
+  observer?.warn?.(`the states were made with at least ${badLines} skipped`);
 }
 
 /** The file is filled after the run is made, and before the run opens it. */
