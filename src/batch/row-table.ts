@@ -61,8 +61,6 @@ export class RowTable extends ByteBuffer {
     if (this.isOnTrial && count >= TRIAL_ROWS) {
       if (this.lookups - count < FEWEST_REPEATS) return true;
       this.isOnTrial = false;
-      // Untouched pages cost nothing, and each doubling would touch as many again.
-      this.reserve(Math.min(Math.ceil((this.length * MOST_ROWS) / count), mostBytes));
     }
     return count >= MOST_ROWS || this.bytes > mostBytes;
   }

@@ -98,25 +98,17 @@ function copyToScratch(text: string): boolean {
   return bits <= LAST_ASCII;
 }
 
-// A log's times mostly share their day.
-let lastDate = -1;
-let lastDay = 0;
-
 export function readIsoBytes(bytes: Uint8Array, start: number, end: number, into: Instant): boolean {
   if (end - start < ISO_DATE_LENGTH || !isDateSeparator(bytes[start + 4], bytes[start + 7])) return false;
   const year = twoDigits(bytes, start) * 100 + twoDigits(bytes, start + 2);
   const month = twoDigits(bytes, start + 5);
   const dayOfMonth = twoDigits(bytes, start + 8);
   if ((year | month | dayOfMonth) < 0) return false;
-  const date = (year * 100 + month) * 100 + dayOfMonth;
-  if (date !== lastDate) {
-    lastDay = epochDay(year, month, dayOfMonth);
-    lastDate = date;
-  }
-  if (end - start === ISO_DATE_LENGTH) return setWall(into, lastDay * DAY_MS, 0);
+  const day = epochDay(year, month, dayOfMonth);
+  if (end - start === ISO_DATE_LENGTH) return setWall(into, day * DAY_MS, 0);
   const separator = bytes[start + ISO_DATE_LENGTH];
   if (separator !== SPACE && (separator | LOWER_CASE_BIT) !== LOWER_T) return false;
-  return readClock(bytes, start + ISO_DATE_LENGTH + 1, end, lastDay, into);
+  return readClock(bytes, start + ISO_DATE_LENGTH + 1, end, day, into);
 }
 
 /** `20/Apr/2027:02:44:47 +0000` */

@@ -11,7 +11,7 @@ import type { ScanInputs } from './readings.js';
 import type { Reading, Scheduler } from './scheduler.js';
 import type { Stop } from './signals.js';
 
-/** How many times the usual size a task may be. */
+/** How many times the usual size a stream's task may be. */
 const LARGE_TASK = 4;
 
 /** What the scans of a run share. */
@@ -32,7 +32,6 @@ export class ScanDriver implements Reading {
   ticksDue = 0;
   private isLive = false;
   private position = 0;
-  private givesFewRows = false;
   private readonly handovers = new Handovers();
 
   constructor(
@@ -67,14 +66,13 @@ export class ScanDriver implements Reading {
     this.own.inputs.close();
   }
 
-  /** Tasks that give few rows can be larger, which saves messages, until threads must finish together. */
+  /** Tasks shrink toward the end, so that the threads finish together. */
   private rangeBytes(): number {
     const { tuning, pool } = this.shared;
     const share = Math.floor(
       ((this.own.inputs.totalBytes ?? 0) - this.position) / (2 * TASKS_A_WORKER * (pool.size + 1)),
     );
-    const most = (this.givesFewRows ? LARGE_TASK : 1) * tuning.rangeBytes;
-    return Math.min(most, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
+    return Math.min(tuning.rangeBytes, Math.max(share, Math.ceil(tuning.rangeBytes / 2)));
   }
 
   /** While the threads keep up with a long stream, reading it is what takes the time, and messages slow that. */
@@ -139,9 +137,8 @@ export class ScanDriver implements Reading {
       work,
       isLocal: isLast,
       handover: this.pipeline.steps[0]?.kind === 'times' ? this.handovers.next(piece.input) : undefined,
-      finished: ({ output, tally, matches, times }) => {
+      finished: ({ tally, matches, times }) => {
         if (piece.kind === 'lines') pool.envelopes.giveBack(piece.envelope);
-        this.givesFewRows = 16 * output.length < bytes;
         this.isLive = piece.input.isLive;
         if (tally) ledger.addResult(piece.input, bytes, tally, matches, stop.isSet);
         if (times) ledger.addTimes(piece.input, times);

@@ -48,10 +48,10 @@ export function containsAny(texts: readonly string[]): TextTest {
 }
 
 export function pieces(prefix: string, middle: readonly string[], suffix: string): TextTest {
-  if (middle.length === 0 && suffix === '') return (text) => hasAt(text, prefix, 0);
+  if (middle.length === 0 && suffix === '') return (text) => text.startsWith(prefix);
   return (text) => {
     const suffixStart = text.length - suffix.length;
-    if (suffixStart < prefix.length || !hasAt(text, suffix, suffixStart) || !hasAt(text, prefix, 0)) return false;
+    if (suffixStart < prefix.length || !text.endsWith(suffix) || !text.startsWith(prefix)) return false;
     // The earliest place for each piece leaves the most room for the rest.
     let at = prefix.length;
     for (let i = 0; i < middle.length; i++) {
@@ -61,11 +61,4 @@ export function pieces(prefix: string, middle: readonly string[], suffix: string
     }
     return at <= suffixStart;
   };
-}
-
-/** V8 inlines this loop, but calls out for `startsWith` and `endsWith` when their argument is not a constant. */
-function hasAt(text: string, piece: string, start: number): boolean {
-  if (start + piece.length > text.length) return false;
-  for (let i = piece.length - 1; i >= 0; i--) if (text.charCodeAt(start + i) !== piece.charCodeAt(i)) return false;
-  return true;
 }

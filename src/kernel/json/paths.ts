@@ -13,19 +13,12 @@ export class PathNode {
   nextSibling: usize;
   /** A row for each child's key, whose note is the child. */
   children: usize;
-  /** One bit for each child's key, to turn most other keys away without hashing them. */
-  childBits: u64;
   /** The last line whose shape was learnt with this key in it. */
   lastLearnt: i32;
 }
 
 export function newRoot(): usize {
   return allocateZeroed(offsetof<PathNode>());
-}
-
-// @inline
-function keyBit(key: usize, length: usize): u64 {
-  return u64(1) << u64(length ? length * 7 + load<u8>(key) + load<u8>(key + length - 1) * 3 : 0);
 }
 
 /** Wants a key under a node. `key` points at the key's opening quote. */
@@ -41,7 +34,6 @@ export function addChild(parent: usize, key: usize, length: usize, slotOffset: u
   child.slotOffset = slotOffset;
   child.nextSibling = parentNode.firstChild;
   parentNode.firstChild = changetype<usize>(child);
-  parentNode.childBits |= keyBit(text, textLength);
   store<u32>(row, changetype<usize>(child), ROW_NOTE);
   release(text);
   return changetype<usize>(child);
@@ -49,7 +41,7 @@ export function addChild(parent: usize, key: usize, length: usize, slotOffset: u
 
 /** The child under a key written without escapes, or 0. */
 export function childOf(parent: usize, text: usize, length: usize): usize {
-  if (!(changetype<PathNode>(parent).childBits & keyBit(text, length))) return 0;
+  if (!changetype<PathNode>(parent).children) return 0;
   const children = changetype<RowTable>(changetype<PathNode>(parent).children);
   const row = rowIn(children, bucketOf(children, hashBytes(text, length), text, length));
   return row ? load<u32>(row, ROW_NOTE) : 0;

@@ -30,20 +30,10 @@ export function sortRows(start: usize, count: usize, keyBytes: usize): usize {
     loadWord(item, 0);
     row = rowEnd(row);
   }
-  if (!areInOrder(items, items + count * ITEM_BYTES)) sortItems(items, count, 0, spare, counters);
+  sortItems(items, count, 0, spare, counters);
   for (let i: usize = 0; i < count; i++) store<u32>(items + (i << 2), load<u32>(items + i * ITEM_BYTES, ITEM_ROW));
   release(spare);
   return items;
-}
-
-/** As a log's events are by time. Other rows show that they are not at once. */
-function areInOrder(item: usize, end: usize): bool {
-  for (let next = item + ITEM_BYTES; next < end; item = next, next += ITEM_BYTES) {
-    if (load<u64>(item) < load<u64>(next)) continue;
-    if (load<u64>(item) > load<u64>(next)) return false;
-    if (comesAfter(item, load<u32>(next, ITEM_ROW), load<u32>(next, ITEM_KEY_LENGTH), 0)) return false;
-  }
-  return true;
 }
 
 export function countRows(row: usize, end: usize): usize {
