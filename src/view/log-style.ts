@@ -14,6 +14,8 @@ export function sourceLabel(name: string, base: string): string {
 export function sourcesOf(names: readonly string[]): LogStyle['sources'] {
   let base = names[0].slice(0, names[0].lastIndexOf('/') + 1);
   for (const name of names) while (!name.startsWith(base)) base = base.replace(/[^/]*\/$/, '');
+  // Without its root, an absolute path would read as a relative one.
+  if (base === '/') base = '';
   const width = names.reduce((most, name) => Math.max(most, sourceLabel(name, base).length), 0);
   return { base, width: Math.min(width, MOST_PADDED) };
 }

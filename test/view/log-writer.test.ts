@@ -87,6 +87,11 @@ describe('a log line', () => {
     ]);
   });
 
+  it('keeps an absolute path whole if the sources share only the root', () => {
+    const named = viewer({ sources: sourcesOf(['/var/a.log', '/srv/b.log']) });
+    expect(named('{"msg":"m"}', '/var/a.log')).toBe('/var/a.log | m\n');
+  });
+
   it('highlights searched text in any case, and never a part of a colour code', () => {
     const marked = viewer({ hasColour: true, searched: ['ÉCHEC', '2m', 'key'] })('{"msg":"Échec","a":"KEY 2M"}');
     expect(Array.from(marked.matchAll(/\x1b\[7m(.*?)\x1b\[27m/g), ([, text]) => text)).toEqual(['Échec', 'KEY', '2M']);
