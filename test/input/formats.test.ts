@@ -222,6 +222,13 @@ describe('a table', () => {
     expect(await csv(text)).toMatchObject({ rows: ROWS, messages: [] });
   });
 
+  it('may have dates for names', async () => {
+    expect(await csv('app,2027-01-03\napi,1.5\n')).toMatchObject({
+      rows: [{ app: 'api', '2027-01-03': 1.5 }],
+      messages: [],
+    });
+  });
+
   it('is known by its name, also once rotated', async () => {
     for (const name of ['a.CSV', 'a.csv.1', 'a.tsv'])
       expect((await run('select *', { kind: 'file', path: scratchFile('a\tb\n1\tx, y\n', name) })).rows).toEqual([
@@ -273,6 +280,13 @@ describe('a table', () => {
       'repeats the header',
     ],
     ['x,1\ny,2\n', [{ x: 'y', 1: 2 }], 'looks like data'],
+    [
+      '2027-01-03T10:00Z,up\n2027-01-03T10:01Z,down\n',
+      [{ '2027-01-03T10:00Z': '2027-01-03T10:01Z', up: 'down' }],
+      'looks like data',
+    ],
+    ['Jan 3 10:00:00,-\nJan 3 10:00:01,12\n', [{ 'Jan 3 10:00:00': 'Jan 3 10:00:01', '-': 12 }], 'looks like data'],
+    ['10.0.0.1,web\n10.0.0.2,api\n', [{ '10.0.0.1': '10.0.0.2', web: 'api' }], 'looks like data'],
     [
       'a,b\nx,2\nTotal,2\n',
       [

@@ -5,6 +5,8 @@ import { type Dialect, firstRow, isBlank, spellsNumber } from './parser.js';
 
 /** The header, and the rows that are compared with it. */
 const ROWS_SEEN = 6;
+/** As in a date, a time of day or an IPv4 address. */
+const DIGIT_GROUPS = /\d[-/.:]\d+[-/.:]\d/;
 const DELIMITER_NAMES: Readonly<Record<string, string>> = {
   ',': 'commas',
   ';': 'semicolons',
@@ -53,9 +55,18 @@ export function readHeader(
   refuseTitle(sample);
   const [cells, next] = sample.rows;
   const { names, notes } = namesOf(cells);
-  if (cells.some(spellsNumber) && cells.every((cell, i) => spellsNumber(cell) === spellsNumber(next?.[i] ?? '')))
-    notes.push('the first row is taken as the header, though it looks like data');
+  if (looksLikeData(cells, next))
+    notes.push('the first row is taken as the header, though it looks like data; if it is, put column names above it');
   return { dialect: sample.dialect, cells, names, end: sample.headerEnd, notes };
+}
+
+/** Names may be years or dates too, so the first row counts as data only where the next has the same kind of value. */
+function looksLikeData(cells: readonly string[], next: readonly string[] = []): boolean {
+  const below = (i: number) => next[i] ?? '';
+  return (
+    cells.some((cell, i) => DIGIT_GROUPS.test(cell) && DIGIT_GROUPS.test(below(i))) ||
+    (cells.some(spellsNumber) && cells.every((cell, i) => spellsNumber(cell) === spellsNumber(below(i))))
+  );
 }
 
 function sampleOf(bytes: Buffer, start: number, dialect: Dialect, mayGoOn: boolean): Sample {
