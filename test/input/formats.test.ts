@@ -217,6 +217,8 @@ describe('a table', () => {
     ['quotes around all', '\n"app","n"\n"api","1"\n"é","007"\n'],
     ['spaces after commas', 'app, n\napi, 1\né, "007"\n'],
     ['empty columns', 'app,n,,\napi,1,,\né,007,,,\n'],
+    ['a delimiter after the header alone', 'app,n,\napi,1\né,007\n'],
+    ['semicolons after the header alone', 'app;n;;\napi;1\né;007;\n'],
     ['UTF-16', Buffer.from('\ufeffapp\tn\r\napi\t1\r\né\t007\r\n', 'utf16le')],
   ])('is read with %s', async (_, text) => {
     expect(await csv(text)).toMatchObject({ rows: ROWS, messages: [] });

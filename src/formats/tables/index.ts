@@ -146,13 +146,15 @@ class TableSplitter extends Rewriter {
     const width = this.labels.length;
     if (!cells) return this.leaveOut(bytes, end, 'a quote is not closed');
     if (isBlank(cells)) return this.moveTo(end);
-    if (cells.length < width || cells.slice(width).some((cell) => cell !== ''))
+    const isFilled = (cell: string) => cell !== '';
+    // Delimiters that trail the header ask for no cells, and those that trail a row give none.
+    if (header.cells.slice(cells.length).some(isFilled) || cells.slice(width).some(isFilled))
       return this.leaveOut(
         bytes,
         end,
         `a ragged row: it has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, and the header ${width}`,
       );
-    if (width > 1 && header.cells.every((cell, i) => cell === cells[i].replace(/^\ufeff"?|"$/g, ''))) {
+    if (width > 1 && header.cells.every((cell, i) => cell === (cells[i] ?? '').replace(/^\ufeff"?|"$/g, ''))) {
       if (!this.hasRepeatedHeader)
         this.give({ kind: 'note', message: `line ${this.line} repeats the header; such lines are skipped` });
       this.hasRepeatedHeader = true;
