@@ -266,6 +266,8 @@ describe('a table', () => {
     ['Report;;\n;;\na;b;c\n1;2;3\n', 'title'],
     ['Report, 2027\na;b;c\n1;2;3\n4;5;6\n', 'title'],
     ['a,b;c\n1,2;3\n', 'commas or by semicolons'],
+    ['{"a":1,"b":2}\n{"a":3,"b":4}\n', 'holds JSON'],
+    ['[\n  {\n    "a": 1\n  }\n]\n', 'holds JSON'],
     [Buffer.from('a,b\n\xe9,1\n', 'latin1'), 'line 2 is not UTF-8'],
   ])('%j is refused', async (text, cause) => {
     expect(await csv(text)).toMatchObject({ rows: [], hasFailed: true, messages: [expect.stringContaining(cause)] });

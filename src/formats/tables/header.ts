@@ -7,6 +7,7 @@ import { type Dialect, firstRow, isBlank, spellsNumber } from './parser.js';
 const ROWS_SEEN = 6;
 /** As in a date, a time of day or an IPv4 address. */
 const DIGIT_GROUPS = /\d[-/.:]\d+[-/.:]\d/;
+const JSON_START = /^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:/;
 const DELIMITER_NAMES: Readonly<Record<string, string>> = {
   ',': 'commas',
   ';': 'semicolons',
@@ -39,6 +40,8 @@ export function readHeader(
   // Excel reads and writes `sep=;` as a first line.
   const [lead = '', stated] =
     /^(?:\xef\xbb\xbf)*(?:"?sep=([\t -~])"?(?:\r\n?|\n))?/.exec(bytes.toString('latin1', 0, 32)) ?? [];
+  if (JSON_START.test(bytes.toString('latin1', lead.length, lead.length + 256)))
+    throw new RunError('holds JSON, not a table; give --input json, or a name that does not end in .csv or .tsv');
   const samples = (stated ? [stated] : delimiters).map((delimiter) =>
     sampleOf(bytes, lead.length, { delimiter, isSpaced: false }, mayGoOn),
   );
