@@ -292,7 +292,9 @@ export class Generator<Event> {
   }
 }
 
+/** Whether its code may read a time into an instant that others share, as `timeDifference` does. */
 function readsInstant(expr: Expr): boolean {
+  if (expr.kind === 'arithmetic') return expr.operators.includes('-');
   return expr.kind === 'call' && (entryOf(expr.name).readsTime === true || entryOf(expr.name).sources !== undefined);
 }
 

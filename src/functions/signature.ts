@@ -61,7 +61,7 @@ export interface FunctionEntry {
   readonly readsTime?: boolean;
   /** The argument that `readsTime` speaks of, if not the first. */
   readonly timeAt?: number;
-  /** As `bind`, but its function gives an instant, which lasts until the next call, and not that time's text. */
+  /** As `bind`, but its function gives an instant of its own, which lasts until its next call, in place of text. */
   bindInstant?(constants: Constants): (...args: Value[]) => Instant | null;
   /** It reads the clock, so it is never folded into a constant. */
   readonly volatile?: boolean;

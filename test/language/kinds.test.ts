@@ -153,6 +153,17 @@ describe('arithmetic on times', () => {
     expect(await resultOf(expression, event)).toEqual(expected);
   });
 
+  it.each([
+    ["a + interval '1h' < b + duration(d)", true],
+    ["a + interval '1h' == b + duration(d)", false],
+    ["a + interval '1h' + interval(concat(length(b + duration(d)), 's'))", '2027-01-01T01:00:24.000Z'],
+    ["a + interval(concat(b - c, 'ms'))", '2027-01-02T00:00:00.000Z'],
+    ["format_time(a, if(b - c > 0, 'MM-dd', 'yyyy'))", '01-01'],
+  ])('keeps its time while a later argument reads another: %s', async (expression, expected) => {
+    const times = { a: '2027-01-01T00:00:00Z', b: '2027-01-05T00:00:00Z', c: '2027-01-04T00:00:00Z', d: '5m' };
+    expect(await resultOf(expression, times)).toEqual(expected);
+  });
+
   it('compares an aggregate of durations with a duration', async () => {
     const input = ndjson([
       { g: 1, took: '1s' },

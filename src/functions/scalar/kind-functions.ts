@@ -60,14 +60,15 @@ export const KIND_FUNCTIONS = {
 function moveTime(direction: number): FunctionEntry {
   const bindInstant = (constants: Constants) => {
     const intervalOf = intervalSetting(constants, 1);
+    const moved = new Instant();
     return (time: Value, value: Value) => {
       const interval = intervalOf(value);
-      return interval && readTime(time, instant) && move(instant, interval, direction) ? instant : null;
+      return interval && readTime(time, moved) && move(moved, interval, direction) ? moved : null;
     };
   };
   const bind = (constants: Constants): Implementation => {
-    const moved = bindInstant(constants);
-    return (time, value) => sourceValue(moved(time, value));
+    const instantOf = bindInstant(constants);
+    return (time, value) => sourceValue(instantOf(time, value));
   };
   return { parameters: ['any', 'any'], returns: 'time', readsTime: true, bindInstant, bind };
 }
