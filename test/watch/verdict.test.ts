@@ -79,6 +79,15 @@ describe('a value that cannot be read', () => {
     expect(warning).toContain('"502, 504"');
     expect(warning).toContain('"never"');
   });
+
+  it.each([
+    ['12', 'NA'],
+    ['123', 'N/A'],
+    ['123456', 'absent'],
+  ])('is told from %j, which is as long, when it is %j', async (good, bad) => {
+    const events = Array.from({ length: 5000 }, (_, i) => ({ x: i === 4000 ? bad : good }));
+    expect((await told('select avg(x)', events)).warning).toContain(JSON.stringify(bad));
+  });
 });
 
 describe('the verdict', () => {

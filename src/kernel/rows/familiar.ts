@@ -19,7 +19,9 @@ function shapeOf(slot: usize): u32 {
   const bits = i8x16.splat(length < 4 ? -1 : -16);
   const opening = v128.and(leadingLanes(start, min(length, OPENING_BYTES)), bits);
   const last = length < 4 ? 0 : load<u32>(start + length - 4) & 0xf0f0f0f0;
-  const shape = mixed((u64(load<u32>(slot)) << 32) | last, i64x2.extract_lane(opening, 0));
+  // Mixed apart from the opening, which in a short value has the same bytes and would cancel them.
+  const ending = mixed(0, (u64(load<u32>(slot)) << 32) | last);
+  const shape = mixed(ending, i64x2.extract_lane(opening, 0));
   return u32(mixed(shape, i64x2.extract_lane(opening, 1))) | 1;
 }
 
