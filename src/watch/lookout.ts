@@ -4,7 +4,7 @@
 // is shaped like one that passed is taken to pass too, and is never decoded.
 
 import type { FieldAccess, Scope } from '../compile/scope.js';
-import { MISSING, NULL, NUMBER, SHAPE_TABLE_BITS } from '../kernel/layout.js';
+import { FAMILIAR_TABLE_BITS, MISSING, NULL, NUMBER } from '../kernel/layout.js';
 import type { Expectation } from '../plan/expectations.js';
 import type { Field } from '../plan/expression.js';
 import type { Heap } from '../scan/heap.js';
@@ -93,7 +93,7 @@ export class Lookout {
     const { heap, reader } = this.access.layout;
     const { examiner } = this;
     const { kind } = this.expectation.check;
-    this.familiar ||= heap.kernel.allocateZeroed(4 << SHAPE_TABLE_BITS);
+    this.familiar ||= heap.kernel.allocateZeroed(4 << FAMILIAR_TABLE_BITS);
     for (let slot = first; slot < end; slot += step) {
       const lastSkipped = this.passesNumbers && examiner.isMet ? NUMBER : NULL;
       slot = heap.kernel.nextUnfamiliar(this.familiar, slot, end, step, lastSkipped, Number(kind === 'one order'));

@@ -14,8 +14,8 @@ const MOST_GROWTH: usize = 8;
 
 /**
  * Copies rows from the cursor, up to its capacity, and gives their number. Its text must end with a line end.
- * `columns` holds the address and the length of each column's `,"name":`, which is empty for one to leave out. A row that starts with the cell of its
- * column's name may be the header again.
+ * `columns` holds the address and the length of each column's `,"name":`, which is empty for one to leave out.
+ * A row that starts with the cell of its column's name may be the header again.
  */
 export function copyRows(address: usize, buffer: usize, columns: usize, count: usize, delimiter: i32): i32 {
   const cursor = changetype<Cursor>(address);

@@ -27,7 +27,7 @@ export class Step {
   depth: i32;
   /** Never the same for two steps. */
   serial: i32;
-  /** What the lines that were learnt had here. The lengths are of a string's inside, or of a number's whole part. */
+  /** What the lines that were learnt or surveyed had here. The lengths are of a string's inside, or of a number's whole part. */
   uses: i32;
   forms: i32;
   shortest: usize;

@@ -3,7 +3,7 @@
 
 import { leadingLanes } from '../bytes';
 import { mixed } from '../hash/row-table';
-import { ASCII_STRING, NUMBER, SHAPE_TABLE_BITS } from '../layout';
+import { ASCII_STRING, FAMILIAR_TABLE_BITS, NUMBER } from '../layout';
 import { slotKind, slotLength, slotStart } from '../slots';
 import { slotCount, slotOffset } from './row';
 import { sortsAsText } from './sort-key';
@@ -27,7 +27,7 @@ function shapeOf(slot: usize): u32 {
 
 // @inline
 function cellOf(table: usize, shape: u32): usize {
-  return table + ((shape >>> (32 - SHAPE_TABLE_BITS)) << 2);
+  return table + ((shape >>> (32 - FAMILIAR_TABLE_BITS)) << 2);
 }
 
 export function makeFamiliar(table: usize, slot: usize): void {

@@ -8,7 +8,7 @@ import { formatInstant } from '../../core/time.js';
 import { IS_PANE, RECORD_ROW } from '../../kernel/row-layout.js';
 import { columnField } from '../../plan/catalog.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
-import type { Windowing } from '../../plan/tree.js';
+import type { AggregateResult, Windowing } from '../../plan/tree.js';
 import type { Paced } from '../operator.js';
 import { NO_TIME } from '../windows/geometry.js';
 import { hasPaneKey } from '../windows/pane-finder.js';
@@ -68,12 +68,7 @@ export class GroupReader {
   }
 
   /** The kernel fills the column up to a result that it cannot work out. */
-  private columnFiller({
-    id,
-    aggregate,
-    setting,
-    gathering,
-  }: AggregatePlan['aggregate']['results'][number]): FillColumn {
+  private columnFiller({ id, aggregate, setting, gathering }: AggregateResult): FillColumn {
     const { layout, arena } = this;
     const { kind, offset } = this.groups.accumulators[gathering];
     const fill = resultFiller(aggregate, setting, arena, this.numbers);

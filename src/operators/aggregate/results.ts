@@ -21,6 +21,7 @@ export function listAt(arena: Arena, state: number): readonly Value[] {
   return elementsOf(values);
 }
 
+/** Of an aggregate whose state is a sum, as the kernel's flag. */
 export function isMean(aggregate: string): number {
   return Number(aggregate !== 'sum');
 }

@@ -44,7 +44,7 @@ function isSame(a: unknown, b: unknown): boolean {
   );
 }
 
-/** Notes in `fired` the rules that changed the tree. Without it, none is applied. */
+/** Notes in `fired` the rules that changed the tree. Without it, none is applied. A shared scan gets no needles. */
 export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined, hasOwnScan = true): Tree {
   let tree: Tree = { root: withoutIdleNodes(bound.root), columns: bound.columns };
   for (const { name, needs, apply } of fired ? RULES : []) {

@@ -5,7 +5,7 @@ import { type ColumnId, constant, type Expr, identityOf } from '../expression.js
 import type { Aggregate, AggregateResult, Definition, Node, Tree } from '../tree.js';
 import { mapNodes } from '../walk.js';
 
-/** The rule trades them for a sum, a count and a projection. */
+/** Fewer would not repay the count and the projection that the rule adds. */
 const FEWEST_SUMS = 4;
 
 /** `sum(value + shift)` */
@@ -30,7 +30,7 @@ function shiftedSums({ results, gatherings }: Aggregate): ShiftedSum[][] {
   return [...byValue.values()].filter((sums) => sums.length >= FEWEST_SUMS);
 }
 
-function withTimes(sum: ColumnId, count: ColumnId, factor: number): Expr {
+function plusMultiple(sum: ColumnId, count: ColumnId, factor: number): Expr {
   const product: Expr = { kind: 'arithmetic', operands: [columnField(count), constant(factor)], operators: ['*'] };
   return { kind: 'arithmetic', operands: [columnField(sum), product], operators: ['+'] };
 }
@@ -47,7 +47,7 @@ function derived(node: Aggregate, catalog: Catalog): Node {
     results.add({ id: count, aggregate: 'count', gathering });
     for (const { result, shift } of others) {
       results.delete(result);
-      definitions.push({ id: result.id, value: withTimes(base.result.id, count, shift - base.shift) });
+      definitions.push({ id: result.id, value: plusMultiple(base.result.id, count, shift - base.shift) });
     }
   }
   if (definitions.length === 0) return node;

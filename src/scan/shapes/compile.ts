@@ -19,7 +19,7 @@ import type { PathTree } from '../path-tree.js';
 import { assemble, call, get, give, i32, i64, repeatWhile, set, v128, type Wasm, when } from './wasm.js';
 
 /** V8 takes longer over more steps than they save. */
-const MOST_STEPS = 200;
+const MOST_COMPILED_STEPS = 200;
 /** One load gives the stop bits of at least this many bytes. */
 const BITS_A_LOAD = 57;
 const EACH_BYTE = 0x0101010101010101n;
@@ -76,8 +76,9 @@ function stringCode(step: Step, passesUtf8: boolean): Wasm {
   return slot ? [set(MARK, plus(at, -1)), skip, fillSlot(slot, ASCII_STRING, get(MARK), plus(at, 1))] : skip;
 }
 
-/** Gives the word, less '0' in each byte, and then the top bit of each byte that is no digit. */
+/** Loads the word, with each digit as its value. */
 const loadDigits = set(WORD, i64.xor(i64.load(0, at), i64.of(EACH_BYTE * BigInt(ZERO))));
+/** The top bit of each of its bytes that is no digit. */
 const nonDigits = i64.and(i64.or(i64.add(word, i64.of(EACH_BYTE * 0x76n)), word), i64.of(EACH_BYTE * 0x80n));
 
 /** From a loaded word: at least one digit, and all that follow in as many words as `longest` needs. */
@@ -180,7 +181,7 @@ function commonShapes(tree: PathTree): Step[] {
   for (const end of ends.sort((a, b) => usesOf(b) - usesOf(a))) {
     const path: Step[] = [];
     for (let step: Step | undefined = end; step && !chosen.has(step); step = step.parent) path.push(step);
-    if (chosen.size + path.length <= MOST_STEPS) for (const step of path) chosen.add(step);
+    if (chosen.size + path.length <= MOST_COMPILED_STEPS) for (const step of path) chosen.add(step);
   }
   const firsts: Step[] = [];
   for (const step of all) if (chosen.has(step)) (step.parent?.nexts ?? firsts).push(step);
