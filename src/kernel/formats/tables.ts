@@ -2,12 +2,14 @@
 
 import { CLOSE_OBJECT, CR, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
 import { appendByte, reserve, setEnd } from '../buffer';
-import { byteAt, copyBlocks, firstLane, isLineEnd, lanesEqual, sameBytes } from '../bytes';
+import { byteAt, copyBlocks, firstLane, isDigit, isLineEnd, lanesEqual, sameBytes } from '../bytes';
 import { Cursor } from '../json/cursor';
-import { numberEnd } from '../json/numbers';
+import { numberEnd, unsignedNumberEnd } from '../json/numbers';
+import { joinPairs } from '../json/stops';
 import { BUFFER_END, BUFFER_START } from '../layout';
 import { openString, writeEscaped, writeText } from './decoded';
 
+const WINDOW_BYTES: usize = 64;
 const LONGEST_CELL: usize = 1 << 16;
 /** Six bytes for each of a cell's, and its quotes. */
 const MOST_GROWTH: usize = 8;
@@ -48,14 +50,32 @@ function namesItsColumn(row: usize, column: usize): bool {
 /** Gives the row's line end, or 0, as it does for a blank row. */
 function copyRow(p: usize, limit: usize, buffer: usize, column: usize, columnsEnd: usize, delimiter: i32): usize {
   let cellBytes: usize = 0;
+  // The stops that lie ahead in a window of the text. Taking each from these bits waits for no load.
+  let window = p;
+  let stops = stopBits(window, delimiter);
   while (true) {
-    const isQuoted = byteAt(p) === QUOTE;
-    const start = p + usize(isQuoted);
-    const end = isQuoted ? closingQuote(start, limit) : bareEnd(start, delimiter);
-    if (!end || end - start > LONGEST_CELL) return 0;
+    while (stops === 0) {
+      window += WINDOW_BYTES;
+      stops = stopBits(window, delimiter);
+    }
+    let start = p;
+    let end = window + usize(ctz(stops));
+    p = end;
+    const isQuoted = byteAt(start) === QUOTE;
+    if (isQuoted) {
+      end = closingQuote(++start, limit);
+      if (!end) return 0;
+      p = end + 1;
+      if (p - window >= WINDOW_BYTES) {
+        window = p;
+        stops = stopBits(window, delimiter);
+      }
+      stops &= u64.MAX_VALUE << u64(p - window);
+    }
+    stops &= stops - 1;
+    if (end - start > LONGEST_CELL) return 0;
     cellBytes += end - start;
     if (load<u32>(column, 4) && end > start) copyCell(buffer, column, start, end, isQuoted);
-    p = end + usize(isQuoted);
     column += 8;
     // One column of spaces may be a blank row.
     if (column === columnsEnd)
@@ -65,14 +85,18 @@ function copyRow(p: usize, limit: usize, buffer: usize, column: usize, columnsEn
 }
 
 // @inline
-function bareEnd(p: usize, delimiter: i32): usize {
-  while (true) {
-    const block = v128.load(p);
-    const ends = v128.or(lanesEqual(block, LF), lanesEqual(block, CR));
-    const lane = firstLane(v128.or(ends, v128.or(lanesEqual(block, delimiter), lanesEqual(block, QUOTE))));
-    if (lane < 16) return p + lane;
-    p += 16;
-  }
+function stopsAt(p: usize, delimiter: i32): v128 {
+  const block = v128.load(p);
+  const ends = v128.or(lanesEqual(block, LF), lanesEqual(block, CR));
+  return v128.or(ends, v128.or(lanesEqual(block, delimiter), lanesEqual(block, QUOTE)));
+}
+
+/** A bit for each delimiter, quote and line end in the window at `p`. */
+// @inline
+function stopBits(p: usize, delimiter: i32): u64 {
+  const low = joinPairs(stopsAt(p, delimiter), stopsAt(p + 16, delimiter), 0x55);
+  const all = joinPairs(low, joinPairs(stopsAt(p + 32, delimiter), stopsAt(p + 48, delimiter), 0x55), 0x33);
+  return i64x2.extract_lane(joinPairs(all, all, 0x0f), 0);
 }
 
 function closingQuote(p: usize, limit: usize): usize {
@@ -92,7 +116,7 @@ function copyCell(buffer: usize, column: usize, start: usize, end: usize, isQuot
   let to = reserve(buffer, labelLength + MOST_GROWTH * (end - start));
   copyBlocks(to, load<u32>(column), labelLength);
   to += labelLength;
-  if (numberEnd(start, 0) === end) {
+  if ((isDigit(byteAt(start)) ? unsignedNumberEnd(start, 0) : numberEnd(start, 0)) === end) {
     copyBlocks(to, start, end - start);
     setEnd(buffer, to + end - start);
     return;
