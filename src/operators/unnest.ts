@@ -4,7 +4,7 @@ import { Layout } from '../batch/layout.js';
 import { Label } from '../batch/objects/label.js';
 import { SlotWriter } from '../batch/slot-writer.js';
 import { CLOSE_OBJECT, OPEN_LIST, OPEN_OBJECT } from '../core/ascii.js';
-import { CURSOR_CAPACITY, CURSOR_RECORDS, RECORD_KEY } from '../kernel/layout.js';
+import { CURSOR_RECORDS, RECORD_KEY } from '../kernel/layout.js';
 import type { Step } from '../plan/physical/pipeline.js';
 import { MemberScanner } from '../scan/member-scanner.js';
 import { ObjectReader } from '../scan/object-reader.js';
@@ -59,9 +59,7 @@ export class Unnest implements Operator {
     const { capacity, recordBytes } = layout;
     for (elements.open(parent + this.list); ; ) {
       const first = this.free;
-      elements.set(CURSOR_RECORDS, first);
-      elements.set(CURSOR_CAPACITY, capacity - this.filled);
-      const count = elements.nextBatch();
+      const count = elements.nextInto(first, capacity - this.filled);
       if (count === 0) return true;
       for (let record = first; this.wraps && record < first + count * recordBytes; record += recordBytes)
         if (elements.bracketOf(record) !== OPEN_OBJECT) this.wrap(0, record, record);

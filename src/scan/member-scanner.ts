@@ -1,5 +1,5 @@
 import { OPEN_LIST, OPEN_OBJECT } from '../core/ascii.js';
-import { CONTAINER, CURSOR_AT, CURSOR_END } from '../kernel/layout.js';
+import { CONTAINER, CURSOR_AT, CURSOR_CAPACITY, CURSOR_END, CURSOR_RECORDS } from '../kernel/layout.js';
 import { PathTree } from './path-tree.js';
 
 const BATCH = 64;
@@ -22,6 +22,13 @@ export class MemberScanner extends PathTree {
   /** Fills `records` with the next elements or members, and gives their number. */
   nextBatch(): number {
     return this.isExhausted() ? 0 : this.heap.kernel.scanMembers(this.cursor);
+  }
+
+  /** As `nextBatch`, for a caller that always brings the room for the records. */
+  nextInto(records: number, capacity: number): number {
+    this.set(CURSOR_RECORDS, records);
+    this.set(CURSOR_CAPACITY, capacity);
+    return this.nextBatch();
   }
 
   private isExhausted(): boolean {

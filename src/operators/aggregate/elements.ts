@@ -2,12 +2,12 @@ import { Stamp, type Turn } from '../../batch/batch.js';
 import type { SlotWriter } from '../../batch/slot-writer.js';
 import { SLOT_BYTES } from '../../kernel/layout.js';
 import type { Heap } from '../../scan/heap.js';
+import type { MemberScanner } from '../../scan/member-scanner.js';
 import type { Arguments, Groups } from './groups.js';
 
 const CAPACITY = 256;
-const RECORD_BYTES = 2 * SLOT_BYTES;
 
-/** The slots of an element's record. */
+/** The slots of an element's record, which any scanner's record has room for. */
 export const ELEMENT_ARGUMENTS: Arguments = [0, SLOT_BYTES];
 
 /** A batch of the values that one accumulator gets, where a row gives several: the elements of `[*]`, or saved ones. */
@@ -20,21 +20,24 @@ export class Elements {
   private stampAddress = 0;
   private count = 0;
 
-  /** `slots` holds the values' text. */
+  /** `slots` holds the values' text. The scanner's records have the first argument at `offset`. */
   constructor(
     private readonly heap: Heap,
     private readonly accumulator: number,
     readonly slots: SlotWriter,
+    private readonly scanner: MemberScanner,
+    private readonly offset = 0,
   ) {
-    this.first = heap.kernel.allocateZeroed(CAPACITY * RECORD_BYTES);
-    this.records = heap.storeWords(Array.from({ length: CAPACITY }, (_, i) => this.first + i * RECORD_BYTES));
+    const { recordBytes } = scanner;
+    this.first = heap.kernel.allocateZeroed(CAPACITY * recordBytes) + offset;
+    this.records = heap.storeWords(Array.from({ length: CAPACITY }, (_, i) => this.first + i * recordBytes));
     this.rows = heap.kernel.allocate(4 * CAPACITY);
     this.stamp = new Stamp(heap, false);
   }
 
   /** The record to fill before the next `add`. */
   get free(): number {
-    return this.first + this.count * RECORD_BYTES;
+    return this.first + this.count * this.scanner.recordBytes;
   }
 
   /** No other accumulator may be given values until `flush`. */
@@ -45,6 +48,18 @@ export class Elements {
   add(groups: Groups, row: number): void {
     this.heap.words[(this.rows >> 2) + this.count] = row;
     if (++this.count === CAPACITY) this.flush(groups);
+  }
+
+  /** Scans a list's elements straight into the batch. */
+  addAll(groups: Groups, row: number, list: number): void {
+    const { scanner, heap } = this;
+    for (scanner.open(list); ; ) {
+      const end = this.count + scanner.nextInto(this.free - this.offset, CAPACITY - this.count);
+      const { words } = heap;
+      while (this.count < end) words[(this.rows >> 2) + this.count++] = row;
+      if (end < CAPACITY) return;
+      this.flush(groups);
+    }
   }
 
   flush(groups: Groups): void {

@@ -5,33 +5,24 @@ import type { Layout } from '../../batch/layout.js';
 import type { Page, Run } from '../../batch/runs.js';
 import type { HashSlice } from '../../batch/slices.js';
 import { SlotWriter } from '../../batch/slot-writer.js';
-import { nestLoops } from '../../compile/loops.js';
 import { isNull } from '../../core/value.js';
 import { signatureOf } from '../../functions/aggregates/signatures.js';
 import { EVERY_ROW, IS_PANE, PANE_BYTES } from '../../kernel/row-layout.js';
-import { call, type Expr, followedBy } from '../../plan/expression.js';
+import { type Expr, followedBy } from '../../plan/expression.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
 import type { Gathering } from '../../plan/tree.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Sealed, Sink } from '../operator.js';
 import { hasPaneKey, PaneFinder } from '../windows/pane-finder.js';
-import { ELEMENT_ARGUMENTS, Elements } from './elements.js';
+import { ELEMENT_ARGUMENTS } from './elements.js';
 import { type Arguments, Groups } from './groups.js';
-import { stateLoader } from './saving.js';
-
-/** Gives an accumulator the values of one record, whose group is this row. */
-type AddRecord = (record: number, row: number) => void;
+import { argumentsOf, type Looping, loader, looper } from './looping.js';
 
 function part(entry: Expr, ...indexes: number[]): Expr {
   return followedBy(
     entry,
     indexes.map((index) => ({ kind: 'index', index })),
   );
-}
-
-/** Among distinct numbers, "5" is 5. */
-function argumentsOf({ aggregate, args, distinct }: Gathering): readonly Expr[] {
-  return distinct && signatureOf(aggregate).parameters[0] === 'number' ? [call('number', args[0])] : args;
 }
 
 export class AggregateSink implements Sink {
@@ -43,7 +34,7 @@ export class AggregateSink implements Sink {
   private readonly panes: PaneFinder | undefined;
   /** The accumulators that take one value from each record, and those that take any number. */
   private readonly plain: number[] = [];
-  private readonly looping: { readonly elements: Elements; readonly add: AddRecord }[] = [];
+  private readonly looping: Looping[] = [];
   private readonly runs: Run[] = [];
   private readonly distinctRuns: Run[] = [];
 
@@ -71,9 +62,10 @@ export class AggregateSink implements Sink {
         this.plain.push(i);
         continue;
       }
-      const elements = new Elements(heap, i, new SlotWriter(input));
-      const add = loads ? this.loader(input, part(loads, 2, i), i, elements) : this.looper(input, gathering, elements);
-      this.looping.push({ elements, add });
+      const looping = loads
+        ? loader(input, this.groups, i, gathering, part(loads, 2, i))
+        : looper(input, this.groups, i, gathering);
+      this.looping.push(looping);
     }
     slots.compile('aggregate');
   }
@@ -83,30 +75,6 @@ export class AggregateSink implements Sink {
     const countsRows = signatureOf(gathering.aggregate).state === 'count' && !gathering.distinct;
     if (countsRows && value.kind === 'constant' && !isNull(value.value)) return [EVERY_ROW];
     return [this.slots.unspeltSlotOf(value), second && this.slots.unspeltSlotOf(second)];
-  }
-
-  private looper({ compiler }: Layout, gathering: Gathering, elements: Elements): AddRecord {
-    const actions = argumentsOf(gathering).map((arg, i) =>
-      elements.slots.actionFor(arg, () => elements.free + (ELEMENT_ARGUMENTS[i] ?? 0), false),
-    );
-    const fill = compiler.actions('aggregate loop', actions);
-    let group = 0;
-    const visit = (record: number) => {
-      fill(record);
-      elements.add(this.groups, group);
-      return false;
-    };
-    const loop = nestLoops(gathering.loops, visit, compiler.scope, (over) => compiler.value('loop', over));
-    return (record, row) => {
-      group = row;
-      loop(record);
-    };
-  }
-
-  private loader({ compiler }: Layout, saved: Expr, index: number, elements: Elements): AddRecord {
-    const read = compiler.value('saved state', saved);
-    const load = stateLoader(this.groups, this.plan.aggregate.gatherings[index], index, elements);
-    return (record, row) => load(read(record), row);
   }
 
   push(batch: Batch): boolean {
