@@ -101,7 +101,7 @@ export const CELL_CSV = 1;
 export const CELL_TSV = 2;
 
 /** This many bits of a value's shape pick its word in a table of familiar values. */
-export const FAMILIAR_TABLE_BITS = 8;
+export const FAMILIAR_TABLE_BITS = 12;
 
 export const MAX_DEPTH = 1000;
 /** SIMD reads and writes run past the end of their data by less than this. */
