@@ -1,4 +1,5 @@
 import { type Code, joined, js } from '../compile/code.js';
+import type { Subject } from '../compile/remembering.js';
 import type { Evaluate, FieldAccess, Iterate, Pool, Test } from '../compile/scope.js';
 import { LOWER_F, LOWER_T, OPEN_LIST } from '../core/ascii.js';
 import { spelledNumber } from '../core/number.js';
@@ -161,11 +162,18 @@ export class SlotAccess implements FieldAccess<number> {
     return js`((v = ${pool(json.locator(path))}(e)) < 0 ? ${otherwise()} : ${pool(this.toValue)}(v))`;
   }
 
-  rememberedCode(field: Field, pool: Pool, code: Code): Code {
-    if (this.layout.context.spareMemos === 0) return code;
-    this.layout.context.spareMemos--;
-    const memo = pool(new TextMemo(this.layout.heap));
-    return js`((v = ${memo}.recall(${this.slotCode(field, pool)})) !== undefined ? v : ${memo}.keep(${code}))`;
+  rememberedCode({ fields, sources, isCostly }: Subject, pool: Pool, code: Code): Code {
+    const { context, heap, reader } = this.layout;
+    if (context.spareMemos === 0) return code;
+    context.spareMemos--;
+    const decides = sources && ((slot: number, i: number) => sources[i].read(reader.value(slot)) !== null);
+    const memo = pool(new TextMemo(heap, isCostly, decides));
+    const recalls = fields.map((field, i) =>
+      i === fields.length - 1
+        ? js`${memo}.recall(${this.slotCode(field, pool)}, ${i})`
+        : js`(${this.headCode(field, pool)} & ${KIND_MASK}) > ${NULL} ? ${memo}.recall(v, ${i}) :`,
+    );
+    return js`((v = ${joined(recalls, js`\n    `)}) !== undefined ? v : ${memo}.keep(${code}))`;
   }
 
   orderCode(field: Field, integer: bigint, pool: Pool): Code {

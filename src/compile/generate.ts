@@ -17,7 +17,7 @@ import type { ArithmeticOperator } from '../syntax/tree.js';
 import { closureOf, implementationOf } from './closures.js';
 import { type Code, joined, js, stringLiteral } from './code.js';
 import { compileLooping } from './loops.js';
-import { fieldToRememberBy } from './remembering.js';
+import { subjectToRememberBy } from './remembering.js';
 import type { Evaluate, Pool, Scope } from './scope.js';
 
 type Call = Expr & { readonly kind: 'call' };
@@ -120,12 +120,12 @@ export class Generator<Event> {
   private remembered(expr: Expr, write: () => Code): Code {
     const { access } = this.scope;
     if (this.isRemembering || !access.rememberedCode) return write();
-    const field = fieldToRememberBy(expr);
-    if (!field) return write();
+    const subject = subjectToRememberBy(expr);
+    if (!subject) return write();
     this.isRemembering = true;
     const code = write();
     this.isRemembering = false;
-    return access.rememberedCode(field, this.pool, code);
+    return access.rememberedCode(subject, this.pool, code);
   }
 
   private access({ target, path }: Expr & { kind: 'access' }): Code {
@@ -146,8 +146,11 @@ export class Generator<Event> {
 
   private call(expr: Call): Code {
     const { sources } = entryOf(expr.name);
-    if (sources) return js`${this.pool(sourceValue)}(${this.firstRead(expr, sources)})`;
-    return this.remembered(expr, () => js`${this.pool(implementationOf(expr, this.scope))}(${this.arguments(expr)})`);
+    return this.remembered(expr, () =>
+      sources
+        ? js`${this.pool(sourceValue)}(${this.firstRead(expr, sources)})`
+        : js`${this.pool(implementationOf(expr, this.scope))}(${this.arguments(expr)})`,
+    );
   }
 
   private arguments(expr: Call): Code {

@@ -1,13 +1,43 @@
+import type { Source } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
-import { type Expr, type Field, identityOf, partsOf, typeOf } from '../plan/expression.js';
+import { type Expr, type Field, identityOf, mapParts, partsOf, typeOf } from '../plan/expression.js';
 
-/** The one field that decides an expression's value, if results are worth remembering by that field's text. */
-export function fieldToRememberBy(expr: Expr): Field | undefined {
+/** One field, or those of a call such as `message()`. The first that is not null decides, if its source can read it. */
+interface Deciders {
+  readonly fields: readonly Field[];
+  readonly sources?: readonly Source[];
+}
+
+export interface Subject extends Deciders {
+  readonly isCostly: boolean;
+}
+
+/** What alone decides an expression's value, if results are worth remembering by its text. */
+export function subjectToRememberBy(expr: Expr): Subject | undefined {
   if (typeOf(expr) === 'list' || typeOf(expr) === 'object') return undefined;
-  const parts = partsOf(expr);
-  if (parts.some((part) => hasOtherInput(part) || readsNumberOrTime(part))) return undefined;
-  const fields = parts.filter((part) => part.kind === 'field');
-  return new Set(fields.map(identityOf)).size === 1 ? fields[0] : undefined;
+  const subjects = new Map<string, Deciders>();
+  let isSuited = true;
+  const visit = (part: Expr): Expr => {
+    const subject = decidersOf(part);
+    if (subject) subjects.set(identityOf(part), subject);
+    else if (hasOtherInput(part) || readsNumberOrTime(part)) isSuited = false;
+    else mapParts(part, visit);
+    return part;
+  };
+  visit(expr);
+  if (!isSuited || subjects.size !== 1) return undefined;
+  const [deciders] = subjects.values();
+  const isCostly = partsOf(expr).some((part) => part.kind === 'call' && entryOf(part.name).isCostly);
+  // Looking for the deciding field takes as long as a cheap function does.
+  return deciders.sources && !isCostly ? undefined : { ...deciders, isCostly };
+}
+
+function decidersOf(expr: Expr): Deciders | undefined {
+  if (expr.kind === 'field') return { fields: [expr] };
+  if (expr.kind !== 'call' || typeOf(expr) === 'time') return undefined;
+  const { sources } = entryOf(expr.name);
+  const fields = expr.args.filter((arg) => arg.kind === 'field');
+  return fields.length === sources?.length ? { fields, sources } : undefined;
 }
 
 function hasOtherInput(expr: Expr): boolean {

@@ -3,6 +3,7 @@ import type { Value } from '../core/value.js';
 import type { Environment } from '../functions/signature.js';
 import type { Expr, Field, Origin } from '../plan/expression.js';
 import type { Code } from './code.js';
+import type { Subject } from './remembering.js';
 
 export type Evaluate<Event> = (event: Event) => Value;
 export type Test<Event> = (event: Event) => boolean;
@@ -31,8 +32,8 @@ export interface FieldAccess<Event> {
   byteCode?(expr: Expr, pool: Pool, double: (expr: Expr) => Code, otherwise: () => Code): Code | undefined;
   /** A path after `parse_json(field)`, if there is a quick way. */
   embeddedCode?(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code;
-  /** Code that depends on this field alone, run only once for each string that the field repeats. */
-  rememberedCode?(field: Field, pool: Pool, code: Code): Code;
+  /** Code that depends on this subject alone, run only once for each string that it repeats. */
+  rememberedCode?(subject: Subject, pool: Pool, code: Code): Code;
   /** The sign of the field less an integer of 64 bits, or NaN if that needs more care. */
   orderCode?(field: Field, integer: bigint, pool: Pool): Code;
   /** `field == constant`, if there is a quick way. `otherwise` gives the answer for the uncommon cases. */

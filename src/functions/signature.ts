@@ -63,6 +63,8 @@ export interface FunctionEntry {
   readonly timeAt?: number;
   /** As `bind`, but its function gives an instant of its own, which lasts until its next call, in place of text. */
   bindInstant?(constants: Constants): (...args: Value[]) => Instant | null;
+  /** It takes many times as long as looking up its text, so remembering pays even if many texts never repeat. */
+  readonly isCostly?: boolean;
   /** It reads the clock, so it is never folded into a constant. */
   readonly volatile?: boolean;
   /**

@@ -58,7 +58,7 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
 
   newKeyTable(): number;
   releaseKeyTable(table: number): void;
-  internKey(table: number, text: number, length: number): number;
+  internKey(table: number, text: number, length: number, adds: number): number;
   internSlot(table: number, slot: number): number;
   internMemberKeys(table: number, record: number, count: number, recordBytes: number, ids: number): void;
   keyRow(table: number, id: number): number;

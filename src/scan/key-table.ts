@@ -18,8 +18,9 @@ export class KeyTable {
     return this.heap.bytes.utf8Slice(start, start + this.heap.view.getInt32(row + ROW_KEY_LENGTH, true));
   }
 
-  intern(start: number, length: number): number {
-    return this.heap.kernel.internKey(this.address, start, length);
+  /** Without `adds`, a new text gets the next number but is not kept. */
+  intern(start: number, length: number, adds = true): number {
+    return this.heap.kernel.internKey(this.address, start, length, Number(adds));
   }
 
   /** By the value's canonical JSON. */

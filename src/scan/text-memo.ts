@@ -5,11 +5,11 @@ import { KeyTable } from './key-table.js';
 
 export const MOST_TEXTS = 4096;
 const LONGEST_TEXT = 512;
-/** A full table has paid if its texts were asked for this often, on average. */
-const USES_THAT_PAY = 8;
+/** How often, on average, a full table's texts must have been asked for to repay filling it, or searching it. */
+const USES_THAT_PAY = { filling: 8, searching: 1.25 };
 /** With fewer repeats than this among its first texts, a field has too many to fit. */
 const FIRST_LOOK = { texts: 256, lookups: 264 };
-/** How many lookups a memo sits out after a table that did not pay. */
+/** For how many lookups a memo learns nothing, after a table that did not repay its filling. */
 export const REST = 256 * MOST_TEXTS;
 const NOT_KEPT = -1;
 
@@ -20,18 +20,28 @@ const NOT_KEPT = -1;
 export class TextMemo {
   private texts: KeyTable | undefined;
   private results: Value[] = [];
+  /** Which of the function's fields each text stood in. */
+  private fields: number[] = [];
   private asked = NOT_KEPT;
+  private isDecided = true;
   private lookups = 0;
   private resting = 0;
 
-  constructor(private readonly heap: Heap) {}
+  /** `decides` tells whether the string in that field settles the result. */
+  constructor(
+    private readonly heap: Heap,
+    private readonly isCostly: boolean,
+    private readonly decides?: (slot: number, field: number) => boolean,
+  ) {}
 
   /** Undefined if the result is not known. The caller then works it out, and gives it to `keep`. */
-  recall(slot: number): Value {
+  recall(slot: number, field: number): Value {
     this.asked = NOT_KEPT;
-    if (--this.resting >= 0) return undefined;
-    this.resting = 0;
-    return this.heap.kindAt(slot) < ASCII_STRING ? undefined : this.lookUp(slot);
+    if (this.resting > 0) {
+      if (--this.resting === 0) this.forget();
+      if (!this.texts) return undefined;
+    }
+    return this.heap.kindAt(slot) < ASCII_STRING ? undefined : this.lookUp(slot, field);
   }
 
   keep(result: Value): Value {
@@ -39,31 +49,40 @@ export class TextMemo {
     return result;
   }
 
-  private lookUp(slot: number): Value {
-    const { heap, results } = this;
+  private lookUp(slot: number, field: number): Value {
+    const { heap, results, fields } = this;
     const length = heap.lengthOf(slot);
     if (length > LONGEST_TEXT) return undefined;
     this.texts ??= new KeyTable(heap);
     this.lookups++;
-    this.asked = this.texts.intern(heap.startOf(slot), length);
-    return this.asked < results.length ? results[this.asked] : undefined;
+    const id = this.texts.intern(heap.startOf(slot), length, this.resting === 0);
+    if (id < results.length && fields[id] === field) return results[id];
+    if (this.resting > 0) return undefined;
+    this.asked = id;
+    fields[id] = field;
+    this.isDecided = this.decides?.(slot, field) ?? true;
+    return undefined;
   }
 
   private store(result: Value): void {
     // A list or an object may hold on to far more than its text.
     const isSmall =
       typeof result === 'string' ? result.length <= 2 * LONGEST_TEXT : typeof result !== 'object' || result === null;
-    this.results[this.asked] = isSmall ? detached(result) : undefined;
+    this.results[this.asked] = isSmall && this.isDecided ? detached(result) : undefined;
     const { length } = this.results;
-    if (length === MOST_TEXTS) this.startAfresh(this.lookups >= USES_THAT_PAY * MOST_TEXTS);
-    else if (length === FIRST_LOOK.texts && this.lookups < FIRST_LOOK.lookups) this.startAfresh(false);
+    const isHopeless = length === FIRST_LOOK.texts && this.lookups < FIRST_LOOK.lookups;
+    if (length < MOST_TEXTS && !isHopeless) return;
+    const uses = this.lookups / length;
+    if (uses < USES_THAT_PAY.filling) this.resting = REST;
+    const isWorthSearching = this.resting > 0 && this.isCostly && uses >= USES_THAT_PAY.searching;
+    if (!isWorthSearching) this.forget();
   }
 
-  private startAfresh(hasPaid: boolean): void {
-    this.resting = hasPaid ? 0 : REST;
+  private forget(): void {
     this.texts?.release();
     this.texts = undefined;
     this.results = [];
+    this.fields = [];
     this.lookups = 0;
   }
 }

@@ -161,20 +161,43 @@ it('remembers results by a text as the closures work them out', async () => {
   expect(generated.rows).toHaveLength(values.length);
 });
 
-it('rests a memo of texts that never repeat, and takes it up again', () => {
+it('remembers by the field that gave the level or the message, and only if it settled them', async () => {
+  const value = fc.constantFrom('warn', 'verbose', 'E', '3', 'n 1\n', 'other', 30, null, [104, 105]);
+  const keys = ['level', 'severity', 'Level', 's', 'msg', 'MESSAGE', 'event', 'log'];
+  const event = fc.record(Object.fromEntries(keys.map((key) => [key, value])), { requiredKeys: [] });
+  const input = ndjson(fc.sample(event, { seed: 9, numRuns: 3000 }));
+  const query = `select severity() as a, severity() >= 'warn' as b, message() as c, pattern(message()) as d,
+    concat(message(), log) as e, concat(severity(), message()) as f`;
+  const [generated, closures] = await Promise.all(['required', false].map((codegen) => run(query, input, { codegen })));
+  expect(generated.rows).toEqual(closures.rows);
+  expect(new Set(generated.rows.map(({ a }) => a)).size).toBeGreaterThan(4);
+});
+
+/** Gives a function that asks a new memo for a word, and tells whether it was known. */
+function newMemo() {
   const { heap } = buffer;
-  const memo = new TextMemo(heap);
+  const memo = new TextMemo(heap, true);
   const slot = heap.kernel.allocate(SLOT_BYTES);
-  const isRemembered = (word) => {
+  return (word) => {
     written(word);
     heap.words.set([(buffer.length << KIND_BITS) | ASCII_STRING, buffer.start], slot >> 2);
-    if (memo.recall(slot) === word) return true;
+    if (memo.recall(slot, 0) === word) return true;
     memo.keep(word);
     return false;
   };
+}
+
+it('keeps the common texts of a memo that rare ones have filled', () => {
+  const isRemembered = newMemo();
+  for (let i = 0; i < MOST_TEXTS; i++) for (const word of [`text ${i}`, 'a', 'a']) isRemembered(word);
+  expect(['a', 'b', 'b'].map((word) => isRemembered(word))).toEqual([true, false, false]);
+});
+
+it('rests a memo of texts that never repeat, and takes it up again', () => {
+  const isRemembered = newMemo();
   for (let i = 0; i < MOST_TEXTS; i++) isRemembered(`text ${i}`);
   expect([isRemembered('a'), isRemembered('a')]).toEqual([false, false]);
-  for (let i = 0; i < REST; i++) memo.recall(0);
+  for (let i = 0; i < REST; i++) isRemembered('b');
   expect([isRemembered('a'), isRemembered('a')]).toEqual([false, true]);
 });
 

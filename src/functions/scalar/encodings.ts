@@ -18,9 +18,13 @@ export const ENCODING_FUNCTIONS = {
   url_param: { parameters: ['any', 'any'], returns: 'string', bind: () => urlParam },
   from_base64: ofText(fromBase64),
   to_base64: ofText((text) => Buffer.from(text).toString('base64')),
-  md5: ofText((text) => crypto().hash('md5', text)),
-  sha256: ofText((text) => crypto().hash('sha256', text)),
+  md5: hashing('md5'),
+  sha256: hashing('sha256'),
 } satisfies Record<string, FunctionEntry>;
+
+function hashing(algorithm: string): FunctionEntry {
+  return { ...ofText((text) => crypto().hash(algorithm, text)), isCostly: true };
+}
 
 /** Escapes that are not UTF-8 stay as they are, so that the rest of the text is not lost with them. */
 function urlDecode(text: string): string {

@@ -36,7 +36,7 @@ function intervalSetting(constants: Constants, index: number) {
 }
 
 export const KIND_FUNCTIONS = {
-  severity: { ...firstOf(LEVEL_SOURCES), returns: 'string', unit: 'severity' },
+  severity: { ...firstOf(LEVEL_SOURCES), returns: 'string', unit: 'severity', isCostly: true },
   time: { ...firstOf(TIME_SOURCES), returns: 'time' },
   message: { ...firstOf(MESSAGE_SOURCES), returns: 'string' },
   duration: {

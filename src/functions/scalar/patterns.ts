@@ -5,8 +5,14 @@ import { ArgumentError, type Constants, type FunctionEntry, type Implementation 
 import { Refusal, scalarText, setting } from './arguments.js';
 
 export const PATTERN_FUNCTIONS = {
-  regexp_extract: { parameters: ['any', 'pattern', 'whole'], required: 2, returns: 'any', bind: bindExtract },
-  regexp_replace: { parameters: ['any', 'pattern', 'any'], returns: 'string', bind: bindReplace },
+  regexp_extract: {
+    parameters: ['any', 'pattern', 'whole'],
+    required: 2,
+    returns: 'any',
+    isCostly: true,
+    bind: bindExtract,
+  },
+  regexp_replace: { parameters: ['any', 'pattern', 'any'], returns: 'string', isCostly: true, bind: bindReplace },
 } satisfies Record<string, FunctionEntry>;
 
 function searchOf(constants: Constants): Search {

@@ -56,7 +56,7 @@ export const TEXT_FUNCTIONS = {
     gives: 'test',
   }),
   ends_with: entry(['any', 'any'], 'boolean', endsWith, { routine: 'endsWithText', takes: TWO_TEXTS, gives: 'test' }),
-  pattern: ofText(messagePattern),
+  pattern: { ...ofText(messagePattern), isCostly: true },
 } satisfies Record<string, FunctionEntry>;
 
 function entry(

@@ -48,7 +48,7 @@ export function internSlot(table: usize, slot: usize): i32 {
     start = slotStart(slot);
     length = slotLength(slot);
   }
-  return internKey(table, start, length);
+  return internKey(table, start, length, true);
 }
 
 /**

@@ -38,13 +38,14 @@ export function keyRow(address: usize, id: u32): usize {
   return id < table.rows.count ? table.rows.start + wordAt(table.start, id) : 0;
 }
 
-/** The key's number, which is new if the key is. */
-export function internKey(address: usize, key: usize, length: usize): i32 {
+/** The key's number, which is new if the key is. Only with `adds` is a new key kept. */
+export function internKey(address: usize, key: usize, length: usize, adds: bool): i32 {
   const rows = changetype<KeyTable>(address).rows;
   const hash = hashBytes(key, length);
   const bucket = bucketOf(rows, hash, key, length);
   const known = rowIn(rows, bucket);
   if (known) return load<i32>(known, ROW_NOTE);
+  if (!adds) return rows.count;
   const row = addRow(rows, bucket, hash, key, length, 0);
   const place = reserve(address, 4);
   store<u32>(place, row - rows.start);
