@@ -35,28 +35,70 @@ export function containsUnescaped(texts: readonly string[]): TextTest {
   return (json) => contains(json) || (json.includes('\\') && contains(unescaped(json)));
 }
 
+const escaped = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
 /** Matches any of the texts, ignoring case. Without the `u` flag nothing beyond ASCII matches an ASCII letter. */
 export function searchPattern(texts: readonly string[], flags = ''): RegExp {
-  return new RegExp(texts.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|'), `i${flags}`);
+  return new RegExp(texts.map(escaped).join('|'), `i${flags}`);
+}
+
+/** If a text may be a member, as logfmt and the log view write it: the end of its key, and the start of its value. */
+export function memberIn(text: string): { key: string; value: string } | undefined {
+  const [, key, value] = /^(?:[^\s=]*\.)?([^\s=."]+)="?([^"]+)"?$/.exec(text) ?? [];
+  return key === undefined ? undefined : { key, value };
+}
+
+function tokenText(json: string, start: number, end: number): string {
+  return json[start] === '"' ? unescaped(json.slice(start + 1, end - 1)) : json.slice(start, end);
 }
 
 function keysAndValues(json: string): string[] {
   const parts: string[] = [];
   visitTokens(json, (start, end) => {
-    if (json[start] === '"') parts.push(unescaped(json.slice(start + 1, end - 1)));
-    else if (!BETWEEN_TOKENS.test(json[start])) parts.push(json.slice(start, end));
+    if (json[start] === '"' || !BETWEEN_TOKENS.test(json[start])) parts.push(tokenText(json, start, end));
   });
   return parts.length === 2 && json.startsWith(TEXT_EVENT_START) ? parts.slice(1) : parts;
 }
 
-/** Whether a key or a value of an event's compact JSON has one of the texts, ignoring case and escapes. */
+/** Looks in each `outer.key=value`, with a string both bare and quoted. `plain` is the JSON without its escapes. */
+function memberSearch(texts: readonly string[]): ((json: string, plain: string) => boolean) | undefined {
+  if (texts.length === 0) return undefined;
+  const pattern = searchPattern(texts);
+  const members = texts.flatMap((text) => memberIn(text) ?? []);
+  const inJson = new RegExp(
+    members.map(({ key, value }) => `${escaped(key)}"\\s*:\\s*"?${escaped(value)}`).join('|'),
+    'i',
+  );
+  const longest = texts.reduce((most, text) => Math.max(most, text.length), 0);
+  return (json, plain) => {
+    if (!inJson.test(plain)) return false;
+    const outerNames: string[] = [];
+    let [lastStart, lastEnd, isFound] = [0, 0, false];
+    visitTokens(json, (start, end) => {
+      const first = json[start];
+      const isMember = json.slice(lastEnd, start).includes(':');
+      const name = isMember ? `${outerNames.at(-1)}${tokenText(json, lastStart, lastEnd)}`.slice(-longest) : '';
+      [lastStart, lastEnd] = [start, end];
+      if (first === '{' || first === '[') outerNames.push(name && `${name}.`);
+      else if (first === '}' || first === ']') outerNames.pop();
+      else if (isMember) {
+        const value = tokenText(json, start, end);
+        isFound ||= pattern.test(`${name}=${value}`) || (first === '"' && pattern.test(`${name}="${value}"`));
+      }
+    });
+    return isFound;
+  };
+}
+
+/** Whether a key, a value or a `key=value` of an event's JSON has one of the texts, ignoring case and escapes. */
 export function searchFor(texts: readonly string[]): TextTest {
   if (texts.includes('')) return () => true;
   const pattern = searchPattern(texts);
   const staysInToken = !texts.some((text) => BETWEEN_TOKENS.test(text)) && !pattern.test('text');
+  const inMembers = memberSearch(texts.filter(memberIn));
   return (json) => {
-    const hasEscapes = json.includes('\\');
-    if (!pattern.test(hasEscapes ? unescaped(json) : json)) return false;
-    return staysInToken || keysAndValues(json).some((part) => pattern.test(part));
+    const plain = json.includes('\\') ? unescaped(json) : json;
+    if (pattern.test(plain) && (staysInToken || keysAndValues(json).some((part) => pattern.test(part)))) return true;
+    return inMembers?.(json, plain) ?? false;
   };
 }

@@ -6,7 +6,7 @@ import { spelledNumber, toNumber } from '../core/number.js';
 import { keysOfStep } from '../core/path.js';
 import { isNull, type Value } from '../core/value.js';
 import { isOrdering } from '../functions/orderings.js';
-import { searchPattern } from '../functions/search.js';
+import { memberIn, searchPattern } from '../functions/search.js';
 import { demandedTexts, searchedTexts } from './demands.js';
 import { type Expr, type Field, identityOf } from './expression.js';
 import { membership } from './rules.js';
@@ -66,7 +66,7 @@ function isUntransformed(subject: Expr | undefined): boolean {
 
 function needlesOfTest(test: Test): AnyNeedle[] {
   const [subject, other] = test.args;
-  if (test.name === 'mentions') return allOrNone(searchedTexts(test).flatMap(inAnyCase));
+  if (test.name === 'mentions') return allOrNone(searchedTexts(test).map(withinToken).flatMap(inAnyCase));
   if (subject.kind === 'field') {
     const items = membership(test)?.items;
     if (items) return allOrNone(ofValues(subject, items));
@@ -119,6 +119,12 @@ export function isSpeltPlainly(text: string): boolean {
 function partOfText(text: string): string | undefined {
   const pieces = text.split(SPELT_OTHERWISE_OR_SPACED);
   return longest(pieces.filter((piece) => !PART_OF_A_NUMBER.test(piece) && !'null'.includes(piece)));
+}
+
+/** A part of a searched text that JSON holds in one piece. */
+function withinToken(text: string): string {
+  const member = memberIn(text);
+  return !member ? text : member.value.length >= LONG_ENOUGH ? member.value : member.key;
 }
 
 /** The kernel folds only ASCII letters. A text in another alphabet is found by each spelling of two of its letters. */

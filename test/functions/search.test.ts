@@ -27,6 +27,14 @@ describe('a string alone', () => {
     ['ошибка', [4]],
     ['TRUE', [4]],
     ['u0054', []],
+    ['msg=read', [0]],
+    ['msg="Read TimeOut"', [0]],
+    ['msg="Read"', []],
+    ['a.timeout_ms=50', [1]],
+    ['b.timeout_ms=50', []],
+    ['a=1', [4]],
+    ['ok=true', [4]],
+    ['=', []],
   ])('%s searches keys and values', async (text, ids) => {
     expect(await idsOf(quoted(text), LINES)).toEqual(ids);
     const { matches } = compile(quoted(text));
@@ -35,6 +43,13 @@ describe('a string alone', () => {
         .filter(matches)
         .map(({ id }) => id),
     ).toEqual(ids);
+  });
+
+  it('finds a member among lines that needles skip, in JSON, in logfmt and in a text', async () => {
+    const filler = Array(3000).fill('{"id":-1,"other":"a line without it"}');
+    const members = ['{"id":0, "code": 200}', 'id=1 code=200', '{"id":2,"url":"/?code=200"}', '{"id":3,"code":1200}'];
+    const lines = members.flatMap((line) => [...filler, line]);
+    for (const text of ['code=200', 'code=2']) expect(await idsOf(quoted(text), lines)).toEqual([0, 1, 2]);
   });
 
   it('does not find a line of text by the key that mql gave it', () => {
