@@ -1,13 +1,15 @@
 // What -h, --help and --functions print.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { WINDOW_FUNCTIONS } from '../plan/bind/over.js';
 import { callableNames } from '../plan/calls.js';
 import { EXAMPLES, flagsOf, OPTION_GROUPS, OPTIONS, type OptionEntry, SUMMARY, USAGE } from './option-table.js';
 
 const WIDTH = 80;
 const FLAGS_WIDTH = 26;
 const CALLS_WIDTH = 32;
+const REFERENCES = ['functions.md', 'language.md', 'window-functions.md'];
 
 // Backticks quote a name too, but between double quotes a shell would run them.
 export const QUOTING = "Put the query in double quotes, text in 'single quotes', odd names as e['a b'].";
@@ -51,11 +53,10 @@ const withoutMarkup = (text: string) =>
 /** From the tables of the manual, which comes with the package and is tested to hold every function. */
 export function functionList(): string {
   const docs = join(import.meta.dirname, '../../docs');
-  const isReference = (page: string) => /(?<!mantis|sql|performance|cookbook)\.md$/.test(page);
-  const names = new Set(callableNames());
+  const names = new Set([...callableNames(), ...WINDOW_FUNCTIONS.keys()]);
   const lines: string[] = [];
   let title: string | undefined;
-  for (const page of new Set(['functions.md', ...readdirSync(docs).filter(isReference)])) {
+  for (const page of REFERENCES) {
     for (const line of readFileSync(join(docs, page), 'utf8').split(/\r?\n/)) {
       title = /^#+ (.*)/.exec(line)?.[1] ?? title;
       const [, name, calls, meaning] = /^\| (?=`(\w+)\()(.*?) \| (.*?) \|/.exec(line) ?? [];

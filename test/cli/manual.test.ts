@@ -34,7 +34,9 @@ describe('the help', () => {
     const { stdout } = mql(['--functions']);
     expect(callableNames().filter((name) => !new RegExp(`\\b${name}\\b`).test(stdout))).toEqual([]);
     expect(stdout).toMatch(/^ {2}trim\(s.* +The text without/m);
-    expect(stdout).not.toMatch(/`|\.md/);
+    expect(stdout).toMatch(/^ {2}count\(\*\)/m);
+    expect(stdout).toMatch(/^ {2}row_number\(\)/m);
+    expect(stdout).not.toMatch(/`|\.md|Exchanges/);
   });
 
   it.each(EXAMPLES.flatMap(([command]) => /"(.*)"/.exec(command)?.[1] ?? []))('has a valid query in %s', (query) => {

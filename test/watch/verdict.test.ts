@@ -22,6 +22,7 @@ describe('a value that cannot be read', () => {
     ["x > '18:59'", '2027-03-08T19:00:00Z', '19:00', "format_time(x, 'HH:mm')"],
     ['select count(*) window 1h on x', 'today', 0, 'parse_time(x'],
     ['select count(*) window 1h on timestamp(x)', 'today', 0, 'parse_time(x'],
+    ['select count(*) over (order by x range 5 preceding)', '2027-03-08', 2, 'epoch_ms(x)'],
     ['select x * 2', '62ms', '2', 'duration(x)'],
     ['select x - 60', '2027-03-08', 2, "x + '5m'"],
     ["select x + '5m'", 'today', 0, 'parse_time(x'],

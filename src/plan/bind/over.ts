@@ -3,7 +3,7 @@ import { didYouMean, QueryError } from '../../core/errors.js';
 import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import type { Over as OverSyntax } from '../../syntax/tree.js';
 import { type Call, checkArgumentCount } from '../calls.js';
-import { type ColumnId, call as callOf, type Expr, identityOf } from '../expression.js';
+import { type ColumnId, call as callOf, constant, type Expr, identityOf } from '../expression.js';
 import type { Lowerer } from '../lower.js';
 import type { Node, OrderKey, Over, OverCall } from '../tree.js';
 import { orderKeyOf } from '../units.js';
@@ -11,7 +11,7 @@ import { columnsRead } from '../walk.js';
 import { lowerAggregate } from './aggregate-call.js';
 
 /** The least and the most arguments of each function that is not an aggregate. */
-const WINDOW_FUNCTIONS: ReadonlyMap<string, readonly [number, number]> = new Map([
+export const WINDOW_FUNCTIONS: ReadonlyMap<string, readonly [number, number]> = new Map([
   ['row_number', [0, 0]],
   ['rank', [0, 0]],
   ['dense_rank', [0, 0]],
@@ -42,9 +42,13 @@ export function lowerWindowFunction(node: Call, over: OverSyntax, lowerer: Lower
   const measures = frame.unit === 'range' && [frame.from, frame.to].some((edge) => edge !== 'unbounded' && edge !== 0);
   if (measures && orderBy.length !== 1)
     throw new QueryError('a range with a distance needs exactly one key after order by', over.span);
-  // Epoch numbers and times in text would otherwise sort apart.
-  const timed = orderBy.map((key) => (frame.isTimed ? { ...key, value: callOf('timestamp', key.value) } : key));
-  return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy: timed };
+  // Epoch numbers and times in text would otherwise sort apart, and a key that is no number would go unreported.
+  const measured = (value: Expr): Expr =>
+    frame.isTimed
+      ? callOf('timestamp', value)
+      : { kind: 'arithmetic', operands: [value, constant(0)], operators: ['+'] };
+  const keys = orderBy.map((key) => (frame.isTimed || measures ? { ...key, value: measured(key.value) } : key));
+  return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy: keys };
 }
 
 function argumentsOf(node: Call, lowerer: Lowerer, query: string): Omit<OverCall, 'id' | 'frame'> {
