@@ -47,7 +47,9 @@ export function requestOf(args: Arguments, note: (message: string) => void): Req
     !args.merge &&
     (follow || [...orStandardInput(files), ...sources.values()].some((spec) => isLive(spec, statsOf(spec))));
   const planned = planTree(text, { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream });
-  const plan = args.describe ? { ...planned, headings: describeHeadings() } : withChoice(planned, choiceOf(args));
+  const plan = args.describe
+    ? { ...planned, headings: describeHeadings() }
+    : withChoice(planned, choiceOf(args), sources);
   const input = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
   const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
   const wantsText = query === undefined ? !args.describe : readsPlainText(plan);

@@ -6,19 +6,22 @@ import { optimize } from './optimize/index.js';
 import { withoutIdleNodes } from './optimize/prune.js';
 import type { QueryPlan } from './planner.js';
 import type { Node, Scan, ScanChoice } from './tree.js';
-import { leadingScansOf, mapInputs, nodesOf } from './walk.js';
+import { leadingScansOf, mapInputs, nodesOf, readsInput } from './walk.js';
 
 export type EventChoice = Pick<ScanChoice, 'since' | 'until' | 'order' | 'around'>;
 
-/** It holds for every scan of the query's leading sources, and not for what is joined to them. */
-export function withChoice(plan: QueryPlan, choice: EventChoice): QueryPlan {
+/** It holds for every scan of the query's leading sources, under any name, and not for what is joined to them. */
+export function withChoice(plan: QueryPlan, choice: EventChoice, given?: ReadonlyMap<string, unknown>): QueryPlan {
   if (Object.values(choice).every((part) => part === undefined)) return plan;
   const { columns, isRewritten } = plan.written;
   const root = withoutIdleNodes(plan.written.root);
   const catalog = plan.catalog.copy();
   const leading = leadingScansOf(root);
   const sources = new Set(leading.map(({ source }) => identityOf(source)));
-  const isChosen = (node: Node): node is Scan => node.kind === 'scan' && sources.has(identityOf(node.source));
+  const leadsWithInput = leading.some(({ source }) => readsInput(source, given));
+  const isChosen = (node: Node): node is Scan =>
+    node.kind === 'scan' &&
+    (sources.has(identityOf(node.source)) || (leadsWithInput && readsInput(node.source, given)));
   if (choice.order && sources.size > 1)
     throw new UsageError(
       '--sort cannot order the parts of a union as one',

@@ -1,7 +1,7 @@
 // Ways through a plan's tree.
 import type { Column } from './columns.js';
 import { type ColumnId, EVENT, type Expr, type Field, identityOf, isEventField, partsOf } from './expression.js';
-import type { Definition, Node, OrderKey, Scan, Tree, Windowing } from './tree.js';
+import type { Definition, Node, OrderKey, Scan, Source, Tree, Windowing } from './tree.js';
 
 /** Must give a field for a field that is copied, looped over or hashed by a sample. */
 export type MapExpr = (expr: Expr) => Expr;
@@ -44,6 +44,11 @@ export function scansOf(root: Node): Scan[] {
 export function leadingScansOf(node: Node): Scan[] {
   if (node.kind === 'scan') return [node];
   return node.kind === 'union' ? inputsOf(node).flatMap(leadingScansOf) : leadingScansOf(inputsOf(node)[0]);
+}
+
+/** Whether a source is, or includes, the command's own input: it has no name, or one without an input of its own. */
+export function readsInput(source: Source, sources: ReadonlyMap<string, unknown> | undefined): boolean {
+  return source.kind === 'named' && (source.names.length === 0 || source.names.some((name) => !sources?.has(name)));
 }
 
 /** The nodes from the leftmost scan, or a union, up to this one. */

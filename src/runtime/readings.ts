@@ -1,17 +1,19 @@
 // The inputs of each scan in a query, and where each reports what it meets.
+
 import { RunError, UsageError } from '../core/errors.js';
 import { Inputs } from '../input/inputs.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../input/open.js';
 import { eachChunk } from '../input/streams/chunks.js';
 import { identityOf } from '../plan/expression.js';
 import type { Scan, Source } from '../plan/tree.js';
+import { readsInput } from '../plan/walk.js';
 import { Heap } from '../scan/heap.js';
 import { TemporaryFile } from '../system/files.js';
 import { causeText } from '../system/system-error.js';
 import { Ledger } from './ledger.js';
 import type { RunOptions } from './options.js';
 import type { Signals } from './signals.js';
-import { readsInput, specsOf } from './sources.js';
+import { specsOf } from './sources.js';
 
 export interface ScanInputs {
   readonly inputs: Inputs;

@@ -2,17 +2,12 @@
 import { didYouMean, UsageError } from '../core/errors.js';
 import type { InputSpec } from '../input/open.js';
 import type { Source, Tree } from '../plan/tree.js';
-import { scansOf } from '../plan/walk.js';
+import { readsInput, scansOf } from '../plan/walk.js';
 
 type Sources = ReadonlyMap<string, InputSpec>;
 
 /** Mantis's name for the input. */
 const INPUT_NAME = 'stream';
-
-/** Whether a source is, or includes, the command's own input: it has no name, or one without an input of its own. */
-export function readsInput(source: Source, sources: Sources | undefined): boolean {
-  return source.kind === 'named' && (source.names.length === 0 || source.names.some((name) => !sources?.has(name)));
-}
 
 export function specsOf(source: Source, input: readonly InputSpec[], sources: Sources | undefined): InputSpec[] {
   if (source.kind === 'file') return [{ kind: 'file', path: source.path }];

@@ -79,6 +79,13 @@ describe('the choice of events', () => {
     ]);
   });
 
+  it.each(['', 'from l', 'from stream'])('holds for a joined subquery of the input, with "%s"', (from) => {
+    const query = `select count(*) from l cross join (select msg ${from} where msg == 'a1') b`;
+    const count = (...options) => mql(['-o', 'raw', '--text', ...options, query, A]).stdout;
+    expect(count()).not.toBe('0\n');
+    expect(count('--since', '2027-01-03 10:00:04')).toBe('0\n');
+  });
+
   it('holds for each part of a union', () => {
     const union = (where = '') => `select msg from '${A}' ${where} union all select msg from '${B}' ${where}`;
     const given = (...args) => mql(['-o', 'raw', '--text', ...args]);

@@ -67,7 +67,7 @@ export const TINY = { rangeBytes: 61, chunkBytes: 40, partBytes: 23, bytesPerWor
 
 /** Runs a query in this process. `input` is text, an input, or a list of inputs; `options` are those of a Run and a plan. */
 export async function run(query, input, options = {}) {
-  const plan = withChoice(planTree(query, options), options.choice ?? {});
+  const plan = withChoice(planTree(query, options), options.choice ?? {}, options.sources);
   const given = [input].flat().map((part) => (part.kind ? part : asStream(part)));
   const warnings = [];
   const observer = { warn: (message) => warnings.push(message), ...options.observer };
