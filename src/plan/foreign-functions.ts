@@ -30,6 +30,8 @@ const INSTEAD: readonly (readonly [names: string, spelling: string])[] = [
 ];
 
 export function foreignFunctionHint(name: string): string | undefined {
+  const [, whole, fraction] = /^p(\d\d)(\d*)$/.exec(name) ?? [];
+  if (whole && name !== 'p100') return `write percentile(x, ${Number(`${whole}.${fraction}`)})`;
   const found = INSTEAD.find(([names]) => names.split(' ').includes(name));
   return found && `write ${found[1]}`;
 }

@@ -4,10 +4,11 @@ import type { Query } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { textAt } from '../column-names.js';
 import { type Column, copiedBy, isSpread, namedColumn } from '../columns.js';
-import { filtered } from '../conditions.js';
-import type { ColumnId, Expr } from '../expression.js';
+import { conjunctsOf, filtered } from '../conditions.js';
+import { type ColumnId, type Expr, identityOf, partsOf } from '../expression.js';
 import { leadingKeys } from '../keys.js';
 import { Packing } from '../packing.js';
+import { membership } from '../rules.js';
 import { headingsOf, type Item, withoutRepeats } from '../select-list.js';
 import type { Aggregate, Node, OrderKey, Windowing } from '../tree.js';
 import { exprsOf, exprsOfColumns, type MapExpr, mapColumn, windowColumns } from '../walk.js';
@@ -148,13 +149,26 @@ class QueryBinder {
 
   private ungrouped(part: Expr): Expr {
     const { clauses } = this;
-    if (clauses.window) return clauses.grouping.first(part);
+    if (this.meansFirst(part)) return clauses.grouping.first(part);
     const text = clauses.textOf(part);
     throw new QueryError(
       `${text} is neither grouped nor aggregated`,
       clauses.spanOf(part),
-      `add it to group by, or pick a value: first(${text}), or max_by(${text}, KEY) for the event with the largest KEY`,
+      text === 'count'
+        ? 'write count(*), or name that column: count(*) as count'
+        : `add it to group by, or pick a value: first(${text}), or max_by(${text}, KEY) for the event with the largest KEY`,
     );
+  }
+
+  /** As in Mantis, under a window. But beside the totals of a span of event time, it would pass for their label. */
+  private meansFirst(part: Expr): boolean {
+    const { window, grouping, where } = this.clauses;
+    if (!window || !('on' in window) || grouping.keys.length > 0) return window !== undefined;
+    const pinned = conjunctsOf(where).flatMap((test) => {
+      const { subject, items } = membership(test) ?? {};
+      return subject && items?.length === 1 ? [subject] : [];
+    });
+    return [...partsOf(window.on), ...pinned].some((other) => identityOf(other) === identityOf(part));
   }
 
   private events(rows: Rows): Rows {

@@ -2,9 +2,10 @@
 import { QueryError } from '../../core/errors.js';
 import { columnField, Projection } from '../catalog.js';
 import { isSpread, spelledOut } from '../columns.js';
-import { call, constant, type Expr } from '../expression.js';
+import { call, constant, type Expr, identityOf } from '../expression.js';
 import type { Subquery } from '../lower.js';
 import type { Node } from '../tree.js';
+import { allParts, spineOf } from '../walk.js';
 import type { Binding, Relation } from './binding.js';
 import type { Deferred } from './deferred.js';
 
@@ -18,6 +19,7 @@ export function bindSubquery(
   const { catalog } = binding;
   const outerNames = [...binding.outerNames, ...around.sides.flatMap(({ names }) => names)];
   const { root, columns, starred, headings = starred } = binding.bind(node.query, { ...binding, outerNames });
+  refuseSelfComparison(root, node);
   const marked = (right: Node, value?: Expr): Expr => {
     const column = catalog.add(value ? 'in' : 'exists');
     deferred.add(column, operand ? [operand] : [], (left, [key]) => {
@@ -39,4 +41,20 @@ export function bindSubquery(
   if (node.kind === 'among') return marked(projection.node, columnField(id));
   deferred.add(id, [], (left) => ({ kind: 'join', left, right: projection.node, keys: [], type: { kind: 'single' } }));
   return columnField(id);
+}
+
+/** In `t.app = app` both names read the subquery's own source, which nobody who writes it means. */
+function refuseSelfComparison(root: Node, { span }: Subquery): void {
+  const isOfItself = (part: Expr) =>
+    part.kind === 'call' &&
+    part.name === '==' &&
+    part.args[0].kind === 'field' &&
+    identityOf(part.args[0]) === identityOf(part.args[1]);
+  if (!allParts(spineOf(root).flatMap((node) => (node.kind === 'filter' ? [node.condition] : []))).some(isOfItself))
+    return;
+  throw new QueryError(
+    'this subquery compares a field with itself: it cannot read the query around it',
+    span,
+    'use a join, or KEY in (select KEY ...)',
+  );
 }
