@@ -3,6 +3,7 @@
 import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import { STATEFUL } from '../functions/stateful.js';
 import { entryOf } from '../functions/table.js';
+import { searchedTexts } from './demands.js';
 import { type Expr, type Field, identityOf, isEventField, type Loop, partsOf } from './expression.js';
 import { CHOICES, type Need, needing, needsWithin } from './needs.js';
 import { exprText } from './print.js';
@@ -48,7 +49,8 @@ export function expectationsOf(
         AGGREGATES.get(aggregate)?.parameters[i] === 'number' ? needing(arg, ['number'], loops) : [],
       ),
     ]),
-    ...conditions.flatMap(spellings).slice(0, MOST_CASE_CHECKS),
+    ...conditions.flatMap((condition) => spellings(condition, false)).slice(0, MOST_CASE_CHECKS),
+    ...conditions.flatMap((condition) => partsOf(condition)).flatMap(searchedAlternatives),
     ...orderKeys.flatMap((subject): Need[] =>
       subject.kind === 'field' ? [{ subject, loops: [], check: { kind: 'one order' } }] : [],
     ),
@@ -123,12 +125,23 @@ function presences(named: readonly Field[], conditions: readonly Expr[]): Need[]
   ];
 }
 
-/** Only of the tests that would let more events through if they held more often. */
-function spellings(condition: Expr): Need[] {
-  if (condition.kind === 'and' || condition.kind === 'or') return condition.operands.flatMap(spellings);
+function spellings(condition: Expr, isDenied: boolean): Need[] {
+  if (condition.kind === 'not') return spellings(condition.operand, !isDenied);
+  if (condition.kind === 'and' || condition.kind === 'or')
+    return condition.operands.flatMap((operand) => spellings(operand, isDenied));
   const test = membership(condition);
   const texts = test?.items.filter((item) => typeof item === 'string').slice(0, MOST_CASE_CHECKS) ?? [];
   return test?.subject.kind === 'field' && texts.length > 0
-    ? [{ subject: test.subject, loops: [], check: { kind: 'same case', texts } }]
+    ? [{ subject: test.subject, loops: [], check: { kind: 'same case', texts, isDenied } }]
+    : [];
+}
+
+/** In `a == 'x' or 'y'` the second string is a search, which is a slip if `a` is ever `y`. */
+function searchedAlternatives(part: Expr): Need[] {
+  if (part.kind !== 'or') return [];
+  const texts = searchedTexts(part);
+  const subject = part.operands.map(membership).find(Boolean)?.subject;
+  return subject && isEventField(subject) && texts.length > 0
+    ? [{ subject, loops: [], check: { kind: 'none of', texts, standsAs: 'search' } }]
     : [];
 }

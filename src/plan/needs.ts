@@ -19,7 +19,9 @@ export type Check =
   /** It holds a value of the same type as one of these. */
   | { readonly kind: 'same type'; readonly literals: readonly Value[] }
   /** It spells these in the same letter case. */
-  | { readonly kind: 'same case'; readonly texts: readonly string[] }
+  | { readonly kind: 'same case'; readonly texts: readonly string[]; readonly isDenied: boolean }
+  /** It holds none of these texts. If it does, the query likely means something other than it says. */
+  | { readonly kind: 'none of'; readonly texts: readonly string[]; readonly standsAs: 'condition' | 'search' }
   /** It does not hold both numbers and times. */
   | { readonly kind: 'one order' }
   /** `severity()` or its like finds something. */
@@ -36,6 +38,8 @@ type Call = Expr & { readonly kind: 'call' };
 
 /** Functions that give one of their arguments. */
 export const CHOICES = ['if', 'coalesce', 'ifnull'];
+
+const SPELT_FALSE = ['false', 'False', 'FALSE', '0'];
 
 /** Whoever asks for a field's `typeof` knows that it has several. */
 export function needsWithin(root: Expr, loops: readonly Loop[]): Need[] {
@@ -82,6 +86,8 @@ function oneOfEachType(literals: readonly Value[]): Value[] {
 function ofCall(expr: Call, loops: readonly Loop[]): Need[] {
   const [left, right] = expr.args;
   if (entryOf(expr.name).sources) return [{ subject: expr, loops: [], check: { kind: 'found' } }];
+  if (expr.name === 'truthy' && left.kind === 'field')
+    return [{ subject: left, loops, check: { kind: 'none of', texts: SPELT_FALSE, standsAs: 'condition' } }];
   const literals = oneOfEachType(membership(expr)?.items ?? []);
   if (literals.length > 0)
     return left.kind === 'field' ? [{ subject: left, loops, check: { kind: 'same type', literals } }] : [];

@@ -48,6 +48,8 @@ export function judgeOf(check: Check): Judge {
       return (value) =>
         typeof value === 'string' && folded.includes(value.toLowerCase()) ? check.texts.includes(value) : undefined;
     }
+    case 'none of':
+      return (value) => (typeof value === 'string' && check.texts.includes(value) ? false : undefined);
     // A hint is due if this is both met and missed.
     case 'one order':
       return (value) => {

@@ -51,6 +51,12 @@ function hintOf(tally: Tally, hasReadAll: boolean, paths: () => ReadonlyMap<stri
     );
     return `no event ${hasReadAll ? '' : 'so far '}had the field ${name}; ${advice}`;
   }
+  if (check.kind === 'same case' && check.isDenied) return caseHintOf(tally);
+  if (check.kind === 'none of' && example) {
+    return check.standsAs === 'condition'
+      ? `${name} holds the text ${example.text}, which is true as a condition; write ${name}::boolean`
+      : `${quote(String(example.value))} alone searches the whole event; to test only ${name}, write ${name} in (..., ...)`;
+  }
   if (check.kind === 'found' && subject.kind === 'call')
     return `${name} found no ${SOUGHT[subject.name]} under the keys that it knows; --describe lists the fields`;
   if (check.kind !== 'same type' || !example) return undefined;
@@ -88,5 +94,6 @@ export function reportOf({ tallies, sample }: Findings, { hasReadAll }: { readon
     const knowsMore = check.kind === 'present' && check.standsAs !== undefined;
     if (hint && (knowsMore || !report.hints.has(topic))) report.hints.set(topic, hint);
   }
-  return { ...report, caseHint: [...tallies.values()].map(caseHintOf).find(Boolean) };
+  const caseHints = [...tallies.values()].map(caseHintOf);
+  return { ...report, caseHint: caseHints.find((hint) => hint && ![...report.hints.values()].includes(hint)) };
 }

@@ -17,6 +17,11 @@ describe('a hint', () => {
     ["msg like 'timeout'", "like '%timeout%'"],
     ["msg ilike 'a time*'", "ilike 'a time%'"],
     ["msg == '2027-01-03'", 'a date alone is its midnight'],
+    ["msg like '2027-01-03 10:%'", 'a T after the date'],
+    ["msg == '10.0.0.0/8'", "in_cidr(x, '10.0.0.0/8')"],
+    ["'slow|refused'", 'raw() =~ /pattern/'],
+    ["level != 'INFO'", "the input has level 'info'"],
+    ["level == 'error' or 'info'", 'write level in ('],
     ['level == error', "quote it as 'error'"],
     ['ms > limit_m', 'no event had the field limit_m; did you mean limit_ms?'],
     ['select limit_ms-ms', 'a subtraction needs spaces: limit_ms - ms'],
@@ -31,6 +36,8 @@ describe('a hint', () => {
   it.each([
     "level == 'fatal'",
     'rare == 1',
+    "level == 'info' or 'timeout'",
+    "level != 'info'",
     "level == 'error' and rare == 1",
     'select ms as took order by took',
     'msg ==~ /ok/',
@@ -60,7 +67,13 @@ describe('a hint', () => {
     expect(said("select count(*) where request.method in ('get', 'put')", file)).toContain("request.method 'GET'");
     expect(said("level == 'fatal'", file)).toBe('');
     expect(said("level == 'error' and ms > 9", file)).toBe('');
-    expect(said("level != 'ERROR' and ms > 9", file)).toBe('');
+    expect(said("level != 'ERROR' and ms > 9", file)).toMatch(/^[^\n]*level 'error'[^\n]*\n$/);
+  });
+
+  it('tells of a condition on the text false, as a table has it', () => {
+    const table = scratchFile('user,ok\na,TRUE\nb,FALSE\n', 'flags.csv');
+    expect(said('select count_if(ok)', table)).toContain('write ok::boolean');
+    expect(mql(['select count_if(ok::boolean) as n', table])).toMatchObject({ stdout: '{"n":1}\n', stderr: '' });
   });
 
   it('names `on` for a window over a file', () => {
