@@ -18,7 +18,5 @@ export function refuseOtherEncodings(head: Buffer): void {
   if (refusal) throw new RunError(refusal[1]);
 }
 
-/** The encoding that a byte order mark of UTF-16 names. */
-export function wideEncodingOf(head: Buffer): string | undefined {
-  return /^fffe(?!0000)/.test(magicOf(head)) ? 'utf-16le' : magicOf(head).startsWith('feff') ? 'utf-16be' : undefined;
-}
+/** Such a file is text for all its NULs, so it is refused and not passed over as binary. */
+export const hasWideByteOrderMark = (head: Buffer) => /^fffe|^feff/.test(magicOf(head));

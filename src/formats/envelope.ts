@@ -16,6 +16,8 @@ export interface Lines {
   readonly wereDocuments: boolean;
   /** For such records, where each started, if the query asks. */
   readonly lineNumbers?: readonly number[];
+  /** How many bytes of the input these lines stand for, if they were rewritten. */
+  readonly inputBytes?: number;
   /** How many lines just before these were passed over. */
   readonly linesLeftOut?: number;
 }

@@ -22,6 +22,8 @@ export abstract class Rewriter implements Splitter {
   private readonly cursor: number;
   private lineNumbers: number[] = [];
   private offset = 0;
+  /** Of the bytes pushed, those that no piece has stood for yet. */
+  private uncounted = 0;
   /** A record that is not whole yet is tried again only once this much is there, which keeps the time linear. */
   private retryAt = 0;
 
@@ -45,6 +47,7 @@ export abstract class Rewriter implements Splitter {
 
   push(bytes: Buffer): void {
     this.text.appendBytes(bytes);
+    this.uncounted += bytes.length;
     if (this.text.length >= this.retryAt) this.split(false);
     if (this.out.length >= this.settings.chunkBytes()) this.giveRecords();
   }
@@ -68,7 +71,10 @@ export abstract class Rewriter implements Splitter {
     const envelope = this.settings.envelopes.take();
     appendTo(envelope, this.out.view());
     const lineNumbers = this.settings.tracksLines ? this.lineNumbers : undefined;
-    this.give({ kind: 'lines', envelope, offset: this.offset, wereDocuments: this.areDocuments, lineNumbers });
+    const inputBytes = this.uncounted - (this.text.length - this.at);
+    const { offset, areDocuments: wereDocuments } = this;
+    this.give({ kind: 'lines', envelope, offset, wereDocuments, lineNumbers, inputBytes });
+    this.uncounted -= inputBytes;
     this.offset += this.out.length;
     this.out.truncate(0);
     this.lineNumbers = [];

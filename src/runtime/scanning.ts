@@ -120,7 +120,7 @@ export class ScanDriver implements Reading {
     const { shared } = this;
     const { pool, totalBytes } = shared;
     const { ledger } = this.own;
-    const bytes = piece.kind === 'range' ? piece.end - piece.start : piece.envelope.length;
+    const bytes = piece.kind === 'range' ? piece.end - piece.start : (piece.inputBytes ?? piece.envelope.length);
     const isLast = this.position === 0 && bytes === this.own.inputs.totalBytes && shared.tuning.bytesPerWorker > 0;
     this.position += bytes;
     // A stream's size is unknown, and one that has come this far is likely to go on.

@@ -34,6 +34,7 @@ import { SlotReader } from './slot-reader.js';
 /** A batch of records should stay in the first-level cache. */
 const BATCH_BYTES = 16 * 1024;
 const NO_LIMIT = 0x7fffffff;
+const LIKE_A_ROW = /^"?[\w .-]{1,64}"?[,;\t]\S/;
 
 export interface LineVisitor {
   /** Records of events, from the first up to but not including `end`. */
@@ -174,6 +175,7 @@ export class LineScanner extends PathTree {
     const isObject = text.charCodeAt(0) === OPEN_OBJECT;
     const reading = kinds & OBJECT_LINES ? readLine(text) : { cause: 'not logfmt' };
     const cause = 'cause' in reading ? reading.cause : 'not valid JSON';
-    return isObject || kinds & TEXT_LINES ? cause : `${cause}; --text keeps such lines`;
+    if (isObject || kinds & TEXT_LINES) return cause;
+    return `${cause}; --text keeps such lines${LIKE_A_ROW.test(text) ? ', and --input csv reads a table' : ''}`;
   }
 }

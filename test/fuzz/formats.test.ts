@@ -7,7 +7,7 @@ import { readEveryWay, saved } from './readings.js';
 const TIME = '2027-01-03T10:00:00.123456789Z';
 const KEYS = ['a', 'a', 'level', 'status', 'msg', 'http.path', 'é', 'a_key_that_is_longer_than_one_block'];
 const BARE =
-  String.raw`error Error info 500 404 -1.50 1e3 007 0 12345678901 500ms true false null truer - é🔥 /a?b=c x"y C:\dir`.split(
+  String.raw`error Error info 500 404 -1.50 1e3 12345e67 007 0 12345678901 500ms true false null truer - é🔥 /a?b=c x"y C:\dir`.split(
     ' ',
   );
 const QUOTED = [
@@ -111,6 +111,7 @@ const CELLS = [
   '-0.5',
   '007',
   '1e3',
+  '12345e67',
   'true',
   'é🔥',
   '"',

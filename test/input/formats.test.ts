@@ -26,6 +26,11 @@ describe('logfmt', () => {
     expect(text).toBe('{"a":1.50,"b":"1","c":"007","d":true,"e":"","f":"null","g":"1s","url":"/a?b=c"}\n');
   });
 
+  it('keeps as text a hex id that JSON would take for a number', async () => {
+    const { text } = await run('select *', 'a=5e123456 b=12345E67 c=1e3 d=1.5e300 e=12345e+6\n');
+    expect(text).toBe('{"a":"5e123456","b":"12345E67","c":1e3,"d":1.5e300,"e":12345e+6}\n');
+  });
+
   it('is read among JSON and behind a prefix, with its line and a dotted key', async () => {
     const text = `{"http":{"code":1}}\nweb-1  | http.code=2 b=1\n\n\x1b[36mhttp.code\x1b[0m=3 b=1\n`;
     expect(await rowsOf(text, {}, 'select http.code as c, line() as n, prefix() as p')).toEqual([
@@ -219,9 +224,19 @@ describe('a table', () => {
     ['empty columns', 'app,n,,\napi,1,,\né,007,,,\n'],
     ['a delimiter after the header alone', 'app,n,\napi,1\né,007\n'],
     ['semicolons after the header alone', 'app;n;;\napi;1\né;007;\n'],
-    ['UTF-16', Buffer.from('\ufeffapp\tn\r\napi\t1\r\né\t007\r\n', 'utf16le')],
   ])('is read with %s', async (_, text) => {
     expect(await csv(text)).toMatchObject({ rows: ROWS, messages: [] });
+  });
+
+  it('is refused as UTF-16, with the remedy', async () => {
+    const { messages } = await csv(Buffer.from('\ufeffapp\tn\r\napi\t1\r\n', 'utf16le'));
+    expect(messages).toEqual([expect.stringContaining('iconv -f UTF-16')]);
+  });
+
+  it('counts as the bytes that it has, whichever columns are read', async () => {
+    const text = `a,b\n${'1,some text\n'.repeat(100)}`;
+    for (const query of ['select sum(a)', 'select *'])
+      expect((await run(query, text, { format: 'csv' })).ledger.bytes).toBe(text.length);
   });
 
   it('may have dates for names', async () => {

@@ -9,7 +9,7 @@ const KNOWN_PREFIX = new RegExp(`^(?:${COMPOSE})?(?:${BRACKETED})?(?:${TIMESTAMP
 export const isKnownPrefix = (prefix: string) => KNOWN_PREFIX.test(prefix);
 
 const PAIR = /([!#-<>-[\]-z}-\uffff]+)=(?:"((?:[^"\\]|\\.)*)"|(?!")([^ \t]*))(?:[ \t]+|$)/sy;
-const TYPED = /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
+const TYPED = /^(?!(?=.{6})\d+[eE]\d+$)(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 const ESCAPE = /\\(?:(["\\/bfnrt]|u[\da-fA-F]{4})|x([0-7][\da-fA-F]))/g;
 
 const unescaped = (text: string) =>

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { LF } from '../../core/ascii.js';
 import { RunError } from '../../core/errors.js';
 import { OBJECT_LINES } from '../../kernel/formats/layout.js';
-import { MAGIC_BYTES, refuseOtherEncodings, wideEncodingOf } from '../encoding.js';
-import { type Format, type Give, LONGEST_HEAD, type SplitSettings, type Splitter, tooLong } from '../format.js';
+import { MAGIC_BYTES, refuseOtherEncodings } from '../encoding.js';
+import { type Format, type Give, LONGEST_HEAD, type SplitSettings, tooLong } from '../format.js';
 import { afterFirstLineEnd, afterLastLineEnd } from '../lines/line-ends.js';
 import { Rewriter } from '../rewriter.js';
 import { type Header, readHeader } from './header.js';
@@ -18,25 +18,8 @@ export function tableFormat(delimiters: readonly string[]): Format {
     hasPieces: false,
     layoutOf({ bytes, more }) {
       if (more !== 'never' && bytes.length < MAGIC_BYTES) return undefined;
-      // Excel saves "Unicode text" as UTF-16.
-      const encoding = wideEncodingOf(bytes);
-      if (!encoding) refuseOtherEncodings(bytes);
-      const splitter = (settings: SplitSettings, give: Give) => {
-        const table = new TableSplitter(settings, give, delimiters);
-        return encoding ? decoding(new TextDecoder(encoding), table) : table;
-      };
-      return { hasLines: false, splitter };
-    },
-  };
-}
-
-function decoding(decoder: TextDecoder, splitter: Splitter): Splitter {
-  return {
-    push: (bytes) => splitter.push(Buffer.from(decoder.decode(Buffer.from(bytes), { stream: true }))),
-    flush: () => splitter.flush(),
-    end() {
-      splitter.push(Buffer.from(decoder.decode()));
-      splitter.end();
+      refuseOtherEncodings(bytes);
+      return { hasLines: false, splitter: (settings, give) => new TableSplitter(settings, give, delimiters) };
     },
   };
 }

@@ -20,8 +20,9 @@ export interface Row {
 }
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const HEX_ID = /^(?=.{6})\d+e\d+$/i;
 
-export const spellsNumber = (cell: string) => JSON_NUMBER.test(cell);
+export const spellsNumber = (cell: string) => JSON_NUMBER.test(cell) && !HEX_ID.test(cell);
 
 export const isBlank = (cells: readonly string[]) =>
   cells.every((cell) => cell === '') || (cells.length === 1 && cells[0].trim() === '');

@@ -3,7 +3,7 @@
 import { type BigIntStats, closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { LF } from '../../core/ascii.js';
 import { lazyModule } from '../../core/lazy.js';
-import { wideEncodingOf } from '../../formats/encoding.js';
+import { hasWideByteOrderMark } from '../../formats/encoding.js';
 import { leadingNuls } from '../../formats/lines/line-ends.js';
 import { compressionOf } from '../compression/decompress.js';
 import type { InputSpec } from '../open.js';
@@ -95,7 +95,7 @@ export function reasonToSkip({ path, stats }: Found): string | undefined {
 function isBinary(path: string, size: number): boolean {
   const head = bytesAt(path, 0);
   if (compressionOf(head)) return /\.(?:tgz|tar\.\w+)$/.test(path);
-  if (wideEncodingOf(head)) return false;
+  if (hasWideByteOrderMark(head)) return false;
   const text = head.toString('latin1', leadingNuls(head));
   // A log that was truncated under its writer starts with a hole, but it ends as a line does.
   if (text === '') return head.length > 0 && bytesAt(path, size - 1)[0] !== LF;

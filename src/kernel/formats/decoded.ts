@@ -1,10 +1,11 @@
 // An event that the input does not spell as JSON is written out as JSON, and its record points there. All that
 // follows the scan so knows one spelling. The buffer is given its room once, so nothing in it moves during a scan.
 
-import { BACKSLASH, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
+import { BACKSLASH, DOT, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii';
 import { reserve, setEnd } from '../buffer';
-import { byteAt, firstLane, isLineEnd } from '../bytes';
+import { byteAt, firstLane, isDigit, isLineEnd } from '../bytes';
 import { Cursor } from '../json/cursor';
+import { digitsEnd, numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { childOf, clearBelow, PathNode } from '../json/paths';
 import { plainTextStops } from '../json/strings';
 import { ASCII_STRING, BUFFER_END, BUFFER_START, CONTAINER, ESCAPED_STRING, KIND_BITS, UTF8_STRING } from '../layout';
@@ -100,4 +101,17 @@ export function writeEscaped(to: usize, c: i32): usize {
   store<u8>(to, byteAt(HEX_DIGITS + (c >> 4)), 4);
   store<u8>(to, byteAt(HEX_DIGITS + (c & 15)), 5);
   return to + 6;
+}
+
+/** Nobody writes so long a number as digits, an `e` and more digits, but one short hex id in seventy is that. */
+const SHORTEST_ID: usize = 6;
+
+/** Reads an unquoted number, into the slot if there is one. Gives its end, or 0. */
+// @inline
+export function bareNumberEnd(p: usize, slot: usize): usize {
+  if (!isDigit(byteAt(p))) return numberEnd(p, slot);
+  const end = unsignedNumberEnd(p, slot);
+  if (end < p + SHORTEST_ID) return end;
+  const mark = digitsEnd(p);
+  return mark < end && byteAt(mark) !== DOT && isDigit(byteAt(mark + 1)) ? 0 : end;
 }

@@ -21,11 +21,19 @@ import {
 import { byteAt, copyBlocks, differsFromPadded, firstLane, isDigit, isLineEnd, lanesEqual } from '../bytes';
 import { Cursor } from '../json/cursor';
 import { hexUnit, unescapedByte } from '../json/escapes';
-import { numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { plainTextStops, unescapedTextEnd } from '../json/strings';
 import { ASCII_STRING, ESCAPED_STRING, OTHER_SCALAR, SLOT_START } from '../layout';
 import { fillSlot } from '../slots';
-import { decodedEnd, endEvent, openString, slotOfKey, writeEscaped, writeText, writtenKind } from './decoded';
+import {
+  bareNumberEnd,
+  decodedEnd,
+  endEvent,
+  openString,
+  slotOfKey,
+  writeEscaped,
+  writeText,
+  writtenKind,
+} from './decoded';
 import { OBJECT_LINES } from './layout';
 import { Key, keyLength, rememberKey, startOfKeys, startsWithKey, unknownKey } from './logfmt-keys';
 import { isNoise } from './noise';
@@ -77,7 +85,7 @@ export function readLogfmt(cursor: Cursor, p: usize, record: usize): usize {
     p += length + 1;
 
     const c = byteAt(p);
-    let end: usize = isDigit(c) ? unsignedNumberEnd(p, slot) : 0;
+    let end: usize = isDigit(c) ? bareNumberEnd(p, slot) : 0;
     if (end && endsValue(byteAt(end))) {
       if (slot) store<u32>(slot, to, SLOT_START);
       copyBlocks(to, p, end - p);
@@ -138,7 +146,7 @@ function closeString(to: usize, length: usize, slot: usize): usize {
 
 /** The value has been copied as the inside of a string, which it stays unless it spells a number or a boolean. */
 function closeBare(to: usize, p: usize, length: usize, slot: usize): usize {
-  if (numberEnd(p, slot) === p + length) {
+  if (bareNumberEnd(p, slot) === p + length) {
     if (slot) store<u32>(slot, to, SLOT_START);
   } else if (spellsBoolean(p, length)) {
     if (slot) fillSlot(slot, OTHER_SCALAR, to, to + length);

@@ -2,12 +2,11 @@
 
 import { CLOSE_OBJECT, CR, LF, OPEN_OBJECT, QUOTE, SPACE } from '../../core/ascii';
 import { appendByte, reserve, setEnd } from '../buffer';
-import { byteAt, copyBlocks, firstLane, isDigit, isLineEnd, lanesEqual, sameBytes } from '../bytes';
+import { byteAt, copyBlocks, firstLane, isLineEnd, lanesEqual, sameBytes } from '../bytes';
 import { Cursor } from '../json/cursor';
-import { numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { joinPairs } from '../json/stops';
 import { BUFFER_END, BUFFER_START } from '../layout';
-import { openString, writeEscaped, writeText } from './decoded';
+import { bareNumberEnd, openString, writeEscaped, writeText } from './decoded';
 
 const WINDOW_BYTES: usize = 64;
 const LONGEST_CELL: usize = 1 << 16;
@@ -116,7 +115,7 @@ function copyCell(buffer: usize, column: usize, start: usize, end: usize, isQuot
   let to = reserve(buffer, labelLength + MOST_GROWTH * (end - start));
   copyBlocks(to, load<u32>(column), labelLength);
   to += labelLength;
-  if ((isDigit(byteAt(start)) ? unsignedNumberEnd(start, 0) : numberEnd(start, 0)) === end) {
+  if (bareNumberEnd(start, 0) === end) {
     copyBlocks(to, start, end - start);
     setEnd(buffer, to + end - start);
     return;
