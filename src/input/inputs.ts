@@ -36,9 +36,9 @@ export class Inputs {
     const stats = specs.map(statsOf);
     const sizes = stats.map((found) => (found?.isFile() ? found.size : 0));
     const ranges = options.shard && shardRanges(sizes, options.shard);
-    const names = new Set(specs.map(nameOf));
+    const modifiedAt = new Map(specs.map((spec, i) => [nameOf(spec), stats[i]?.mtimeMs ?? 0]));
     this.entries = specs.map((spec, index) => {
-      const hasEnded = spec.kind === 'file' && spec.isFound && isRotated(spec.path, (name) => names.has(name));
+      const hasEnded = spec.kind === 'file' && spec.isFound && isRotated(spec.path, modifiedAt);
       return this.entryOf(spec, stats[index], index, Boolean(options.follow && !hasEnded), ranges?.[index]);
     });
     this.hasStream = this.entries.some(({ input }) => input.isLive);

@@ -1,5 +1,16 @@
-import { appendFileSync, copyFileSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { inReadingOrder } from '../../src/input/files/rotation.js';
@@ -74,6 +85,73 @@ describe('a directory', () => {
     await command.rowsOnceThereAre(4);
     appendFileSync(at('pod/0.log'), 'n=4 a=b\n');
     expect((await command.rowsOnceThereAre(5)).map(({ n }) => n)).toEqual([0, 1, 2, 3, 4]);
+  });
+
+  it('has its gzipped binary files skipped', async () => {
+    const folder = folderOf({ 'a.log.gz': gzipSync(line(0)), 'wtmp.1.gz': gzipSync('\x02\0\0\0x') });
+    expect(await run('select *', operand(folder))).toMatchObject({
+      rows: [{ n: 0 }],
+      warnings: [`${folder}/wtmp.1.gz: skipped, as it is binary`],
+    });
+  });
+});
+
+describe('a followed directory', () => {
+  async function following(files: Record<string, string | Buffer>, prepare = (_folder: string) => {}) {
+    const folder = folderOf(files);
+    prepare(folder);
+    const command = new RunningCommand(['--follow', 'select *', folder]);
+    await command.rowsOnceThereAre(Object.keys(files).length);
+    await sleep(300);
+    const numbers = async (count: number) => (await command.rowsOnceThereAre(count)).map(({ n }) => n).sort();
+    return { command, numbers, at: (name: string) => join(folder, name) };
+  }
+
+  it('gives a new file that has the inode of a deleted one', async () => {
+    const { at, numbers } = await following({ 'old.log.gz': gzipSync(line(0)) });
+    rmSync(at('old.log.gz'));
+    writeFileSync(at('new.log'), line(1));
+    expect(await numbers(2)).toEqual([0, 1]);
+  });
+
+  it.each(['app.1.log', 'app-1.log', 'old/app.log.1'])('does not repeat %s once it is compressed', async (name) => {
+    const { at, numbers } = await following({ 'app.log': line(0) }, (folder) => mkdirSync(join(folder, 'old')));
+    renameSync(at('app.log'), at(name));
+    writeFileSync(at('app.log'), line(1));
+    if (name.startsWith('old')) await sleep(1000);
+    writeFileSync(at(`${name}.gz`), gzipSync(line(0)));
+    rmSync(at(name));
+    await sleep(1500);
+    writeFileSync(at('z.log'), line(2));
+    expect(await numbers(3)).toEqual([0, 1, 2]);
+  });
+
+  it('waits for a compressed file that is still being written', async () => {
+    const { at, numbers } = await following({ 'app.log': line(0) });
+    const packed = gzipSync(line(1));
+    writeFileSync(at('b.log.gz'), packed.subarray(0, 12));
+    await sleep(400);
+    appendFileSync(at('b.log.gz'), packed.subarray(12));
+    expect(await numbers(2)).toEqual([0, 1]);
+  });
+
+  it('gives what dated files gain beside an older one without a date', async () => {
+    const { at, numbers } = await following({ 'app.log': line(0), 'app-2027-01-04.log': line(1) }, (folder) =>
+      utimesSync(join(folder, 'app.log'), 1, 1),
+    );
+    appendFileSync(at('app-2027-01-04.log'), line(2));
+    writeFileSync(at('app-2027-01-05.log'), line(3));
+    expect(await numbers(4)).toEqual([0, 1, 2, 3]);
+  });
+
+  it('takes from the copy what was unread when a file was truncated', async () => {
+    const { at, command, numbers } = await following({ 'app.log': `${line(0)}{"n"` });
+    command.child.kill('SIGSTOP');
+    appendFileSync(at('app.log'), `:1}\n${line(2)}`);
+    copyFileSync(at('app.log'), at('app.log.1'));
+    writeFileSync(at('app.log'), line(3));
+    command.child.kill('SIGCONT');
+    expect(await numbers(4)).toEqual([0, 1, 2, 3]);
   });
 });
 

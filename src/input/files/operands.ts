@@ -10,6 +10,7 @@ import type { InputSpec } from '../open.js';
 import { inReadingOrder } from './rotation.js';
 
 const tinyglobby = lazyModule<typeof import('tinyglobby')>('tinyglobby');
+const zlib = lazyModule<typeof import('node:zlib')>('node:zlib');
 
 const HEAD_BYTES = 1024;
 const GLOB_SIGN = /[*?[{]/;
@@ -94,18 +95,31 @@ export function reasonToSkip({ path, stats }: Found): string | undefined {
 
 function isBinary(path: string, size: number): boolean {
   const head = bytesAt(path, 0);
-  if (compressionOf(head)) return /\.(?:tgz|tar\.\w+)$/.test(path);
+  if (compressionOf(head)) return /\.(?:tgz|tar\.\w+)$/.test(path) || startsAsBinary(gunzipped(head));
+  // A log that was truncated under its writer starts with a hole, but it ends as a line does.
+  if (head.length > 0 && leadingNuls(head) === head.length) return bytesAt(path, size - 1)[0] !== LF;
+  return startsAsBinary(head);
+}
+
+/** Empty for damaged data, which reading it will report, and for any other compression. */
+function gunzipped(head: Buffer): Buffer {
+  try {
+    return zlib().gunzipSync(head, { finishFlush: zlib().constants.Z_SYNC_FLUSH }).subarray(0, HEAD_BYTES);
+  } catch {
+    return head.subarray(0, 0);
+  }
+}
+
+function startsAsBinary(head: Buffer): boolean {
   if (hasWideByteOrderMark(head)) return false;
   const text = head.toString('latin1', leadingNuls(head));
-  // A log that was truncated under its writer starts with a hole, but it ends as a line does.
-  if (text === '') return head.length > 0 && bytesAt(path, size - 1)[0] !== LF;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that text lacks
   const [isJson, controls] = [/^[\s\x1e]*[{[]\s*["{]/.test(text), text.match(/[\x01-\x06\x0e-\x1a]/g)?.length ?? 0];
   return !isJson && (text.includes('\0') || 32 * controls > text.length);
 }
 
 /** Empty if the file cannot be read, which opening it will report. */
-function bytesAt(path: string, position: number): Buffer {
+export function bytesAt(path: string, position: number): Buffer {
   const bytes = Buffer.alloc(HEAD_BYTES);
   let descriptor: number | undefined;
   try {

@@ -7,6 +7,8 @@ const STAMP = /[._-](\d{4}-?\d\d-?\d\d(?:[T_.:-]?\d)*)(?=\.[a-z]+$|$)/i;
 const COUNT = /\.(\d{1,7}|old)$/;
 /** `app.2.log` is such a count only beside `app.log`; without it, loggers count upwards. */
 const INNER_COUNT = /\.(\d{1,7})(?=\.[a-z]+$)/i;
+/** `app-1.log`, as Log4j counts. It may as well be a log of its own. */
+const DASHED_COUNT = /-\d{1,7}(?=\.[a-z]+$)/i;
 const HIGHEST_COUNT = 9_999_999;
 
 export function withoutCompression(path: string): string {
@@ -28,6 +30,18 @@ function generationOf(path: string, exists: (path: string) => boolean): Generati
   const count = pattern.exec(name);
   if (count) return { current: name.replace(pattern, ''), age: `b${HIGHEST_COUNT - (Number(count[1]) || 0)}` };
   return { current: name, age: name === path ? 'd' : 'c' };
+}
+
+/** The names of the logs of which a file may be a copy, should it appear beside them. */
+export function possibleOrigins(path: string): string[] {
+  const plain = withoutCompression(path);
+  const names = [currentName(path), plain.replace(INNER_COUNT, ''), plain.replace(DASHED_COUNT, '')];
+  return names.filter((name) => name !== path);
+}
+
+/** Some loggers write straight to such a name, and rotation never hands it on to another file. */
+export function isDated(path: string): boolean {
+  return STAMP.test(path) && withoutCompression(path) === path;
 }
 
 /** The same for all generations of one log. */

@@ -2,13 +2,17 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Found, filesUnder, identityOf, reasonToSkip } from '../files/operands.js';
-import { currentName, withoutCompression } from '../files/rotation.js';
+import { currentName, isDated, possibleOrigins, withoutCompression } from '../files/rotation.js';
 
 const POLL_MS = 200;
+/** Compressed data is read only once, so its writer is given this long to add more. */
+const SETTLE_MS = 1000;
 
 /** Whether a file is an earlier generation of a log that is there too, so that it will not grow. */
-export function isRotated(path: string, isThere: (path: string) => boolean): boolean {
-  return currentName(path) !== path && isThere(currentName(path));
+export function isRotated(path: string, modifiedAt: ReadonlyMap<string, number>): boolean {
+  const current = currentName(path);
+  const [own, its] = [modifiedAt.get(path) ?? 0, modifiedAt.get(current)];
+  return current !== path && its !== undefined && !(isDated(path) && own > its);
 }
 
 /** What all the watched operands of a run know. Rotation renames, copies and compresses, but makes no new events. */
@@ -19,7 +23,7 @@ export class Arrivals {
   private readonly known = new Map<string, Set<string>>();
 
   constructor(
-    /** The names of the files that the run started with, and of those that came since. */
+    /** The names of the files that the run started with, of those that came since, and those they were given later. */
     private readonly read: Set<string>,
   ) {}
 
@@ -27,11 +31,11 @@ export class Arrivals {
   async *under(operand: string, closed: AbortSignal): AsyncGenerator<{ path: string; reason?: string }> {
     for (let isFirst = true; !closed.aborted; isFirst = false) {
       const started = Date.now();
-      // An empty file does not show yet whether it is a log.
-      const files = filesUnder(operand).filter(
-        ({ stats, path }) => stats?.isFile() && (stats.size > 0 || this.read.has(path)),
-      );
       const seen = new Set([...this.known.values()].flatMap((identities) => [...identities]));
+      const files = filesUnder(operand).filter(
+        (file) => file.stats?.isFile() && (this.read.has(file.path) || seen.has(idOf(file)) || isReady(file)),
+      );
+      for (const file of files) if (seen.has(idOf(file)) && !this.followed.has(file.path)) this.read.add(file.path);
       const fresh = files.filter((file) => !seen.has(idOf(file)));
       this.known.set(operand, new Set(files.map(idOf)));
       for (const file of fresh) if (isFirst ? this.read.has(file.path) : this.isCopy(file.path)) seen.add(idOf(file));
@@ -50,12 +54,22 @@ export class Arrivals {
     // Kubernetes compresses into a file with this ending.
     const path = name.replace(/\.tmp$/, '');
     const plain = withoutCompression(path);
-    return (
-      this.followed.has(path) ||
-      isRotated(path, (name) => this.followed.has(name)) ||
-      (plain !== path && this.read.has(plain))
-    );
+    if (this.followed.has(path) || (plain !== path && this.read.has(plain))) return true;
+    const current = currentName(path);
+    // Where a dated file is being written, the next date is its successor.
+    if (isDated(path) && [...this.followed].some((other) => isDated(other) && currentName(other) === current))
+      return false;
+    // A plain `app-1.log` may be another worker's log, and to miss that is worse than to read a copy.
+    const origins = plain === path ? [current] : possibleOrigins(path);
+    return origins.some((origin) => this.followed.has(origin));
   }
 }
 
-const idOf = ({ stats }: Found) => (stats ? identityOf(stats) : '');
+/** An empty file does not show yet whether it is a log. */
+function isReady({ path, stats }: Found): boolean {
+  if (!stats?.size) return false;
+  return withoutCompression(path) === path || Math.abs(Date.now() - Number(stats.mtimeMs)) >= SETTLE_MS;
+}
+
+// A new file often gets the inode of one that was just deleted.
+const idOf = ({ stats }: Found) => (stats ? `${identityOf(stats)} ${stats.birthtimeNs}` : '');

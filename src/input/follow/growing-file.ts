@@ -1,4 +1,4 @@
-import { fstatSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, readSync } from 'node:fs';
 import { LF, OPEN_OBJECT } from '../../core/ascii.js';
 import { withExtents } from '../../formats/json/value-extent.js';
 import { afterLastLineEnd } from '../../formats/lines/line-ends.js';
@@ -6,6 +6,7 @@ import type { Heap } from '../../scan/heap.js';
 import { identityOf } from '../files/operands.js';
 import type { Piece } from '../piece.js';
 import { Framer, type Source } from '../streams/framer.js';
+import { openCopy } from './copy.js';
 
 /** The last bytes read are checked again, to notice a file that was truncated and has already grown back. */
 const MARK_BYTES = 256;
@@ -20,6 +21,7 @@ export class GrowingFile {
   readonly identity: string;
   lastGrowth = Date.now();
   position: number;
+  private readingSince = Date.now();
   private framer: Framer;
   private mark = Buffer.alloc(0);
   /** Where the last line read starts, and the position at which it was last looked at. */
@@ -43,6 +45,7 @@ export class GrowingFile {
       const wanted = mark.length + Math.max(0, Math.min(size - this.position, buffer.length - mark.length));
       count = readSync(this.descriptor, buffer, 0, wanted, this.position - mark.length) - mark.length;
       if (count < 0 || !mark.equals(buffer.subarray(0, mark.length))) {
+        yield* this.readRestOfCopy(buffer);
         yield* this.restart();
         return;
       }
@@ -81,6 +84,23 @@ export class GrowingFile {
     return this.framer.take();
   }
 
+  /** What was not yet read when the file was copied and truncated is only in the copy. */
+  private *readRestOfCopy(buffer: Buffer): Generator<Piece> {
+    const copy = openCopy(this.source.input.name, this.readingSince, this.mark, this.position);
+    if (copy === undefined) return;
+    try {
+      for (;;) {
+        const count = readSync(copy, buffer, 0, buffer.length, this.position);
+        if (count === 0) return;
+        this.position += count;
+        this.push(buffer.subarray(0, count));
+        yield* this.framer.take();
+      }
+    } finally {
+      closeSync(copy);
+    }
+  }
+
   private *restart(): Generator<Piece> {
     yield* this.end();
     yield {
@@ -93,6 +113,7 @@ export class GrowingFile {
     this.position = this.lineStart = this.lookedAt = 0;
     this.isEndedEarly = false;
     this.mark = Buffer.alloc(0);
+    this.readingSince = Date.now();
   }
 
   end(): Piece[] {
