@@ -61,7 +61,7 @@ export class EntryReader {
     if (range && range.start === range.end) return;
     const joiner = this.joiners.get(log) ?? new Joiner(settings.maxLine);
     this.joiners.delete(log);
-    const isContinued = !this.lastEvents && !range && next?.log === log;
+    const isContinued = !range && next?.log === log;
     const source = {
       input,
       format,
@@ -115,6 +115,8 @@ export class EntryReader {
     if (!range?.start) {
       if (whole.settings.joiner) whole.settings.joiner.mayHaveCri ||= !file.isCuttable;
       const { start, surplus } = (await lastEvents?.locate(whole, file)) ?? { start: 0, surplus: 0 };
+      // A line that the last generation left unfinished ends in the part that is skipped.
+      if (start > 0) whole.settings.joiner?.takeRest();
       const source = start > 0 ? { ...whole, input: { ...input, startsAt: start }, layout } : whole;
       const isFollowed = input.isLive && spec.kind === 'file';
       if (isFollowed) this.release(file);

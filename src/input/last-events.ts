@@ -54,7 +54,11 @@ export class LastEvents {
     const maySeek = layout.hasLines && !this.settings.tracksLines;
     for (let window = FIRST_WINDOW_BYTES + this.wanted * USUAL_EVENT_BYTES; ; window *= 4) {
       const start = maySeek && window < size ? nextLineStart(descriptor, size - window, size) : 0;
-      const settings = { ...source.settings, joiner: source.settings.joiner && new Joiner(this.settings.maxLine) };
+      const { joiner } = source.settings;
+      const settings = {
+        ...source.settings,
+        joiner: joiner && (start === 0 ? joiner.copy() : new Joiner(this.settings.maxLine)),
+      };
       if (settings.joiner) settings.joiner.mayHaveCri = !isCuttable;
       let events = 0;
       for await (const piece of streamPieces({ ...source, settings, layout }, chunksFrom(start))) {

@@ -164,6 +164,22 @@ describe('the last events', () => {
     expect(ledger.lines).toBeLessThan(10_000);
   });
 
+  it('include a line that spans a rotation only if its end is among them', async () => {
+    const cri = (tag: string, text: string) => `2027-01-03T10:00:00Z stdout ${tag} ${text}\n`;
+    const lastOf = async (count: number, tail: number) => {
+      const rest = numbered(2, count).map((event) => cri('F', JSON.stringify(event)));
+      const folder = folderOf({
+        '0.log.1': cri('F', '{"n":0}') + cri('P', '{"n":'),
+        '0.log': cri('F', '1}') + rest.join(''),
+      });
+      const { rows, ledger } = await run('select *', operand(folder), { tail });
+      return [rows, ledger.badLines];
+    };
+    expect(await lastOf(3, 2)).toEqual([numbered(0, 3), 0]);
+    expect(await lastOf(3, 1)).toEqual([[{ n: 0 }, { n: 2 }], 0]);
+    expect(await lastOf(9000, 1)).toEqual([[{ n: 0 }, { n: 8999 }], 0]);
+  });
+
   it('keep their line numbers, in any form of input', async () => {
     const pretty = numbered(0, 9).map((event) => JSON.stringify(event, null, 1));
     for (const input of [asFile(TEXT), asStream(TEXT), asFile(gzipSync(TEXT))])

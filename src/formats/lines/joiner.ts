@@ -74,6 +74,13 @@ export class Joiner {
     return this.unfinished.size > 0;
   }
 
+  /** One that waits for the same lines, for a reading that must leave this one as it is. */
+  copy(): Joiner {
+    const copy = new Joiner(this.maxLine);
+    for (const [stream, part] of this.unfinished) copy.unfinished.set(stream, part);
+    return copy;
+  }
+
   join({ envelope }: Lines): void {
     const bytes = bytesOf(envelope);
     this.mayHaveCri ||= CRI_SIGN.test(bytes.toString('latin1', 0, SAMPLE_BYTES));
