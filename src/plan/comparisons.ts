@@ -97,6 +97,12 @@ function equality(left: Expr, right: Expr, span?: Span): Expr {
   return call(isTime(left, right) || isTime(right, left) ? readingAs('time', '==') : '==', left, right);
 }
 
+/** The two sides of `==` as the keys of a join, which knows nothing of times: so each instant gets one spelling. */
+export function keyOfEquality(left: Expr, right: Expr): { left: Expr; right: Expr } {
+  if (!isTime(left, right) && !isTime(right, left)) return { left, right };
+  return { left: call('timestamp', left), right: call('timestamp', right) };
+}
+
 /** Builds the comparisons of one query. */
 export class Comparisons {
   private repeatedParts = 0;

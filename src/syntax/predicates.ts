@@ -49,8 +49,10 @@ const predicateActions: Actions<Predicate> = {
   predicate_anyOf: (sign, right) => comparedWith(sign, right, false),
   predicate_among: (not, _in, subquery) => (operand, span) =>
     negatedIf(isPresent(not), { kind: 'among', operand, query: subqueryOf(subquery), span }),
-  predicate_distinct: (_is, not, _distinct, _from, right) => (left, span) =>
-    comparison(isPresent(not) ? '==' : '!=', left, expressionOf(right), span),
+  predicate_distinct: (_is, not, _distinct, _from, right) => (left, span) => ({
+    ...comparison(isPresent(not) ? '==' : '!=', left, expressionOf(right), span),
+    ...(isPresent(not) && { pairsNulls: true }),
+  }),
   predicate_in: (not, word, right) => comparedWith(word, right, isPresent(not)),
   predicate_like: (not, word, right) => comparedWith(word, right, isPresent(not)),
   predicate_is: (_is, not, constant) => (left, span) =>

@@ -39,7 +39,14 @@ export type Expression = { readonly span: Span } & (
   | { readonly kind: 'among'; readonly operand: Expression; readonly query: Query }
   | { readonly kind: 'not' | 'negate'; readonly operand: Expression }
   | { readonly kind: 'and' | 'or'; readonly operands: readonly Expression[] }
-  | { readonly kind: 'compare'; readonly operator: Comparison; readonly left: Expression; readonly right: Expression }
+  | {
+      readonly kind: 'compare';
+      readonly operator: Comparison;
+      readonly left: Expression;
+      readonly right: Expression;
+      /** Written as `is not distinct from`, so it pairs nulls in a join too. */
+      readonly pairsNulls?: boolean;
+    }
   | { readonly kind: 'between'; readonly operand: Expression; readonly low: Expression; readonly high: Expression }
   /** A left-to-right chain of one precedence, with one operator fewer than operands. */
   | {

@@ -4,8 +4,9 @@ import type { Expression } from '../../syntax/tree.js';
 import { isOrigin } from '../calls.js';
 import { inside } from '../catalog.js';
 import { isExpression } from '../column-names.js';
+import { keyOfEquality } from '../comparisons.js';
 import { allOf, isNotNull } from '../conditions.js';
-import { call, type Expr } from '../expression.js';
+import { call, constant, type Expr } from '../expression.js';
 import { type Clause, Lowerer } from '../lower.js';
 import type { Join } from '../tree.js';
 import type { Binding, Relation } from './binding.js';
@@ -59,22 +60,36 @@ export function matching(
   const keyReaches = isExplicit ? ['left right'] : ['bare right', 'left bare', 'bare bare'];
   const lower = (node: Expression, relation: Relation) =>
     new Lowerer(binding.lowering, clauseOver('on', relation, binding)).value(node);
-  const keys = tests.flatMap(({ operands: [a, b], reach }) => {
+  const keys = tests.flatMap(({ node, operands: [a, b], reach }) => {
     if (!keyReaches.includes(reach)) return [];
-    if (reach === 'bare bare' && a.kind === 'field' && b.kind === 'field')
-      return eitherWay(a.path, b.path, left, right);
-    return [{ left: lower(a, left), right: lower(b, right) }];
+    const found =
+      reach === 'bare bare' && a.kind === 'field' && b.kind === 'field'
+        ? eitherWay(a.path, b.path, left, right)
+        : [keyOfEquality(lower(a, left), lower(b, right))];
+    return node.kind === 'compare' && node.pairsNulls ? found.flatMap(pairingNulls) : found;
   });
   if (!on) return { keys };
 
   const lowerer = new Lowerer(binding.lowering, clauseOverPair(left, right, binding));
-  const others = tests.flatMap(({ node, operands, reach }) => {
-    if (keyReaches.includes(reach)) return [];
-    // Null matches nothing, whether or not the equality could be hashed.
-    const pairsValues = operands.length > 0 && !reach.includes('none');
-    return [lowerer.condition(node), ...(pairsValues ? [isNotNull(lowerer.value(operands[0]))] : [])];
-  });
-  return { keys, condition: allOf(others) };
+  // Null matches nothing, whether or not the equality could be hashed.
+  const withoutNulls = (node: Expression): Expression => {
+    if (node.kind === 'and' || node.kind === 'or') return { ...node, operands: node.operands.map(withoutNulls) };
+    if (node.kind !== 'compare' || node.pairsNulls || (node.operator !== '==' && node.operator !== 'in')) return node;
+    if (reachOf(node.left) === 'none' || reachOf(node.right) === 'none') return node;
+    const { span } = node;
+    const isPresent: Expression = { ...node, operator: '!=', right: { kind: 'literal', value: null, span } };
+    return { kind: 'and', operands: [node, isPresent], span };
+  };
+  const others = tests.filter(({ reach }) => !keyReaches.includes(reach));
+  return { keys, condition: allOf(others.map(({ node }) => lowerer.condition(withoutNulls(node)))) };
+}
+
+/** Keys that are never null, and agree where both values are. */
+function pairingNulls({ left, right }: Matching['keys'][number]): Matching['keys'] {
+  return [
+    { left: call('coalesce', left, constant(0)), right: call('coalesce', right, constant(0)) },
+    { left: isNotNull(left), right: isNotNull(right) },
+  ];
 }
 
 /** `on a = b` pairs the left `a` with the right `b` or, where both of those are missing, the left `b` with the right `a`. */

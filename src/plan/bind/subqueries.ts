@@ -2,6 +2,7 @@
 import { QueryError } from '../../core/errors.js';
 import { columnField, Projection } from '../catalog.js';
 import { isSpread, spelledOut } from '../columns.js';
+import { keyOfEquality } from '../comparisons.js';
 import { call, constant, type Expr, identityOf } from '../expression.js';
 import type { Subquery } from '../lower.js';
 import type { Node } from '../tree.js';
@@ -20,10 +21,10 @@ export function bindSubquery(
   const outerNames = [...binding.outerNames, ...around.sides.flatMap(({ names }) => names)];
   const { root, columns, starred, headings = starred } = binding.bind(node.query, { ...binding, outerNames });
   refuseSelfComparison(root, node);
-  const marked = (right: Node, value?: Expr): Expr => {
-    const column = catalog.add(value ? 'in' : 'exists');
-    deferred.add(column, operand ? [operand] : [], (left, [key]) => {
-      const keys = value ? [{ left: key, right: value }] : [];
+  const marked = (right: Node, key?: { left: Expr; right: Expr }): Expr => {
+    const column = catalog.add(key ? 'in' : 'exists');
+    deferred.add(column, key ? [key.left] : [], (left, [moved]) => {
+      const keys = key ? [{ left: moved, right: key.right }] : [];
       return { kind: 'join', left, right, keys, type: { kind: 'mark', column } };
     });
     return call('==', columnField(column), constant(true));
@@ -37,8 +38,9 @@ export function bindSubquery(
     throw new QueryError('this subquery must select exactly one column', node.query.select[1]?.span ?? node.span);
   const projection = new Projection(root, catalog);
   const id = catalog.add('subquery');
-  projection.add({ id, value: selected.value });
-  if (node.kind === 'among') return marked(projection.node, columnField(id));
+  const key = operand && keyOfEquality(operand, selected.value);
+  projection.add({ id, value: key?.right ?? selected.value });
+  if (key) return marked(projection.node, { left: key.left, right: columnField(id) });
   deferred.add(id, [], (left) => ({ kind: 'join', left, right: projection.node, keys: [], type: { kind: 'single' } }));
   return columnField(id);
 }
