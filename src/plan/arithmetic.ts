@@ -7,7 +7,7 @@ import { ARITHMETIC, type Operation, subtractNumbers } from '../functions/arithm
 import type { ArithmeticOperator } from '../syntax/tree.js';
 import { checkNumber, isTextTime } from './checks.js';
 import type { Rewrite } from './expression.js';
-import { call, type Expr, typeOf } from './expression.js';
+import { call, constant, type Expr, typeOf } from './expression.js';
 import { unitOf } from './units.js';
 
 type Arithmetic = Expr & { readonly kind: 'arithmetic' };
@@ -82,4 +82,18 @@ export function arithmeticOf(
     run.operators.push(operator);
   });
   return run.operators.length === 0 ? soFar() : rewrite(soFar());
+}
+
+/** `epoch` and `epoch_ms` of one time minus another give its length, and do not read those milliseconds as a time. */
+export function withEpochOfLength(expr: Expr & { readonly kind: 'call' }): Expr {
+  const { name, args } = expr;
+  const isPart = name === 'date_part' && args[0].kind === 'constant' && /^epoch$/i.test(String(args[0].value));
+  if (!isPart && name !== 'epoch' && name !== 'epoch_ms') return expr;
+  const length = args[isPart ? 1 : 0];
+  const scaled = (ms: Expr): Expr =>
+    name === 'epoch_ms' ? ms : { kind: 'arithmetic', operands: [ms, constant(1000)], operators: ['/'] };
+  if (unitOf(length) === 'milliseconds') return scaled(length);
+  if (unitOf(length) === 'interval') return scaled(call('duration', length));
+  if (length.kind !== 'arithmetic' || length.operators.join() !== '-' || takesOnlyNumbers(length, 0)) return expr;
+  return call('coalesce', scaled(call('stated time since', ...length.operands)), expr);
 }

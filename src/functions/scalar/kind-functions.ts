@@ -101,6 +101,12 @@ export const HIDDEN_FUNCTIONS = {
     unit: 'milliseconds',
     bind: () => millisecondsBetween,
   },
+  // The same, but null for two numbers, whose difference may itself be an epoch.
+  'stated time since': {
+    parameters: ['any', 'any'],
+    returns: 'number',
+    bind: () => (a, b) => (readStatedTime(a, instant) || readStatedTime(b, instant) ? millisecondsBetween(a, b) : null),
+  },
   'time at': {
     parameters: ['number'],
     returns: 'time',
