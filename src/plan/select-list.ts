@@ -77,9 +77,18 @@ export class SelectList {
     return leadingName(path, this.aliases)?.entry;
   }
 
-  /** The column that a number in `group by` or `order by` counts to; undefined for any other expression. */
+  /** In `select lower(host) as host group by lower(host)`, the second `host` is the input's too. */
+  private repeated(node: Expression): Expr | undefined {
+    if (node.kind === 'field') return undefined;
+    const alias = [...this.aliases.values()].find(
+      ({ expression, readsItself }) => readsItself && shapeOf(expression) === shapeOf(node),
+    );
+    return alias && this.byName.get(alias.name);
+  }
+
+  /** The column that a key of `group by` or `order by` counts to, or repeats; undefined for any other expression. */
   counted(node: Expression): Expr | undefined {
-    if (node.kind !== 'literal') return undefined;
+    if (node.kind !== 'literal') return this.repeated(node);
     if (typeof node.value === 'string') {
       const column = this.byName.get(node.value);
       if (column) return column;
@@ -98,6 +107,14 @@ export class SelectList {
       'columns count from 1, and * has no number',
     );
   }
+}
+
+/** The same for expressions that are written alike, wherever they stand. */
+function shapeOf(node: Expression): string {
+  return JSON.stringify(node, (key, value) => {
+    if (key === 'span' || key === 'nameSpan' || key === 'earlier') return undefined;
+    return typeof value === 'bigint' ? { bigint: String(value) } : value;
+  });
 }
 
 /** The longest of these names that a path starts with. */
