@@ -27,6 +27,8 @@ export interface Heading {
   /** Where its value lies in a row. */
   readonly path: Path;
   readonly isGroupKey: boolean;
+  /** It comes of arithmetic or is a number, so it never spells a duration. */
+  readonly isCalculated?: boolean;
 }
 
 export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];

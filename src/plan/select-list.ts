@@ -6,7 +6,7 @@ import { mentions } from '../syntax/search.js';
 import type { Expression, FieldPath, SelectItem } from '../syntax/tree.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
 import type { Column, Heading } from './columns.js';
-import { type Expr, followedBy, identityOf } from './expression.js';
+import { type Expr, followedBy, identityOf, typeOf } from './expression.js';
 
 export interface Item {
   readonly syntax: SelectItem;
@@ -173,7 +173,12 @@ export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr)
   const selected = new Set(columns.flatMap((column) => (column.kind === 'path' ? [spelt(writtenPath(column))] : [])));
   for (const column of columns) {
     if (column.kind === 'named')
-      headings.push({ name: column.name, path: keyPath(column.name), isGroupKey: isGroupKey(column.value) });
+      headings.push({
+        name: column.name,
+        path: keyPath(column.name),
+        isGroupKey: isGroupKey(column.value),
+        ...((column.value.kind === 'arithmetic' || typeOf(column.value) === 'number') && { isCalculated: true }),
+      });
     else if (column.kind === 'path') {
       const path = writtenPath(column);
       headings.push({ name: flatName(path), path: pathInRow(path, selected), isGroupKey: false });
