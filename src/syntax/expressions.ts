@@ -88,9 +88,28 @@ function equalities(subjectNode: Node, values: readonly Node[]): Expression[] {
   return values.map((value) => comparison('==', subject, expressionOf(value), spanOf(subjectNode, value)));
 }
 
+/** DuckDB's names for functions that mean the same here. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    arg_max: 'max_by',
+    arg_min: 'min_by',
+    any_value: 'first',
+    stddev_samp: 'stddev',
+    quantile_disc: 'quantile',
+    group_concat: 'string_agg',
+    listagg: 'string_agg',
+    string_split: 'split',
+    list_contains: 'contains',
+    array_length: 'length',
+    datepart: 'date_part',
+    dayofmonth: 'day',
+    weekofyear: 'week',
+  }),
+);
+
 function callOf(node: Node): Expression {
   const [callee, _open, inside, close, optionalFilter, optionalOver, steps] = node.children;
-  const name = wordOf(callee);
+  const name = OTHER_NAMES.get(wordOf(callee)) ?? wordOf(callee);
   const [given] = inside.children;
   const [distinct, first, _commas, rest] = given?.children ?? [];
   const filter = ifPresent(optionalFilter, ({ children }) => expressionOf(children[3]));
