@@ -10,7 +10,7 @@ import { entryOf } from '../functions/table.js';
 import { mentions } from '../syntax/search.js';
 import type { Comparison, Expression, Over } from '../syntax/tree.js';
 import { plainAggregate } from './aggregate-calls.js';
-import { arithmeticOf, withEpochOfLength } from './arithmetic.js';
+import { arithmeticOf, withPartOfLength } from './arithmetic.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
 import { checkAlternatives, checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
@@ -282,7 +282,7 @@ export class Lowerer {
             .flat()
         : lower(0);
     checkConstantArguments(name, args, nodes);
-    return this.shared.rewrite(withEpochOfLength({ kind: 'call', name, args }));
+    return this.shared.rewrite(withPartOfLength({ kind: 'call', name, args }));
   }
 
   private argument(node: Expression, type: ParameterType): Expr {

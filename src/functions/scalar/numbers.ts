@@ -13,6 +13,7 @@ export const NUMBER_FUNCTIONS = {
   abs: ofOneNumber(Math.abs, (integer) => (integer < 0 ? -integer : integer)),
   floor: ofOneNumber(Math.floor, (integer) => integer),
   ceil: ofOneNumber(Math.ceil, (integer) => integer),
+  trunc: ofOneNumber(Math.trunc, (integer) => integer),
   sqrt: ofOneNumber(Math.sqrt),
   ln: ofOneNumber(Math.log),
   log10: ofOneNumber(Math.log10),
