@@ -28,7 +28,7 @@ export interface Heading {
   readonly path: Path;
   readonly isGroupKey: boolean;
   /** It comes of arithmetic or is a number, so it never spells a duration. */
-  readonly isCalculated?: boolean;
+  readonly calculation?: 'difference' | 'other';
 }
 
 export const WHOLE_EVENT: readonly Column[] = [{ kind: 'star', except: [] }];

@@ -10,13 +10,14 @@ import { entryOf } from '../functions/table.js';
 import { mentions } from '../syntax/search.js';
 import type { Comparison, Expression, Over } from '../syntax/tree.js';
 import { plainAggregate } from './aggregate-calls.js';
-import { arithmeticOf, withPartOfLength } from './arithmetic.js';
+import { arithmeticOf } from './arithmetic.js';
 import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
 import { checkAlternatives, checkCondition, checkNumber, checkPathSize } from './checks.js';
 import { isAggregate } from './column-names.js';
 import type { Comparisons, ListOperator } from './comparisons.js';
 import type { Rewrite } from './expression.js';
 import { call, constant, type Expr, followedBy, type Loop } from './expression.js';
+import { withPartOfLength } from './lengths.js';
 import { LoopScope } from './loop-scope.js';
 
 export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };

@@ -4,9 +4,11 @@ import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
 import { mentions } from '../syntax/search.js';
 import type { Expression, FieldPath, SelectItem } from '../syntax/tree.js';
+import { takesOnlyNumbers } from './arithmetic.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
 import type { Column, Heading } from './columns.js';
 import { type Expr, followedBy, identityOf, typeOf } from './expression.js';
+import { unitOf } from './units.js';
 
 export interface Item {
   readonly syntax: SelectItem;
@@ -177,7 +179,7 @@ export function headingsOf(columns: readonly Column[], isGroupKey: (value: Expr)
         name: column.name,
         path: keyPath(column.name),
         isGroupKey: isGroupKey(column.value),
-        ...((column.value.kind === 'arithmetic' || typeOf(column.value) === 'number') && { isCalculated: true }),
+        ...calculationOf(column.value),
       });
     else if (column.kind === 'path') {
       const path = writtenPath(column);
@@ -201,4 +203,11 @@ function pathInRow(path: Path, selected: ReadonlySet<string>): Path {
   return path.flatMap((step, i) =>
     step.kind === 'index' && (whole < 0 || i < whole) ? keyPath(String(step.index)) : [step],
   );
+}
+
+function calculationOf(value: Expr): Pick<Heading, 'calculation'> {
+  const isArithmetic = value.kind === 'arithmetic';
+  const subtracts = isArithmetic && value.operators.join() === '-' && !takesOnlyNumbers(value, 0);
+  if (subtracts || unitOf(value) === 'milliseconds') return { calculation: 'difference' };
+  return isArithmetic || typeOf(value) === 'number' ? { calculation: 'other' } : {};
 }

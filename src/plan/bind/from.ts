@@ -1,7 +1,9 @@
 // Binds `from`, its joins and `unnest`: all that makes a query's events.
+
 import { didYouMean, QueryError } from '../../core/errors.js';
 import { flatName, keyPath, type Path } from '../../core/path.js';
 import { checkJoinCount } from '../../syntax/limits.js';
+import { mentions } from '../../syntax/search.js';
 import type { From, Name, Query, Unnest } from '../../syntax/tree.js';
 import { columnField, inside, Projection } from '../catalog.js';
 import { copiedBy, type Heading, namedColumn, starOf } from '../columns.js';
@@ -38,9 +40,10 @@ function bindFrom(from: From, query: Query, binding: Binding, isJoined = false):
       const names = from.sources.map(({ name }) => name);
       const entry = from.sources.find(({ name }) => binding.named.has(name));
       const definition = entry && binding.named.get(entry.name);
+      // Mantis has no `with`, and never names a source in a field, so such a list is SQL's.
+      if (names.length > 1 && (definition || qualifiesByEach(query, names)))
+        return bindFrom(crossJoinOf(from.sources), query, binding);
       if (!definition) return named(scan({ kind: 'named', names }, isJoined), names);
-      // Mantis has no `with`, so this list is SQL's.
-      if (names.length > 1) return bindFrom(crossJoinOf(from.sources), query, binding);
       return named(rowsOf(binding.bind(definition.query, definition.binding), binding), names, true);
     }
     case 'file': {
@@ -64,6 +67,11 @@ function bindFrom(from: From, query: Query, binding: Binding, isJoined = false):
         binding,
       );
   }
+}
+
+function qualifiesByEach({ where }: Query, names: readonly string[]): boolean {
+  const isQualifiedBy = (name: string, [first]: Path) => first?.kind === 'dotted' && first.parts[0] === name;
+  return names.every((name) => mentions(where, (found) => found.kind === 'field' && isQualifiedBy(name, found.path)));
 }
 
 function crossJoinOf(sources: readonly Name[]): From {

@@ -1,8 +1,6 @@
 // Binds one query: stacks its operators in the order that its clauses run.
 
-import { spelledDuration } from '../../core/duration.js';
 import { QueryError } from '../../core/errors.js';
-import { orderingOf } from '../../functions/orderings.js';
 import type { Query } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { textAt } from '../column-names.js';
@@ -14,10 +12,11 @@ import { Packing } from '../packing.js';
 import { membership } from '../rules.js';
 import { headingsOf, type Item, withoutRepeats } from '../select-list.js';
 import type { Aggregate, Node, OrderKey, Windowing } from '../tree.js';
-import { allParts, exprsOf, exprsOfColumns, type MapExpr, mapColumn, windowColumns } from '../walk.js';
+import { exprsOf, exprsOfColumns, type MapExpr, mapColumn, windowColumns } from '../walk.js';
 import type { Binding, Bound, Relation } from './binding.js';
 import { Clauses, LAG_HINT } from './clauses.js';
 import { bindEvents } from './from.js';
+import { refuseLostUnits } from './lost-units.js';
 import { eventColumns } from './row-columns.js';
 import { lateColumns, windowOfEvents } from './windows.js';
 
@@ -71,7 +70,7 @@ class QueryBinder {
   bind(): Bound {
     const { clauses, query, relation, binding } = this;
     const { sample, where, window } = clauses;
-    this.refuseLostUnits();
+    refuseLostUnits(clauses, relation);
     const own = clauses.isGrouped
       ? clauses.items.map((item) => this.groupColumn(item))
       : eventColumns(clauses.items, relation, this.projection, clauses.lowerer('select'), binding);
@@ -106,30 +105,6 @@ class QueryBinder {
         if (passesFields && !isAdded) relation.note(path);
       },
     };
-  }
-
-  /** A subquery gives `b - a` as a bare number, which no comparison with a duration would ever pass. */
-  private refuseLostUnits(): void {
-    const { clauses, relation } = this;
-    const calculated = relation.sides.flatMap(({ headings = [], object }) =>
-      headings.flatMap(({ isCalculated, path }) => (isCalculated ? [identityOf(inside(object, path))] : [])),
-    );
-    if (calculated.length === 0) return;
-    const exprs = [
-      clauses.where,
-      ...clauses.items.map(({ value }) => value),
-      ...clauses.grouping.gatherings.flatMap(({ args }) => args),
-    ];
-    for (const part of allParts(exprs.filter((expr) => expr !== undefined))) {
-      if (part.kind !== 'call' || orderingOf(part.name)?.reading !== 'duration') continue;
-      const [subject, length] = part.args;
-      if (length.kind !== 'constant' || !calculated.includes(identityOf(subject))) continue;
-      throw new QueryError(
-        `${clauses.textOf(subject)} is a plain number outside its subquery, so it cannot be compared with a duration`,
-        clauses.spanOf(subject),
-        `one time minus another is milliseconds: compare it with ${spelledDuration(String(length.value))}`,
-      );
-    }
   }
 
   private filter(condition: Expr | undefined): void {
