@@ -2,7 +2,8 @@
 
 import { type Code, joined, js } from '../compile/code.js';
 import type { Pool } from '../compile/scope.js';
-import { Instant, readTime } from '../core/time.js';
+import { Instant } from '../core/instant.js';
+import { readTime } from '../core/time.js';
 import { isList, type Value } from '../core/value.js';
 import type { ByteForm } from '../functions/fast-forms.js';
 import { entryOf } from '../functions/table.js';
@@ -135,13 +136,9 @@ function newSite({ kernel }: Heap): number {
 function storedText(text: string, heap: Heap): number {
   const bytes = Buffer.from(`"${text}"`);
   const kind = bytes.length === text.length + 2 ? ASCII_STRING : UTF8_STRING;
-  return storedWords([(bytes.length << KIND_BITS) | kind, heap.store(bytes)], heap);
+  return heap.storeWords([(bytes.length << KIND_BITS) | kind, heap.store(bytes)]);
 }
 
 function storedList(texts: readonly Value[], heap: Heap): number {
-  return storedWords([...texts.map((text) => storedText(String(text), heap)), 0], heap);
-}
-
-function storedWords(words: readonly number[], heap: Heap): number {
-  return heap.store(new Uint8Array(Int32Array.from(words).buffer));
+  return heap.storeWords([...texts.map((text) => storedText(String(text), heap)), 0]);
 }

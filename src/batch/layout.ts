@@ -14,7 +14,7 @@ import type { Batch, Turn } from './batch.js';
 import type { Context } from './context.js';
 import { SlotAccess } from './slot-access.js';
 
-/** A batch of records should stay in the first-level cache. */
+/** A batch of records that an operator makes should stay in a core's own cache. */
 const BATCH_BYTES = 64 * 1024;
 /** Each batch costs a few calls for each column, so wide records give that up. */
 const FEWEST_RECORDS = 64;

@@ -153,8 +153,13 @@ export class RunStore {
     return { ...index, thread, id, rows, holder: spill.file.descriptor, start, end: start + bytes };
   }
 
-  /** No thread may still be reading these. By default, all. */
-  release(ids: Iterable<number> = [...this.releases.keys()]): void {
+  /** No thread may still be reading these. */
+  release(runs: readonly Run[]): void {
+    this.releaseIds(runs.map(({ id }) => id));
+  }
+
+  /** By default, all. */
+  releaseIds(ids: Iterable<number> = [...this.releases.keys()]): void {
     for (const id of ids) {
       this.releases.get(id)?.();
       this.releases.delete(id);

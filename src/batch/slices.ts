@@ -1,4 +1,5 @@
 // Cuts runs into slices that threads can finish apart: a range of hashes, or of keys.
+import { countBefore } from '../core/binary-search.js';
 import { PARTITION_BITS, PARTITIONS } from '../kernel/row-layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import { type Page, type Run, readPage } from './runs.js';
@@ -79,13 +80,7 @@ export function readHashes(page: Page, part: HashRange | undefined, into: ByteBu
 
 /** How many marks lie before a bound. */
 function marksBefore(marks: readonly string[], bound: string): number {
-  let [low, high] = [0, marks.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (marks[middle] < bound) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countBefore(marks, (mark) => mark >= bound);
 }
 
 /** How many runs one key lies within, at most. Of input that is nearly in order, that is few however many there are. */

@@ -1,6 +1,7 @@
 // Writes values as bytes that compare as `compareValues`, or `compareDescending`, orders the values. No key is the
 // start of a different one. core/ranks.ts has the format.
 
+import { Instant } from '../core/instant.js';
 import { nearestDouble, toNumber } from '../core/number.js';
 import {
   ABOVE,
@@ -13,7 +14,7 @@ import {
   RANK_NUMBER,
   RANK_TIME,
 } from '../core/ranks.js';
-import { Instant, readStatedTime } from '../core/time.js';
+import { readStatedTime } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import { descendingRankOf, partsInOrder, rankOf } from '../functions/compare.js';
 import { KINDS } from '../functions/kinds.js';

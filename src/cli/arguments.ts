@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
+import { parseDuration } from '../core/duration.js';
 import { nearest, UsageError } from '../core/errors.js';
 import { parseJson } from '../core/json.js';
-import { parseDuration } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import type { FormatName } from '../formats/format.js';
 import type { Shard } from '../input/files/shard.js';

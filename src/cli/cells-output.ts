@@ -2,9 +2,9 @@
 
 import { RunError } from '../core/errors.js';
 import { keyPath, type Path } from '../core/path.js';
+import { linesOf } from '../formats/lines/line-ends.js';
 import type { InputSpec } from '../input/open.js';
 import { cellsPresenter, type Presenter } from '../output/presenter.js';
-import { linesOf } from '../output/standard.js';
 import type { Heading } from '../plan/columns.js';
 import type { Cells } from '../plan/physical/pipeline.js';
 import type { RunOptions } from '../runtime/options.js';

@@ -1,8 +1,9 @@
 import { DAY_MS } from '../core/calendar.js';
 import { defaultZone, instantInDefaultZone } from '../core/default-zone.js';
+import { parseDuration } from '../core/duration.js';
 import { UsageError } from '../core/errors.js';
-import { setInstant } from '../core/instant.js';
-import { formatInstant, Instant, parseDuration, readTime } from '../core/time.js';
+import { formatInstant, Instant, setInstant } from '../core/instant.js';
+import { readTime } from '../core/time.js';
 
 const DAYS_BACK = new Map([
   ['today', 0],

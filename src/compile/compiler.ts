@@ -15,7 +15,7 @@ export interface Backend {
   onCode?(label: string, source: string): string | undefined;
 }
 
-/** One step of a stage's work on an event: a test that must hold to go on, or a call with up to two values. */
+/** One step of an operator's work on an event: a test that must hold to go on, or a call with up to two values. */
 export type Action<Event> =
   | { readonly test: Expr }
   | {

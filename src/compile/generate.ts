@@ -4,8 +4,9 @@
 // by zero. NaN spreads to the result, where one test sends the event to the closures instead.
 
 import { follow } from '../core/follow.js';
+import { Instant } from '../core/instant.js';
 import { toNumber } from '../core/number.js';
-import { Instant, readStatedTime, readTime } from '../core/time.js';
+import { readStatedTime, readTime } from '../core/time.js';
 import { isList, type Value } from '../core/value.js';
 import { elapsed, remainder } from '../functions/arithmetic.js';
 import type { Ordering } from '../functions/orderings.js';

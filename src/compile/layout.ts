@@ -25,10 +25,6 @@ export function sourceOf(spread: Spread): Expr {
   return spread.of ?? EVENT;
 }
 
-export function isWholeEvent([first, ...rest]: readonly Column[]): boolean {
-  return first?.kind === 'star' && rest.length === 0 && first.except.length === 0 && isOfOneObject(first, EVENT);
-}
-
 function isOfOneObject(spread: Spread, object: Expr): boolean {
   const source = sourceOf(spread);
   if (source.kind !== 'field' || object.kind !== 'field') return identityOf(source) === identityOf(object);

@@ -5,18 +5,10 @@ import { memoByKey } from '../core/memo.js';
 import { keysOfStep, type Path } from '../core/path.js';
 import { isList, isNull, isObject, type JsonObject, keysOf, member, type Value } from '../core/value.js';
 import type { Column } from '../plan/columns.js';
+import { isEventItself } from '../plan/columns.js';
 import type { Action, Compiler } from './compiler.js';
 import { type Exclusion, exclusionOfElement, exclusionOfKey } from './exclusion.js';
-import {
-  type Fate,
-  fateOf,
-  isWholeEvent,
-  layOut,
-  type OwnPart,
-  type Part,
-  type SpreadPart,
-  sourceOf,
-} from './layout.js';
+import { type Fate, fateOf, layOut, type OwnPart, type Part, type SpreadPart, sourceOf } from './layout.js';
 
 type Row = Record<string, Value>;
 
@@ -24,7 +16,7 @@ export function compileObjectRow(
   columns: readonly Column[],
   compiler: Compiler<Value>,
 ): (event: JsonObject) => JsonObject {
-  if (isWholeEvent(columns)) return (event) => event;
+  if (isEventItself(columns)) return (event) => event;
   const values: Value[] = columns.map(() => undefined);
   const roots = [...values];
   const actions = columns.map((column, i): Action<Value> => {

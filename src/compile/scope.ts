@@ -40,7 +40,7 @@ export interface FieldAccess<Event> {
   equalsCode(field: Field, constant: Value, pool: Pool, otherwise: () => Code): Code | undefined;
 }
 
-/** What the expressions of one stage share while they run. */
+/** What the expressions of one operator share while they run. */
 export interface Scope<Event> {
   readonly access: FieldAccess<Event>;
   readonly environment: Environment;

@@ -68,3 +68,8 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
   const found = nearest(name, candidates);
   return found === undefined ? undefined : `did you mean '${found}'?`;
 }
+
+/** As in `1 line` and `2 lines`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

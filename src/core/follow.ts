@@ -54,3 +54,8 @@ function longestKeyFirst(keys: readonly string[][], from: number, value: Value, 
   }
   return undefined;
 }
+
+/** The top-level keys that a path may start with. */
+export function leadingKeys([first]: Path): string[] {
+  return first?.kind === 'key' ? [first.key] : first?.kind === 'dotted' ? keysFrom(first.parts, 0) : [];
+}

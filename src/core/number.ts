@@ -3,7 +3,7 @@ import type { Value } from './value.js';
 
 export type Numeric = number | bigint;
 
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const WHOLE = /^(-?\d+)(?:\.0+)?$/;
 const INTEGER = /^-?[1-9]\d*$/;
 /** An integer of more characters is beyond 2^53. */

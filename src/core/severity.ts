@@ -37,7 +37,7 @@ const LOGGERS_NAMES = new Map([
 ]);
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with ESC
-const COLOUR = /\x1b\[[\d;]*m/g;
+export const COLOUR = /\x1b\[[\d;]*m/g;
 /** OpenTelemetry's `WARN2` and slog's `INFO+2` are steps within a level. */
 const LEVEL_WORD = /^\s*([a-z]+)(?:[1-5]|\+\d+)?\s*$/;
 const LONGEST_LEVEL = 64;

@@ -22,9 +22,6 @@ import { toNumber } from './number.js';
 import { respeltAsIso } from './time-forms.js';
 import { member, type Value } from './value.js';
 
-export { parseDuration } from './duration.js';
-export { compareInstants, formatInstant, Instant } from './instant.js';
-
 const LONGEST_TIME = 128;
 const ISO_DATE_LENGTH = 'yyyy-MM-dd'.length;
 const SHORTEST_RESPELT = 'yyyyMMddTHHmm'.length;

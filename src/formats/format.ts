@@ -57,6 +57,7 @@ export interface Splitter {
   end(): void;
 }
 
+/** The taker owns the envelope of `Lines`, and gives it back once they are scanned. */
 export type Give = (piece: Lines | Damage | Note) => void;
 
 /** Input that was left out before any scan. Without `cause`, it only continues the damage before it. */

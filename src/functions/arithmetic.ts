@@ -1,7 +1,8 @@
 import { spelledDuration } from '../core/duration.js';
+import { formatInstant, Instant } from '../core/instant.js';
 import { move } from '../core/interval.js';
 import { finiteOrNull, isExactInteger, narrowed, toNumber } from '../core/number.js';
-import { formatInstant, Instant, readStatedTime, readTime } from '../core/time.js';
+import { readStatedTime, readTime } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 

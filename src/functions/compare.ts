@@ -1,5 +1,6 @@
 // Equality, and the one order that `<`, `order by`, `min`, `max`, `least` and `greatest` share.
 
+import { Instant } from '../core/instant.js';
 import { sortedKeys, textOf } from '../core/json.js';
 import {
   RANK_BLANK,
@@ -12,7 +13,7 @@ import {
   RANK_TEXT,
   RANK_TIME,
 } from '../core/ranks.js';
-import { Instant, readStatedTime } from '../core/time.js';
+import { readStatedTime } from '../core/time.js';
 import { isAmbiguousDate } from '../core/time-forms.js';
 import { isBlank, isList, isNull, isObject, member, type Value } from '../core/value.js';
 import { compareAs, KINDS, type Kind } from './kinds.js';

@@ -1,9 +1,10 @@
 // Where the common loggers keep an event's level, time and message. In each table the first source that reads wins.
 
+import { Instant } from '../core/instant.js';
 import { toNumber } from '../core/number.js';
 import { nameStep } from '../core/path.js';
 import { type Severity, spelledSeverity } from '../core/severity.js';
-import { Instant, readIsoTime, readStatedTime, readTime } from '../core/time.js';
+import { readIsoTime, readStatedTime, readTime } from '../core/time.js';
 import { isList, member, type Value } from '../core/value.js';
 import type { Source } from './signature.js';
 

@@ -1,10 +1,10 @@
 // The kinds of value that compare by meaning. Comparisons, sorting, the query index and the watch all read them here.
 
 import { spelledDuration } from '../core/duration.js';
-import { NANOS_PER_MS } from '../core/instant.js';
+import { compareInstants, Instant, NANOS_PER_MS } from '../core/instant.js';
 import { nearestDouble, spelledNumber, toNumber } from '../core/number.js';
 import { namedSeverity, SEVERITIES, spelledSeverity } from '../core/severity.js';
-import { compareInstants, Instant, readTextTime, readTime } from '../core/time.js';
+import { readTextTime, readTime } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import { ADDRESS_GROUPS, readAddress } from './scalar/address.js';
 

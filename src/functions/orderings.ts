@@ -1,7 +1,8 @@
 // `<`, `<=`, `>` and `>=`: plain, and in a form for each kind that a literal can impose, such as `time <`.
 
+import { compareInstants, formatInstant, Instant } from '../core/instant.js';
 import { toNumber } from '../core/number.js';
-import { compareInstants, formatInstant, Instant, readStatedTime, readTime } from '../core/time.js';
+import { readStatedTime, readTime } from '../core/time.js';
 import { isBlank, type Value } from '../core/value.js';
 import { compareText, equals, order } from './compare.js';
 import { compareAs, KIND_NAMES, KINDS, type Kind, type KindName } from './kinds.js';

@@ -1,5 +1,5 @@
 // What the operators call. scan/engine-kernel.ts has the types.
-export { addValue, mergeState, stateBytes } from './aggregate/accumulators';
+export { mergeState, stateBytes } from './aggregate/accumulators';
 export {
   addBatch,
   addDistinctRows,
@@ -29,7 +29,7 @@ export { clearRowTable, dropKnownRows, keepFirstRows, newRowTable } from './hash
 export { holdOnlyNumbers, makeFamiliar, nextUnfamiliar } from './rows/familiar';
 export { paneAt } from './rows/keys';
 export { copyRowsAt, readRows, readRowsAt, spreadSlots } from './rows/row';
-export { closeSlot, fillNumberSlot, respellSlot } from './rows/slots';
+export { closeSlot, fillNumberSlot } from './rows/slots';
 export { writeRows } from './rows/write';
 export { countRows, firstRowFrom, sortRows } from './sort/radix';
 export { plainTime, setZoneIsUtc } from './text/plain-time';

@@ -8,7 +8,7 @@ export {
   reserve,
   setCompact,
 } from './buffer';
-export { lineEnd, sameButForDigits } from './bytes';
+export { lineEnd } from './bytes';
 export * from './engine';
 export { startsWithKey } from './formats/logfmt-keys';
 export { prefixEnd } from './formats/prefix';

@@ -32,6 +32,7 @@ export const RECORD_LINE_INDEX = 8;
 export const RECORD_LINE_START = 16;
 export const RECORD_PREFIX_START = 20;
 export const RECORD_LINE_END = 24;
+export const RECORD_PREFIX_END = 28;
 /** Lines with the same number here, other than 0, have the same keys and objects outside their lists. */
 export const RECORD_SHAPE = 12;
 
@@ -44,8 +45,8 @@ export const CURSOR_RECORDS = 12;
 export const CURSOR_RECORD_BYTES = 16;
 export const CURSOR_CAPACITY = 20;
 export const CURSOR_LINES = 24;
-/** How many records of the batch are bad or prefixed lines. */
-export const CURSOR_IRREGULAR = 28;
+/** How many records of the batch are bad lines. */
+export const CURSOR_BAD_LINES = 28;
 export const CURSOR_SKIPPED = 32;
 /** 0 to scan without needles. */
 export const CURSOR_NEEDLES = 36;
@@ -64,6 +65,10 @@ export const CURSOR_SHAPE_MISSES = 72;
 export const CURSOR_NEEDLE_UNITS = 76;
 /** How many of the needles' marks were not line ends. */
 export const CURSOR_LOOKS = 80;
+/** The bits of `formats/layout.ts`. */
+export const CURSOR_LINE_KINDS = 88;
+/** A buffer for the JSON of the events that the input spells otherwise. */
+export const CURSOR_DECODED = 92;
 /** How many strings a shape has stopped in for a byte beyond ASCII. */
 export const CURSOR_UTF8_STRINGS = 96;
 /** 1 if such bytes are no stops. */
@@ -74,12 +79,6 @@ export const CURSOR_COMPILED_SHAPES = 104;
 export const CURSOR_DETOURS = 108;
 /** How many more lines of known shapes are learnt again, for the forms of their values. */
 export const CURSOR_LINES_TO_SURVEY = 112;
-
-export const NEEDLE_BYTES = 40;
-export const NEEDLE_LOW = 0;
-export const NEEDLE_HIGH = 8;
-/** Then its length, the offsets of the two bytes that are searched for, and whether it has bounds, and open ones. */
-export const NEEDLE_TEXT = 16;
 
 export const BUFFER_BYTES = 16;
 export const BUFFER_START = 0;

@@ -62,6 +62,8 @@ export const OUTER_JOIN = 1;
 export const FIRST_PARTNER = 2;
 /** Added to either: each left row's pairs end with one that has no partner, for a further condition to settle. */
 export const ENDS_EACH_ROW = 4;
+/** What a probe notes for each left row of a batch. */
+export const FOUND_BYTES = 12;
 
 /** An accumulator is five words: a kind, two slots' offsets, its state's offset, and whether it is distinct. */
 export const ACCUMULATOR_BYTES = 20;
@@ -95,6 +97,9 @@ export const SUM_WHOLE = 8;
 export const SUM_FRACTION = 16;
 /** Its blob has a further integer, in units of 10^18, and then lines of integers too long for that. */
 export const SUM_BLOB = 32;
+
+/** Numbers are two blobs: doubles, and then lines of the integers that no double holds. */
+export const NUMBERS_LONG_BLOB = 4;
 
 /** A pick: its position, its rank if that is a plain number, and a blob of its rank's key, its value and its key. */
 export const PICK_POSITION = 0;

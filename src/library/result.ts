@@ -1,5 +1,5 @@
 import { parseJson } from '../core/json.js';
-import { linesOf } from '../output/standard.js';
+import { linesOf } from '../formats/lines/line-ends.js';
 import { copyBytes } from '../scan/heap.js';
 import { holdingProcess } from './holding.js';
 import type { QueryOptions, QueryResult, Row } from './types.js';

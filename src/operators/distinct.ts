@@ -152,7 +152,7 @@ export class StreamingDistinct implements Operator {
       if (!source.read(slice, turn, emit)) break;
       yield;
     }
-    runs.release([...partitioned, ...sorted].map(({ id }) => id));
+    runs.release([...partitioned, ...sorted]);
   }
 
   reset(): void {

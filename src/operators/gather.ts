@@ -1,4 +1,5 @@
 // The exchange that keeps order: each task's rows go to the main thread, which hands them on in turn.
+
 import type { Batch, Emit, Turn } from '../batch/batch.js';
 import type { Context } from '../batch/context.js';
 import type { Layout } from '../batch/layout.js';
@@ -8,31 +9,7 @@ import type { Expr } from '../plan/expression.js';
 import type { RowShape } from '../plan/physical/pipeline.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Sink, Source, TaskOutput } from './operator.js';
-
-const FULL_BYTES = 256 * 1024;
-
-/** Collects a sink's output, and hands it on in pieces that stay in cache. */
-export class Outlet extends ByteBuffer implements TaskOutput {
-  constructor(
-    { heap }: Layout,
-    private readonly output: TaskOutput,
-  ) {
-    super(heap);
-  }
-
-  write(start: number, end: number): void {
-    this.appendRange(start, end);
-  }
-
-  flushIfFull(): void {
-    if (this.length >= FULL_BYTES) this.flush();
-  }
-
-  flush(): void {
-    if (this.length > 0) this.output.write(this.start, this.end);
-    this.truncate(0);
-  }
-}
+import { Outlet } from './outlet.js';
 
 export class GatherSink implements Sink {
   private readonly encoder: RowEncoder;

@@ -67,7 +67,7 @@ export interface Sink extends Part {
   seal?(): Sealed;
 }
 
-/** Takes whole rows or lines from the kernel's memory, as the output of the task at hand. */
+/** Copies whole rows or lines from the kernel's memory, as the output of the task at hand. */
 export interface TaskOutput {
   write(start: number, end: number): void;
 }

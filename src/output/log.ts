@@ -2,13 +2,14 @@
 
 import { RunError } from '../core/errors.js';
 import type { LogStyle } from '../core/log-style.js';
+import { linesOf } from '../formats/lines/line-ends.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import { Heap } from '../scan/heap.js';
 import { LineScanner } from '../scan/line-scanner.js';
 import { JSON_MARK } from '../view/log-style.js';
 import { LogWriter } from '../view/log-writer.js';
 import type { Decorate, Presenter } from './presenter.js';
-import { linesOf, writeOut } from './standard.js';
+import { writeOut } from './standard.js';
 
 const MARK = String.fromCharCode(JSON_MARK);
 

@@ -3,7 +3,8 @@
 import type { ChildProcessByStdio } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { lazyModule } from '../core/lazy.js';
-import { ClosedPipe, type Diversion, linesOf, writeError, writeNow } from './standard.js';
+import { linesOf } from '../formats/lines/line-ends.js';
+import { ClosedPipe, type Diversion, writeError, writeNow } from './standard.js';
 import { widthOf } from './terminal/text.js';
 
 const childProcess = lazyModule<typeof import('node:child_process')>('node:child_process');

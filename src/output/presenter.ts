@@ -1,5 +1,6 @@
 import { withoutNonFinite } from '../core/json.js';
-import { linesOf, writeOut } from './standard.js';
+import { linesOf } from '../formats/lines/line-ends.js';
+import { writeOut } from './standard.js';
 import { escapeControls } from './terminal/escape.js';
 
 /** Shows a result, which comes in chunks of whole rows. */

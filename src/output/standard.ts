@@ -91,9 +91,3 @@ export function writeError(text: string): void {
     // There is nowhere left to say so.
   }
 }
-
-export function linesOf(rows: Uint8Array, encoding: 'utf8' | 'latin1' = 'utf8'): string[] {
-  const lines = Buffer.from(rows.buffer, rows.byteOffset, rows.length).toString(encoding).split('\n');
-  lines.pop();
-  return lines;
-}

@@ -1,9 +1,10 @@
 // What is wrong whatever the data.
 
 import { QueryError, type Span } from '../core/errors.js';
+import { Instant } from '../core/instant.js';
 import { spelledNumber } from '../core/number.js';
 import type { Path } from '../core/path.js';
-import { Instant, readIsoTime, readStatedTime } from '../core/time.js';
+import { readIsoTime, readStatedTime } from '../core/time.js';
 import { isTruthy } from '../core/value.js';
 import type { StaticType } from '../functions/signature.js';
 import type { Expression } from '../syntax/tree.js';

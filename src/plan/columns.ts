@@ -1,6 +1,7 @@
 // The members of a row that a query writes.
+
 import type { Path } from '../core/path.js';
-import { EVENT, type Expr, type Field, followedBy, isEventField } from './expression.js';
+import { EVENT, type Expr, type Field, followedBy, isWholeEvent } from './expression.js';
 
 export type Column =
   | {
@@ -38,8 +39,7 @@ export function namedColumn(name: string, value: Expr, keepsNull = false): Colum
 }
 
 export function starOf(object: Expr, except: readonly Path[] = []): Column & { readonly kind: 'star' } {
-  const isEvent = isEventField(object) && object.path.length === 0;
-  return isEvent ? { kind: 'star', except } : { kind: 'star', except, of: object };
+  return isWholeEvent(object) ? { kind: 'star', except } : { kind: 'star', except, of: object };
 }
 
 export function isSpread(column: Column): column is Column & { readonly kind: 'star' | 'prefix' } {
@@ -56,4 +56,9 @@ export function spelledOut(columns: readonly Column[], headings: readonly Headin
   const [first, ...marks] = columns;
   if (first?.kind !== 'star') return columns;
   return [...headings.map(({ name, path }) => namedColumn(name, followedBy(first.of ?? EVENT, path))), ...marks];
+}
+
+export function isEventItself(columns: readonly Column[]): boolean {
+  const copied = copiedBy(columns);
+  return copied !== undefined && isWholeEvent(copied);
 }

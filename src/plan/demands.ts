@@ -2,7 +2,7 @@
 
 import { textsOf } from '../functions/operators.js';
 import { requiredTexts } from '../functions/regex/index.js';
-import { type Expr, partsOf, typeOf } from './expression.js';
+import { type Expr, isRaw, partsOf, typeOf } from './expression.js';
 import type { Tree } from './tree.js';
 import { exprsOf, nodesOf } from './walk.js';
 
@@ -39,7 +39,7 @@ export function searchedTexts(condition: Expr): string[] {
 
 /** Whether a condition searches, or tests `raw()`. */
 export function testsWholeText(condition: Expr): boolean {
-  return partsOf(condition).some((part) => part.kind === 'origin' && part.name === 'raw');
+  return partsOf(condition).some(isRaw);
 }
 
 /** Whether lines of plain text are events to a query: it searches or tests `raw()`, in whatever clause. */

@@ -1,10 +1,9 @@
 // What a query takes for granted about its input. A run watches for each of these, whatever its filter lets through.
 
 import { AGGREGATES } from '../functions/aggregates/signatures.js';
-import { STATEFUL } from '../functions/stateful.js';
 import { entryOf } from '../functions/table.js';
 import { searchedTexts } from './demands.js';
-import { type Expr, type Field, identityOf, isEventField, type Loop, partsOf } from './expression.js';
+import { type Expr, type Field, identityOf, isEventField, isStateful, type Loop, partsOf } from './expression.js';
 import { CHOICES, type Need, needing, needsWithin } from './needs.js';
 import { exprText } from './print.js';
 import { membership } from './rules.js';
@@ -95,9 +94,8 @@ export function isDecisive({ subject, check, onlyWarns }: Expectation): boolean 
 }
 
 function isWatchable(found: Need): boolean {
-  const hasState = (part: Expr) => part.kind === 'call' && STATEFUL.has(part.name);
   const exprs = [found.subject, ...found.loops.map((loop) => loop.over)];
-  return fieldsOfExpectation(found).length > 0 && !exprs.some((expr) => partsOf(expr).some(hasState));
+  return fieldsOfExpectation(found).length > 0 && !exprs.some((expr) => partsOf(expr).some(isStateful));
 }
 
 function writtenName(subject: Expr, loops: readonly Loop[], nameOf: (expr: Expr) => string): string {

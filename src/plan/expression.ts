@@ -1,6 +1,7 @@
 import { keyPath, type Path } from '../core/path.js';
 import type { Value } from '../core/value.js';
 import type { StaticType } from '../functions/signature.js';
+import { STATEFUL } from '../functions/stateful.js';
 import { entryOf } from '../functions/table.js';
 import type { ArithmeticOperator } from '../syntax/tree.js';
 
@@ -114,6 +115,24 @@ export function partsOf(expr: Expr, found: Expr[] = []): Expr[] {
 
 export function isEventField(expr: Expr): expr is Field {
   return expr.kind === 'field' && expr.variable === undefined && expr.column === undefined;
+}
+
+export function isWholeEvent(expr: Expr): boolean {
+  return isEventField(expr) && expr.path.length === 0;
+}
+
+export function isRaw(expr: Expr | undefined): boolean {
+  return expr?.kind === 'origin' && expr.name === 'raw';
+}
+
+export function isStateful(expr: Expr): boolean {
+  return expr.kind === 'call' && STATEFUL.has(expr.name);
+}
+
+/** The field as far as its first index, if it has one. */
+export function upToIndex(field: Field): Field {
+  const end = field.path.findIndex((step) => step.kind === 'index');
+  return end < 0 ? field : { ...field, path: field.path.slice(0, end) };
 }
 
 /** A text that is equal for equal expressions. */

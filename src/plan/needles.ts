@@ -8,7 +8,7 @@ import { isNull, type Value } from '../core/value.js';
 import { isOrdering } from '../functions/orderings.js';
 import { memberIn, searchPattern } from '../functions/search.js';
 import { demandedTexts, searchedTexts } from './demands.js';
-import { type Expr, type Field, identityOf } from './expression.js';
+import { type Expr, type Field, identityOf, isRaw } from './expression.js';
 import { membership } from './rules.js';
 
 type Test = Expr & { kind: 'call' };
@@ -61,7 +61,7 @@ function byPromise(a: AnyNeedle, b: AnyNeedle): number {
 }
 
 function isUntransformed(subject: Expr | undefined): boolean {
-  return subject?.kind === 'field' || (subject?.kind === 'origin' && subject.name === 'raw');
+  return subject?.kind === 'field' || isRaw(subject);
 }
 
 function needlesOfTest(test: Test): AnyNeedle[] {

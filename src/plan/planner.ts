@@ -55,7 +55,7 @@ export function planTree(text: string, options: PlanOptions = {}): QueryPlan {
   try {
     const query = parseQuery(text);
     const { root, columns, headings } = bindQuery(query, binding);
-    const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined, !options.isOfSet);
+    const tree = optimize({ root, columns }, catalog, isRewritten ? fired : undefined, options.isOfSet);
     const names = scansOf(root).flatMap(({ source }) => (source.kind === 'named' ? source.names : []));
     const written = { root, columns, ...binding.found, isRewritten };
     return {

@@ -1,14 +1,15 @@
 // Many queries over one scan.
+
 import { QueryError } from '../core/errors.js';
 import type { Path } from '../core/path.js';
 import { type Alternatives, anchorsOfCondition } from './anchors.js';
 import { type Column, WHOLE_EVENT } from './columns.js';
 import { filtered } from './conditions.js';
-import { type Field, keyField } from './expression.js';
+import { type Field, isWholeEvent, keyField, upToIndex } from './expression.js';
 import type { QueryPlan } from './planner.js';
 import { asFilter, type EventFilter, filterOverScan } from './single-event.js';
 import type { Node, Tree } from './tree.js';
-import { eventFieldsOf, exprsOfColumns, exprsOfTree, isWholeEvent, mapNodes, nodesOf, scansOf } from './walk.js';
+import { eventFieldsOf, exprsOfColumns, exprsOfTree, mapNodes, nodesOf, scansOf } from './walk.js';
 
 export interface SetMember {
   readonly id: string;
@@ -61,10 +62,7 @@ function needsOf(tree: Tree): readonly Column[] {
     );
     return { ...node, definitions };
   });
-  const fields = eventFieldsOf(exprsOfTree({ root, columns: withoutPrefixes(tree.columns) })).map((field): Field => {
-    const index = field.path.findIndex((step) => step.kind === 'index');
-    return index < 0 ? field : { ...field, path: field.path.slice(0, index) };
-  });
+  const fields = eventFieldsOf(exprsOfTree({ root, columns: withoutPrefixes(tree.columns) })).map(upToIndex);
   if (fields.some(isWholeEvent)) return WHOLE_EVENT;
   return [...eventFieldsOf(fields).map((value): Column => ({ kind: 'path', value })), ...prefixes];
 }

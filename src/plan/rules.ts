@@ -10,7 +10,7 @@ import { entryOf } from '../functions/table.js';
 import { operationsOf } from './arithmetic.js';
 import { testsWholeText } from './demands.js';
 import type { Rewrite } from './expression.js';
-import { call, constant, constantsOf, type Expr, identityOf, partsOf, typeOf } from './expression.js';
+import { call, constant, constantsOf, type Expr, identityOf, isRaw, partsOf, typeOf } from './expression.js';
 import { unitOf } from './units.js';
 
 type Rule = (expr: Expr) => Expr | undefined;
@@ -142,10 +142,6 @@ function exclusionsToOneSearch(expr: Expr): Expr | undefined {
     (operand): Expr => ({ kind: 'not', operand }),
   );
   return junction('and', [...expr.operands.filter((part) => part.kind !== 'not'), ...denials]);
-}
-
-export function isRaw(expr: Expr | undefined): boolean {
-  return expr?.kind === 'origin' && expr.name === 'raw';
 }
 
 function seeThroughEscapes(expr: Expr): Expr | undefined {

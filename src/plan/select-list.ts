@@ -2,8 +2,8 @@
 
 import { QueryError, type Span } from '../core/errors.js';
 import { flatName, keyPath, keysOfStep, nameStep, type Path } from '../core/path.js';
-import { mentions } from '../syntax/search.js';
 import type { Expression, FieldPath, SelectItem } from '../syntax/tree.js';
+import { mentions } from '../syntax/tree.js';
 import { takesOnlyNumbers } from './arithmetic.js';
 import { defaultName, isAggregate, isPlainField } from './column-names.js';
 import type { Column, Heading } from './columns.js';

@@ -147,7 +147,6 @@ export interface Gathering {
   readonly args: readonly Expr[];
   readonly loops: readonly Loop[];
   readonly distinct: boolean;
-  readonly text: string;
 }
 
 export interface AggregateResult {

@@ -1,7 +1,20 @@
 // Ways through a plan's tree.
+
+import { AGGREGATES } from '../functions/aggregates/signatures.js';
 import type { Column } from './columns.js';
-import { type ColumnId, EVENT, type Expr, type Field, identityOf, isEventField, partsOf } from './expression.js';
-import type { Definition, Node, OrderKey, Scan, Source, Tree, Windowing } from './tree.js';
+import {
+  type ColumnId,
+  call,
+  EVENT,
+  type Expr,
+  type Field,
+  identityOf,
+  isEventField,
+  isRaw,
+  isWholeEvent,
+  partsOf,
+} from './expression.js';
+import type { Definition, Gathering, Node, OrderKey, Scan, Source, Tree, Windowing } from './tree.js';
 
 /** Must give a field for a field that is copied, looped over or hashed by a sample. */
 export type MapExpr = (expr: Expr) => Expr;
@@ -68,10 +81,6 @@ export function mapColumn(column: Column, map: MapExpr): Column {
   const { of = EVENT, ...rest } = column;
   const mapped = map(of);
   return isWholeEvent(mapped) ? rest : { ...rest, of: mapped };
-}
-
-export function isWholeEvent(expr: Expr): boolean {
-  return isEventField(expr) && expr.path.length === 0;
 }
 
 export function mapDefinition(definition: Definition, map: MapExpr): Definition {
@@ -173,7 +182,6 @@ export function columnsRead(exprs: readonly Expr[]): ColumnId[] {
 
 /** The fields of the event that these read, each once. An empty path is the whole event. */
 export function eventFieldsOf(exprs: readonly Expr[]): Field[] {
-  const isRaw = (part: Expr) => part.kind === 'origin' && part.name === 'raw';
   const fields = allParts(exprs).flatMap((part) => (isEventField(part) ? [part] : isRaw(part) ? [EVENT] : []));
   return [...new Map(fields.map((field) => [identityOf(field.path), field])).values()];
 }
@@ -208,4 +216,9 @@ export function columnsMade(node: Node): readonly ColumnId[] {
 
 export function columnsBelow(root: Node): Set<ColumnId> {
   return new Set(nodesOf(root).flatMap(columnsMade));
+}
+
+/** The values that an aggregate is given. Among distinct numbers, "5" is 5. */
+export function argumentsOf({ aggregate, args, distinct }: Omit<Gathering, 'loops'>): readonly Expr[] {
+  return distinct && AGGREGATES.get(aggregate)?.parameters[0] === 'number' ? [call('number', args[0])] : args;
 }

@@ -6,9 +6,8 @@ import { interleave } from '../input/waiting.js';
 import type { JoinSlice } from '../operators/join/partitioned.js';
 import { type Arrival, StreamJoin } from '../operators/join/streams.js';
 import type { Sealed } from '../operators/operator.js';
-import { SessionSource } from '../operators/windows/sessions.js';
-import { WindowSource } from '../operators/windows/windows.js';
-import type { Built as BuiltSide } from '../plan/physical/flow.js';
+import { PaneSource } from '../operators/windows/pane-source.js';
+import type { BuildSize } from '../plan/physical/flow.js';
 import type { Pipeline, Source } from '../plan/physical/pipeline.js';
 import { type Flow, type Order, type Orders, stepsOf, type Tick, type Upstream, type Work } from './flow.js';
 import type { PipelineSpec } from './messages.js';
@@ -89,7 +88,7 @@ export class Executor {
   }
 
   /** Reads a join's right side, and keeps it for the rest of the run. */
-  async build(pipeline: Pipeline, stop: Stop): Promise<BuiltSide> {
+  async build(pipeline: Pipeline, stop: Stop): Promise<BuildSize> {
     for await (const _ of this.flow(pipeline, stop));
     const sealed = await this.upstream(pipeline).seal();
     const runs = runsOf(sealed);
@@ -179,7 +178,7 @@ export class Executor {
   private async *windows(pipeline: Pipeline, { input, closesEarly }: SourceOf<'windows'>, stop: Stop): Orders {
     const { pool, clock } = this.execution;
     const { source, chain } = this.built(pipeline);
-    if (!(source instanceof WindowSource || source instanceof SessionSource)) return;
+    if (!(source instanceof PaneSource)) throw new TypeError('windows are read from panes');
     const { mostBytes } = this;
     const upstream = this.upstream(input);
     let progress = -Infinity;

@@ -27,6 +27,7 @@ export type Flow = AsyncGenerator<Output | Tick, void, void>;
 export interface Upstream {
   /** Runs it. Once `stop` is set, the flow soon ends. */
   flow(stop: Stop): Flow;
+  /** What each thread's sink has gathered. Called at a tick, or after the flow has ended. */
   seal(): Promise<Sealed[]>;
 }
 

@@ -1,4 +1,4 @@
-import { RunError } from '../core/errors.js';
+import { counted, RunError } from '../core/errors.js';
 import type { Damage } from '../formats/format.js';
 import type { Input } from '../input/piece.js';
 import { mergeTimes, noTimes, type TimesSeen } from '../operators/choice/times-seen.js';
@@ -126,7 +126,7 @@ export class Ledger implements RunReport {
     for (const warning of warnings.values()) this.observer.warn?.(warning);
     for (const failure of failures.values()) this.fail(failure);
     if (this.badLines === 0) return;
-    const count = `${this.skipped > 0 ? 'at least ' : ''}${this.badLines} bad ${this.badLines === 1 ? 'line' : 'lines'}`;
+    const count = `${this.skipped > 0 ? 'at least ' : ''}${counted(this.badLines, 'bad line')}`;
     if (this.events === 0 && isWhole) this.fail(`skipped ${count}, and found no event`);
     else this.observer.warn?.(`skipped ${count}`);
   }

@@ -84,7 +84,7 @@ export class Pool {
   /** No task may still be reading these. */
   release(runs: readonly Run[]): void {
     const idsOf = (thread: number) => runs.filter((run) => run.thread === thread).map((run) => run.id);
-    this.main.context.runs.release(idsOf(this.main.number));
+    this.main.context.runs.releaseIds(idsOf(this.main.number));
     for (const worker of this.workers) {
       const ids = idsOf(worker.number);
       if (ids.length > 0) worker.tell({ kind: 'release', runs: ids });
@@ -93,6 +93,6 @@ export class Pool {
 
   async close(): Promise<void> {
     await Promise.all(this.workers.splice(0).map((worker) => worker.close()));
-    this.main.context.runs.release();
+    this.main.context.runs.releaseIds();
   }
 }

@@ -1,5 +1,6 @@
 import { limitsOf } from '../batch/context.js';
 import { randomSeed } from '../compile/sampling.js';
+import { counted } from '../core/errors.js';
 import type { InputSpec } from '../input/open.js';
 import type { Report } from '../operators/operator.js';
 import { canPreview } from '../plan/streaming.js';
@@ -208,9 +209,7 @@ export class Run {
   private reportRepeats(): void {
     for (const [source, parts] of this.repeats) {
       const count = [...parts.values()].reduce((sum, own) => sum + own, 0);
-      this.ledger.warn(
-        `${source} has ${count} repeated ${count === 1 ? 'key' : 'keys'}; the first event with each key joins`,
-      );
+      this.ledger.warn(`${source} has ${counted(count, 'repeated key')}; the first event with each key joins`);
     }
   }
 }

@@ -1,4 +1,3 @@
-import type { Turn } from '../batch/batch.js';
 import { Context } from '../batch/context.js';
 import { endHandover } from '../batch/handover.js';
 import type { Layout } from '../batch/layout.js';
@@ -32,9 +31,6 @@ export interface Built {
   readonly source: Partial<Source<unknown>> & { readonly layout: Layout };
   readonly chain: Chain;
 }
-
-/** Work that only the main thread can be given. */
-export type Step = (turn: Turn) => void;
 
 /** One thread's share of a run. The main thread and the workers each have one. */
 export class Thread implements TaskOutput {

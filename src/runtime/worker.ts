@@ -30,7 +30,7 @@ function handle(message: ToWorker): FromWorker | undefined {
     case 'reset':
       return void thread.reset(message.pipeline);
     case 'release':
-      return void thread.context.runs.release(message.runs);
+      return void thread.context.runs.releaseIds(message.runs);
   }
 }
 

@@ -2,7 +2,6 @@
 export interface EngineKernel {
   closeSlot(arena: number, offset: number, slot: number): void;
   fillNumberSlot(arena: number, slot: number, number: number): number;
-  respellSlot(arena: number, slot: number): void;
   spreadSlots(from: number, fromSlots: number, to: number, toSlots: number, count: number, step: number): void;
   emptyArena(arena: number): void;
 
@@ -34,7 +33,6 @@ export interface EngineKernel {
   aimElements(rows: number, count: number, stamp: number): void;
   addBatch(groups: number, accumulator: number, records: number, count: number): void;
   addDistinctRows(groups: number, start: number, end: number): void;
-  addValue(table: number, kind: number, state: number, value: number, second: number, position: bigint): void;
   mergeState(table: number, kind: number, state: number, from: number): void;
   raiseRegister(table: number, state: number, entry: number): void;
   addToQuantileSketch(table: number, state: number, number: number, count: number): void;

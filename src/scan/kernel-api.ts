@@ -1,11 +1,7 @@
 import type { EngineKernel } from './engine-kernel.js';
-import type { FormatKernel } from './format-kernel.js';
-import type { OverKernel } from './over-kernel.js';
-import type { RowKernel } from './row-kernel.js';
-import type { ViewKernel } from './view-api.js';
 
 /** The kernel's exports; `kernel/` documents each. Every pointer is a byte address in the kernel's memory. */
-export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel, FormatKernel {
+export interface Kernel extends EngineKernel {
   /** The functions that the kernel can call by number. */
   readonly table: WebAssembly.Table;
   allocate(size: number): number;
@@ -26,7 +22,6 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   scanMembers(cursor: number): number;
   scanValue(cursor: number, start: number): number;
   lineEnd(from: number): number;
-  sameButForDigits(a: number, b: number, length: number): number;
   countLineEnds(from: number, to: number): number;
   documentEnd(start: number): number;
   copyDocuments(cursor: number, buffer: number): number;
@@ -42,6 +37,7 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   appendLabel(buffer: number, label: number, length: number): void;
   appendMember(buffer: number, label: number, length: number, slot: number): void;
   appendMembers(buffer: number, program: number, end: number, record: number, prefix: number, suffix: number): void;
+  appendScannedMembers(buffer: number, record: number, end: number): void;
   appendNumber(buffer: number, value: number): number;
   widen(to: number, start: number, end: number): number;
   quoteUnits(to: number, start: number, end: number): number;
@@ -62,4 +58,26 @@ export interface Kernel extends OverKernel, EngineKernel, ViewKernel, RowKernel,
   internSlot(table: number, slot: number): number;
   internMemberKeys(table: number, record: number, count: number, recordBytes: number, ids: number): void;
   keyRow(table: number, id: number): number;
+
+  // formats/
+  prefixEnd(start: number): number;
+  startsWithKey(start: number): number;
+  copyRows(cursor: number, buffer: number, columns: number, count: number, delimiter: number): number;
+
+  // view/
+  appendLogLine(buffer: number, line: number, event: number): void;
+  appendLegible(buffer: number, text: number): void;
+  appendIndented(buffer: number, start: number, end: number): void;
+
+  // over/
+  markStarts(rows: number, count: number, before: number): void;
+  readValueAt(row: number, index: number, slot: number): void;
+  keepTop(rows: number, count: number, top: number, bars: number): number;
+  dropBehindBars(bars: number, start: number, end: number): number;
+  mergeHeldState(table: number, kind: number, state: number, from: number): void;
+  addValuesAt(table: number, kind: number, state: number, slots: number, row: number, index: number): void;
+  fillGroups(groups: number, seen: number, stateBytes: number): void;
+  addIfNew(table: number, slot: number): boolean;
+  appendCanonical(buffer: number, slot: number): void;
+  doubleOf(slot: number): number;
 }

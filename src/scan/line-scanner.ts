@@ -1,16 +1,11 @@
 import { CR, LF, OPEN_OBJECT } from '../core/ascii.js';
-import {
-  CURSOR_DECODED,
-  CURSOR_LINE_KINDS,
-  OBJECT_LINES,
-  PREFIXED_LINES,
-  RECORD_PREFIX_END,
-  TEXT_LINES,
-} from '../kernel/formats/layout.js';
+import { OBJECT_LINES, PREFIXED_LINES, TEXT_LINES } from '../kernel/formats/layout.js';
 import {
   CURSOR_ANY_PREFIX,
   CURSOR_AT,
-  CURSOR_IRREGULAR,
+  CURSOR_BAD_LINES,
+  CURSOR_DECODED,
+  CURSOR_LINE_KINDS,
   CURSOR_LINES,
   CURSOR_MAX_LINE,
   CURSOR_SKIPPED,
@@ -19,8 +14,8 @@ import {
   RECORD_LINE_END,
   RECORD_LINE_INDEX,
   RECORD_LINE_START,
+  RECORD_PREFIX_END,
   RECORD_PREFIX_START,
-  RECORD_SHAPE,
 } from '../kernel/layout.js';
 import { ByteBuffer } from './byte-buffer.js';
 import { readLine } from './general-reader.js';
@@ -36,10 +31,12 @@ const BATCH_BYTES = 16 * 1024;
 const NO_LIMIT = 0x7fffffff;
 const LIKE_A_ROW = /^"?[\w .-]{1,64}"?[,;\t]\S/;
 
+/** Called in the order of the lines. A record lasts only for the call. */
 export interface LineVisitor {
   /** Records of events, from the first up to but not including `end`. */
   events(first: number, end: number): void;
   badLine(record: number): void;
+  /** Read after each call. */
   readonly stopped: boolean;
 }
 
@@ -94,7 +91,7 @@ export class LineScanner extends PathTree {
       const decodedBefore = decoded.length;
       const last = this.records + this.heap.kernel.scanLines(this.cursor) * this.recordBytes;
       if (decoded.length > 0) this.aimReader(start, end, decodedBefore, last);
-      if (this.get(CURSOR_IRREGULAR) > 0) this.visitAroundBadLines(last, visitor);
+      if (this.get(CURSOR_BAD_LINES) > 0) this.visitAroundBadLines(last, visitor);
       else if (last > this.records) visitor.events(this.records, last);
     }
     this.needles.afterScan(end - start);
@@ -138,10 +135,6 @@ export class LineScanner extends PathTree {
   /** Where the event stands in the scanned text. Its own bytes lie elsewhere if it was decoded. */
   placeOf(record: number): number {
     return this.isInPlace(record) ? this.heap.startOf(record) : this.fact(record, RECORD_LINE_START);
-  }
-
-  shapeOf(record: number): number {
-    return this.fact(record, RECORD_SHAPE);
   }
 
   prefixOf(record: number): string | null {

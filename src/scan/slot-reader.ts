@@ -1,7 +1,8 @@
 import { LOWER_F, LOWER_T } from '../core/ascii.js';
+import { Instant } from '../core/instant.js';
 import { parseJson } from '../core/json.js';
 import { parseNumber } from '../core/number.js';
-import { Instant, readIsoBytes } from '../core/time.js';
+import { readIsoBytes } from '../core/time.js';
 import type { Value } from '../core/value.js';
 import {
   ASCII_STRING,

@@ -3,8 +3,8 @@
 import type { Span } from '../core/errors.js';
 import { flatName, keysOfStep, type Path } from '../core/path.js';
 import { currentOutline, repeat } from './outline.js';
-import { mentions } from './search.js';
 import type { EarlierColumn, Expression, SelectItem } from './tree.js';
+import { mentions } from './tree.js';
 
 /** Reads the items in turn, each with the aliases of those before it. */
 export function withAliases<T>(nodes: readonly T[], read: (node: T) => SelectItem): SelectItem[] {

@@ -1,9 +1,10 @@
 // In SQL "a" is a field, but here it is a string, by which every row would group and sort alike.
+
 import { keyPath } from '../core/path.js';
 import { writePath } from './names.js';
-import { mentions } from './search.js';
 import { quotedField } from './slips.js';
 import type { Expression, Query, SelectItem } from './tree.js';
+import { mentions } from './tree.js';
 
 /** Refuses `"a"`, and a constant made of it such as `lower("a")`. */
 export function refuseQuotedName(node: Expression, text: string, consequence: string): void {

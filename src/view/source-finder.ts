@@ -1,12 +1,7 @@
-import { keysFrom } from '../core/follow.js';
-import type { Path } from '../core/path.js';
+import { leadingKeys } from '../core/follow.js';
 import type { Source } from '../functions/signature.js';
 import { RECORD_SHAPE } from '../kernel/layout.js';
 import { type KeyedSlots, type Locate, locator } from '../scan/locate.js';
-
-function leadingKeys([first]: Path): string[] {
-  return first.kind === 'key' ? [first.key] : first.kind === 'dotted' ? keysFrom(first.parts, 0) : [];
-}
 
 /** Goes through the sources of a table, such as TIME_SOURCES, that an event has. */
 export class SourceFinder {

@@ -7,6 +7,7 @@ import type { FieldAccess, Scope } from '../compile/scope.js';
 import { FAMILIAR_TABLE_BITS, MISSING, NULL, NUMBER } from '../kernel/layout.js';
 import type { Expectation } from '../plan/expectations.js';
 import type { Field } from '../plan/expression.js';
+import { upToIndex } from '../plan/expression.js';
 import type { Heap } from '../scan/heap.js';
 import type { Locate } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
@@ -21,12 +22,6 @@ export interface WatchedAccess extends FieldAccess<number> {
     offsetOf(field: Field): number | undefined;
   };
   locate(field: Field): Locate;
-}
-
-/** An index past a list's end is no slip of the name. */
-export function upToIndex(field: Field): Field {
-  const end = field.path.findIndex((step) => step.kind === 'index');
-  return end < 0 ? field : { ...field, path: field.path.slice(0, end) };
 }
 
 export class Lookout {
@@ -46,6 +41,7 @@ export class Lookout {
     const { subject, loops, check } = expectation;
     this.examiner = new Examiner(expectation, scope);
     const field = subject.kind === 'field' && loops.length === 0 ? subject : undefined;
+    // An index past a list's end is no slip of the name.
     this.find = field && access.locate(check.kind === 'present' ? upToIndex(field) : field);
     this.offset = field && check.kind !== 'present' ? access.layout.offsetOf(field) : undefined;
     this.passesNumbers = this.examiner.judge(1) === true;

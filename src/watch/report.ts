@@ -1,5 +1,6 @@
 // Turns what the watches found into messages.
 
+import { counted } from '../core/errors.js';
 import { flatName, type Path } from '../core/path.js';
 import { KINDS } from '../functions/kinds.js';
 import { isDecisive } from '../plan/expectations.js';
@@ -26,13 +27,13 @@ const SOUGHT: Readonly<Record<string, string>> = { severity: 'level', time: 'tim
 function shortfall({ expectation: { name, check }, misses, example }: Tally): string | undefined {
   if (misses === 0 || !example) return undefined;
   if (check.kind === 'paired') {
-    const events = `at least ${misses} ${misses === 1 ? 'event' : 'events'}`;
+    const events = `at least ${counted(misses, 'event')}`;
     const advice = pairAdvice(check.operator, example.value);
     return `${name} and ${check.otherName} could not be ${PAIR_VERBS[check.operator]} in ${events}, such as ${example.text}; ${advice}`;
   }
   if (check.kind !== 'readable') return undefined;
   const [reading] = check.readings;
-  const values = `at least ${misses} ${misses === 1 ? 'value' : 'values'} of ${name}`;
+  const values = `at least ${counted(misses, 'value')} of ${name}`;
   const need = reading === 'text' ? `compared with ${quote(String(check.literal))}` : `read as ${KINDS[reading].noun}`;
   return `${values} could not be ${need}, such as ${example.text}; ${readingAdvice(name, reading, example.value, check.literal)}`;
 }

@@ -1,14 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import {
-  compareInstants,
-  formatInstant,
-  Instant,
-  parseDuration,
-  readIsoTime,
-  readTextTime,
-  readTime,
-} from '../../src/core/time.js';
+import { parseDuration } from '../../src/core/duration.js';
+import { compareInstants, formatInstant, Instant } from '../../src/core/instant.js';
+import { readIsoTime, readTextTime, readTime } from '../../src/core/time.js';
 import type { Value } from '../../src/core/value.js';
 
 const RUNS = { seed: 1, numRuns: 1000 };

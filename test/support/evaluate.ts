@@ -1,14 +1,16 @@
 // The plain evaluator: a plan's tree on JavaScript objects, one whole list of rows after another. The engine and the
 // plan rules are tested against it. It reads files, so nothing is late, and it neither saves nor loads states.
+
 import { closureOf } from '../../src/compile/closures.js';
 import { nestLoops } from '../../src/compile/loops.js';
 import { ObjectAccess } from '../../src/compile/object-access.js';
 import { sampler } from '../../src/compile/sampling.js';
 import { scopeOver } from '../../src/compile/scope.js';
 import { RunError } from '../../src/core/errors.js';
+import { formatInstant, Instant } from '../../src/core/instant.js';
 import { parseJson, toJson } from '../../src/core/json.js';
 import { toNumber } from '../../src/core/number.js';
-import { formatInstant, Instant, readTime } from '../../src/core/time.js';
+import { readTime } from '../../src/core/time.js';
 import { isList, isNull, isObject, keysOf } from '../../src/core/value.js';
 import { compareDescending, compareValues, equals } from '../../src/functions/compare.js';
 import { planTree } from '../../src/plan/planner.js';

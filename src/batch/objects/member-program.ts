@@ -31,9 +31,8 @@ export class MemberProgram {
     members: readonly Member[],
   ) {
     const words = members.flatMap(instructionsOf).flat();
-    this.start = heap.kernel.allocate(4 * words.length);
+    this.start = heap.storeWords(words);
     this.end = this.start + 4 * words.length;
-    heap.words.set(words, this.start >> 2);
   }
 
   /** `prefix` is a byte to write first, and `suffix` up to two to write last; 0 for none. */

@@ -1,6 +1,7 @@
 import type { Action } from '../../compile/compiler.js';
 import { SLOT_BYTES } from '../../kernel/layout.js';
 import type { Column } from '../../plan/columns.js';
+import { isEventItself } from '../../plan/columns.js';
 import { EVENT } from '../../plan/expression.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Locate } from '../../scan/locate.js';
@@ -16,8 +17,7 @@ export class RowSlot {
   readonly of: Locate;
 
   constructor(columns: readonly Column[], layout: Layout) {
-    const [only] = columns;
-    if (columns.length === 1 && only.kind === 'star' && only.except.length === 0 && !only.of) {
+    if (isEventItself(columns)) {
       this.of = layout.locate(EVENT);
       return;
     }

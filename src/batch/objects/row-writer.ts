@@ -1,10 +1,11 @@
 import type { Action } from '../../compile/compiler.js';
-import { isWholeEvent, layOut, type Part, replacementsOf, sourceOf } from '../../compile/layout.js';
+import { layOut, type Part, replacementsOf, sourceOf } from '../../compile/layout.js';
 import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../core/ascii.js';
 import { memoByKey } from '../../core/memo.js';
 import { keyPath, keysOfStep } from '../../core/path.js';
 import { MISSING, NULL } from '../../kernel/layout.js';
 import type { Column } from '../../plan/columns.js';
+import { isEventItself } from '../../plan/columns.js';
 import type { Field } from '../../plan/expression.js';
 import { exprText } from '../../plan/print.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
@@ -30,7 +31,7 @@ export class RowWriter implements RowCells {
   readonly reader: SlotReader;
   readonly cells: Cell[] = [];
   private readonly obstacles: Locate[] | undefined;
-  private readonly isWholeEvent: boolean;
+  private readonly isEventItself: boolean;
   /** The keys that each path column was last found under. */
   private readonly found: (readonly string[])[];
   private readonly writers = new Map<string, WriteRow>();
@@ -45,7 +46,7 @@ export class RowWriter implements RowCells {
   ) {
     this.heap = layout.heap;
     this.reader = layout.reader;
-    this.isWholeEvent = isWholeEvent(columns);
+    this.isEventItself = isEventItself(columns);
     this.obstacles = this.findObstacles();
     this.found = columns.map((column) => (column.kind === 'path' ? column.value.path.flatMap(keysOfStep) : []));
     columns.forEach((column, i) => {
@@ -59,7 +60,7 @@ export class RowWriter implements RowCells {
   }
 
   writeLine(record: number, out: ByteBuffer): void {
-    if (this.isWholeEvent) this.heap.kernel.appendLine(out.address, this.cells[0].slotIn(record));
+    if (this.isEventItself) this.heap.kernel.appendLine(out.address, this.cells[0].slotIn(record));
     else this.row.write(record, out, OPEN_OBJECT, LINE_END);
   }
 

@@ -19,3 +19,9 @@ export function leadingNuls(bytes: Buffer): number {
   while (count < bytes.length && bytes[count] === 0) count++;
   return count;
 }
+
+export function linesOf(rows: Uint8Array, encoding: 'utf8' | 'latin1' = 'utf8'): string[] {
+  const lines = Buffer.from(rows.buffer, rows.byteOffset, rows.length).toString(encoding).split('\n');
+  lines.pop();
+  return lines;
+}

@@ -1,6 +1,6 @@
 // Finds a table's delimiter and the names of its columns, and says what is ambiguous.
 
-import { RunError } from '../../core/errors.js';
+import { counted, RunError } from '../../core/errors.js';
 import { type Dialect, firstRow, isBlank, spellsNumber } from './parser.js';
 
 /** The header, and the rows that are compared with it. */
@@ -123,7 +123,7 @@ function refuseTitle({ rows }: Sample): void {
   if (!fitsRest || !isWider || !isUnderTitles || header.some(spellsNumber) || (place > 1 && place === rows.length - 1))
     return;
   throw new RunError(
-    `its first row, with ${named} ${named === 1 ? 'cell' : 'cells'} above rows of ${header.length}, looks like a title; remove what stands above the header`,
+    `its first row, with ${counted(named, 'cell')} above rows of ${header.length}, looks like a title; remove what stands above the header`,
   );
 }
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { LF } from '../../core/ascii.js';
-import { RunError } from '../../core/errors.js';
+import { counted, RunError } from '../../core/errors.js';
 import { OBJECT_LINES } from '../../kernel/formats/layout.js';
 import { MAGIC_BYTES, refuseOtherEncodings } from '../encoding.js';
 import { type Format, type Give, LONGEST_HEAD, type SplitSettings, tooLong } from '../format.js';
@@ -135,7 +135,7 @@ class TableSplitter extends Rewriter {
       return this.leaveOut(
         bytes,
         end,
-        `a ragged row: it has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, and the header ${width}`,
+        `a ragged row: it has ${counted(cells.length, 'cell')}, and the header ${width}`,
       );
     if (width > 1 && header.cells.every((cell, i) => cell === (cells[i] ?? '').replace(/^\ufeff"?|"$/g, ''))) {
       if (!this.hasRepeatedHeader)

@@ -2,6 +2,7 @@
 // the kernel's oracle in tests.
 
 import { lazyModule } from '../../core/lazy.js';
+import { JSON_NUMBER } from '../../core/number.js';
 import { afterFirstLineEnd } from '../lines/line-ends.js';
 
 const csv = lazyModule<typeof import('csv-parse/sync')>('csv-parse/sync');
@@ -19,7 +20,6 @@ export interface Row {
   readonly length: number;
 }
 
-const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const HEX_ID = /^(?=.{6})\d+e\d+$/i;
 
 export const spellsNumber = (cell: string) => JSON_NUMBER.test(cell) && !HEX_ID.test(cell);

@@ -1,9 +1,10 @@
 // Functions that read a value as one of the kinds, or find one in the event.
 
 import { spelledDuration } from '../../core/duration.js';
+import { formatInstant, Instant } from '../../core/instant.js';
 import { move, parseInterval } from '../../core/interval.js';
 import { SEVERITIES } from '../../core/severity.js';
-import { formatInstant, Instant, readStatedTime, readTime } from '../../core/time.js';
+import { readStatedTime, readTime } from '../../core/time.js';
 import { isNull, type Value } from '../../core/value.js';
 import { ARITHMETIC, millisecondsBetween } from '../arithmetic.js';
 import { LEVEL_SOURCES, MESSAGE_SOURCES, TIME_SOURCES } from '../event-fields.js';

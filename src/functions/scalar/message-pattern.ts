@@ -2,6 +2,7 @@
 // may hold a name now and an address later, and masks that stand side by side merge, so that lists of any length agree.
 
 import { APOSTROPHE, BACKSLASH, COLON, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii.js';
+import { COLOUR } from '../../core/severity.js';
 
 const MASK = '<*>';
 const BACKTICK = 0x60;
@@ -38,8 +39,6 @@ const BEFORE_LOGIN = /(?<=\b(?:for|[iI]nvalid|by|as) user |(?:password|publickey
 const MERGES = /^,? ?$/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
 const UNTIDY = /\s\s|[\t-\r\x1b]/;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
-const COLOUR = /\x1b\[[\d;]*m/g;
 
 export function messagePattern(message: string): string {
   if (CLASSES[COLON] === BREAK) CLASSES.set(CLASSES.map((_, code) => classOfAscii(String.fromCharCode(code))));

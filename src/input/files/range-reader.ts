@@ -11,8 +11,9 @@ const LONG_LINE_BYTES = 4 * 1024 * 1024;
 export type ReadAt = (into: Buffer, position: number) => number;
 
 export interface LinesTaker {
-  /** Whole lines in the kernel's memory, and the offset of the first in what is read. Gives false to stop. */
+  /** Whole lines, which last only for the call, and the offset of the first in what is read. Gives false to stop. */
   lines(start: number, end: number, offset: number): boolean;
+  /** Called in its place for a line over the limit, which was not kept. Gives false to stop. */
   tooLong(): boolean;
 }
 

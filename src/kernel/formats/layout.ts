@@ -9,11 +9,5 @@ export const PREFIXED_LINES = 8;
 /** Or inside a record of Docker's json-file driver. */
 export const DOCKER_LINES = 16;
 
-export const CURSOR_LINE_KINDS = 88;
-/** A buffer for the JSON of the events that the input spells otherwise. */
-export const CURSOR_DECODED = 92;
-
-export const RECORD_PREFIX_END = 28;
-
 /** Docker cuts a longer line into pieces of this size. */
 export const DOCKER_PIECE_BYTES = 16384;

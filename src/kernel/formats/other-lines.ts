@@ -6,16 +6,9 @@ import { braceOrLineEnd, byteAt, isLineEnd } from '../bytes';
 import { Cursor, clearRecord } from '../json/cursor';
 import { scanObject } from '../json/objects';
 import { skipSpace } from '../json/walk';
-import { RECORD_PREFIX_START } from '../layout';
+import { RECORD_PREFIX_END, RECORD_PREFIX_START } from '../layout';
 import { decodedEnd } from './decoded';
-import {
-  DOCKER_PIECE_BYTES,
-  LOGFMT_LINES,
-  OBJECT_LINES,
-  PREFIXED_LINES,
-  RECORD_PREFIX_END,
-  TEXT_LINES,
-} from './layout';
+import { DOCKER_PIECE_BYTES, LOGFMT_LINES, OBJECT_LINES, PREFIXED_LINES, TEXT_LINES } from './layout';
 import { readLogfmt } from './logfmt';
 import { startsWithUsualKey } from './logfmt-keys';
 import { copyWithoutColour, dropRepeatedTimes, holdsEscapeByte, recordEnd, skipFiller } from './noise';
@@ -44,7 +37,7 @@ export function readOtherLine(cursor: Cursor, line: usize, start: usize, record:
   if (isEvent || isBlank) return end;
   setPrefix(record, start, start);
   store<u32>(record, 0);
-  cursor.irregular++;
+  cursor.badLines++;
   return end;
 }
 

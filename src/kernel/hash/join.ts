@@ -5,6 +5,7 @@ import { release } from '../memory';
 import {
   ENDS_EACH_ROW,
   FIRST_PARTNER,
+  FOUND_BYTES,
   OUTER_JOIN,
   RECORD_PARTNER,
   RECORD_POSITION,
@@ -96,8 +97,6 @@ class Probe {
   /** For each left record: its first candidate, and the two ends of its key's spellings. */
   found: usize;
 }
-
-const FOUND_BYTES: usize = 12;
 
 /** Looks up a batch of left records: by their key slots or, if there is no list of those, by the rows they came from. */
 export function findPartners(address: usize, tableAddress: usize, records: usize, count: usize): void {

@@ -10,7 +10,7 @@ export class Cursor {
   recordBytes: usize;
   capacity: i32;
   lines: i32;
-  irregular: i32;
+  badLines: i32;
   skipped: i32;
   needles: usize;
   needlesEnd: usize;
@@ -26,10 +26,8 @@ export class Cursor {
   looks: i32;
   /** The base of the bits that `markNeedles` wrote. */
   marks: usize;
-  /** These two are numbered in `formats/layout.ts`. */
   lineKinds: i32;
   decoded: usize;
-  /** The rest are numbered in `layout.ts` again. */
   utf8Strings: i32;
   passesUtf8: i32;
   compiledShapes: u32;

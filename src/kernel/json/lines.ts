@@ -3,10 +3,16 @@
 import { CR, LF, OPEN_OBJECT } from '../../core/ascii';
 import { byteAt, isLineEnd, lineEnd } from '../bytes';
 import { DOCKER_OPENING, unwrapDocker } from '../formats/docker';
-import { DOCKER_LINES, OBJECT_LINES, RECORD_PREFIX_END } from '../formats/layout';
+import { DOCKER_LINES, OBJECT_LINES } from '../formats/layout';
 import { skipFiller } from '../formats/noise';
 import { isBlank, readOtherLine } from '../formats/other-lines';
-import { RECORD_LINE_END, RECORD_LINE_INDEX, RECORD_LINE_START, RECORD_PREFIX_START } from '../layout';
+import {
+  RECORD_LINE_END,
+  RECORD_LINE_INDEX,
+  RECORD_LINE_START,
+  RECORD_PREFIX_END,
+  RECORD_PREFIX_START,
+} from '../layout';
 import { skipUnmatchable } from '../needles/skip';
 import { Cursor, clearRecord } from './cursor';
 import { scanObject } from './objects';
@@ -23,7 +29,7 @@ export function scanLines(address: usize): i32 {
   let p = cursor.at;
   let record = cursor.records;
   let count = 0;
-  cursor.irregular = 0;
+  cursor.badLines = 0;
   startShapes(cursor);
   while (p < end && count < cursor.capacity) {
     if (cursor.needles && p >= cursor.checkedUntil) {

@@ -97,7 +97,7 @@ export function walkInside(p: usize, slot: usize, branch: usize, record: usize, 
 }
 
 // @inline
-function digitsEnd(p: usize, slot: usize): usize {
+function validNumberEnd(p: usize, slot: usize): usize {
   return unsignedNumberEnd(p, slot) || fail(p);
 }
 
@@ -122,7 +122,7 @@ function valueEnd(p: usize, slot: usize, branch: usize, lead: usize, record: usi
   if (c === OPEN_OBJECT) end = objectEnd(p, branch ? branch : unwanted, lead, record, depth + 1);
   else if (c === OPEN_LIST) end = listEnd(p, lead, depth + 1);
   else if (c === QUOTE) return stringEnd(p, slot);
-  else if (isDigit(c)) return digitsEnd(p, slot);
+  else if (isDigit(c)) return validNumberEnd(p, slot);
   else if (word === TRUE_WORD || (c === LOWER_F && load<u32>(p, 1) === ALSE_WORD)) {
     kind = OTHER_SCALAR;
     end += usize(c === LOWER_F);
@@ -147,7 +147,7 @@ function listEnd(p: usize, lead: usize, depth: i32): usize {
   if (isDigit(byteAt(p))) p = afterIntegers(p);
   while (true) {
     const c = byteAt(p);
-    p = c === QUOTE ? stringEnd(p, 0) : isDigit(c) ? digitsEnd(p, 0) : valueEnd(p, 0, 0, lead, 0, depth);
+    p = c === QUOTE ? stringEnd(p, 0) : isDigit(c) ? validNumberEnd(p, 0) : valueEnd(p, 0, 0, lead, 0, depth);
     if (!p) return 0;
     if (byteAt(p) !== COMMA) {
       p = skipSpace(p);
@@ -188,7 +188,7 @@ function objectEnd(p: usize, node: usize, parentLead: usize, record: usize, dept
     }
     const c = byteAt(p);
     if (c === QUOTE) p = stringEnd(p, slot);
-    else if (isDigit(c)) p = digitsEnd(p, slot);
+    else if (isDigit(c)) p = validNumberEnd(p, slot);
     else p = valueEnd(p, slot, branch, changetype<usize>(lead), record, depth);
     if (!p) return 0;
     context = node;

@@ -1,11 +1,12 @@
 // The accumulators that take any number of values from each record.
+
 import type { Layout } from '../../batch/layout.js';
 import { SlotWriter } from '../../batch/slot-writer.js';
 import { nestLoops } from '../../compile/loops.js';
 import { OPEN_LIST } from '../../core/ascii.js';
-import { signatureOf } from '../../functions/aggregates/signatures.js';
-import { call, type Expr } from '../../plan/expression.js';
+import type { Expr } from '../../plan/expression.js';
 import type { Gathering } from '../../plan/tree.js';
+import { argumentsOf } from '../../plan/walk.js';
 import { fixedOffset } from '../../scan/locate.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
 import { ELEMENT_ARGUMENTS, Elements } from './elements.js';
@@ -16,11 +17,6 @@ export interface Looping {
   readonly elements: Elements;
   /** Gives the accumulator the values of one record, whose group is this row. */
   add(record: number, row: number): void;
-}
-
-/** Among distinct numbers, "5" is 5. */
-export function argumentsOf({ aggregate, args, distinct }: Gathering): readonly Expr[] {
-  return distinct && signatureOf(aggregate).parameters[0] === 'number' ? [call('number', args[0])] : args;
 }
 
 /** For an aggregate over `[*]`. */

@@ -5,7 +5,7 @@ import { parseNumber } from '../../core/number.js';
 import type { Value } from '../../core/value.js';
 import { nearestRank, selected, selectedInPasses } from '../../functions/aggregates/percentiles.js';
 import { compareValues } from '../../functions/compare.js';
-import { BLOB_DATA, BLOB_LENGTH } from '../../kernel/row-layout.js';
+import { BLOB_DATA, BLOB_LENGTH, NUMBERS_LONG_BLOB } from '../../kernel/row-layout.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
 import type { Groups } from './groups.js';
@@ -19,14 +19,14 @@ function doublesAt({ bytes }: Heap, start: number, end: number): Float64Array {
 }
 
 function longIntegersAt(heap: Heap, state: number): Value[] {
-  return linesOfBlob(heap, state + 4).map(parseNumber);
+  return linesOfBlob(heap, state + NUMBERS_LONG_BLOB).map(parseNumber);
 }
 
 /** Of a state whose numbers are all in memory. */
 export function percentileAt(heap: Heap, state: number, percent: number): Value {
   const { start, end } = blobAt(heap, state);
   const doubles = doublesAt(heap, start, end);
-  if (heap.view.getInt32(state + 4, true) !== 0)
+  if (heap.view.getInt32(state + NUMBERS_LONG_BLOB, true) !== 0)
     return percentileAmong([...doubles, ...longIntegersAt(heap, state)], percent);
   return doubles.length === 0 ? null : selected(doubles, nearestRank(percent, doubles.length) - 1);
 }
@@ -65,7 +65,7 @@ export class NumberLists {
   }
 
   release(): void {
-    this.context.runs.release([...this.spilled.values()].flat().map(({ id }) => id));
+    this.context.runs.release([...this.spilled.values()].flat());
     this.spilled.clear();
   }
 
@@ -90,7 +90,7 @@ export class NumberLists {
     const { heap, table } = this.groups;
     const runs = this.spilled.size > 0 ? this.spilled.get(state - table.start) : undefined;
     if (!runs) return percentileAt(heap, state, percent);
-    if (heap.view.getInt32(state + 4, true) !== 0) return percentileAmong(this.all(state), percent);
+    if (heap.view.getInt32(state + NUMBERS_LONG_BLOB, true) !== 0) return percentileAmong(this.all(state), percent);
     const { start, end } = blobAt(heap, state);
     const index = nearestRank(percent, (end - start + bytesOf(runs)) / 8) - 1;
     return selectedInPasses(() => this.chunksOf(state), index, this.context.settings.limits.table / 8);

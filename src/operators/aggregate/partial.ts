@@ -1,4 +1,5 @@
 // The first phase of an aggregate. Each thread adds its rows to groups of its own, and hands those on as runs.
+
 import { type Batch, Stamp, slotList } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import type { Layout } from '../../batch/layout.js';
@@ -11,12 +12,13 @@ import { EVERY_ROW, IS_PANE, PANE_BYTES } from '../../kernel/row-layout.js';
 import { type Expr, followedBy } from '../../plan/expression.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
 import type { Gathering } from '../../plan/tree.js';
+import { argumentsOf } from '../../plan/walk.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Sealed, Sink } from '../operator.js';
 import { hasPaneKey, PaneFinder } from '../windows/pane-finder.js';
 import { ELEMENT_ARGUMENTS } from './elements.js';
 import { type Arguments, Groups } from './groups.js';
-import { argumentsOf, type Looping, loader, looper } from './looping.js';
+import { type Looping, loader, looper } from './looping.js';
 
 function part(entry: Expr, ...indexes: number[]): Expr {
   return followedBy(

@@ -89,6 +89,6 @@ export class DelayedMerge implements Operator {
       if (!this.sorted.read(slice, turn, part)) break;
       yield;
     }
-    context.runs.release(runs.map(({ id }) => id));
+    context.runs.release(runs);
   }
 }

@@ -1,7 +1,8 @@
+import { formatInstant, Instant } from '../../core/instant.js';
 import { parseJson } from '../../core/json.js';
 import type { Numeric } from '../../core/number.js';
 import { flatName, type Path } from '../../core/path.js';
-import { formatInstant, Instant, readTime } from '../../core/time.js';
+import { readTime } from '../../core/time.js';
 import type { JsonObject, Value } from '../../core/value.js';
 import { writePath } from '../../syntax/names.js';
 

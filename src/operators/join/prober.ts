@@ -11,6 +11,7 @@ import { SLOT_BYTES } from '../../kernel/layout.js';
 import {
   ENDS_EACH_ROW,
   FIRST_PARTNER,
+  FOUND_BYTES,
   INNER_JOIN,
   MAX_BATCH,
   OUTER_JOIN,
@@ -24,7 +25,6 @@ import type { Operator, Report } from '../operator.js';
 
 // Of kernel/hash/join.ts's Probe.
 const PROBE_ORDINAL_BITS = 5;
-const FOUND_BYTES = 12;
 const POSITION_BITS = 62;
 
 /** Pairs left records with the right rows that it holds: all of them, or one partition's. */

@@ -4,7 +4,7 @@ import { RowSlot } from '../../batch/objects/row-slot.js';
 import type { Action } from '../../compile/compiler.js';
 import { NULL } from '../../kernel/layout.js';
 import type { Column } from '../../plan/columns.js';
-import { isEventItself } from '../../plan/physical/log-format.js';
+import { isEventItself } from '../../plan/columns.js';
 import type { LogFormat } from '../../plan/physical/pipeline.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import { MemberScanner } from '../../scan/member-scanner.js';

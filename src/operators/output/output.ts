@@ -7,8 +7,8 @@ import { CLOSE_OBJECT, LF } from '../../core/ascii.js';
 import type { Column } from '../../plan/columns.js';
 import type { Format } from '../../plan/physical/pipeline.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
-import { Outlet } from '../gather.js';
 import type { Sink, TaskOutput } from '../operator.js';
+import { Outlet } from '../outlet.js';
 import { cellActions } from './cells.js';
 import { logActions } from './log.js';
 

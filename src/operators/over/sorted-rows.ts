@@ -75,12 +75,12 @@ export class SortedRows {
       this.count += count;
     }
     inOrder.release();
-    runs.release(sorted.map(({ id }) => id));
+    runs.release(sorted);
   }
 
   release(): void {
     if (this.order !== 0) this.context.heap.kernel.release(this.order);
-    this.context.runs.release(this.chunks.map(({ run }) => run.id));
+    this.context.runs.release(this.chunks.map(({ run }) => run));
     [this.count, this.order, this.chunks] = [0, 0, []];
   }
 }

@@ -5,7 +5,7 @@ import type { Test } from '../../compile/scope.js';
 import type { Pipeline, Step } from '../../plan/physical/pipeline.js';
 import { Chain, sinkOf } from '../chain.js';
 import { type Places, sampleTest } from '../filter.js';
-import type { Outlet } from '../gather.js';
+import type { Outlet } from '../outlet.js';
 
 const MOST_WAITING = 64;
 
@@ -46,11 +46,6 @@ export class SetMember {
   /** Undefined until an event has passed. */
   get chain(): Chain | undefined {
     return this.made?.chain;
-  }
-
-  started(): Chain {
-    this.made ??= this.make();
-    return this.made.chain;
   }
 
   private make(): NonNullable<SetMember['made']> {

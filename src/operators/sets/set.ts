@@ -6,8 +6,8 @@ import { call } from '../../plan/expression.js';
 import { anchorsOf, memberAt, pipelinesOfMember } from '../../plan/physical/packed-set.js';
 import type { PackedSet } from '../../plan/physical/pipeline.js';
 import type { Places } from '../filter.js';
-import { Outlet } from '../gather.js';
 import type { Paced, Report, Sealed, Sink, TaskOutput } from '../operator.js';
+import { Outlet } from '../outlet.js';
 import { latestTime } from '../scan.js';
 import { SetMember } from './member.js';
 import { Tagger } from './tagger.js';
@@ -100,11 +100,6 @@ export class SetSink implements Sink {
 
   *finish(turn: Turn): Paced {
     for (const member of this.members) yield* member?.chain?.finish(turn) ?? [];
-  }
-
-  /** The sink of one query's first pipeline, which it makes if no event has yet. */
-  sinkOf(query: number): Sink {
-    return this.memberOf(query).started().sink;
   }
 
   sealMember(query: number): Sealed {

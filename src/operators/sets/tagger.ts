@@ -6,7 +6,7 @@ import { type Column, WHOLE_EVENT } from '../../plan/columns.js';
 import { identityOf } from '../../plan/expression.js';
 import { memberAt } from '../../plan/physical/packed-set.js';
 import type { PackedSet } from '../../plan/physical/pipeline.js';
-import type { Outlet } from '../gather.js';
+import type { Outlet } from '../outlet.js';
 
 /** Writes an event once, with the ids of the queries that it matched, cut to the fields that they need. */
 export class Tagger {

@@ -1,7 +1,8 @@
 // `fill`: which windows without events are due, and the empty groups of every window.
+
 import { RowTable } from '../../batch/row-table.js';
 import { RunError } from '../../core/errors.js';
-import { formatInstant } from '../../core/time.js';
+import { formatInstant } from '../../core/instant.js';
 import type { Groups } from '../aggregate/groups.js';
 import type { PaneGeometry } from './geometry.js';
 import type { Interval } from './intervals.js';

@@ -1,19 +1,9 @@
+import { countBefore } from '../../core/binary-search.js';
 /** Whole numbers from `first` to `last`, and a number that they share. */
 export interface Interval {
   readonly first: number;
   readonly last: number;
   readonly value: number;
-}
-
-/** How many of some ascending items lie before the first for which `isPast` holds. */
-export function countBefore<Item>(items: readonly Item[], isPast: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isPast(items[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** A set of windows. One event may fall in millions, so they are held as intervals, which ascend and do not overlap. */

@@ -1,10 +1,10 @@
 import type { Context } from '../../batch/context.js';
 import type { Run } from '../../batch/runs.js';
 import { bytesOf, type KeySlice, readKeys } from '../../batch/slices.js';
+import { countBefore } from '../../core/binary-search.js';
 import { PANE_BYTES, ROW_KEY } from '../../kernel/row-layout.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Groups } from '../aggregate/groups.js';
-import { countBefore } from './intervals.js';
 
 /** Wide windows merge blocks of this many panes, blocks of such blocks, and so on, each made only once. */
 const BLOCK = 16;
@@ -76,14 +76,14 @@ export class Panes {
     pane.runs.push(this.context.runs.copied(start, end));
     if (pane.runs.length < 2 || weightOf(pane.runs) < 2 * pane.mergedBytes + BLOCK * RUN_BYTES) return;
     const run = this.oneRunOf(pane.runs);
-    this.release(pane.runs);
+    this.context.runs.release(pane.runs);
     [pane.runs, pane.mergedBytes] = [[run], weightOf([run])];
   }
 
   drop(numbers: readonly number[]): void {
     if (numbers.length === 0) return;
     for (const number of numbers) {
-      this.release(this.panes.get(number)?.runs ?? []);
+      this.context.runs.release(this.panes.get(number)?.runs ?? []);
       this.panes.delete(number);
     }
     const kept = this.numbers.filter((number) => this.panes.has(number));
@@ -100,13 +100,9 @@ export class Panes {
     this.merged = undefined;
     for (const [name, { first, end, run }] of this.blocks) {
       if (first > to || end <= from) continue;
-      this.release([run]);
+      this.context.runs.release([run]);
       this.blocks.delete(name);
     }
-  }
-
-  private release(runs: readonly Run[]): void {
-    this.context.runs.release(runs.map(({ id }) => id));
   }
 
   /** Leaves in `groups` the finished groups of the panes from `first` to `last`. */

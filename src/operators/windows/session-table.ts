@@ -1,6 +1,6 @@
 // The sessions of a live stream: those that are open, and closed ones that a late event may still correct.
 
-import { countBefore } from './intervals.js';
+import { countBefore } from '../../core/binary-search.js';
 
 export interface Session {
   readonly key: string;

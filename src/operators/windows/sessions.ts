@@ -1,5 +1,6 @@
 // Sessions as their events come, which a live stream needs. Panes are one gap long, so all of a group's events in one pane share a session.
 // Panes wait, and may spill, until time has passed them; only the sessions around that time are held in memory.
+
 import type { Emit, Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import type { Layout } from '../../batch/layout.js';
@@ -13,16 +14,16 @@ import { Groups } from '../aggregate/groups.js';
 import type { Paced } from '../operator.js';
 import { NO_TIME } from './geometry.js';
 import { Horizon } from './horizon.js';
+import { PaneSource, type Watermark } from './pane-source.js';
 import { eachPane, Panes } from './panes.js';
 import { type Session, SessionTable } from './session-table.js';
-import type { Watermark } from './windows.js';
 
 const SESSIONS_A_STEP = 256;
 const MOST_PIECES = 16;
 const MOST_KEPT_BYTES = 32 * 2 ** 20;
 
 /** The plan's last two gatherings are the least and the greatest event time. */
-export class SessionSource {
+export class SessionSource extends PaneSource {
   readonly layout: Layout;
   private readonly groups: Groups;
   private readonly reader: GroupReader;
@@ -41,6 +42,7 @@ export class SessionSource {
     plan: AggregatePlan,
     private readonly gapMs: number,
   ) {
+    super();
     const { limits, latenessMs } = context.settings;
     this.groups = new Groups(context, plan);
     this.reader = new GroupReader(context, plan, this.groups);

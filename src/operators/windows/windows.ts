@@ -1,4 +1,5 @@
 // Puts windows together from panes, and emits each when it is due.
+
 import type { Emit, Turn } from '../../batch/batch.js';
 import type { Context } from '../../batch/context.js';
 import type { Layout } from '../../batch/layout.js';
@@ -13,23 +14,14 @@ import { Filler } from './fill.js';
 import { NO_TIME, PaneGeometry } from './geometry.js';
 import { Horizon } from './horizon.js';
 import { type Interval, Intervals } from './intervals.js';
+import { PaneSource, type Watermark } from './pane-source.js';
 import { eachPane, Panes } from './panes.js';
 
 const WINDOWS_A_STEP = 256;
 const MOST_INTERVALS = 10_000;
 const MOST_KEPT_BYTES = 32 * 2 ** 20;
 
-/** How far a stream has come. */
-export interface Watermark {
-  /** The machine's clock. */
-  readonly time: number;
-  /** Whether the rows so far came from a stream, and not from a file that was read before it. */
-  readonly isLive: boolean;
-  /** The latest event time that was not ahead of the clock, or how many events a count window has had. */
-  readonly progress: number;
-}
-
-export class WindowSource {
+export class WindowSource extends PaneSource {
   readonly layout: Layout;
   private readonly window: Windowing;
   private readonly geometry: PaneGeometry;
@@ -50,6 +42,7 @@ export class WindowSource {
   private emitted = 0;
 
   constructor(context: Context, plan: AggregatePlan) {
+    super();
     const { loads, gatherings, window } = plan.aggregate;
     if (!window) throw new TypeError('only a window has panes');
     const groups = new Groups(context, plan);
@@ -64,7 +57,6 @@ export class WindowSource {
     this.corrects = plan.closesEarly && 'on' in window && !gatherings.some(({ aggregate }) => aggregate === 'events');
   }
 
-  /** Takes the threads' groups, which had arrived by `time`. Gives the last pane among them. */
   take(slice: KeySlice, time: number): number {
     const { geometry } = this;
     const [rows, own] = this.buffers;
@@ -78,7 +70,6 @@ export class WindowSource {
     return last;
   }
 
-  /** For input in order of pane: emits the windows that end before this one. */
   *emitBefore(pane: number, turn: Turn, emit: Emit): Paced {
     // A stray date at the end must refuse `fill` before any row is written.
     if (!this.filler)

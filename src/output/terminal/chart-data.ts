@@ -1,6 +1,7 @@
 import type { ChalkInstance } from 'chalk';
 import { UsageError } from '../../core/errors.js';
-import { Instant, readIsoTime } from '../../core/time.js';
+import { Instant } from '../../core/instant.js';
+import { readIsoTime } from '../../core/time.js';
 import { type Cell, type Cells, cellText, isAbsent, isNumeric, readCells } from './cells.js';
 
 export interface ChartOptions {

@@ -1,6 +1,7 @@
 import { Chalk, type ChalkInstance } from 'chalk';
+import { linesOf } from '../../formats/lines/line-ends.js';
 import type { Decorate, Presenter } from '../presenter.js';
-import { linesOf, writeOut } from '../standard.js';
+import { writeOut } from '../standard.js';
 import { type ChartOptions, renderChart } from './chart.js';
 import { colourJson } from './colour.js';
 import { renderFieldList } from './field-list.js';

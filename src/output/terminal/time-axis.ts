@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/calendar.js';
 import { defaultZone } from '../../core/default-zone.js';
-import { formatInstant } from '../../core/time.js';
+import { formatInstant } from '../../core/instant.js';
 
 const WIDEST_SLOT = 6;
 const ROUND_DURATIONS = [

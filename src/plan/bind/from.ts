@@ -1,14 +1,15 @@
 // Binds `from`, its joins and `unnest`: all that makes a query's events.
 
 import { didYouMean, QueryError } from '../../core/errors.js';
+import { leadingKeys } from '../../core/follow.js';
 import { flatName, keyPath, type Path } from '../../core/path.js';
 import { checkJoinCount } from '../../syntax/limits.js';
-import { mentions } from '../../syntax/search.js';
 import type { From, Name, Query, Unnest } from '../../syntax/tree.js';
+import { mentions } from '../../syntax/tree.js';
 import { columnField, inside, Projection } from '../catalog.js';
 import { copiedBy, type Heading, namedColumn, starOf } from '../columns.js';
 import { constant, EVENT, type Field, identityOf } from '../expression.js';
-import { leadingKeys, overlaps, restAfter } from '../keys.js';
+import { overlaps, restAfter } from '../keys.js';
 import { Lowerer } from '../lower.js';
 import { pathText } from '../print.js';
 import type { Node, OverCall, Source } from '../tree.js';

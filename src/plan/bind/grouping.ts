@@ -46,7 +46,7 @@ export class Grouping {
     if (known) return known;
     const state = `${signatureOf(aggregate).state} ${input}`;
     const gathering =
-      this.gatheringsByState.get(state) ?? this.gatherings.push({ aggregate, args, loops, distinct, text }) - 1;
+      this.gatheringsByState.get(state) ?? this.gatherings.push({ aggregate, args, loops, distinct }) - 1;
     this.gatheringsByState.set(state, gathering);
     const id = this.catalog.add(text);
     this.results.push({ id, aggregate, gathering, setting });

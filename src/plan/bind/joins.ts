@@ -1,12 +1,13 @@
 // Joins two relations, and says how names read the pairs.
+
 import { QueryError } from '../../core/errors.js';
+import { leadingKeys } from '../../core/follow.js';
 import { flatName, keyPath, type Path } from '../../core/path.js';
 import type { Expression, FieldPath, Join as MantisJoin, SqlJoin } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { checkPathSize } from '../checks.js';
 import { type Column, starOf } from '../columns.js';
 import { call, constant, type Expr, type Field } from '../expression.js';
-import { leadingKeys } from '../keys.js';
 import type { Join, Node } from '../tree.js';
 import type { Binding, Relation, Side } from './binding.js';
 import { type Matching, matching } from './join-keys.js';

@@ -40,8 +40,6 @@ export function lowerWindowFunction(node: Call, over: OverSyntax, lowerer: Lower
     isTimed: false,
   };
   const measures = frame.unit === 'range' && [frame.from, frame.to].some((edge) => edge !== 'unbounded' && edge !== 0);
-  if (measures && orderBy.length !== 1)
-    throw new QueryError('a range with a distance needs exactly one key after order by', over.span);
   // Epoch numbers and times in text would otherwise sort apart, and a key that is no number would go unreported.
   const measured = (value: Expr): Expr =>
     frame.isTimed

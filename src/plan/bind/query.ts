@@ -1,13 +1,13 @@
 // Binds one query: stacks its operators in the order that its clauses run.
 
 import { QueryError } from '../../core/errors.js';
+import { leadingKeys } from '../../core/follow.js';
 import type { Query } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { textAt } from '../column-names.js';
 import { type Column, copiedBy, isSpread, namedColumn } from '../columns.js';
 import { conjunctsOf, filtered } from '../conditions.js';
 import { type ColumnId, type Expr, identityOf, partsOf } from '../expression.js';
-import { leadingKeys } from '../keys.js';
 import { Packing } from '../packing.js';
 import { membership } from '../rules.js';
 import { headingsOf, type Item, withoutRepeats } from '../select-list.js';
@@ -36,9 +36,7 @@ export function bindQuery(query: Query, outer: Binding): Bound {
   if (++outer.found.queries > MOST_QUERIES)
     throw new QueryError(`a query may read at most ${MOST_QUERIES} subqueries, counting each use of a name from with`);
   let binding = outer;
-  for (const [i, { name, span, query: entry }] of query.with.entries()) {
-    if (query.with.slice(0, i).some((other) => other.name === name))
-      throw new QueryError(`two queries are named '${name}'`, span);
+  for (const { name, query: entry } of query.with) {
     const named = new Map(binding.named).set(name, { query: entry, binding: inner(binding) });
     binding = { ...binding, named };
   }

@@ -1,4 +1,5 @@
 // Turns the items of `select` into the columns of a row.
+
 import { flatName } from '../../core/path.js';
 import type { SelectItem } from '../../syntax/tree.js';
 import { inside, type Projection } from '../catalog.js';
@@ -6,9 +7,9 @@ import { checkPathSize } from '../checks.js';
 import { isPlainField } from '../column-names.js';
 import { type Column, namedColumn, starOf } from '../columns.js';
 import type { Expr } from '../expression.js';
+import { isWholeEvent } from '../expression.js';
 import type { Lowerer } from '../lower.js';
 import type { Item } from '../select-list.js';
-import { isWholeEvent } from '../walk.js';
 import type { Binding, Relation } from './binding.js';
 import { type Qualified, qualified, sideNamed } from './names.js';
 

@@ -53,7 +53,7 @@ export function windowOfEvents(input: Node, window: Windowing, packing: Packing,
     input: node,
     window,
     keys: [],
-    gatherings: [{ aggregate: 'events', args: [value], loops: [], distinct: false, text: 'events' }],
+    gatherings: [{ aggregate: 'events', args: [value], loops: [], distinct: false }],
     results: [{ id: events, aggregate: 'events', gathering: 0 }],
   };
   const each: Node = { kind: 'unnest', input: windows, list: columnField(events), element, wraps: false };

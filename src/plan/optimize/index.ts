@@ -45,7 +45,7 @@ function isSame(a: unknown, b: unknown): boolean {
 }
 
 /** Notes in `fired` the rules that changed the tree. Without it, none is applied. A shared scan gets no needles. */
-export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined, hasOwnScan = true): Tree {
+export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | undefined, isOfSet = false): Tree {
   let tree: Tree = { root: withoutIdleNodes(bound.root), columns: bound.columns };
   for (const { name, needs, apply } of fired ? RULES : []) {
     if (!nodesOf(tree.root).some(needs)) continue;
@@ -53,5 +53,5 @@ export function optimize(bound: Tree, catalog: Catalog, fired: Set<string> | und
     tree = apply(tree, catalog);
     if (!isSame(before, tree)) fired?.add(name);
   }
-  return hasOwnScan ? pushNeedles(tree) : tree;
+  return isOfSet ? tree : pushNeedles(tree);
 }

@@ -1,9 +1,18 @@
 // Moves each condition toward the scan, as far as it keeps the same rows.
-import { STATEFUL } from '../../functions/stateful.js';
+
 import { entryOf } from '../../functions/table.js';
 import { isColumnIn } from '../catalog.js';
 import { allOf, conjunctsOf, filtered } from '../conditions.js';
-import { type ColumnId, call, type Expr, followedBy, identityOf, mapParts, partsOf } from '../expression.js';
+import {
+  type ColumnId,
+  call,
+  type Expr,
+  followedBy,
+  identityOf,
+  isStateful,
+  mapParts,
+  partsOf,
+} from '../expression.js';
 import type { Join, Node, Project, Tree } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, mapInputs } from '../walk.js';
 
@@ -13,10 +22,8 @@ const MOST_PARTS = 200;
 type Move = (condition: Expr) => Expr | undefined;
 
 /** Whether a node has `lag()` or `anomaly`, which must see every row. */
-export function isStateful(node: Node): boolean {
-  return (
-    node.kind === 'project' && allParts(exprsOf(node)).some((part) => part.kind === 'call' && STATEFUL.has(part.name))
-  );
+export function seesEveryRow(node: Node): boolean {
+  return node.kind === 'project' && allParts(exprsOf(node)).some(isStateful);
 }
 
 function readsRow(part: Expr): boolean {
@@ -74,7 +81,7 @@ function throughKeys(keys: readonly Expr[]): Move {
 function moveThrough(node: Exclude<Node, { kind: 'scan' | 'filter' | 'join' | 'union' }>): Move | undefined {
   switch (node.kind) {
     case 'project':
-      return isStateful(node) ? undefined : throughProject(node);
+      return seesEveryRow(node) ? undefined : throughProject(node);
     case 'unnest':
       return (condition) => substituted(condition, new Map([[node.element, undefined]]));
     case 'sort':

@@ -5,7 +5,7 @@ import { type ColumnId, constant, type Expr, isEventField, partsOf } from '../ex
 import { requiredNeedles } from '../needles.js';
 import type { Node, Tree } from '../tree.js';
 import { mapInputs } from '../walk.js';
-import { isStateful } from './push-filters.js';
+import { seesEveryRow } from './push-filters.js';
 
 /** The keys that unnest makes up for a member of an object, or for an element that is not an object. */
 const MADE_KEYS = ['key', 'value'];
@@ -55,7 +55,7 @@ function withNeedles(node: Node, above: readonly Node[]): Node {
   const isOpen =
     node.kind === 'filter' ||
     node.kind === 'unnest' ||
-    (node.kind === 'project' && !isStateful(node)) ||
+    (node.kind === 'project' && !seesEveryRow(node)) ||
     (node.kind === 'sample' &&
       (node.sample.kind === 'sticky' || (node.sample.kind === 'random' && node.input.kind === 'scan')));
   return mapInputs(node, (input) => withNeedles(input, isOpen ? [node, ...above] : []));

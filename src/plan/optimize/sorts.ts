@@ -4,14 +4,14 @@ import { conjunctsOf } from '../conditions.js';
 import type { ColumnId, Expr } from '../expression.js';
 import type { Node, Over, Tree } from '../tree.js';
 import { mapInputs, mapNodes } from '../walk.js';
-import { isStateful } from './push-filters.js';
+import { seesEveryRow } from './push-filters.js';
 
 const LOOK_BACK = ['row_number', 'rank', 'dense_rank', 'lag'];
 const ORDERLESS: readonly StateName[] = ['count', 'sum', 'numbers', 'distinctSketch', 'quantileSketch'];
 
 function withTop(node: Node, top: number, per: ColumnId | undefined): Node {
   if (node.kind === 'sort' && node.per === per) return { ...node, top: Math.min(top, node.top ?? top) };
-  return node.kind === 'project' && !isStateful(node) ? { ...node, input: withTop(node.input, top, per) } : node;
+  return node.kind === 'project' && !seesEveryRow(node) ? { ...node, input: withTop(node.input, top, per) } : node;
 }
 
 /** The largest row number that passes this test. */
@@ -44,7 +44,7 @@ function withoutSorts(node: Node, needsOrder: boolean): Node {
   if (node.kind === 'join' && node.type.kind === 'mark')
     return { ...node, left: withoutSorts(node.left, needsOrder), right: withoutSorts(node.right, false) };
   const keepsOrder =
-    ['filter', 'unnest', 'union'].includes(node.kind) || (node.kind === 'project' && !isStateful(node));
+    ['filter', 'unnest', 'union'].includes(node.kind) || (node.kind === 'project' && !seesEveryRow(node));
   const isOrderless =
     node.kind === 'aggregate' &&
     !node.window &&

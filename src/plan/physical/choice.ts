@@ -25,7 +25,10 @@ export function chosen(
   const values = around ? tested : wanted;
   const time = [columnField(ms), columnField(nanos)];
   if (order === 'sort')
-    flow = exchanges.sorted(flow, time.map(ascending), values, around ? undefined : above.most, false, true);
+    flow = exchanges.sorted(flow, time.map(ascending), values, {
+      top: around ? undefined : above.most,
+      isNearlyOrdered: true,
+    });
   if (order === 'merge') {
     const timed = [...values, ...time];
     const rows = { kind: 'rows', inputs: [exchanges.gather(flow, { kind: 'none' }, timed)], values: timed } as const;

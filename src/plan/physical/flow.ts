@@ -15,13 +15,13 @@ export interface Flow {
 }
 
 /** The size of a join's right side. */
-export interface Built {
+export interface BuildSize {
   readonly bytes: number;
   readonly rows: number;
 }
 
 /** Yields each pipeline that must run before planning can go on, and is then told what that left. */
-export type Planning<Result> = Generator<Pipeline, Result, Built>;
+export type Planning<Result> = Generator<Pipeline, Result, BuildSize>;
 
 /** What the planning of one operator needs of the whole. */
 export interface FlowPlanner {
@@ -48,6 +48,12 @@ export function ascending(value: Expr): OrderKey {
   return { value, descending: false, nullsFirst: false };
 }
 
+interface SortOptions {
+  readonly top?: number;
+  readonly isPerWindow?: boolean;
+  readonly isNearlyOrdered?: boolean;
+}
+
 export class Exchanges {
   private made = 0;
 
@@ -65,9 +71,7 @@ export class Exchanges {
     flow: Flow,
     keys: readonly OrderKey[],
     values: readonly Expr[],
-    top?: number,
-    isPerWindow = false,
-    isNearlyOrdered = false,
+    { top, isPerWindow = false, isNearlyOrdered = false }: SortOptions = {},
   ): Flow {
     const parts = [...keys, ...(flow.orderedBy ?? []).map(ascending)];
     const shape: RowShape = { key: { kind: 'sort', parts }, values, isOrdered: !flow.orderedBy };
@@ -80,15 +84,8 @@ export class Exchanges {
   }
 
   ordered(flow: Flow, values: readonly Expr[], most?: number): Flow {
-    return flow.orderedBy
-      ? this.sorted(
-          flow,
-          [],
-          values,
-          most,
-          (flow.source.kind === 'unique' || flow.source.kind === 'over') && flow.source.isPerWindow,
-        )
-      : flow;
+    const isPerWindow = (flow.source.kind === 'unique' || flow.source.kind === 'over') && flow.source.isPerWindow;
+    return flow.orderedBy ? this.sorted(flow, [], values, { top: most, isPerWindow }) : flow;
   }
 
   /** Rows whose positions alone give their order, if they are not in order. */

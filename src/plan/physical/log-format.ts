@@ -1,8 +1,8 @@
 import { columnField } from '../catalog.js';
-import { type Column, copiedBy } from '../columns.js';
+import { isEventItself } from '../columns.js';
 import { type Expr, keyField } from '../expression.js';
 import type { Tree } from '../tree.js';
-import { isWholeEvent, spineOf } from '../walk.js';
+import { spineOf } from '../walk.js';
 
 /** What a log line shows of a row's event, beside the row itself. */
 export interface LogSurround {
@@ -12,11 +12,6 @@ export interface LogSurround {
   readonly time?: Expr;
   /** 1 if events were left out before this one. */
   readonly gap?: Expr;
-}
-
-export function isEventItself(columns: readonly Column[]): boolean {
-  const copied = copiedBy(columns);
-  return copied !== undefined && isWholeEvent(copied);
 }
 
 export function surroundOf({ root, columns }: Tree, showsFiles: boolean): LogSurround {

@@ -1,11 +1,10 @@
 // Plans window functions.
 
-import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import { columnField } from '../catalog.js';
 import { call, type Expr, identityOf } from '../expression.js';
 import { looksOnlyBack } from '../streaming.js';
 import type { Over, OverCall } from '../tree.js';
-import { columnsMade } from '../walk.js';
+import { argumentsOf, columnsMade } from '../walk.js';
 import type { Exchanges, Flow, FlowPlanner, Planning } from './flow.js';
 import { flowFrom, withStep } from './flow.js';
 import { type Needs, readsAny, without } from './needs.js';
@@ -23,9 +22,7 @@ export class CarriedValues {
   argumentsOf({ name, args, distinct }: Pick<OverCall, 'name' | 'args' | 'distinct'>): number[] {
     const [first] = args;
     if (name === 'count' && !distinct && first.kind === 'constant' && first.value === true) return [];
-    // Among distinct numbers, "5" is 5.
-    const takesNumber = distinct && AGGREGATES.get(name)?.parameters[0] === 'number';
-    return (takesNumber ? [call('number', first)] : args).map((arg) => this.placeOf(arg));
+    return argumentsOf({ aggregate: name, args, distinct }).map((arg) => this.placeOf(arg));
   }
 }
 

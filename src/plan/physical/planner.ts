@@ -2,10 +2,9 @@
 // each join for that side to be read.
 
 import { RunError } from '../../core/errors.js';
-import { STATEFUL } from '../../functions/stateful.js';
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
 import { type Heading, spelledOut } from '../columns.js';
-import { type ColumnId, type Expr, isEventField } from '../expression.js';
+import { type ColumnId, type Expr, isEventField, isStateful } from '../expression.js';
 import type { Aggregate, Distinct, Source as Input, Join, Node, Scan, Tree, Union } from '../tree.js';
 import { allParts, columnsBelow, columnsMade, exprsOf, exprsOfColumns, exprsOfDefinition, scansOf } from '../walk.js';
 import { chosen } from './choice.js';
@@ -107,7 +106,7 @@ class Planner implements FlowPlanner {
       case 'project': {
         const { definitions, needs: below } = belowProject(node.definitions, above);
         const parts = allParts(definitions.flatMap(exprsOfDefinition));
-        const remembers = parts.some((part) => part.kind === 'call' && STATEFUL.has(part.name));
+        const remembers = parts.some(isStateful);
         const flow = yield* this.flowOf(node.input, below);
         if (definitions.length === 0) return flow;
         const input = remembers ? exchanges.serial(flow, below.values, above.most) : flow;
@@ -143,7 +142,7 @@ class Planner implements FlowPlanner {
         const flow = yield* this.flowOf(node.input, { values, watched: above.watched });
         const keys = [...indexOf(node.per).map(ascending), ...node.keys];
         const isPerWindow = node.per !== undefined;
-        return exchanges.sorted(flow, keys, above.values, isPerWindow ? undefined : node.top, isPerWindow);
+        return exchanges.sorted(flow, keys, above.values, { top: isPerWindow ? undefined : node.top, isPerWindow });
       }
       case 'distinct':
         return yield* this.distinct(node, above.values, needs);

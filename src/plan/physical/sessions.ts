@@ -60,10 +60,7 @@ function sortedSessions(
 /** For sessions that are chained from panes, each group also gathers the times of its first and last events. */
 export function withEventTimes(gatherings: readonly Gathering[], { on }: Sessions): Gathering[] {
   const args = [call('epoch_ms', on)];
-  return [
-    ...gatherings,
-    ...['min', 'max'].map((aggregate) => ({ aggregate, args, loops: [], distinct: false, text: aggregate })),
-  ];
+  return [...gatherings, ...['min', 'max'].map((aggregate) => ({ aggregate, args, loops: [], distinct: false }))];
 }
 
 export function* planSessions(planner: FlowPlanner, node: Aggregate, window: Sessions, above: Needs): Planning<Flow> {

@@ -1,6 +1,6 @@
 import { formsOf } from '../../core/path-forms.js';
 import { fieldsOfExpectation } from '../expectations.js';
-import { isEventField, partsOf } from '../expression.js';
+import { isEventField, isRaw, partsOf } from '../expression.js';
 import type { Pipeline } from './pipeline.js';
 
 /** The outermost keys that a scan's pipeline reads. Undefined if it may read any, or depends on where events lie. */
@@ -12,7 +12,7 @@ export function wantedKeysOf({ source, steps, sink }: Pipeline): Set<string> | u
     ...(source.clock ? [source.clock] : []),
     ...source.watched.flatMap(fieldsOfExpectation),
   ].flatMap((expr) => partsOf(expr));
-  if (parts.some((part) => part.kind === 'origin' && part.name === 'raw')) return undefined;
+  if (parts.some(isRaw)) return undefined;
   const forms = parts.filter(isEventField).flatMap(({ path }) => formsOf(path).forms);
   return forms.every(({ keys }) => keys.length > 0) ? new Set(forms.map(({ keys }) => keys[0])) : undefined;
 }

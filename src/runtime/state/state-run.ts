@@ -1,7 +1,8 @@
 // `--emit-state` and `--merge`: runs whose output, or input, is a state.
-import { RunError } from '../../core/errors.js';
+
+import { counted, RunError } from '../../core/errors.js';
+import { linesOf } from '../../formats/lines/line-ends.js';
 import type { InputSpec } from '../../input/open.js';
-import { linesOf } from '../../output/standard.js';
 import type { Parameters } from '../../plan/lower.js';
 import type { Format } from '../../plan/physical/pipeline.js';
 import type { QueryPlan } from '../../plan/planner.js';
@@ -92,7 +93,7 @@ export function startStateRun(request: StateRequest, input: readonly InputSpec[]
 function checkWhole(reader: StateReader, { observer }: RunOptions): void {
   reader.coverage.checkComplete();
   if (reader.badLines === 0) return;
-  const badLines = `${reader.badLines} bad ${reader.badLines === 1 ? 'line' : 'lines'}`;
+  const badLines = counted(reader.badLines, 'bad line');
   if (reader.events === 0) throw new RunError(`the states were made from ${badLines} and no event`);
   observer?.warn?.(`the states were made with at least ${badLines} skipped`);
 }

@@ -1,9 +1,10 @@
 // Makes each field read the value itself, and not a path in an object that was built to hold it. Across a join's right
 // side and a union, where only columns pass, each path that is read becomes a column.
+
 import { flatName } from '../../../core/path.js';
 import { type Catalog, columnField, inside, isColumnIn, Projection } from '../../catalog.js';
 import { copiedBy } from '../../columns.js';
-import { constant, type Field, identityOf } from '../../expression.js';
+import { constant, type Field, identityOf, upToIndex } from '../../expression.js';
 import type { Join, Node, Tree, Union } from '../../tree.js';
 import { columnsBelow, mapExprs } from '../../walk.js';
 import { ProjectResolver } from './projection.js';
@@ -17,8 +18,7 @@ function nameOf(field: Field, catalog: Catalog): string {
 
 /** An object that has only what lies along a path. An index would turn into a key, so the list stays whole. */
 function narrowed(value: Field, projection: Projection, catalog: Catalog): Field {
-  const index = value.path.findIndex((step) => step.kind === 'index');
-  const kept = index < 0 ? value : { ...value, path: value.path.slice(0, index) };
+  const kept = upToIndex(value);
   const content = kept.path.length > 0 ? { row: [{ kind: 'path', value: kept } as const] } : { value: kept };
   return inside(projection.define(nameOf(value, catalog), content), value.path);
 }

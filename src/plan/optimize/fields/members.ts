@@ -1,9 +1,10 @@
 // What a path finds in an object that a list of columns builds, as far as that is known before any row is.
+import { leadingKeys } from '../../../core/follow.js';
 import { flatName, type Path } from '../../../core/path.js';
 import { inside } from '../../catalog.js';
 import { type Column, isSpread } from '../../columns.js';
 import { EVENT, type Field, identityOf } from '../../expression.js';
-import { leadingKeys, overlaps, restAfter } from '../../keys.js';
+import { overlaps, restAfter } from '../../keys.js';
 
 export interface Member {
   readonly field: Field;
