@@ -20,7 +20,7 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 const EQUALS_ANY: ByteForm = { routine: 'equalsAny', takes: ['text', 'texts'], gives: 'test' };
 
 /** What the code around a chain provides. */
-export interface Surroundings {
+export interface CodeContext {
   readonly heap: Heap;
   readonly pool: Pool;
   slot(field: Field): Code;
@@ -34,7 +34,7 @@ interface Step {
 }
 
 /** A call that gives a number or a truth; undefined if some part of it has no form on bytes. */
-export function byteValueCode(expr: Expr, around: Surroundings, otherwise: () => Code): Code | undefined {
+export function byteValueCode(expr: Expr, around: CodeContext, otherwise: () => Code): Code | undefined {
   const step = stepOf(expr);
   if (step?.form.gives === 'number') return js`((v = ${stepCode(step, around)}) === v ? v : ${otherwise()})`;
   return step?.form.gives === 'test' ? js`((v = ${stepCode(step, around)}) >= 0 ? v > 0 : ${otherwise()})` : undefined;
@@ -47,7 +47,7 @@ export function givesByteText(expr: Expr): boolean {
 }
 
 /** Fills a slot with the text, whose JSON goes into the arena. Gives 0 if a routine declined. */
-export function byteSlotCode(expr: Expr, arena: Code, slot: Code, around: Surroundings): Code {
+export function byteSlotCode(expr: Expr, arena: Code, slot: Code, around: CodeContext): Code {
   return js`${routineCode('fillTextSlot', around)}(${arena}, ${slot}, ${textCode(expr, around)})`;
 }
 
@@ -92,7 +92,7 @@ function listOf(value: Value): readonly Value[] {
   return isList(value) ? value : [value];
 }
 
-function stepCode({ form, args }: Step, around: Surroundings): Code {
+function stepCode({ form, args }: Step, around: CodeContext): Code {
   const routine = routineCode(form.routine, around);
   if (form.takes[0] === 'time') return timeStepCode(routine, args[0], around);
   const codes = args.map((arg, i) => {
@@ -108,13 +108,13 @@ function stepCode({ form, args }: Step, around: Surroundings): Code {
   return codes.reduce((head, tail) => js`${routine}(${site}, ${head}, ${tail})`);
 }
 
-function timeStepCode(routine: Code, arg: Expr, around: Surroundings): Code {
+function timeStepCode(routine: Code, arg: Expr, around: CodeContext): Code {
   const instant = around.pool(new Instant());
   const isTime = js`${around.pool(readTime)}(${arg.kind === 'field' ? around.time(arg) : around.double(arg)}, ${instant})`;
   return js`(${isTime} ? ${routine}(${newSite(around.heap)}, ${instant}.ms, ${instant}.nanos) : 0)`;
 }
 
-function textCode(expr: Expr, around: Surroundings): Code {
+function textCode(expr: Expr, around: CodeContext): Code {
   const { heap, pool } = around;
   if (expr.kind === 'constant') return js`${storedText(String(expr.value), heap)}`;
   if (expr.kind !== 'field') return stepCode(stepOf(expr) as Step, around); // The step above checked that there is one.
@@ -122,7 +122,7 @@ function textCode(expr: Expr, around: Surroundings): Code {
   return js`(${isPlain} ? v : ${routineCode('textOfSlot', around)}(${newSite(heap)}, v))`;
 }
 
-function routineCode(name: string, { heap, pool }: Surroundings): Code {
+function routineCode(name: string, { heap, pool }: CodeContext): Code {
   return pool(Reflect.get(heap.kernel, name));
 }
 

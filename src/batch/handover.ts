@@ -5,7 +5,7 @@ import { RunError } from '../core/errors.js';
 import type { Instant } from '../core/instant.js';
 
 /** Before any time. It is that of the events before an input's first time. */
-export const NO_TIME = -Number.MAX_SAFE_INTEGER;
+export const BEFORE_ANY_TIME = -Number.MAX_SAFE_INTEGER;
 
 /** Three doubles: in the first, a word that says that the others are set; then milliseconds and nanoseconds. */
 const CELL_BYTES = 24;
@@ -31,7 +31,7 @@ export class Handovers {
 export function takeOver({ previous }: Handover, into: Instant): void {
   if (previous && Atomics.wait(new Int32Array(previous), 0, 0, LONGEST_WAIT_MS) === 'timed-out')
     throw new RunError('a worker thread stopped answering');
-  [, into.ms, into.nanos] = previous ? new Float64Array(previous) : [0, NO_TIME, 0];
+  [, into.ms, into.nanos] = previous ? new Float64Array(previous) : [0, BEFORE_ANY_TIME, 0];
 }
 
 export function handOver({ own }: Handover, { ms, nanos }: Instant): void {

@@ -10,7 +10,7 @@ import { Layout } from './layout.js';
 import { SlotWriter } from './slot-writer.js';
 
 const KEY_KINDS = { none: NO_KEY, group: GROUP_KEY, sort: SORT_KEY, join: JOIN_KEY };
-const FORMAT_BAR = 16;
+const FORMAT_THRESHOLD = 16;
 
 export class RowEncoder {
   readonly stamp: Stamp;
@@ -41,8 +41,8 @@ export class RowEncoder {
   }
 
   /** From now on, leaves out the rows that do not sort before this one; none, for 0. */
-  set bar(row: number) {
-    this.heap.words[(this.format + FORMAT_BAR) >> 2] = row;
+  set threshold(row: number) {
+    this.heap.words[(this.format + FORMAT_THRESHOLD) >> 2] = row;
   }
 
   /** Appends the batch's rows, and gives how many those are. */

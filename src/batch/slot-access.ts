@@ -18,7 +18,7 @@ import {
   UTF8_STRING,
 } from '../kernel/layout.js';
 import { EVENT, type Expr, type Field, identityOf, type Origin } from '../plan/expression.js';
-import { isSpeltPlainly } from '../plan/needles.js';
+import { isSpeltPlainly } from '../plan/prefilter/needles.js';
 import { EmbeddedJson } from '../scan/embedded-json.js';
 import type { Heap } from '../scan/heap.js';
 import { fixedOffset, type Locate, locator } from '../scan/locate.js';
@@ -26,7 +26,7 @@ import { MemberScanner } from '../scan/member-scanner.js';
 import { ObjectReader } from '../scan/object-reader.js';
 import type { SlotReader } from '../scan/slot-reader.js';
 import { TextMemo } from '../scan/text-memo.js';
-import { byteValueCode, type Surroundings } from './byte-forms.js';
+import { byteValueCode, type CodeContext } from './byte-forms.js';
 
 const LONGEST_INLINED_STRING = 128;
 
@@ -147,13 +147,13 @@ export class SlotAccess implements FieldAccess<number> {
   }
 
   /** What a chain of the kernel's text routines needs of this layout. */
-  surroundings(pool: Pool, double: (expr: Expr) => Code): Surroundings {
+  codeContext(pool: Pool, double: (expr: Expr) => Code): CodeContext {
     const slot = (field: Field) => this.slotCode(field, pool);
     return { heap: this.layout.heap, pool, double, slot, time: (field) => this.timeCode(field, pool) };
   }
 
   byteCode(expr: Expr, pool: Pool, double: (expr: Expr) => Code, otherwise: () => Code): Code | undefined {
-    return byteValueCode(expr, this.surroundings(pool, double), otherwise);
+    return byteValueCode(expr, this.codeContext(pool, double), otherwise);
   }
 
   embeddedCode(field: Field, path: Path, pool: Pool, otherwise: () => Code): Code {

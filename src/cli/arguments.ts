@@ -6,7 +6,7 @@ import type { Value } from '../core/value.js';
 import type { FormatName } from '../formats/format.js';
 import type { Shard } from '../input/files/shard.js';
 import type { InputSpec } from '../input/open.js';
-import type { Parameters } from '../plan/lower.js';
+import type { Parameters } from '../plan/lower/lowerer.js';
 import { LARGEST_MAX_LINE } from '../runtime/options.js';
 import { FORMATS, flagsOf, OPTIONS, type SHELLS } from './option-table.js';
 

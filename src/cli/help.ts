@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WINDOW_FUNCTIONS } from '../plan/bind/over.js';
-import { callableNames } from '../plan/calls.js';
+import { callableNames } from '../plan/lower/calls.js';
 import { EXAMPLES, flagsOf, OPTION_GROUPS, OPTIONS, type OptionEntry, SUMMARY, USAGE } from './option-table.js';
 
 const WIDTH = 80;

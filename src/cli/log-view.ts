@@ -1,7 +1,7 @@
 import type { LogStyle } from '../core/log-style.js';
 import { type InputSpec, nameOf } from '../input/open.js';
-import { demandedTexts, searchedTexts, testsWholeText } from '../plan/demands.js';
 import type { Expr } from '../plan/expression.js';
+import { demandedTexts, searchedTexts, testsWholeText } from '../plan/prefilter/demands.js';
 import { sourcesOf } from '../view/log-style.js';
 
 function soughtIn(condition: Expr): readonly string[] {

@@ -7,10 +7,10 @@ import { jsonPresenter, ndjsonPresenter, type Presenter } from '../output/presen
 import { isTerminal, STDOUT } from '../output/standard.js';
 import type { Screen } from '../output/terminal/presenters.js';
 import type { Heading } from '../plan/columns.js';
-import { conditionsOf } from '../plan/demands.js';
 import { surroundOf } from '../plan/physical/log-format.js';
 import type { Cells, LogFormat } from '../plan/physical/pipeline.js';
 import type { QueryPlan } from '../plan/planner.js';
+import { conditionsOf } from '../plan/prefilter/demands.js';
 import type { Aggregate } from '../plan/tree.js';
 import { spineOf } from '../plan/walk.js';
 import type { RunOptions } from '../runtime/options.js';
@@ -48,7 +48,7 @@ function aggregatesOf(plan: QueryPlan | undefined): Aggregate[] {
 }
 
 function isSummary(plan: QueryPlan | undefined): boolean {
-  return aggregatesOf(plan).some(({ gatherings }) => !gatherings.some(({ aggregate }) => aggregate === 'events'));
+  return aggregatesOf(plan).some(({ aggregations }) => !aggregations.some(({ aggregate }) => aggregate === 'events'));
 }
 
 /** A stream's event-time windows may add marks to any row. */

@@ -6,7 +6,7 @@ import { parseJson } from '../core/json.js';
 import { member, type Value } from '../core/value.js';
 import { kindOfLiteral } from '../functions/kinds.js';
 import { isPlainField, textAt } from '../plan/column-names.js';
-import type { Parameters } from '../plan/lower.js';
+import type { Parameters } from '../plan/lower/lowerer.js';
 import { planTree } from '../plan/planner.js';
 import type { RunOptions } from '../runtime/options.js';
 import { Run } from '../runtime/run.js';

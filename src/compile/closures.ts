@@ -3,8 +3,8 @@
 import { follow } from '../core/follow.js';
 import type { Implementation } from '../functions/signature.js';
 import { entryOf } from '../functions/table.js';
-import { operationsOf } from '../plan/arithmetic.js';
 import { constantsOf, type Expr } from '../plan/expression.js';
+import { operationsOf } from '../plan/lower/arithmetic.js';
 import { compileLooping } from './loops.js';
 import type { Evaluate, Scope } from './scope.js';
 

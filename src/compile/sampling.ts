@@ -3,7 +3,7 @@ import type { Sample } from '../plan/sample.js';
 import type { Scope, Test } from './scope.js';
 
 /** What a random sample hashes: where an event stands, so that the choice does not hang on which thread reads it. */
-export interface Dice<Event> {
+export interface SamplePlace<Event> {
   readonly seed: number;
   input(): number;
   offset(event: Event): number;
@@ -20,15 +20,19 @@ function mixed(hash: number, word: number): number {
   return bits ^ (bits >>> 16);
 }
 
-export function sampler<Event>(sample: Sample, { access, environment }: Scope<Event>, dice: Dice<Event>): Test<Event> {
+export function sampler<Event>(
+  sample: Sample,
+  { access, environment }: Scope<Event>,
+  place: SamplePlace<Event>,
+): Test<Event> {
   switch (sample.kind) {
     case 'random': {
-      const { seed } = dice;
+      const { seed } = place;
       const start = mixed(mixed(1, seed | 0), Math.floor(seed / 2 ** 32));
       const bound = (sample.threshold / sample.factor) * 2 ** 32;
       return (event) => {
-        const offset = dice.offset(event);
-        return mixed(mixed(start + dice.input(), Math.floor(offset / 2 ** 32)), offset | 0) >>> 0 < bound;
+        const offset = place.offset(event);
+        return mixed(mixed(start + place.input(), Math.floor(offset / 2 ** 32)), offset | 0) >>> 0 < bound;
       };
     }
     case 'sticky': {

@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { isObject } from '../core/value.js';
 import { FORMAT_NAMES } from '../formats/format.js';
 import type { InputSpec } from '../input/open.js';
-import type { Parameters } from '../plan/lower.js';
+import type { Parameters } from '../plan/lower/lowerer.js';
 import { planTree, type QueryPlan } from '../plan/planner.js';
 import { LARGEST_MAX_LINE } from '../runtime/options.js';
 import type { ByteSource, CompileOptions, QueryOptions } from './types.js';

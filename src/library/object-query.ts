@@ -3,7 +3,7 @@
 import { type Backend, Compiler } from '../compile/compiler.js';
 import { filterTest } from '../compile/filter.js';
 import { ObjectAccess } from '../compile/object-access.js';
-import { compileObjectRow } from '../compile/object-row.js';
+import { compileObjectRow } from '../compile/rows/object-row.js';
 import { randomSeed } from '../compile/sampling.js';
 import { scopeOver } from '../compile/scope.js';
 import { QueryError } from '../core/errors.js';

@@ -3,7 +3,7 @@ import { QueryIndex } from '../compile/index/query-index.js';
 import { ObjectAccess } from '../compile/object-access.js';
 import { QueryError } from '../core/errors.js';
 import type { JsonObject, Value } from '../core/value.js';
-import type { Alternatives } from '../plan/anchors.js';
+import type { Alternatives } from '../plan/prefilter/anchors.js';
 import { anchorsOfFilter } from '../plan/query-set.js';
 import { asFilter, type EventFilter } from '../plan/single-event.js';
 import { planFor } from './arguments.js';

@@ -1,8 +1,8 @@
 import { RunError } from '../core/errors.js';
 import { expandOperands } from '../input/files/operands.js';
 import type { InputSpec } from '../input/open.js';
-import { readsPlainText } from '../plan/demands.js';
 import type { QueryPlan } from '../plan/planner.js';
+import { readsPlainText } from '../plan/prefilter/demands.js';
 import { Run } from '../runtime/run.js';
 import { inputsOf } from '../runtime/sources.js';
 import { canStartWorkers } from '../system/workers.js';

@@ -25,7 +25,7 @@ import { Unnest } from './unnest.js';
 import { Watching } from './watching.js';
 
 /** What a pipeline's operators need beside their plans. */
-export interface Surroundings {
+export interface PipelineContext {
   readonly id: string;
   readonly output: TaskOutput;
   /** Of a pipeline that starts with a scan. */
@@ -34,7 +34,7 @@ export interface Surroundings {
   readonly broadcasts?: Readonly<Record<string, readonly Page[]>>;
 }
 
-function operatorOf(step: Step, input: Layout, { id, places, broadcasts }: Surroundings, index: number): Operator {
+function operatorOf(step: Step, input: Layout, { id, places, broadcasts }: PipelineContext, index: number): Operator {
   switch (step.kind) {
     case 'filter':
       return new Filter(input, input.compiler.test('where', step.condition));
@@ -100,10 +100,15 @@ export class Chain {
   private readonly emits: Emit[] = [];
   private matches = 0;
 
-  constructor(input: Layout, steps: readonly Step[], makeSink: (input: Layout) => Sink, surroundings: Surroundings) {
+  constructor(
+    input: Layout,
+    steps: readonly Step[],
+    makeSink: (input: Layout) => Sink,
+    pipelineContext: PipelineContext,
+  ) {
     const { operators, emits } = this;
     for (const [i, step] of steps.entries())
-      operators.push(operatorOf(step, operators.at(-1)?.layout ?? input, surroundings, i));
+      operators.push(operatorOf(step, operators.at(-1)?.layout ?? input, pipelineContext, i));
     const sink = makeSink(operators.at(-1)?.layout ?? input);
     const lastFilter = steps.findLastIndex(({ kind }) => kind === 'filter' || kind === 'sample' || kind === 'context');
     let emit: Emit = (batch) => sink.push(batch);

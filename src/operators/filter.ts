@@ -1,6 +1,6 @@
 import type { Batch, Emit } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
-import { type Dice, sampler } from '../compile/sampling.js';
+import { type SamplePlace, sampler } from '../compile/sampling.js';
 import type { Test } from '../compile/scope.js';
 import type { Sample } from '../plan/sample.js';
 import type { Operator } from './operator.js';
@@ -34,7 +34,7 @@ export class Filter implements Operator {
 }
 
 /** Where an event stands in the input. */
-export type Places = Omit<Dice<number>, 'seed'>;
+export type Places = Omit<SamplePlace<number>, 'seed'>;
 
 /** Without `places`, the rows are counted, so they must come in order on one thread. */
 export function sampleTest(layout: Layout, sample: Sample, places: Places | undefined): Test<number> {

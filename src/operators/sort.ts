@@ -61,7 +61,7 @@ export class SortSink implements Sink {
   private readonly sorter: RunSorter;
   private readonly spare: ByteBuffer;
   /** The last of the best rows so far. */
-  private readonly bar: ByteBuffer;
+  private readonly threshold: ByteBuffer;
 
   constructor(
     input: Layout,
@@ -72,7 +72,7 @@ export class SortSink implements Sink {
     this.encoder = new RowEncoder(input, shape);
     this.sorter = new RunSorter(input.context, isNearlyOrdered);
     this.spare = new ByteBuffer(input.heap);
-    this.bar = new ByteBuffer(input.heap);
+    this.threshold = new ByteBuffer(input.heap);
   }
 
   push(batch: Batch): boolean {
@@ -83,7 +83,7 @@ export class SortSink implements Sink {
   }
 
   private keepBest(): void {
-    const { sorter, spare, bar } = this;
+    const { sorter, spare, threshold } = this;
     const { rows } = sorter;
     const { kernel } = rows.heap;
     const kept = Math.max(1, this.top);
@@ -95,14 +95,14 @@ export class SortSink implements Sink {
     rows.truncate(0);
     rows.appendRange(spare.start, spare.end);
     sorter.count = kept;
-    bar.truncate(0);
-    bar.appendRange(last, spare.end);
-    this.encoder.bar = bar.start;
+    threshold.truncate(0);
+    threshold.appendRange(last, spare.end);
+    this.encoder.threshold = threshold.start;
   }
 
   seal(): Sealed {
     if (this.sorter.count > this.top) this.keepBest();
-    this.encoder.bar = 0;
+    this.encoder.threshold = 0;
     return { runs: this.sorter.take() };
   }
 }

@@ -1,6 +1,6 @@
 import type { Batch, Emit } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
-import type { Expectation } from '../plan/expectations.js';
+import type { Expectation } from '../plan/expect/expectations.js';
 import { mergeFindings, noFindings } from '../watch/findings.js';
 import { Watch } from '../watch/watch.js';
 import type { Operator, Report } from './operator.js';

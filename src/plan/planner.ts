@@ -4,12 +4,12 @@ import type { Binding, BindOptions, Findings } from './bind/binding.js';
 import { bindQuery } from './bind/query.js';
 import { Catalog } from './catalog.js';
 import type { Heading } from './columns.js';
-import { Comparisons } from './comparisons.js';
+import { narrowTestOf } from './expect/narrow-tests.js';
 import type { Rewrite } from './expression.js';
-import type { Parameters } from './lower.js';
-import { narrowTestOf } from './narrow-tests.js';
+import { Comparisons } from './lower/comparisons.js';
+import type { Parameters } from './lower/lowerer.js';
+import { rewriter } from './lower/rules.js';
 import { optimize } from './optimize/index.js';
-import { rewriter } from './rules.js';
 import type { Tree } from './tree.js';
 import { scansOf } from './walk.js';
 

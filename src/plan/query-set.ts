@@ -2,11 +2,11 @@
 
 import { QueryError } from '../core/errors.js';
 import type { Path } from '../core/path.js';
-import { type Alternatives, anchorsOfCondition } from './anchors.js';
 import { type Column, WHOLE_EVENT } from './columns.js';
 import { filtered } from './conditions.js';
 import { type Field, isWholeEvent, keyField, upToIndex } from './expression.js';
 import type { QueryPlan } from './planner.js';
+import { type Alternatives, anchorsOfCondition } from './prefilter/anchors.js';
 import { asFilter, type EventFilter, filterOverScan } from './single-event.js';
 import type { Node, Tree } from './tree.js';
 import { eventFieldsOf, exprsOfColumns, exprsOfTree, mapNodes, nodesOf, scansOf } from './walk.js';

@@ -141,7 +141,7 @@ export type Windowing = (
 };
 
 /** One running state. With `loops`, each element's arguments are added. */
-export interface Gathering {
+export interface Aggregation {
   /** An entry of AGGREGATES. `events` is as `list`, but its values keep their spelling and late ones come alone. */
   readonly aggregate: string;
   readonly args: readonly Expr[];
@@ -152,7 +152,7 @@ export interface Gathering {
 export interface AggregateResult {
   readonly id: ColumnId;
   readonly aggregate: string;
-  readonly gathering: number;
+  readonly aggregation: number;
   /** The constant of a `percent`, `fraction` or `separator` parameter. */
   readonly setting?: number | string;
 }
@@ -164,7 +164,7 @@ export interface Aggregate {
   readonly window?: Windowing;
   readonly keys: readonly { readonly id: ColumnId; readonly value: Expr }[];
   /** In the order that docs/state-format.md fixes. */
-  readonly gatherings: readonly Gathering[];
+  readonly aggregations: readonly Aggregation[];
   readonly results: readonly AggregateResult[];
   /** Each input row is one saved group, `[window, keys, accumulators]`, in this value. No other expression is read. */
   readonly loads?: Expr;

@@ -14,7 +14,7 @@ import {
   isWholeEvent,
   partsOf,
 } from './expression.js';
-import type { Definition, Gathering, Node, OrderKey, Scan, Source, Tree, Windowing } from './tree.js';
+import type { Aggregation, Definition, Node, OrderKey, Scan, Source, Tree, Windowing } from './tree.js';
 
 /** Must give a field for a field that is copied, looped over or hashed by a sample. */
 export type MapExpr = (expr: Expr) => Expr;
@@ -125,10 +125,10 @@ export function mapExprs(node: Node, mapOne: MapExpr): Node {
         ...node,
         window: window && 'on' in window ? { ...window, on: map(window.on) } : window,
         keys: node.keys.map(({ id, value }) => ({ id, value: map(value) })),
-        gatherings: node.gatherings.map((gathering) => ({
-          ...gathering,
-          loops: gathering.loops.map((loop) => ({ ...loop, over: map(loop.over) })),
-          args: gathering.args.map(map),
+        aggregations: node.aggregations.map((aggregation) => ({
+          ...aggregation,
+          loops: aggregation.loops.map((loop) => ({ ...loop, over: map(loop.over) })),
+          args: aggregation.args.map(map),
         })),
       };
     }
@@ -219,6 +219,6 @@ export function columnsBelow(root: Node): Set<ColumnId> {
 }
 
 /** The values that an aggregate is given. Among distinct numbers, "5" is 5. */
-export function argumentsOf({ aggregate, args, distinct }: Omit<Gathering, 'loops'>): readonly Expr[] {
+export function argumentsOf({ aggregate, args, distinct }: Omit<Aggregation, 'loops'>): readonly Expr[] {
   return distinct && AGGREGATES.get(aggregate)?.parameters[0] === 'number' ? [call('number', args[0])] : args;
 }

@@ -9,7 +9,7 @@ import type { Sealed } from '../operators/operator.js';
 import { PaneSource } from '../operators/windows/pane-source.js';
 import type { BuildSize } from '../plan/physical/flow.js';
 import type { Pipeline, Source } from '../plan/physical/pipeline.js';
-import { type Flow, type Order, type Orders, stepsOf, type Tick, type Upstream, type Work } from './flow.js';
+import { type Command, type Commands, type Flow, stepsOf, type Tick, type Upstream, type Work } from './flow.js';
 import type { PipelineSpec } from './messages.js';
 import { Scheduler, type Shared } from './scheduler.js';
 import type { Stop } from './signals.js';
@@ -76,7 +76,7 @@ export class Executor {
     const stop = outer.child();
     scheduler.ticksAfterTasks = countsRows(pipeline);
     if (pipeline.source.kind === 'scan') yield* scan(pipeline, scheduler, stop, outer);
-    else yield* scheduler.run(this.orders(pipeline, pipeline.source, stop), stop, outer);
+    else yield* scheduler.run(this.commands(pipeline, pipeline.source, stop), stop, outer);
     if (pipeline.isSerial && chain.holdsRows) {
       const steps = stepsOf((turn) => {
         chain.isDone = false;
@@ -96,7 +96,7 @@ export class Executor {
     return { bytes: bytesOf(runs), rows: runs.reduce((sum, run) => sum + run.rows, 0) };
   }
 
-  private async *orders(pipeline: Pipeline, source: Exclude<Source, { kind: 'scan' }>, stop: Stop): Orders {
+  private async *commands(pipeline: Pipeline, source: Exclude<Source, { kind: 'scan' }>, stop: Stop): Commands {
     if (source.kind === 'stream join') return yield* this.arrivals(pipeline, source, stop);
     if (source.kind === 'windows') return yield* this.windows(pipeline, source, stop);
     if (source.kind === 'rows') {
@@ -120,7 +120,7 @@ export class Executor {
   }
 
   /** The work that reads all that a sink has gathered so far. */
-  private async *drain(pipeline: Pipeline, upstream: Upstream, stop: Stop): Orders {
+  private async *drain(pipeline: Pipeline, upstream: Upstream, stop: Stop): Commands {
     const { source } = pipeline;
     const sealed = await upstream.seal();
     if (source.kind === 'groups') sealed.push(...(await this.addDistinct(source.input, sealed, stop)));
@@ -175,7 +175,7 @@ export class Executor {
     return pool.seal({ pipeline: aggregate.id });
   }
 
-  private async *windows(pipeline: Pipeline, { input, closesEarly }: SourceOf<'windows'>, stop: Stop): Orders {
+  private async *windows(pipeline: Pipeline, { input, closesEarly }: SourceOf<'windows'>, stop: Stop): Commands {
     const { pool, clock } = this.execution;
     const { source, chain } = this.built(pipeline);
     if (!(source instanceof PaneSource)) throw new TypeError('windows are read from panes');
@@ -183,7 +183,7 @@ export class Executor {
     const upstream = this.upstream(input);
     let progress = -Infinity;
     /** At the end, windows are emitted as the panes come, so that few are held. */
-    const take = async function* (time: number, isEnd: boolean): AsyncGenerator<Order> {
+    const take = async function* (time: number, isEnd: boolean): AsyncGenerator<Command> {
       const sealed = await upstream.seal();
       progress = Math.max(progress, ...sealed.map((one) => one.progress ?? -Infinity));
       for (const slice of keySlices(runsOf(sealed), mostBytes)) {
@@ -205,7 +205,7 @@ export class Executor {
     yield* stepsOf((turn) => source.emitAll(turn, chain.emit));
   }
 
-  private async *arrivals(pipeline: Pipeline, { input, right }: SourceOf<'stream join'>, stop: Stop): Orders {
+  private async *arrivals(pipeline: Pipeline, { input, right }: SourceOf<'stream join'>, stop: Stop): Commands {
     const { source } = this.built(pipeline);
     const rightStop = stop.child();
     async function* sideOf(side: Arrival['side'], flow: Flow): AsyncGenerator<Omit<Arrival, 'time'> & { tick?: Tick }> {

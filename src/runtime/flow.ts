@@ -51,9 +51,9 @@ export interface Action {
   run(): void;
 }
 
-export type Order = Work | Action | Tick;
+export type Command = Work | Action | Tick;
 
-export type Orders = AsyncGenerator<Order, void, void>;
+export type Commands = AsyncGenerator<Command, void, void>;
 
 /** A task of the main thread for each stretch of some paced work. */
 export function* stepsOf(start: (turn: Turn) => Paced, time?: number): Generator<Work, void, void> {

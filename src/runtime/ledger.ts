@@ -4,7 +4,7 @@ import type { Input } from '../input/piece.js';
 import { mergeTimes, noTimes, type TimesSeen } from '../operators/choice/times-seen.js';
 import { type Findings, mergeFindings, noFindings } from '../watch/findings.js';
 import { reportOf } from '../watch/report.js';
-import { MOST_REPORTED, type Tally } from './messages.js';
+import { MOST_REPORTED, type ScanCounts } from './messages.js';
 
 export interface Observer {
   /** Something was skipped or is in doubt, and the run goes on. */
@@ -58,7 +58,7 @@ export class Ledger implements RunReport {
   }
 
   /** Throws at a bad line under `--strict`, unless the rows before it have settled the result. */
-  addResult(input: Input, bytes: number, result: Tally, matches: number, isSettled: boolean): void {
+  addResult(input: Input, bytes: number, result: ScanCounts, matches: number, isSettled: boolean): void {
     if (isSettled && this.isStrict && result.badLines > 0) return;
     const before = this.linesBefore(input);
     this.addLines(input, result.lines);

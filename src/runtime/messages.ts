@@ -4,7 +4,7 @@ import type { Settings } from '../batch/context.js';
 import type { Run } from '../batch/runs.js';
 import type { Envelope, Lines } from '../formats/envelope.js';
 import type { Input, Range } from '../input/piece.js';
-import type { Surroundings } from '../operators/chain.js';
+import type { PipelineContext } from '../operators/chain.js';
 import type { Report, Sealed } from '../operators/operator.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import type { CodeSettings } from './backend.js';
@@ -27,7 +27,7 @@ export interface Job {
   readonly zone?: string;
 }
 
-export interface PipelineSpec extends Pick<Surroundings, 'broadcasts'> {
+export interface PipelineSpec extends Pick<PipelineContext, 'broadcasts'> {
   readonly pipeline: Pipeline;
 }
 
@@ -56,7 +56,7 @@ export interface BadLine {
 }
 
 /** What one task of a scan met. */
-export interface Tally {
+export interface ScanCounts {
   lines: number;
   events: number;
   /** Lines that were not checked, for want of a needle. */
@@ -75,7 +75,7 @@ export interface TaskResult extends Report {
   readonly overflow: Run[];
   /** No later task is needed. */
   isDone: boolean;
-  tally?: Tally;
+  tally?: ScanCounts;
 }
 
 export const MOST_REPORTED = 5;

@@ -9,7 +9,7 @@ import type { Scan } from '../operators/scan.js';
 import { copyBytes } from '../scan/heap.js';
 import type { LineScanner, LineVisitor } from '../scan/line-scanner.js';
 import { causeText } from '../system/system-error.js';
-import { MOST_REPORTED, type PieceWork, type ScanSettings, type Tally } from './messages.js';
+import { MOST_REPORTED, type PieceWork, type ScanCounts, type ScanSettings } from './messages.js';
 
 /** Reads a piece of input into the kernel's memory, part by part, and feeds it to a scan. */
 export class PieceSource implements Source<PieceWork>, LineVisitor, LinesTaker {
@@ -20,7 +20,7 @@ export class PieceSource implements Source<PieceWork>, LineVisitor, LinesTaker {
   private work!: PieceWork;
   private turn!: Turn;
   private emit!: Emit;
-  private tally: Tally | undefined;
+  private tally: ScanCounts | undefined;
   private causesGiven = 0;
 
   constructor(
@@ -32,7 +32,7 @@ export class PieceSource implements Source<PieceWork>, LineVisitor, LinesTaker {
     this.scanner.configure(settings.maxLine, settings.anyPrefix, settings.compiledShapeBytes);
   }
 
-  private get counts(): Tally {
+  private get counts(): ScanCounts {
     this.tally ??= { lines: 0, events: 0, skipped: 0, badLines: 0, reported: [], badBytes: [] };
     return this.tally;
   }
@@ -56,7 +56,7 @@ export class PieceSource implements Source<PieceWork>, LineVisitor, LinesTaker {
     return !this.stopped;
   }
 
-  report(report: Report & { tally?: Tally }): void {
+  report(report: Report & { tally?: ScanCounts }): void {
     this.scan.report(report);
     report.tally = this.tally;
     this.tally = undefined;

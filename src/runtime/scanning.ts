@@ -3,7 +3,7 @@ import { Handovers } from '../batch/handover.js';
 import type { Piece } from '../input/piece.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import { wantedKeysOf } from '../plan/physical/wanted-keys.js';
-import type { Flow, Order, Orders, Tick } from './flow.js';
+import type { Command, Commands, Flow, Tick } from './flow.js';
 import type { PieceWork } from './messages.js';
 import type { RunObserver, Tuning } from './options.js';
 import { type Pool, TASKS_A_WORKER } from './pool.js';
@@ -61,7 +61,7 @@ export class ScanDriver implements Reading {
     const clear = () => clearInterval(timer);
     pool.signals.onEnd(clear);
     if (!this.pipeline.isSerial) pool.growFor(totalBytes ?? 0);
-    yield* this.scheduler.run(this.orders(stop), stop, outer, this);
+    yield* this.scheduler.run(this.commands(stop), stop, outer, this);
     clear();
     this.own.inputs.close();
   }
@@ -82,7 +82,7 @@ export class ScanDriver implements Reading {
     return (isLong && this.scheduler.pending < TASKS_A_WORKER ? LARGE_TASK : 1) * chunkBytes;
   }
 
-  private async *orders(stop: Stop): Orders {
+  private async *commands(stop: Stop): Commands {
     const { pool, maxLine, threads } = this.shared;
     const { source, sink } = this.pipeline;
     const pieces = this.own.inputs.pieces({
@@ -95,10 +95,10 @@ export class ScanDriver implements Reading {
       wantedKeys: wantedKeysOf(this.pipeline),
       atOnce: threads,
     });
-    for await (const piece of pieces) yield this.orderOf(piece, stop);
+    for await (const piece of pieces) yield this.commandOf(piece, stop);
   }
 
-  private orderOf(piece: Piece, stop: Stop): Order {
+  private commandOf(piece: Piece, stop: Stop): Command {
     const { ledger } = this.own;
     const { name } = piece.input;
     switch (piece.kind) {
@@ -116,7 +116,7 @@ export class ScanDriver implements Reading {
     }
   }
 
-  private workOf(piece: PieceWork['piece'], stop: Stop): Order {
+  private workOf(piece: PieceWork['piece'], stop: Stop): Command {
     const { shared } = this;
     const { pool, totalBytes } = shared;
     const { ledger } = this.own;

@@ -4,7 +4,7 @@
 // is started while output is being taken, so a slow reader holds the input back.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Report } from '../operators/operator.js';
-import type { Flow, Order, Orders, Output, Tick, Work } from './flow.js';
+import type { Command, Commands, Flow, Output, Tick, Work } from './flow.js';
 import { checkMemory } from './memory.js';
 import type { PipelineSpec, TaskResult } from './messages.js';
 import { type Pool, TASKS_A_WORKER } from './pool.js';
@@ -33,8 +33,8 @@ export interface Reading {
 }
 
 /** Something that happens in order, once it is ready. */
-interface Turn {
-  readonly order: Order | { readonly kind: 'error'; readonly error: unknown };
+interface Pending {
+  readonly command: Command | { readonly kind: 'error'; readonly error: unknown };
   readonly time?: number;
   result?: TaskResult;
 }
@@ -42,8 +42,8 @@ interface Turn {
 export class Scheduler {
   /** For count windows, which close on rows and not on the clock. */
   ticksAfterTasks = false;
-  private readonly turns: Turn[] = [];
-  private next: Turn['order'] | 'end' | undefined;
+  private readonly turns: Pending[] = [];
+  private next: Pending['command'] | 'end' | undefined;
   private pulling: Promise<void> | undefined;
   private number = 0;
   /** How many tasks of the main thread have had this number. */
@@ -59,8 +59,8 @@ export class Scheduler {
     return this.turns.length;
   }
 
-  /** Sets `stop`, which `orders` must heed, when the pipeline wants no more rows. */
-  async *run(orders: Orders | Iterator<Order>, stop: Stop, outer: Stop, reading?: Reading): Flow {
+  /** Sets `stop`, which `commands` must heed, when the pipeline wants no more rows. */
+  async *run(commands: Commands | Iterator<Command>, stop: Stop, outer: Stop, reading?: Reading): Flow {
     const { turns } = this;
     const { pool } = this.shared;
     const { signals } = pool;
@@ -71,10 +71,10 @@ export class Scheduler {
       const [first] = turns;
       const isOver = next === 'end' || stop.isSet || reading?.isInterrupted();
       // Rows after a tick must not reach a sink before its reader has had the tick.
-      const isHeld = !reading && turns.at(-1)?.order.kind === 'tick';
+      const isHeld = !reading && turns.at(-1)?.command.kind === 'tick';
       const room = isSerial ? 1 : pool.isHeldUp ? 0 : 2 * TASKS_A_WORKER * pool.size + 1;
-      if (!isOver && !isHeld && !next && !this.pulling) this.pull(orders);
-      if (first && (first.order.kind !== 'work' || first.result)) {
+      if (!isOver && !isHeld && !next && !this.pulling) this.pull(commands);
+      if (first && (first.command.kind !== 'work' || first.result)) {
         turns.shift();
         if (first.result?.isDone) stop.set();
         yield* this.take(first);
@@ -84,41 +84,41 @@ export class Scheduler {
         await signals.wait();
       } else if (reading && reading.ticksDue >= (first ? TICKS_SKIPPED_WHEN_BUSY : 1)) {
         reading.ticksDue = 0;
-        turns.push({ order: reading.tick() });
+        turns.push({ command: reading.tick() });
       } else if (typeof next === 'object' && turns.length < room) {
         this.next = undefined;
-        if (next.kind !== 'work') turns.push({ order: next });
+        if (next.kind !== 'work') turns.push({ command: next });
         // Workers' answers, timers and signals get their turn only between tasks.
-        else if (this.start(next, stop)) await this.pause(orders, stop);
+        else if (this.start(next, stop)) await this.pause(commands, stop);
       } else {
         await signals.wait();
       }
     }
-    await this.abandon(reading ? undefined : orders, stop);
+    await this.abandon(reading ? undefined : commands, stop);
     this.next = undefined;
   }
 
-  private pause(orders: Orders | Iterator<Order>, stop: Stop): Promise<void> {
-    if (!stop.isSet) this.pull(orders);
+  private pause(commands: Commands | Iterator<Command>, stop: Stop): Promise<void> {
+    if (!stop.isSet) this.pull(commands);
     return nextTurn();
   }
 
-  private pull(orders: Orders | Iterator<Order>): void {
+  private pull(commands: Commands | Iterator<Command>): void {
     const settle = (next: Scheduler['next']) => {
       [this.next, this.pulling] = [next, undefined];
       this.shared.pool.signals.ring();
     };
-    this.pulling = Promise.resolve(orders.next()).then(
+    this.pulling = Promise.resolve(commands.next()).then(
       (next) => settle(next.done ? 'end' : next.value),
       (error) => settle({ kind: 'error', error }),
     );
   }
 
   /** Gives true if it kept this thread busy. */
-  private start(order: Work, stop: Stop): boolean {
+  private start(command: Work, stop: Stop): boolean {
     const { pool, clock } = this.shared;
     const { id, isSerial } = this.spec.pipeline;
-    const { work, isDistinct, isLocal, handover, time = clock() } = order;
+    const { work, isDistinct, isLocal, handover, time = clock() } = command;
     const worker = isSerial || isLocal ? undefined : pool.freeWorker();
     if (worker || this.sharers >= TASKS_A_NUMBER || this.number < TASKS_A_NUMBER ** 2)
       [this.number, this.sharers] = [this.number + 1, 0];
@@ -130,7 +130,7 @@ export class Scheduler {
       turn: { number: this.number, time, handover },
       output: pool.envelopes.take(),
     };
-    const turn: Turn = { order, time };
+    const turn: Pending = { command, time };
     this.turns.push(turn);
     if (worker) {
       pool.send(worker, this.spec, task, (result) => {
@@ -144,17 +144,17 @@ export class Scheduler {
     return true;
   }
 
-  private *take({ order, result, time = 0 }: Turn): Generator<Output | Tick> {
-    if (order.kind === 'error') throw order.error;
-    if (order.kind === 'action') order.run();
-    if (order.kind === 'tick') yield order;
-    if (order.kind !== 'work' || !result) return;
+  private *take({ command, result, time = 0 }: Pending): Generator<Output | Tick> {
+    if (command.kind === 'error') throw command.error;
+    if (command.kind === 'action') command.run();
+    if (command.kind === 'tick') yield command;
+    if (command.kind !== 'work' || !result) return;
     const { buffer, length } = result.output;
     if (length > 0) yield { kind: 'output', page: { holder: buffer, start: 0, end: length }, time };
     for (const page of result.overflow) yield { kind: 'output', page, time };
     this.recycle(result);
     this.shared.note(result);
-    order.finished?.(result);
+    command.finished?.(result);
     if (this.ticksAfterTasks) yield { kind: 'tick', time, isLive: false };
   }
 
@@ -167,19 +167,19 @@ export class Scheduler {
   /** Resolves once no worker has a task of this pipeline. */
   idle(): Promise<void> {
     return this.shared.pool.signals.until(() =>
-      this.turns.every(({ order, result }) => order.kind !== 'work' || result),
+      this.turns.every(({ command, result }) => command.kind !== 'work' || result),
     );
   }
 
   /** Waits out the tasks under way, and lets the pipelines that feed this one wind up. */
-  private async abandon(orders: Orders | Iterator<Order> | undefined, stop: Stop): Promise<void> {
+  private async abandon(commands: Commands | Iterator<Command> | undefined, stop: Stop): Promise<void> {
     const { turns } = this;
     if (this.next === 'end' && turns.length === 0) return;
-    if (orders) stop.set();
+    if (commands) stop.set();
     await this.idle();
     for (const { result } of turns.splice(0)) if (result) this.recycle(result);
-    while (orders && this.next !== 'end') {
-      if (!this.pulling) this.pull(orders);
+    while (commands && this.next !== 'end') {
+      if (!this.pulling) this.pull(commands);
       await this.pulling;
     }
   }

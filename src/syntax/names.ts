@@ -1,8 +1,8 @@
 import { keysOfStep, type Path } from '../core/path.js';
-import { spelledDuration } from './durations.js';
-import { quote } from './quoting.js';
-import { unquotedValue } from './slips.js';
-import { numberEnd, RESERVED, wordEnd } from './words.js';
+import { spelledDuration } from './lex/durations.js';
+import { quote } from './lex/quoting.js';
+import { unquotedValue } from './lex/slips.js';
+import { numberEnd, RESERVED, wordEnd } from './lex/words.js';
 
 /**
  * How to write a path in a query. Nested keys are joined with dots, as people write them, so in an event

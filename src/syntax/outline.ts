@@ -1,7 +1,7 @@
 import { QueryError, type Span } from '../core/errors.js';
+import type { Token } from './lex/tokens.js';
 import { MAX_REPEATED } from './limits.js';
-import type { Node } from './shape.js';
-import type { Token } from './tokens.js';
+import type { Node } from './parse-tree.js';
 import type { EarlierColumn, Expression, Query } from './tree.js';
 
 /** The text that the grammar reads, and the way back from its nodes to the query's tokens. */

@@ -1,12 +1,12 @@
 import { QueryError } from '../core/errors.js';
-import { expressionOf } from './expressions.js';
-import { Failure } from './failure.js';
+import { Failure } from './errors/failure.js';
+import { syntaxError } from './errors/syntax-error.js';
+import { tokenize } from './lex/tokens.js';
 import { checkNesting, checkSize } from './limits.js';
 import { Outline, withOutline } from './outline.js';
-import { queryOf } from './queries.js';
-import { shapeOf } from './shape.js';
-import { syntaxError } from './syntax-error.js';
-import { tokenize } from './tokens.js';
+import { shapeOf } from './parse-tree.js';
+import { expressionOf } from './read/expressions.js';
+import { queryOf } from './read/queries.js';
 import type { Query } from './tree.js';
 
 /** Throws a `QueryError` for text that is not a query. */

@@ -3,7 +3,7 @@ import { nestLoops } from '../compile/loops.js';
 import type { Scope } from '../compile/scope.js';
 import { toJson } from '../core/json.js';
 import { detached, isList, isObject, type Value } from '../core/value.js';
-import { type Expectation, isDecisive } from '../plan/expectations.js';
+import { type Expectation, isDecisive } from '../plan/expect/expectations.js';
 import type { Expr } from '../plan/expression.js';
 import type { Example, Tally } from './findings.js';
 import { type Judge, judgeOf } from './judges.js';

@@ -5,7 +5,7 @@ import { ARITHMETIC } from '../functions/arithmetic.js';
 import { order, rankOf } from '../functions/compare.js';
 import { KINDS } from '../functions/kinds.js';
 import { compareWithNumber, compareWithText, type Reading } from '../functions/orderings.js';
-import type { Check } from '../plan/needs.js';
+import type { Check } from '../plan/expect/needs.js';
 
 /** Whether a value is as expected; undefined if it says nothing either way. */
 export type Judge = (value: Value, other?: Value) => boolean | undefined;

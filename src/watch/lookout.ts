@@ -5,7 +5,7 @@
 
 import type { FieldAccess, Scope } from '../compile/scope.js';
 import { FAMILIAR_TABLE_BITS, MISSING, NULL, NUMBER } from '../kernel/layout.js';
-import type { Expectation } from '../plan/expectations.js';
+import type { Expectation } from '../plan/expect/expectations.js';
 import type { Field } from '../plan/expression.js';
 import { upToIndex } from '../plan/expression.js';
 import type { Heap } from '../scan/heap.js';

@@ -5,7 +5,7 @@ import { parseJson } from '../core/json.js';
 import { flatName, type Path } from '../core/path.js';
 import { elementsOf, isList, isObject, keysOf, type Value } from '../core/value.js';
 import { pathText } from '../plan/print.js';
-import { quote } from '../syntax/quoting.js';
+import { quote } from '../syntax/lex/quoting.js';
 
 const MOST_PATHS = 5000;
 const MOST_DEPTH = 8;

@@ -2,7 +2,7 @@ import { ObjectAccess } from '../compile/object-access.js';
 import { scopeOver } from '../compile/scope.js';
 import { RunError } from '../core/errors.js';
 import type { Value } from '../core/value.js';
-import { type Expectation, keyOf } from '../plan/expectations.js';
+import { type Expectation, keyOf } from '../plan/expect/expectations.js';
 import { Examiner } from './examiner.js';
 import { noFindings } from './findings.js';
 import { reportOf } from './report.js';

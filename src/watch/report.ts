@@ -3,8 +3,8 @@
 import { counted } from '../core/errors.js';
 import { flatName, type Path } from '../core/path.js';
 import { KINDS } from '../functions/kinds.js';
-import { isDecisive } from '../plan/expectations.js';
-import { quote } from '../syntax/quoting.js';
+import { isDecisive } from '../plan/expect/expectations.js';
+import { quote } from '../syntax/lex/quoting.js';
 import { equalityAdvice, pairAdvice, readingAdvice } from './advice.js';
 import type { Findings, Tally } from './findings.js';
 import { missingFieldAdvice, pathsIn } from './missing-field.js';

@@ -3,9 +3,9 @@ import { scopeOver } from '../compile/scope.js';
 import { type AnyNeedle, keyNeedle } from '../core/needle.js';
 import { keysOfStep } from '../core/path.js';
 import type { Environment } from '../functions/signature.js';
-import { type Expectation, fieldsOfExpectation, keyOf } from '../plan/expectations.js';
+import { type Expectation, fieldsOfExpectation, keyOf } from '../plan/expect/expectations.js';
 import { upToIndex } from '../plan/expression.js';
-import { isSpeltPlainly, MAX_NEEDLES } from '../plan/needles.js';
+import { isSpeltPlainly, MAX_NEEDLES } from '../plan/prefilter/needles.js';
 import { type Findings, MOST_SAMPLED_EVENTS, noFindings } from './findings.js';
 import { Lookout, type WatchedAccess } from './lookout.js';
 

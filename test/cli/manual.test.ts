@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { EXAMPLES, flagsOf, OPTIONS } from '../../src/cli/option-table.js';
-import { callableNames } from '../../src/plan/calls.js';
+import { callableNames } from '../../src/plan/lower/calls.js';
 import { mql, ROOT, scratchFile } from '../support/run.js';
 
 const FLAGS = OPTIONS.map(({ name }) => `--${name}`);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { flagsOf, OPTIONS } from '../../src/cli/option-table.js';
-import { callableNames } from '../../src/plan/calls.js';
+import { callableNames } from '../../src/plan/lower/calls.js';
 import { ROOT, run } from '../support/run.js';
 import { PAGES, proseOf, textOf } from './pages.js';
 

@@ -1,12 +1,12 @@
 import { expect, it, vi } from 'vitest';
 import { run } from '../support/run.js';
-import { type Dice, fuzz, TIMEOUT } from './dice.js';
+import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
 
 /** Enough for a trial and a survey, so that the lines after them meet compiled code. */
 const REGULAR_LINES = 2600;
 const DAMAGE = [...'"\\{}[],:.-+09e \t\x1fé', '', '', '00', 'null', 'true', '\\"', '{}', 'x'.repeat(70)];
 
-function valueMakers(dice: Dice, width: number) {
+function valueMakers(dice: SamplePlace, width: number) {
   const digits = (count: number) => dice.many(count, () => dice.below(10)).join('');
   const whole = (count: number) => `${1 + dice.below(9)}${digits(count - 1)}`;
   const anyWhole = () => (dice.oneIn(9) ? '0' : whole(1 + dice.below(width)));
@@ -27,7 +27,7 @@ function valueMakers(dice: Dice, width: number) {
   ];
 }
 
-function objectMaker(dice: Dice, depth: number): () => string {
+function objectMaker(dice: SamplePlace, depth: number): () => string {
   const colon = dice.pick([':', ':', ': ']);
   const members = ['a', 'b', 'twelve_bytes', 'c', 'a_key_that_is_longer_than_one_block', 'd'].map((key) => {
     const makers = valueMakers(dice, dice.pick([1, 2, 7, 8, 9, 16, 19, 20, 25]));
@@ -38,7 +38,7 @@ function objectMaker(dice: Dice, depth: number): () => string {
   return () => `{${members.flatMap((member) => member()).join(',')}}`;
 }
 
-function damaged(dice: Dice, line: string): string {
+function damaged(dice: SamplePlace, line: string): string {
   const at = 1 + dice.below(line.length);
   return line.slice(0, at) + (dice.oneIn(12) ? '' : dice.pick(DAMAGE) + line.slice(at + dice.below(3)));
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { logfmtEvent } from '../input/plain-lines.js';
 import { asFile, asStream, run } from '../support/run.js';
-import { type Dice, fuzz, TIMEOUT } from './dice.js';
+import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
 import { readEveryWay, saved } from './readings.js';
 
 const TIME = '2027-01-03T10:00:00.123456789Z';
@@ -25,9 +25,9 @@ const QUOTED = [
 ];
 const DAMAGE = [...'"\\= \t{[', '', 'word '];
 
-const quoted = (dice: Dice) => dice.many(dice.below(dice.pick([2, 2, 12])), () => dice.pick(QUOTED)).join('');
+const quoted = (dice: SamplePlace) => dice.many(dice.below(dice.pick([2, 2, 12])), () => dice.pick(QUOTED)).join('');
 
-function logfmtLine(dice: Dice): string {
+function logfmtLine(dice: SamplePlace): string {
   const value = () =>
     dice.oneIn(3) ? `"${quoted(dice)}"` : dice.many(dice.pick([1, 1, 1, 0, 5]), () => dice.pick(BARE)).join('');
   const line = dice
@@ -73,7 +73,7 @@ const CONDITIONS = [
   "stream == 'stderr'",
 ];
 
-function anyLine(dice: Dice): string {
+function anyLine(dice: SamplePlace): string {
   const pairs = logfmtLine(dice);
   const json = JSON.stringify(logfmtEvent(pairs) ?? {});
   const coloured = json.replace(/:|rr/g, '\x1b[1m$&\x1b[0m');
@@ -123,7 +123,7 @@ const CELLS = [
   '{"a":1}',
 ];
 
-function table(dice: Dice) {
+function table(dice: SamplePlace) {
   const delimiter = dice.pick([',', ';', '\t']);
   const names = dice.many(2 + dice.below(4), (i) => `${dice.pick(['name', 'é', 'a b', 'say "x"'])}${i}`);
   const cell = () => dice.many(dice.pick([1, 1, 1, 2]), () => dice.pick(CELLS)).join('');

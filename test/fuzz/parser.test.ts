@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { QueryError, type Span } from '../../src/core/errors.js';
+import { RESERVED, UNRESERVED } from '../../src/syntax/lex/words.js';
 import { parseQuery } from '../../src/syntax/parse.js';
-import { RESERVED, UNRESERVED } from '../../src/syntax/words.js';
 
 const SECONDS = Number(process.env.FUZZ_SECONDS ?? 0);
 // The time is shared between the two tests below.

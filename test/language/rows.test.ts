@@ -5,7 +5,7 @@ import { Layout } from '../../src/batch/layout.js';
 import { RowWriter } from '../../src/batch/objects/row-writer.js';
 import { Compiler } from '../../src/compile/compiler.js';
 import { ObjectAccess } from '../../src/compile/object-access.js';
-import { compileObjectRow } from '../../src/compile/object-row.js';
+import { compileObjectRow } from '../../src/compile/rows/object-row.js';
 import { scopeOver } from '../../src/compile/scope.js';
 import { keyPath, nameStep } from '../../src/core/path.js';
 import { namedColumn } from '../../src/plan/columns.js';

@@ -180,7 +180,7 @@ class Evaluator {
     return found;
   }
 
-  aggregate({ window, keys, gatherings, results }, rows) {
+  aggregate({ window, keys, aggregations, results }, rows) {
     const keyOf = (row) =>
       this.key(
         keys.map(({ value }) => value),
@@ -198,9 +198,12 @@ class Evaluator {
           Object.assign(row, { [window.index]: index, [window.start]: from, [window.end]: to });
         }
         for (const { id, value } of keys) row[id] = this.value(value, group.sample) ?? null;
-        for (const { id, aggregate, gathering, setting } of results) {
-          const { distinct } = gatherings[gathering];
-          row[id] = aggregated(aggregate, this.argumentsOf(gatherings[gathering], group.rows), { distinct, setting });
+        for (const { id, aggregate, aggregation, setting } of results) {
+          const { distinct } = aggregations[aggregation];
+          row[id] = aggregated(aggregate, this.argumentsOf(aggregations[aggregation], group.rows), {
+            distinct,
+            setting,
+          });
         }
         return row;
       }),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { RESERVED, UNRESERVED } from '../../src/syntax/words.js';
+import { RESERVED, UNRESERVED } from '../../src/syntax/lex/words.js';
 import { conditionOf, refusal, show } from './notation.js';
 
 const readsAs = (query: string, tree: string) => expect(show(conditionOf(query))).toBe(tree);

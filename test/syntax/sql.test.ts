@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { ROLES } from '../../src/syntax/lex/words.js';
 import { parseQuery } from '../../src/syntax/parse.js';
-import { ROLES } from '../../src/syntax/words.js';
 import { conditionOf, refusal, show } from './notation.js';
 
 const field = (key: string) => ({ kind: 'field', path: [{ kind: 'key', key }] });

@@ -1,4 +1,4 @@
-import { type Edit, type Exclusion, exclusionOfElement, exclusionOfKey } from '../../compile/exclusion.js';
+import { type Edit, type Exclusion, exclusionOfElement, exclusionOfKey } from '../../compile/rows/exclusion.js';
 import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, OPEN_LIST, OPEN_OBJECT } from '../../core/ascii.js';
 import { RECORD_KEY } from '../../kernel/layout.js';
 import { identityOf } from '../../plan/expression.js';

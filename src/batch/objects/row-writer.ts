@@ -1,5 +1,5 @@
 import type { Action } from '../../compile/compiler.js';
-import { layOut, type Part, replacementsOf, sourceOf } from '../../compile/layout.js';
+import { layOut, type Part, replacementsOf, sourceOf } from '../../compile/rows/layout.js';
 import { CLOSE_OBJECT, COMMA, LF, OPEN_OBJECT, SPACE } from '../../core/ascii.js';
 import { memoByKey } from '../../core/memo.js';
 import { keyPath, keysOfStep } from '../../core/path.js';

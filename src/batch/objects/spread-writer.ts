@@ -1,6 +1,6 @@
 // Writes a row that has `*`, `x.*` or a prefix. Members that are kept whole go to the kernel in runs.
 
-import { type Fate, fateOf, type OwnPart, type Part, type SpreadPart } from '../../compile/layout.js';
+import { type Fate, fateOf, type OwnPart, type Part, type SpreadPart } from '../../compile/rows/layout.js';
 import { NULL, RECORD_HEADER_BYTES } from '../../kernel/layout.js';
 import type { Column } from '../../plan/columns.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';

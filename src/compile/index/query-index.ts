@@ -4,8 +4,8 @@
 import { textOf } from '../../core/json.js';
 import type { Value } from '../../core/value.js';
 import { KINDS, type Kind } from '../../functions/kinds.js';
-import type { Alternatives, Anchor } from '../../plan/anchors.js';
 import { identityOf } from '../../plan/expression.js';
+import type { Alternatives, Anchor } from '../../plan/prefilter/anchors.js';
 import type { Evaluate, FieldAccess } from '../scope.js';
 import { RangeIndex } from './ranges.js';
 import { SubstringIndex } from './substrings.js';

@@ -1,7 +1,7 @@
 // What the planner knows of each aggregate.
 import type { ParameterType } from '../signature.js';
 
-/** Aggregates with the same state and arguments share one gathering. */
+/** Aggregates with the same state and arguments share one aggregation. */
 export type StateName =
   | 'count'
   | 'sum'

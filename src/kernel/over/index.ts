@@ -1,4 +1,4 @@
 export { appendCanonical, doubleOf } from '../rows/keys';
 export { fillGroups } from './fill';
 export { addIfNew, addValuesAt, mergeHeldState } from './frames';
-export { dropBehindBars, keepTop, markStarts, readValueAt } from './partitions';
+export { dropBehindThresholds, keepTop, markStarts, readValueAt } from './partitions';

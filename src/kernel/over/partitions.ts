@@ -35,39 +35,44 @@ export function readValueAt(row: usize, index: i32, slot: usize): void {
 }
 
 /**
- * Shortens a list of sorted rows to the first `top` of each partition, and gives its length. With `bars`, a table, it
+ * Shortens a list of sorted rows to the first `top` of each partition, and gives its length. With `thresholds`, a table, it
  * notes there the last row of each partition that has so many: its state is the length of its whole key, and that key.
  */
-export function keepTop(rows: usize, count: usize, top: usize, bars: usize): usize {
+export function keepTop(rows: usize, count: usize, top: usize, thresholds: usize): usize {
   let kept: usize = 0;
   for (let i: usize = 0, number: usize = 0, before: usize = 0; i < count; i++) {
     const row = wordAt(rows, i);
     number = before && inOnePartition(before, row) ? number + 1 : 1;
     before = row;
     if (number <= top) store<u32>(rows + (kept++ << 2), row);
-    if (number === top && bars) addBar(changetype<RowTable>(bars), row);
+    if (number === top && thresholds) addThreshold(changetype<RowTable>(thresholds), row);
   }
   return kept;
 }
 
-function addBar(bars: RowTable, row: usize): void {
+function addThreshold(thresholds: RowTable, row: usize): void {
   const hash = load<u32>(row, ROW_HASH);
-  const bucket = bucketOf(bars, hash, row + ROW_KEY, partitionLength(row));
-  const bar = addRow(bars, bucket, hash, row + ROW_KEY, partitionLength(row), 4 + keyLength(row));
-  store<u64>(bar, load<u64>(row, ROW_POSITION), ROW_POSITION);
-  store<u32>(afterKey(bar), keyLength(row));
-  memory.copy(afterKey(bar) + 4, row + ROW_KEY, keyLength(row));
+  const bucket = bucketOf(thresholds, hash, row + ROW_KEY, partitionLength(row));
+  const threshold = addRow(thresholds, bucket, hash, row + ROW_KEY, partitionLength(row), 4 + keyLength(row));
+  store<u64>(threshold, load<u64>(row, ROW_POSITION), ROW_POSITION);
+  store<u32>(afterKey(threshold), keyLength(row));
+  memory.copy(afterKey(threshold) + 4, row + ROW_KEY, keyLength(row));
 }
 
-/** Keeps, in place, the rows that sort before their partition's bar, or whose partition has none. Gives their end. */
-export function dropBehindBars(address: usize, row: usize, end: usize): usize {
-  const bars = changetype<RowTable>(address);
+/** Keeps, in place, the rows that sort before their partition's threshold, or whose partition has none. Gives their end. */
+export function dropBehindThresholds(address: usize, row: usize, end: usize): usize {
+  const thresholds = changetype<RowTable>(address);
   let to = row;
   while (row < end) {
     const size = load<u32>(row, ROW_BYTES);
-    const bar = rowIn(bars, bucketOf(bars, load<u32>(row, ROW_HASH), row + ROW_KEY, partitionLength(row)));
-    const sign = bar ? compareBytes(row + ROW_KEY, keyLength(row), afterKey(bar) + 4, load<u32>(afterKey(bar))) : -1;
-    if (sign < 0 || (sign === 0 && load<u64>(row, ROW_POSITION) < load<u64>(bar, ROW_POSITION))) {
+    const threshold = rowIn(
+      thresholds,
+      bucketOf(thresholds, load<u32>(row, ROW_HASH), row + ROW_KEY, partitionLength(row)),
+    );
+    const sign = threshold
+      ? compareBytes(row + ROW_KEY, keyLength(row), afterKey(threshold) + 4, load<u32>(afterKey(threshold)))
+      : -1;
+    if (sign < 0 || (sign === 0 && load<u64>(row, ROW_POSITION) < load<u64>(threshold, ROW_POSITION))) {
       memory.copy(to, row, size);
       to += size;
     }

@@ -41,7 +41,7 @@ class RowFormat {
   /** Whether a join's row with a null key is written all the same. */
   keepsUnmatchable: i32;
   /** A row, or 0. One that does not sort before it is left out. */
-  bar: usize;
+  threshold: usize;
 }
 
 const spellings = memory.data(BUFFER_BYTES, 4);
@@ -63,11 +63,11 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     let note = 0;
     if (keyKind === SORT_KEY) {
       for (let i: usize = 0; i < slotCount(keys); i++) {
-        // Most rows are behind the bar by their first part, and the others may be costly to write.
+        // Most rows are behind the threshold by their first part, and the others may be costly to write.
         if (
           i > 0 &&
-          format.bar &&
-          startsBehind(bufferAt(buffer, offset), bufferLength(buffer) - offset - ROW_KEY, format.bar)
+          format.threshold &&
+          startsBehind(bufferAt(buffer, offset), bufferLength(buffer) - offset - ROW_KEY, format.threshold)
         )
           break;
         if (slotFlags(keys, i) & IS_PARTITION) {
@@ -86,7 +86,7 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
     const length = keyEnd - row - ROW_KEY;
     if (
       (note === UNMATCHABLE && !format.keepsUnmatchable) ||
-      (format.bar && isBehind(row, length, position, format.bar))
+      (format.threshold && isBehind(row, length, position, format.threshold))
     ) {
       setEnd(buffer, row);
       continue;
@@ -114,12 +114,12 @@ export function writeRows(buffer: usize, address: usize, records: usize, count: 
 }
 
 // @inline
-function isBehind(row: usize, length: usize, position: u64, bar: usize): bool {
-  const sign = compareBytes(row + ROW_KEY, length, bar + ROW_KEY, keyLength(bar));
-  return sign > 0 || (sign === 0 && position > load<u64>(bar, ROW_POSITION));
+function isBehind(row: usize, length: usize, position: u64, threshold: usize): bool {
+  const sign = compareBytes(row + ROW_KEY, length, threshold + ROW_KEY, keyLength(threshold));
+  return sign > 0 || (sign === 0 && position > load<u64>(threshold, ROW_POSITION));
 }
 
 // @inline
-function startsBehind(row: usize, length: usize, bar: usize): bool {
-  return compareBytes(row + ROW_KEY, length, bar + ROW_KEY, keyLength(bar)) > 0;
+function startsBehind(row: usize, length: usize, threshold: usize): bool {
+  return compareBytes(row + ROW_KEY, length, threshold + ROW_KEY, keyLength(threshold)) > 0;
 }

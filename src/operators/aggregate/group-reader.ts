@@ -10,7 +10,7 @@ import { columnField } from '../../plan/catalog.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
 import type { AggregateResult, Windowing } from '../../plan/tree.js';
 import type { Paced } from '../operator.js';
-import { NO_TIME } from '../windows/geometry.js';
+import { NO_PANE } from '../windows/geometry.js';
 import { hasPaneKey } from '../windows/pane-finder.js';
 import type { Groups } from './groups.js';
 import { NumberLists } from './numbers.js';
@@ -22,7 +22,7 @@ const BATCHES_A_STEP = 16;
 type FillColumn = (firstRecord: number, end: number) => void;
 
 export interface WindowFacts {
-  /** How many shifts from zero it starts, or NO_TIME. */
+  /** How many shifts from zero it starts, or NO_PANE. */
   readonly number: number;
   /** Grows with the order in which windows are emitted. */
   readonly index: number;
@@ -37,7 +37,7 @@ export class GroupReader {
   readonly layout: Layout;
   readonly numbers: NumberLists;
   /** The window of the groups in the table, unless their keys say. */
-  window: WindowFacts = { number: NO_TIME, index: 0, isLate: false, isPartial: false };
+  window: WindowFacts = { number: NO_PANE, index: 0, isLate: false, isPartial: false };
   private readonly slots: SlotWriter;
   private readonly arena: Arena;
   private readonly results: readonly FillColumn[];
@@ -68,9 +68,9 @@ export class GroupReader {
   }
 
   /** The kernel fills the column up to a result that it cannot work out. */
-  private columnFiller({ id, aggregate, setting, gathering }: AggregateResult): FillColumn {
+  private columnFiller({ id, aggregate, setting, aggregation }: AggregateResult): FillColumn {
     const { layout, arena } = this;
-    const { kind, offset } = this.groups.accumulators[gathering];
+    const { kind, offset } = this.groups.accumulators[aggregation];
     const fill = resultFiller(aggregate, setting, arena, this.numbers);
     const mean = isMean(aggregate);
     const slot = layout.addSlot();
@@ -104,7 +104,7 @@ export class GroupReader {
     const origin = window.kind === 'arrival' ? context.settings.startedAt : 0;
     const defineBound = (column: number, sizes: number) => {
       const textOf = memoByKey((number: number) =>
-        'shiftMs' in window && number !== NO_TIME
+        'shiftMs' in window && number !== NO_PANE
           ? formatInstant(origin + number * window.shiftMs + sizes * window.sizeMs)
           : null,
       );
@@ -131,7 +131,7 @@ export class GroupReader {
       const window = this.plan.aggregate.window ? this.windowOf(record) : 0;
       const keys = keySlots.map((offset) => reader.value(record + offset));
       const states = savers.map((save, i) => save(this.statesOf(record) + accumulators[i].offset));
-      arena.set(slot, [window === NO_TIME ? null : window, keys, states]);
+      arena.set(slot, [window === NO_PANE ? null : window, keys, states]);
     });
   }
 

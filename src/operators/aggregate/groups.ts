@@ -29,7 +29,7 @@ export const STATE_KINDS: Readonly<Record<StateName, number>> = {
   greatestBy: layout.GREATEST_BY_STATE,
 };
 
-/** One gathering's state within a group's. */
+/** One aggregation's state within a group's. */
 export interface Accumulator {
   readonly name: StateName;
   readonly kind: number;
@@ -57,10 +57,10 @@ export class Groups {
     this.staging = new Arena(heap);
     this.buffer = new ByteBuffer(heap);
     let stateBytes = 0;
-    this.accumulators = aggregate.gatherings.map((gathering) => {
+    this.accumulators = aggregate.aggregations.map((aggregation) => {
       // A saved state holds the distinct values themselves.
       const name =
-        gathering.distinct && aggregate.saves !== undefined ? 'list' : signatureOf(gathering.aggregate).state;
+        aggregation.distinct && aggregate.saves !== undefined ? 'list' : signatureOf(aggregation.aggregate).state;
       const offset = stateBytes;
       stateBytes += heap.kernel.stateBytes(STATE_KINDS[name]);
       return { name, kind: STATE_KINDS[name], offset };
@@ -68,7 +68,7 @@ export class Groups {
     this.stateBytes = stateBytes;
     const words = this.accumulators.flatMap(({ kind, offset }, i) => {
       const [value, second = 0] = slots[i] ?? [0];
-      return [kind, value, second, offset, Number(aggregate.gatherings[i].distinct)];
+      return [kind, value, second, offset, Number(aggregate.aggregations[i].distinct)];
     });
     const first = heap.storeWords(words);
     const parts = [this.table, this.distinct, this.staging].map(({ address }) => address);

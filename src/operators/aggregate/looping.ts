@@ -5,7 +5,7 @@ import { SlotWriter } from '../../batch/slot-writer.js';
 import { nestLoops } from '../../compile/loops.js';
 import { OPEN_LIST } from '../../core/ascii.js';
 import type { Expr } from '../../plan/expression.js';
-import type { Gathering } from '../../plan/tree.js';
+import type { Aggregation } from '../../plan/tree.js';
 import { argumentsOf } from '../../plan/walk.js';
 import { fixedOffset } from '../../scan/locate.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
@@ -20,13 +20,13 @@ export interface Looping {
 }
 
 /** For an aggregate over `[*]`. */
-export function looper(input: Layout, groups: Groups, index: number, gathering: Gathering): Looping {
+export function looper(input: Layout, groups: Groups, index: number, aggregation: Aggregation): Looping {
   const { heap, compiler } = input;
-  const args = argumentsOf(gathering);
+  const args = argumentsOf(aggregation);
   const [value] = args;
-  const [{ over, variable }] = gathering.loops;
+  const [{ over, variable }] = aggregation.loops;
   const scanner = new MemberScanner(heap);
-  const isPlain = args.length === 1 && gathering.loops.length === 1 && value.kind === 'field';
+  const isPlain = args.length === 1 && aggregation.loops.length === 1 && value.kind === 'field';
   const offset = isPlain && value.variable === variable ? fixedOffset(scanner, value.path) : undefined;
   const elements = new Elements(heap, index, new SlotWriter(input), scanner, offset);
 
@@ -40,7 +40,7 @@ export function looper(input: Layout, groups: Groups, index: number, gathering: 
     elements.add(groups, group);
     return false;
   };
-  const loop = nestLoops(gathering.loops, visit, compiler.scope, (list) => compiler.value('loop', list));
+  const loop = nestLoops(aggregation.loops, visit, compiler.scope, (list) => compiler.value('loop', list));
   const findList = offset !== undefined && over.kind === 'field' ? input.access.locate(over) : undefined;
   const add = (record: number, row: number) => {
     const list = findList?.(record) ?? 0;
@@ -52,9 +52,9 @@ export function looper(input: Layout, groups: Groups, index: number, gathering: 
 }
 
 /** For a saved state. */
-export function loader(input: Layout, groups: Groups, index: number, gathering: Gathering, saved: Expr): Looping {
+export function loader(input: Layout, groups: Groups, index: number, aggregation: Aggregation, saved: Expr): Looping {
   const elements = new Elements(input.heap, index, new SlotWriter(input), new MemberScanner(input.heap));
   const read = input.compiler.value('saved state', saved);
-  const load = stateLoader(groups, gathering, index, elements);
+  const load = stateLoader(groups, aggregation, index, elements);
   return { elements, add: (record, row) => load(read(record), row) };
 }

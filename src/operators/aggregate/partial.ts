@@ -11,7 +11,7 @@ import { signatureOf } from '../../functions/aggregates/signatures.js';
 import { EVERY_ROW, IS_PANE, PANE_BYTES } from '../../kernel/row-layout.js';
 import { type Expr, followedBy } from '../../plan/expression.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
-import type { Gathering } from '../../plan/tree.js';
+import type { Aggregation } from '../../plan/tree.js';
 import { argumentsOf } from '../../plan/walk.js';
 import type { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Sealed, Sink } from '../operator.js';
@@ -46,7 +46,7 @@ export class AggregateSink implements Sink {
     isOrdered: boolean,
   ) {
     const { heap, context } = input;
-    const { window, keys, gatherings, loads } = plan.aggregate;
+    const { window, keys, aggregations, loads } = plan.aggregate;
     const slots = new SlotWriter(input);
     this.context = context;
     this.slots = slots;
@@ -54,27 +54,27 @@ export class AggregateSink implements Sink {
     this.panes = window && hasPaneKey(plan) ? new PaneFinder(input, slots, window, loads && part(loads, 0)) : undefined;
     const keySlots = keys.map(({ value }, i) => slots.unspeltSlotOf(loads ? part(loads, 1, i) : value));
     this.keys = this.panes ? slotList(heap, [this.panes.offset, ...keySlots], [IS_PANE]) : slotList(heap, keySlots);
-    const isPlain = (gathering: Gathering) => !loads && gathering.loops.length === 0;
-    const argumentSlots = gatherings.map((gathering) =>
-      isPlain(gathering) ? this.slotsOf(gathering) : ELEMENT_ARGUMENTS,
+    const isPlain = (aggregation: Aggregation) => !loads && aggregation.loops.length === 0;
+    const argumentSlots = aggregations.map((aggregation) =>
+      isPlain(aggregation) ? this.slotsOf(aggregation) : ELEMENT_ARGUMENTS,
     );
     this.groups = new Groups(context, plan, argumentSlots);
-    for (const [i, gathering] of gatherings.entries()) {
-      if (isPlain(gathering)) {
+    for (const [i, aggregation] of aggregations.entries()) {
+      if (isPlain(aggregation)) {
         this.plain.push(i);
         continue;
       }
       const looping = loads
-        ? loader(input, this.groups, i, gathering, part(loads, 2, i))
-        : looper(input, this.groups, i, gathering);
+        ? loader(input, this.groups, i, aggregation, part(loads, 2, i))
+        : looper(input, this.groups, i, aggregation);
       this.looping.push(looping);
     }
     slots.compile('aggregate');
   }
 
-  private slotsOf(gathering: Gathering): Arguments {
-    const [value, second] = argumentsOf(gathering);
-    const countsRows = signatureOf(gathering.aggregate).state === 'count' && !gathering.distinct;
+  private slotsOf(aggregation: Aggregation): Arguments {
+    const [value, second] = argumentsOf(aggregation);
+    const countsRows = signatureOf(aggregation.aggregate).state === 'count' && !aggregation.distinct;
     if (countsRows && value.kind === 'constant' && !isNull(value.value)) return [EVERY_ROW];
     return [this.slots.unspeltSlotOf(value), second && this.slots.unspeltSlotOf(second)];
   }

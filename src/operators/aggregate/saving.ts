@@ -2,7 +2,7 @@
 import type { Arena } from '../../batch/arena.js';
 import { elementsOf, isNull, type Value } from '../../core/value.js';
 import { SLOT_BYTES } from '../../kernel/layout.js';
-import type { Gathering } from '../../plan/tree.js';
+import type { Aggregation } from '../../plan/tree.js';
 import { MemberScanner } from '../../scan/member-scanner.js';
 import type { SlotReader } from '../../scan/slot-reader.js';
 import type { Elements } from './elements.js';
@@ -69,7 +69,7 @@ function savedDouble(saved: Value): number {
 /** Adds a saved state to a group's, as if its values came after all those so far. */
 export function stateLoader(
   groups: Groups,
-  { distinct }: Gathering,
+  { distinct }: Aggregation,
   index: number,
   elements: Elements,
 ): (saved: Value, row: number) => void {

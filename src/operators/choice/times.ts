@@ -1,7 +1,7 @@
 // Gives each scanned event its time, or that of the event before it, and keeps those within --since and --until.
 import { setDouble } from '../../batch/arena.js';
 import type { Batch, Emit, Turn } from '../../batch/batch.js';
-import { handOver, NO_TIME, takeOver } from '../../batch/handover.js';
+import { BEFORE_ANY_TIME, handOver, takeOver } from '../../batch/handover.js';
 import type { Layout } from '../../batch/layout.js';
 import type { Evaluate } from '../../compile/scope.js';
 import { compareInstants, Instant } from '../../core/instant.js';
@@ -59,7 +59,7 @@ export class EventTimes implements Operator {
 
   private inherit(turn: Turn | undefined): void {
     if (turn?.handover) takeOver(turn.handover, this.time);
-    else this.time.ms = NO_TIME;
+    else this.time.ms = BEFORE_ANY_TIME;
     this.hasTime = true;
   }
 

@@ -29,7 +29,7 @@ export class SortedSessions implements Source<HashSlice> {
   private readonly keys: readonly number[];
   private readonly keyList: number;
   private readonly bounds: readonly number[];
-  private readonly gatherings: readonly { readonly states: States; readonly state: number }[];
+  private readonly aggregations: readonly { readonly states: States; readonly state: number }[];
   private readonly results: readonly ((record: number) => void)[];
 
   constructor(context: Context, { gapMs, bounds, keys, calls, results }: SessionPlan) {
@@ -41,12 +41,12 @@ export class SortedSessions implements Source<HashSlice> {
     this.keys = keys.map((id) => layout.addSlot(columnField(id)));
     this.keyList = slotList(heap, this.keys);
     this.bounds = bounds.map((id) => layout.addSlot(columnField(id)));
-    this.gatherings = calls.map((call) => {
+    this.aggregations = calls.map((call) => {
       const states = new States(heap, call, 'input');
       return { states, state: heap.kernel.allocate(states.size) };
     });
-    this.results = results.map(({ id, aggregate, setting, gathering }) => {
-      const { states, state } = this.gatherings[gathering];
+    this.results = results.map(({ id, aggregate, setting, aggregation }) => {
+      const { states, state } = this.aggregations[aggregation];
       const [offset, finish] = [layout.addSlot(columnField(id)), states.finisher(aggregate, setting, arena)];
       return (record) => {
         finish(state, record + offset);
@@ -64,13 +64,13 @@ export class SortedSessions implements Source<HashSlice> {
 
   /** Fills a record with the session that starts at a row, and gives the index of the row after it. */
   private readSession(start: number, record: number): number {
-    const { cursor, gatherings, bounds, gapMs } = this;
+    const { cursor, aggregations, bounds, gapMs } = this;
     const { heap } = this.layout;
     const { view } = heap;
     const first = this.timeOf(cursor.rowAt(start));
     heap.kernel.readGroupsAt(cursor.order + 4 * (start - cursor.first), 1, this.keyList, record, 0);
     if (!cursor.isSteady) for (const key of this.keys) this.arena.setCopy(record + key, record + key);
-    for (const { states, state } of gatherings) states.restart(state);
+    for (const { states, state } of aggregations) states.restart(state);
     let last = first;
     let index = start;
     for (const { count } = this.rows; index < count; index++) {
@@ -84,7 +84,7 @@ export class SortedSessions implements Source<HashSlice> {
         if (position < view.getBigUint64(record + RECORD_POSITION, true))
           view.setBigUint64(record + RECORD_POSITION, position, true);
       }
-      for (const { states, state } of gatherings) states.add(state, cursor, index);
+      for (const { states, state } of aggregations) states.add(state, cursor, index);
     }
     setDouble(heap, record + bounds[0], first);
     setDouble(heap, record + bounds[1], last + gapMs);

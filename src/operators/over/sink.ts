@@ -17,7 +17,7 @@ export class TopRowsSink implements Sink {
   private readonly context: Context;
   private readonly encoder: RowEncoder;
   private readonly partitioner: Partitioner;
-  private readonly bars: RowTable;
+  private readonly thresholds: RowTable;
   private readonly spare: ByteBuffer;
   private keptBytes = 0;
   private prunes = true;
@@ -30,17 +30,18 @@ export class TopRowsSink implements Sink {
     this.context = input.context;
     this.encoder = new RowEncoder(input, shape);
     this.partitioner = new Partitioner(input.context);
-    this.bars = new RowTable(input.heap);
+    this.thresholds = new RowTable(input.heap);
     this.spare = new ByteBuffer(input.heap);
   }
 
   push(batch: Batch): boolean {
-    const { partitioner, bars } = this;
+    const { partitioner, thresholds } = this;
     const { rows } = partitioner;
     const { run } = this.context.settings.limits;
     const offset = rows.length;
     this.encoder.write(batch, rows);
-    if (bars.count > 0) rows.end = rows.heap.kernel.dropBehindBars(bars.address, rows.start + offset, rows.end);
+    if (thresholds.count > 0)
+      rows.end = rows.heap.kernel.dropBehindThresholds(thresholds.address, rows.start + offset, rows.end);
     if (this.prunes && rows.length > Math.max(2 * this.keptBytes, Math.min(run, FIRST_PRUNING_BYTES))) this.prune();
     this.prunes &&= this.keptBytes <= run;
     if (!this.prunes) partitioner.added(0);
@@ -48,13 +49,13 @@ export class TopRowsSink implements Sink {
   }
 
   private prune(): void {
-    const { spare, bars } = this;
+    const { spare, thresholds } = this;
     const { rows } = this.partitioner;
     const { kernel } = rows.heap;
     const count = kernel.countRows(rows.start, rows.end);
     const order = kernel.sortRows(rows.start, count, WHOLE_KEY);
-    bars.clear(bars.count);
-    const kept = kernel.keepTop(order, count, Math.min(this.top, count + 1), bars.address);
+    thresholds.clear(thresholds.count);
+    const kept = kernel.keepTop(order, count, Math.min(this.top, count + 1), thresholds.address);
     spare.truncate(0);
     spare.end = kernel.copyRowsAt(order, kept, spare.reserve(rows.length));
     kernel.release(order);
@@ -64,7 +65,7 @@ export class TopRowsSink implements Sink {
   }
 
   seal(): Sealed {
-    this.bars.free();
+    this.thresholds.free();
     this.keptBytes = 0;
     this.prunes = true;
     return { runs: this.partitioner.take() };

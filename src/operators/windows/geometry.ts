@@ -3,7 +3,7 @@
 import type { Windowing } from '../../plan/tree.js';
 
 /** The pane of events without a usable time. */
-export const NO_TIME = Infinity;
+export const NO_PANE = Infinity;
 
 export class PaneGeometry {
   /** In ms or, for count windows, in events. */

@@ -5,7 +5,7 @@ import type { Value } from '../../core/value.js';
 import { call, type Expr } from '../../plan/expression.js';
 import type { AggregatePlan } from '../../plan/physical/pipeline.js';
 import type { Windowing } from '../../plan/tree.js';
-import { NO_TIME, PaneGeometry } from './geometry.js';
+import { NO_PANE, PaneGeometry } from './geometry.js';
 
 /** A file has no arrival times, so by those it is one window. */
 export function hasPaneKey({ aggregate, hasPanes }: AggregatePlan): boolean {
@@ -26,7 +26,7 @@ export class PaneFinder {
     const paneOf = (value: Value): number => {
       if (window.kind === 'count') return Math.floor(reached[0]++ / paneSize);
       if (window.kind === 'arrival') return Math.floor((this.time - context.settings.startedAt) / paneSize);
-      if (typeof value !== 'number') return NO_TIME;
+      if (typeof value !== 'number') return NO_PANE;
       if (saved) return value;
       // An event from ahead of the clock says nothing of how far time has come.
       if (value > reached[0] && value <= this.time) reached[0] = value;

@@ -12,7 +12,7 @@ import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { GroupReader } from '../aggregate/group-reader.js';
 import { Groups } from '../aggregate/groups.js';
 import type { Paced } from '../operator.js';
-import { NO_TIME } from './geometry.js';
+import { NO_PANE } from './geometry.js';
 import { Horizon } from './horizon.js';
 import { PaneSource, type Watermark } from './pane-source.js';
 import { eachPane, Panes } from './panes.js';
@@ -22,7 +22,7 @@ const SESSIONS_A_STEP = 256;
 const MOST_PIECES = 16;
 const MOST_KEPT_BYTES = 32 * 2 ** 20;
 
-/** The plan's last two gatherings are the least and the greatest event time. */
+/** The plan's last two aggregations are the least and the greatest event time. */
 export class SessionSource extends PaneSource {
   readonly layout: Layout;
   private readonly groups: Groups;
@@ -51,7 +51,7 @@ export class SessionSource extends PaneSource {
     this.sessions = new SessionTable(gapMs, Math.min(MOST_KEPT_BYTES, limits.table));
     this.horizon = new Horizon(latenessMs);
     this.buffers = [new ByteBuffer(context.heap), new ByteBuffer(context.heap)];
-    this.corrects = !plan.aggregate.gatherings.some(({ aggregate }) => aggregate === 'events');
+    this.corrects = !plan.aggregate.aggregations.some(({ aggregate }) => aggregate === 'events');
   }
 
   take(slice: KeySlice, time: number): number {
@@ -77,8 +77,8 @@ export class SessionSource extends PaneSource {
   *emitAll(turn: Turn, emit: Emit): Paced {
     this.hasEnded = true;
     yield* this.emitUpTo(Number.MAX_VALUE, Infinity, turn, emit);
-    this.panes.merge(NO_TIME, NO_TIME);
-    this.reader.window = { number: NO_TIME, index: this.emitted++, isLate: false, isPartial: false };
+    this.panes.merge(NO_PANE, NO_PANE);
+    this.reader.window = { number: NO_PANE, index: this.emitted++, isLate: false, isPartial: false };
     yield* this.reader.emitInOrder(turn, emit);
   }
 

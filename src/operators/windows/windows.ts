@@ -11,7 +11,7 @@ import { GroupReader } from '../aggregate/group-reader.js';
 import { Groups } from '../aggregate/groups.js';
 import type { Paced } from '../operator.js';
 import { Filler } from './fill.js';
-import { NO_TIME, PaneGeometry } from './geometry.js';
+import { NO_PANE, PaneGeometry } from './geometry.js';
 import { Horizon } from './horizon.js';
 import { type Interval, Intervals } from './intervals.js';
 import { PaneSource, type Watermark } from './pane-source.js';
@@ -43,7 +43,7 @@ export class WindowSource extends PaneSource {
 
   constructor(context: Context, plan: AggregatePlan) {
     super();
-    const { loads, gatherings, window } = plan.aggregate;
+    const { loads, aggregations, window } = plan.aggregate;
     if (!window) throw new TypeError('only a window has panes');
     const groups = new Groups(context, plan);
     this.window = window;
@@ -54,7 +54,7 @@ export class WindowSource extends PaneSource {
     this.buffers = [new ByteBuffer(context.heap), new ByteBuffer(context.heap)];
     this.filler = 'fills' in window && window.fills ? new Filler(groups, this.geometry) : undefined;
     this.horizon = new Horizon(context.settings.latenessMs);
-    this.corrects = plan.closesEarly && 'on' in window && !gatherings.some(({ aggregate }) => aggregate === 'events');
+    this.corrects = plan.closesEarly && 'on' in window && !aggregations.some(({ aggregate }) => aggregate === 'events');
   }
 
   take(slice: KeySlice, time: number): number {
@@ -64,7 +64,7 @@ export class WindowSource extends PaneSource {
     for (const pane of eachPane(slice, rows, own)) {
       this.panes.add(pane, own.start, own.end);
       this.unkeep(pane);
-      if (pane !== NO_TIME) this.open.add(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane), time);
+      if (pane !== NO_PANE) this.open.add(geometry.firstWindowOver(pane), geometry.lastWindowOver(pane), time);
       last = Math.max(last, pane);
     }
     return last;
@@ -74,7 +74,7 @@ export class WindowSource extends PaneSource {
     // A stray date at the end must refuse `fill` before any row is written.
     if (!this.filler)
       yield* this.emitUpTo(
-        pane === NO_TIME ? Infinity : this.geometry.firstWindowOver(pane) - 1,
+        pane === NO_PANE ? Infinity : this.geometry.firstWindowOver(pane) - 1,
         () => true,
         turn,
         emit,
@@ -99,7 +99,7 @@ export class WindowSource extends PaneSource {
 
   *emitAll(turn: Turn, emit: Emit): Paced {
     yield* this.emitUpTo(Infinity, () => true, turn, emit);
-    if (this.panes.bytesOf(NO_TIME) > 0) yield* this.emitWindow(NO_TIME, turn, emit);
+    if (this.panes.bytesOf(NO_PANE) > 0) yield* this.emitWindow(NO_PANE, turn, emit);
   }
 
   private *emitUpTo(
@@ -123,9 +123,9 @@ export class WindowSource extends PaneSource {
 
   private emitWindow(number: number, turn: Turn, emit: Emit): Paced {
     const { shift, width } = this.geometry;
-    const isLate = number !== NO_TIME && this.closed.hasAny(number);
+    const isLate = number !== NO_PANE && this.closed.hasAny(number);
     this.panes.merge(number * shift, number * shift + width - 1);
-    if (number !== NO_TIME && !isLate) this.filler?.addGroups();
+    if (number !== NO_PANE && !isLate) this.filler?.addGroups();
     this.reader.window = { number, index: this.emitted++, isLate, isPartial: isLate && this.forgotten.hasAny(number) };
     return this.reader.emitInOrder(turn, emit);
   }

@@ -2,11 +2,11 @@
 import { QueryError } from '../../core/errors.js';
 import { type AggregateSignature, signatureOf } from '../../functions/aggregates/signatures.js';
 import type { Expression } from '../../syntax/tree.js';
-import { type Call, checkArgumentCount } from '../calls.js';
 import { textAt } from '../column-names.js';
 import { constant, type Expr, type Loop } from '../expression.js';
-import type { Lowerer } from '../lower.js';
-import { rankedAggregate } from '../units.js';
+import { type Call, checkArgumentCount } from '../lower/calls.js';
+import type { Lowerer } from '../lower/lowerer.js';
+import { rankedAggregate } from '../lower/units.js';
 
 export interface AggregateCall {
   readonly name: string;

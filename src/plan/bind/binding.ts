@@ -1,11 +1,11 @@
 // What the parts of the binder share.
 import type { Path } from '../../core/path.js';
 import type { Query } from '../../syntax/tree.js';
-import type { EventOrigin } from '../calls.js';
 import type { Catalog } from '../catalog.js';
 import type { Heading } from '../columns.js';
 import type { Expr, Field } from '../expression.js';
-import type { Lowering } from '../lower.js';
+import type { EventOrigin } from '../lower/calls.js';
+import type { Lowering } from '../lower/lowerer.js';
 import type { Node, Tree } from '../tree.js';
 
 export interface BindOptions {

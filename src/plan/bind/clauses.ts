@@ -3,17 +3,16 @@ import { QueryError, type Span } from '../../core/errors.js';
 import { toNumber } from '../../core/number.js';
 import { flatName, type Path } from '../../core/path.js';
 import type { Expression, Name, Over, Query } from '../../syntax/tree.js';
-import type { Call } from '../calls.js';
 import { columnField, isColumnIn } from '../catalog.js';
 import { hasAggregate, textAt } from '../column-names.js';
 import type { Heading } from '../columns.js';
 import { type ColumnId, call, constant, type Expr, identityOf, partsOf } from '../expression.js';
-import { type Clause, Lowerer } from '../lower.js';
+import type { Call } from '../lower/calls.js';
+import { type Clause, Lowerer } from '../lower/lowerer.js';
+import { orderKeyOf, withUnitOfAggregate } from '../lower/units.js';
 import { exprText, pathText } from '../print.js';
 import { type PlannedSample, planSample } from '../sample.js';
-import { type Item, SelectList } from '../select-list.js';
 import type { OrderKey, Windowing } from '../tree.js';
-import { orderKeyOf, withUnitOfAggregate } from '../units.js';
 import { allParts } from '../walk.js';
 import type { Binding, Relation } from './binding.js';
 import { Deferred } from './deferred.js';
@@ -21,6 +20,7 @@ import { Grouping } from './grouping.js';
 import { fieldOf, qualified } from './names.js';
 import { attachWindowFunction, lowerWindowFunction, readsOf, type WindowFunction } from './over.js';
 import { withShortNames } from './row-columns.js';
+import { type Item, SelectList } from './select-list.js';
 import { bindSubquery } from './subqueries.js';
 import { bindWindow, newWindowColumns } from './windows.js';
 
@@ -94,7 +94,7 @@ export class Clauses {
   }
 
   get isGrouped(): boolean {
-    return this.grouping.keys.length + this.grouping.gatherings.length > 0 || this.query.groupByAll !== undefined;
+    return this.grouping.keys.length + this.grouping.aggregations.length > 0 || this.query.groupByAll !== undefined;
   }
 
   /** The column within whose windows rows are sorted and counted. A session has one row, as has a window without keys. */

@@ -10,7 +10,7 @@ import { columnField, inside, Projection } from '../catalog.js';
 import { copiedBy, type Heading, namedColumn, starOf } from '../columns.js';
 import { constant, EVENT, type Field, identityOf } from '../expression.js';
 import { overlaps, restAfter } from '../keys.js';
-import { Lowerer } from '../lower.js';
+import { Lowerer } from '../lower/lowerer.js';
 import { pathText } from '../print.js';
 import type { Node, OverCall, Source } from '../tree.js';
 import type { Binding, Bound, Relation, Side } from './binding.js';

@@ -2,24 +2,24 @@
 // from each group's row.
 import { keyPath, type Path } from '../../core/path.js';
 import { signatureOf } from '../../functions/aggregates/signatures.js';
-import type { Call } from '../calls.js';
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
 import { defaultName } from '../column-names.js';
 import { isNotNull } from '../conditions.js';
 import { type ColumnId, constant, type Expr, type Field, followedBy, identityOf, mapParts } from '../expression.js';
-import type { Lowerer } from '../lower.js';
+import type { Call } from '../lower/calls.js';
+import type { Lowerer } from '../lower/lowerer.js';
+import { withUnitOfAggregate } from '../lower/units.js';
 import type { PlannedSample } from '../sample.js';
-import type { AggregateResult, Gathering } from '../tree.js';
-import { withUnitOfAggregate } from '../units.js';
+import type { AggregateResult, Aggregation } from '../tree.js';
 import { type AggregateCall, lowerAggregate, trueOrNull } from './aggregate-call.js';
 
 export class Grouping {
   readonly keys: { readonly id: ColumnId; readonly value: Expr }[] = [];
-  readonly gatherings: Gathering[] = [];
+  readonly aggregations: Aggregation[] = [];
   readonly results: AggregateResult[] = [];
   private readonly resultIds = new Set<ColumnId>();
   private readonly known = new Map<string, Field>();
-  private readonly gatheringsByState = new Map<string, number>();
+  private readonly aggregationsByState = new Map<string, number>();
 
   constructor(
     private readonly query: string,
@@ -45,11 +45,11 @@ export class Grouping {
     const known = this.known.get(identity);
     if (known) return known;
     const state = `${signatureOf(aggregate).state} ${input}`;
-    const gathering =
-      this.gatheringsByState.get(state) ?? this.gatherings.push({ aggregate, args, loops, distinct }) - 1;
-    this.gatheringsByState.set(state, gathering);
+    const aggregation =
+      this.aggregationsByState.get(state) ?? this.aggregations.push({ aggregate, args, loops, distinct }) - 1;
+    this.aggregationsByState.set(state, aggregation);
     const id = this.catalog.add(text);
-    this.results.push({ id, aggregate, gathering, setting });
+    this.results.push({ id, aggregate, aggregation, setting });
     this.resultIds.add(id);
     this.known.set(identity, columnField(id));
     return columnField(id);

@@ -1,13 +1,13 @@
 // Splits the condition of a join into keys, which can be hashed, and the rest.
 import type { Path } from '../../core/path.js';
 import type { Expression } from '../../syntax/tree.js';
-import { isOrigin } from '../calls.js';
 import { inside } from '../catalog.js';
 import { isExpression } from '../column-names.js';
-import { keyOfEquality } from '../comparisons.js';
 import { allOf, isNotNull } from '../conditions.js';
 import { call, constant, type Expr } from '../expression.js';
-import { type Clause, Lowerer } from '../lower.js';
+import { isOrigin } from '../lower/calls.js';
+import { keyOfEquality } from '../lower/comparisons.js';
+import { type Clause, Lowerer } from '../lower/lowerer.js';
 import type { Join } from '../tree.js';
 import type { Binding, Relation } from './binding.js';
 import { clauseOver, noteBare, qualified } from './names.js';

@@ -25,7 +25,7 @@ export function refuseLostUnits(clauses: Clauses, relation: Relation): void {
     );
   const { where, having, qualify, items, grouping } = clauses;
   const values = [...items, ...grouping.keys].map(({ value }) => value);
-  const exprs = [where, having, qualify, ...values, ...grouping.gatherings.flatMap(({ args }) => args)];
+  const exprs = [where, having, qualify, ...values, ...grouping.aggregations.flatMap(({ args }) => args)];
   for (const part of allParts(exprs.filter((expr) => expr !== undefined))) {
     if (part.kind !== 'call') continue;
     const [first, second] = part.args;

@@ -4,7 +4,7 @@ import { flatName, keysOfStep, nameStep, type Path } from '../../core/path.js';
 import { inside } from '../catalog.js';
 import type { Field } from '../expression.js';
 import { overlaps } from '../keys.js';
-import type { Clause } from '../lower.js';
+import type { Clause } from '../lower/lowerer.js';
 import type { Binding, Relation, Side } from './binding.js';
 
 export interface Qualified {

@@ -2,11 +2,11 @@
 import { didYouMean, QueryError } from '../../core/errors.js';
 import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import type { Over as OverSyntax } from '../../syntax/tree.js';
-import { type Call, checkArgumentCount } from '../calls.js';
 import { type ColumnId, call as callOf, constant, type Expr, identityOf } from '../expression.js';
-import type { Lowerer } from '../lower.js';
+import { type Call, checkArgumentCount } from '../lower/calls.js';
+import type { Lowerer } from '../lower/lowerer.js';
+import { orderKeyOf } from '../lower/units.js';
 import type { Node, OrderKey, Over, OverCall } from '../tree.js';
-import { orderKeyOf } from '../units.js';
 import { columnsRead } from '../walk.js';
 import { lowerAggregate } from './aggregate-call.js';
 

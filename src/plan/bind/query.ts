@@ -8,9 +8,8 @@ import { textAt } from '../column-names.js';
 import { type Column, copiedBy, isSpread, namedColumn } from '../columns.js';
 import { conjunctsOf, filtered } from '../conditions.js';
 import { type ColumnId, type Expr, identityOf, partsOf } from '../expression.js';
+import { membership } from '../lower/rules.js';
 import { Packing } from '../packing.js';
-import { membership } from '../rules.js';
-import { headingsOf, type Item, withoutRepeats } from '../select-list.js';
 import type { Aggregate, Node, OrderKey, Windowing } from '../tree.js';
 import { exprsOf, exprsOfColumns, type MapExpr, mapColumn, windowColumns } from '../walk.js';
 import type { Binding, Bound, Relation } from './binding.js';
@@ -18,6 +17,7 @@ import { Clauses, LAG_HINT } from './clauses.js';
 import { bindEvents } from './from.js';
 import { refuseLostUnits } from './lost-units.js';
 import { eventColumns } from './row-columns.js';
+import { headingsOf, type Item, withoutRepeats } from './select-list.js';
 import { lateColumns, windowOfEvents } from './windows.js';
 
 /** An entry of `with` is planned anew for each use, so a short text could ask for very many. */
@@ -141,8 +141,8 @@ class QueryBinder {
 
   private groups(rows: Rows): Rows {
     const { grouping, window, deferred } = this.clauses;
-    const { keys, gatherings, results } = grouping;
-    const aggregate: Aggregate = { kind: 'aggregate', input: this.node, window, keys, gatherings, results };
+    const { keys, aggregations, results } = grouping;
+    const aggregate: Aggregate = { kind: 'aggregate', input: this.node, window, keys, aggregations, results };
     this.node = { ...aggregate, input: deferred.attach(this.node, exprsOf(aggregate)) };
     const later = this.laterColumns(window);
     return this.moved(rows, (expr) => grouping.perGroup(expr, later, (part) => this.ungrouped(part)));

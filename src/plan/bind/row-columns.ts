@@ -3,15 +3,15 @@
 import { flatName } from '../../core/path.js';
 import type { SelectItem } from '../../syntax/tree.js';
 import { inside, type Projection } from '../catalog.js';
-import { checkPathSize } from '../checks.js';
 import { isPlainField } from '../column-names.js';
 import { type Column, namedColumn, starOf } from '../columns.js';
 import type { Expr } from '../expression.js';
 import { isWholeEvent } from '../expression.js';
-import type { Lowerer } from '../lower.js';
-import type { Item } from '../select-list.js';
+import { checkPathSize } from '../lower/checks.js';
+import type { Lowerer } from '../lower/lowerer.js';
 import type { Binding, Relation } from './binding.js';
 import { type Qualified, qualified, sideNamed } from './names.js';
+import type { Item } from './select-list.js';
 
 function sourceOf(item: SelectItem, relation: Relation, binding: Binding): Qualified | undefined {
   if (item.kind !== 'column' || item.alias !== undefined || !isPlainField(item.expression)) return undefined;

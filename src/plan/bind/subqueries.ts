@@ -2,9 +2,9 @@
 import { QueryError } from '../../core/errors.js';
 import { columnField, Projection } from '../catalog.js';
 import { isSpread, spelledOut } from '../columns.js';
-import { keyOfEquality } from '../comparisons.js';
 import { call, constant, type Expr, identityOf } from '../expression.js';
-import type { Subquery } from '../lower.js';
+import { keyOfEquality } from '../lower/comparisons.js';
+import type { Subquery } from '../lower/lowerer.js';
 import type { Node } from '../tree.js';
 import { allParts, spineOf } from '../walk.js';
 import type { Binding, Relation } from './binding.js';

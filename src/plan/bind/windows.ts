@@ -5,7 +5,7 @@ import type { Window } from '../../syntax/tree.js';
 import { type Catalog, columnField } from '../catalog.js';
 import { type Column, namedColumn } from '../columns.js';
 import { call, EVENT, followedBy } from '../expression.js';
-import type { Lowerer } from '../lower.js';
+import type { Lowerer } from '../lower/lowerer.js';
 import type { Packing } from '../packing.js';
 import type { Node, Windowing } from '../tree.js';
 
@@ -53,8 +53,8 @@ export function windowOfEvents(input: Node, window: Windowing, packing: Packing,
     input: node,
     window,
     keys: [],
-    gatherings: [{ aggregate: 'events', args: [value], loops: [], distinct: false }],
-    results: [{ id: events, aggregate: 'events', gathering: 0 }],
+    aggregations: [{ aggregate: 'events', args: [value], loops: [], distinct: false }],
+    results: [{ id: events, aggregate: 'events', aggregation: 0 }],
   };
   const each: Node = { kind: 'unnest', input: windows, list: columnField(events), element, wraps: false };
   return packing.unpack(each, columnField(element));

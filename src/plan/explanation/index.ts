@@ -1,9 +1,9 @@
 // A plan for people to read: its tree, with the rows flowing upward.
 import { toJson } from '../../core/json.js';
 import type { Path } from '../../core/path.js';
-import { anchorsText } from '../anchors.js';
 import type { Expr } from '../expression.js';
 import type { QueryPlan } from '../planner.js';
+import { anchorsText } from '../prefilter/anchors.js';
 import { type ColumnNames, columnText, pathText } from '../print.js';
 import type { SetPlan } from '../query-set.js';
 import type { Node } from '../tree.js';

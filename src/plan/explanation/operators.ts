@@ -147,15 +147,15 @@ export class OperatorPrinter {
     return `${text}, ${unit} between ${edge(from, 'preceding')} and ${edge(to, 'following')}`;
   }
 
-  private aggregate({ window, keys, gatherings, results }: Aggregate): Line[] {
+  private aggregate({ window, keys, aggregations, results }: Aggregate): Line[] {
     return [
       ['window', window && this.window(window)],
       ...keys.map(({ id, value }): Line => ['group by', `${this.expr(value)} as ${this.names(id)}`]),
-      ...results.map(({ id, aggregate, gathering, setting }): Line => {
-        const loops = gatherings[gathering].loops.map(
+      ...results.map(({ id, aggregate, aggregation, setting }): Line => {
+        const loops = aggregations[aggregation].loops.map(
           ({ over, variable }) => ` for $${variable} in ${this.expr(over)}`,
         );
-        return [this.names(id), `= ${this.call(aggregate, gatherings[gathering], setting)}${loops.join('')}`];
+        return [this.names(id), `= ${this.call(aggregate, aggregations[aggregation], setting)}${loops.join('')}`];
       }),
     ];
   }

@@ -54,11 +54,11 @@ function trimmedAggregate(node: Aggregate, needed: ReadonlySet<ColumnId>): Aggre
   // A saved group has every accumulator.
   if (node.saves !== undefined || node.loads) return node;
   const results = node.results.filter(({ id }) => needed.has(id));
-  const kept = [...node.gatherings.keys()].filter((i) => results.some(({ gathering }) => gathering === i));
+  const kept = [...node.aggregations.keys()].filter((i) => results.some(({ aggregation }) => aggregation === i));
   if (kept.length + node.keys.length === 0) return node;
   return {
     ...node,
-    gatherings: kept.map((i) => node.gatherings[i]),
-    results: results.map((result) => ({ ...result, gathering: kept.indexOf(result.gathering) })),
+    aggregations: kept.map((i) => node.aggregations[i]),
+    results: results.map((result) => ({ ...result, aggregation: kept.indexOf(result.aggregation) })),
   };
 }

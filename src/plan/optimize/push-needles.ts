@@ -2,7 +2,7 @@
 import { keysOfStep } from '../../core/path.js';
 import { allOf, conjunctsOf } from '../conditions.js';
 import { type ColumnId, constant, type Expr, isEventField, partsOf } from '../expression.js';
-import { requiredNeedles } from '../needles.js';
+import { requiredNeedles } from '../prefilter/needles.js';
 import type { Node, Tree } from '../tree.js';
 import { mapInputs } from '../walk.js';
 import { seesEveryRow } from './push-filters.js';

@@ -41,7 +41,7 @@ function sharing(exprs: readonly Expr[], input: Node, catalog: Catalog): { node:
 
 export function shareRepeats(tree: Tree, catalog: Catalog): Tree {
   const root = mapNodes(tree.root, (node) => {
-    if (node.kind !== 'aggregate' || node.gatherings.some(({ loops }) => loops.length > 0)) return node;
+    if (node.kind !== 'aggregate' || node.aggregations.some(({ loops }) => loops.length > 0)) return node;
     const shared = sharing(exprsOf(node), node.input, catalog);
     return shared ? mapExprs({ ...node, input: shared.node }, shared.map) : node;
   });

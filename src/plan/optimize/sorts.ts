@@ -49,7 +49,7 @@ function withoutSorts(node: Node, needsOrder: boolean): Node {
     node.kind === 'aggregate' &&
     !node.window &&
     (node.keys.length === 0 || !needsOrder) &&
-    node.gatherings.every(({ aggregate }) => ORDERLESS.includes(signatureOf(aggregate).state));
+    node.aggregations.every(({ aggregate }) => ORDERLESS.includes(signatureOf(aggregate).state));
   return mapInputs(node, (input) => withoutSorts(input, keepsOrder ? needsOrder : !isOrderless));
 }
 

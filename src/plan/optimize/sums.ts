@@ -1,7 +1,8 @@
 // Several sums of one value plus a constant need only one of them, and a count.
-import { takesOnlyNumbers } from '../arithmetic.js';
+
 import { type Catalog, columnField } from '../catalog.js';
 import { type ColumnId, constant, type Expr, identityOf } from '../expression.js';
+import { takesOnlyNumbers } from '../lower/arithmetic.js';
 import type { Aggregate, AggregateResult, Definition, Node, Tree } from '../tree.js';
 import { mapNodes } from '../walk.js';
 
@@ -14,10 +15,10 @@ interface ShiftedSum {
   readonly shift: number;
 }
 
-function shiftedSums({ results, gatherings }: Aggregate): ShiftedSum[][] {
+function shiftedSums({ results, aggregations }: Aggregate): ShiftedSum[][] {
   const byValue = new Map<string, ShiftedSum[]>();
   for (const result of results) {
-    const { args, loops, distinct } = gatherings[result.gathering];
+    const { args, loops, distinct } = aggregations[result.aggregation];
     const [sum] = args;
     if (result.aggregate !== 'sum' || distinct || loops.length > 0 || sum.kind !== 'arithmetic') continue;
     const [value, given] = sum.operands;
@@ -36,26 +37,26 @@ function plusMultiple(sum: ColumnId, count: ColumnId, factor: number): Expr {
 }
 
 function derived(node: Aggregate, catalog: Catalog): Node {
-  const gatherings = [...node.gatherings];
+  const aggregations = [...node.aggregations];
   const results = new Set(node.results);
   const definitions: Definition[] = [];
   for (const sums of shiftedSums(node)) {
     // The least constant rounds a fraction the least.
     const [base, ...others] = sums.sort((a, b) => Math.abs(a.shift) - Math.abs(b.shift));
-    const gathering = gatherings.push({ ...gatherings[base.result.gathering], aggregate: 'count' }) - 1;
+    const aggregation = aggregations.push({ ...aggregations[base.result.aggregation], aggregate: 'count' }) - 1;
     const count = catalog.add('count');
-    results.add({ id: count, aggregate: 'count', gathering });
+    results.add({ id: count, aggregate: 'count', aggregation });
     for (const { result, shift } of others) {
       results.delete(result);
       definitions.push({ id: result.id, value: plusMultiple(base.result.id, count, shift - base.shift) });
     }
   }
   if (definitions.length === 0) return node;
-  const used = [...new Set([...results].map(({ gathering }) => gathering))];
+  const used = [...new Set([...results].map(({ aggregation }) => aggregation))];
   const input: Aggregate = {
     ...node,
-    gatherings: used.map((place) => gatherings[place]),
-    results: [...results].map((result) => ({ ...result, gathering: used.indexOf(result.gathering) })),
+    aggregations: used.map((place) => aggregations[place]),
+    results: [...results].map((result) => ({ ...result, aggregation: used.indexOf(result.aggregation) })),
   };
   return { kind: 'project', input, definitions };
 }

@@ -1,6 +1,6 @@
 // A pipeline that has no sink yet, and the ways to end one and start the next.
 import type { Catalog } from '../catalog.js';
-import type { Expectation } from '../expectations.js';
+import type { Expectation } from '../expect/expectations.js';
 import type { ColumnId, Expr } from '../expression.js';
 import type { Node, OrderKey } from '../tree.js';
 import { type Needs, reading } from './needs.js';

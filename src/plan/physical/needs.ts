@@ -2,7 +2,7 @@
 import { keyPath } from '../../core/path.js';
 import { formsOf } from '../../core/path-forms.js';
 import { type Catalog, inside, isColumnIn } from '../catalog.js';
-import { type Expectation, expectationsOf, fieldsOfExpectation, type Uses } from '../expectations.js';
+import { type Expectation, expectationsOf, fieldsOfExpectation, type Uses } from '../expect/expectations.js';
 import {
   type ColumnId,
   EVENT,
@@ -55,12 +55,12 @@ export function usesOf(node: Node): Uses {
     case 'over':
       return {
         values: exprsOf(node),
-        gatherings: node.calls.map(({ name, args }) => ({ aggregate: name, args, loops: [] })),
+        aggregations: node.calls.map(({ name, args }) => ({ aggregate: name, args, loops: [] })),
       };
     case 'aggregate': {
-      const { window, keys, gatherings, loads } = node;
+      const { window, keys, aggregations, loads } = node;
       const times = window && 'on' in window ? [window.on] : [];
-      return loads ? {} : { values: keys.map(({ value }) => value), gatherings, times };
+      return loads ? {} : { values: keys.map(({ value }) => value), aggregations, times };
     }
     default:
       return { values: exprsOf(node) };

@@ -1,8 +1,8 @@
 import { lazyModule } from '../../core/lazy.js';
-import type { Alternatives } from '../anchors.js';
 import type { Column } from '../columns.js';
-import { type Expectation, expectationsOf } from '../expectations.js';
+import { type Expectation, expectationsOf } from '../expect/expectations.js';
 import { isEventField } from '../expression.js';
+import type { Alternatives } from '../prefilter/anchors.js';
 import type { SetPlan } from '../query-set.js';
 import type { Tree } from '../tree.js';
 import { allParts, exprsOfTree, nodesOf } from '../walk.js';
@@ -48,7 +48,7 @@ function watchedOf(members: readonly Member[]): Expectation[] {
     {
       values: uses.flatMap(({ conditions = [], values = [] }) => [...conditions, ...values]),
       times: uses.flatMap(({ times = [] }) => times),
-      gatherings: uses.flatMap(({ gatherings = [] }) => gatherings),
+      aggregations: uses.flatMap(({ aggregations = [] }) => aggregations),
     },
     undefined,
     ({ subject, check }) => check.kind === 'readable' && isEventField(subject),

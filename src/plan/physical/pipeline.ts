@@ -4,7 +4,7 @@
 import type { LogStyle } from '../../core/log-style.js';
 import type { Path } from '../../core/path.js';
 import type { Column } from '../columns.js';
-import type { Expectation } from '../expectations.js';
+import type { Expectation } from '../expect/expectations.js';
 import type { ColumnId, Expr } from '../expression.js';
 import type { Sample } from '../sample.js';
 import type { Aggregate, Definition, Join, Limit, OrderKey, Over, OverCall, Scan, Unnest } from '../tree.js';
@@ -73,7 +73,7 @@ export interface SessionPlan {
   /** The columns of each session's start and end, in epoch ms. */
   readonly bounds: readonly [ColumnId, ColumnId];
   readonly keys: readonly ColumnId[];
-  /** One for each gathering. */
+  /** One for each aggregation. */
   readonly calls: readonly CarriedCall[];
   readonly results: Aggregate['results'];
 }

@@ -133,10 +133,10 @@ class Planner implements FlowPlanner {
       case 'join':
         return yield* this.join(node, above);
       case 'aggregate': {
-        const { window, gatherings } = node;
+        const { window, aggregations } = node;
         if (window?.kind !== 'session') return yield* this.aggregate(node, given);
         if (!this.isLive(node) && canSortEvents(node)) return yield* planSessions(this, node, window, given);
-        return yield* this.aggregate({ ...node, gatherings: withEventTimes(gatherings, window) }, given);
+        return yield* this.aggregate({ ...node, aggregations: withEventTimes(aggregations, window) }, given);
       }
       case 'sort': {
         const flow = yield* this.flowOf(node.input, { values, watched: above.watched });
@@ -169,7 +169,7 @@ class Planner implements FlowPlanner {
 
   private *aggregate(node: Aggregate, above: Needs): Planning<Flow> {
     const { input, ...aggregate } = node;
-    const { window, loads, saves, gatherings } = node;
+    const { window, loads, saves, aggregations } = node;
     const { exchanges, circumstances } = this;
     const isSaved = loads !== undefined || saves !== undefined;
     const closesEarly = window !== undefined && (window.kind === 'count' || (circumstances.hasStream && !isSaved));
@@ -179,7 +179,7 @@ class Planner implements FlowPlanner {
     const clock = closesEarly && 'on' in window ? window.on : undefined;
     let flow = yield* this.flowOf(input, { values, clock, watched: expectationsFor(usesOf(node), this.catalog) });
     // Elements and saved values are numbered as they come, so their rows must come in order.
-    const numbersValues = loads !== undefined || gatherings.some(({ loops }) => loops.length > 0);
+    const numbersValues = loads !== undefined || aggregations.some(({ loops }) => loops.length > 0);
     if (window?.kind === 'count') flow = exchanges.serial(flow, values);
     else flow = numbersValues ? exchanges.ordered(flow, values) : exchanges.positioned(flow, values, []);
     const read = columnsMade(node).filter((id) => above.values.some((value) => isColumnIn(value, new Set([id]))));

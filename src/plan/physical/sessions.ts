@@ -3,7 +3,7 @@
 import { signatureOf } from '../../functions/aggregates/signatures.js';
 import { columnField } from '../catalog.js';
 import { type ColumnId, call, constant, type Expr } from '../expression.js';
-import type { Aggregate, Definition, Gathering, Windowing } from '../tree.js';
+import type { Aggregate, Aggregation, Definition, Windowing } from '../tree.js';
 import { exprsOf } from '../walk.js';
 import type { FlowPlanner, Planning } from './flow.js';
 import { ascending, type Exchanges, type Flow, flowFrom, watching, withStep } from './flow.js';
@@ -14,8 +14,8 @@ import type { RowShape, SessionPlan } from './pipeline.js';
 type Sessions = Windowing & { readonly kind: 'session' };
 
 /** Whether each event gives each aggregate one value, whatever the events before it gave. Counting needs no order. */
-export function canSortEvents({ gatherings }: Aggregate): boolean {
-  return gatherings.every(
+export function canSortEvents({ aggregations }: Aggregate): boolean {
+  return aggregations.every(
     ({ aggregate, loops, distinct }) => loops.length === 0 && (!distinct || signatureOf(aggregate).state === 'count'),
   );
 }
@@ -34,14 +34,14 @@ function sessionColumns(window: Sessions, [start, end]: SessionPlan['bounds']): 
 }
 
 function sortedSessions(
-  { keys, gatherings, results }: Aggregate,
+  { keys, aggregations, results }: Aggregate,
   { on, gapMs }: Sessions,
   bounds: SessionPlan['bounds'],
   given: Flow,
   exchanges: Exchanges,
 ): Flow {
   const carried = new CarriedValues();
-  const calls = gatherings.map(({ aggregate: name, args, distinct }) => ({
+  const calls = aggregations.map(({ aggregate: name, args, distinct }) => ({
     name,
     distinct,
     values: carried.argumentsOf({ name, args, distinct }),
@@ -58,9 +58,9 @@ function sortedSessions(
 }
 
 /** For sessions that are chained from panes, each group also gathers the times of its first and last events. */
-export function withEventTimes(gatherings: readonly Gathering[], { on }: Sessions): Gathering[] {
+export function withEventTimes(aggregations: readonly Aggregation[], { on }: Sessions): Aggregation[] {
   const args = [call('epoch_ms', on)];
-  return [...gatherings, ...['min', 'max'].map((aggregate) => ({ aggregate, args, loops: [], distinct: false }))];
+  return [...aggregations, ...['min', 'max'].map((aggregate) => ({ aggregate, args, loops: [], distinct: false }))];
 }
 
 export function* planSessions(planner: FlowPlanner, node: Aggregate, window: Sessions, above: Needs): Planning<Flow> {

@@ -1,5 +1,5 @@
 import { formsOf } from '../../core/path-forms.js';
-import { fieldsOfExpectation } from '../expectations.js';
+import { fieldsOfExpectation } from '../expect/expectations.js';
 import { isEventField, isRaw, partsOf } from '../expression.js';
 import type { Pipeline } from './pipeline.js';
 

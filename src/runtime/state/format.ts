@@ -2,7 +2,7 @@
 
 import { createHash, type Hash } from 'node:crypto';
 import { canonicalJson } from '../../core/json.js';
-import type { Parameters } from '../../plan/lower.js';
+import type { Parameters } from '../../plan/lower/lowerer.js';
 
 export const STATE_VERSION = 1;
 

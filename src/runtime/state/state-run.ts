@@ -3,7 +3,7 @@
 import { counted, RunError } from '../../core/errors.js';
 import { linesOf } from '../../formats/lines/line-ends.js';
 import type { InputSpec } from '../../input/open.js';
-import type { Parameters } from '../../plan/lower.js';
+import type { Parameters } from '../../plan/lower/lowerer.js';
 import type { Format } from '../../plan/physical/pipeline.js';
 import type { QueryPlan } from '../../plan/planner.js';
 import { checkSplittable, type IsLookup, splitTree } from '../../plan/states.js';

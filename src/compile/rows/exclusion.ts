@@ -1,0 +1,42 @@
+import { keysFrom } from '../../core/follow.js';
+import { nameStep, type Path } from '../../core/path.js';
+
+/** A path that `except` drops or, with `column`, whose value that column replaces. */
+export interface Edit {
+  readonly path: Path;
+  readonly column?: number;
+}
+
+/** What happens to a member: it is dropped, kept whole, replaced by this column, or has these edits made inside it. */
+export type Exclusion = 'drop' | 'keep' | number | readonly Edit[];
+
+export function verdict(remainders: readonly Edit[]): Exclusion {
+  const here = remainders.find(({ path }) => path.length === 0);
+  if (here) return here.column ?? 'drop';
+  return remainders.length === 0 ? 'keep' : remainders;
+}
+
+/** What is left of the edits under a key. A dotted name is edited in every form that it may be found in. */
+export function editsUnder(edits: readonly Edit[], key: string): Edit[] {
+  return edits.flatMap(({ path: [step, ...rest], column }): Edit[] => {
+    if (step.kind !== 'dotted')
+      return step.kind === 'each' || (step.kind === 'key' && step.key === key) ? [{ path: rest, column }] : [];
+    const used = keysFrom(step.parts, 0).indexOf(key) + 1;
+    const path = used === step.parts.length ? rest : [nameStep(step.parts.slice(used)), ...rest];
+    return used === 0 ? [] : [{ path, column }];
+  });
+}
+
+export function exclusionOfKey(edits: readonly Edit[], key: string): Exclusion {
+  return verdict(editsUnder(edits, key));
+}
+
+export function exclusionOfElement(edits: readonly Edit[], index: number, length: number): Exclusion {
+  return verdict(
+    edits.flatMap(({ path: [step, ...rest], column }) => {
+      const matches =
+        step.kind === 'each' || (step.kind === 'index' && (step.index === index || step.index === index - length));
+      return matches ? [{ path: rest, column }] : [];
+    }),
+  );
+}

@@ -1,0 +1,155 @@
+// What the tests and the arithmetic in an expression need of their operands.
+
+import { toNumber } from '../../core/number.js';
+import { isList, isNull, type Value } from '../../core/value.js';
+import { orderingOf, type Reading } from '../../functions/orderings.js';
+import { entryOf } from '../../functions/table.js';
+import { type Expr, type Field, identityOf, type Loop, mapParts, partsOf, typeOf } from '../expression.js';
+import { takesOnlyNumbers } from '../lower/arithmetic.js';
+import { isTextTime } from '../lower/checks.js';
+import { membership } from '../lower/rules.js';
+
+export type Check =
+  /** Some event has the field. `standsAs` tells of a place where a bare word may have been meant as text. */
+  | { readonly kind: 'present'; readonly standsAs?: 'text' | 'condition'; readonly inAnySource?: true }
+  /** Its values can be read in one of these ways. `literal` is what a test holds them against. */
+  | { readonly kind: 'readable'; readonly readings: readonly Reading[]; readonly literal?: Value }
+  /** Its values can be compared with, added to or lessened by those of another field. */
+  | { readonly kind: 'paired'; readonly operator: '<' | '+' | '-'; readonly other: Field; readonly otherName: string }
+  /** It holds a value of the same type as one of these. */
+  | { readonly kind: 'same type'; readonly literals: readonly Value[] }
+  /** It spells these in the same letter case. */
+  | { readonly kind: 'same case'; readonly texts: readonly string[]; readonly isDenied: boolean }
+  /** It holds none of these texts. If it does, the query likely means something other than it says. */
+  | { readonly kind: 'none of'; readonly texts: readonly string[]; readonly standsAs: 'condition' | 'search' }
+  /** It does not hold both numbers and times. */
+  | { readonly kind: 'one order' }
+  /** `severity()` or its like finds something. */
+  | { readonly kind: 'found' };
+
+export interface Need {
+  readonly subject: Expr;
+  /** The `[*]` within which the subject stands. */
+  readonly loops: readonly Loop[];
+  readonly check: Check;
+}
+
+type Call = Expr & { readonly kind: 'call' };
+
+/** Functions that give one of their arguments. */
+export const CHOICES = ['if', 'coalesce', 'ifnull'];
+
+const SPELT_FALSE = ['false', 'False', 'FALSE', '0'];
+
+/** Whoever asks for a field's `typeof` knows that it has several. */
+export function needsWithin(root: Expr, loops: readonly Loop[]): Need[] {
+  const asked = partsOf(root).flatMap((part) =>
+    part.kind === 'call' && part.name === 'typeof' ? part.args.map(identityOf) : [],
+  );
+  return within(root, loops).filter(({ subject }) => asked.length === 0 || !asked.includes(identityOf(subject)));
+}
+
+function within(expr: Expr, outer: readonly Loop[]): Need[] {
+  const loops = expr.kind === 'any' || expr.kind === 'list' ? [...outer, ...expr.loops] : outer;
+  const found =
+    expr.kind === 'call' ? ofCall(expr, loops) : expr.kind === 'arithmetic' ? ofArithmetic(expr, loops) : [];
+  mapParts(expr, (part) => {
+    for (const one of within(part, 'body' in expr && part !== expr.body ? outer : loops)) found.push(one);
+    return part;
+  });
+  const isChoice = expr.kind === 'or' || expr.kind === 'case' || (expr.kind === 'call' && CHOICES.includes(expr.name));
+  return isChoice ? asAlternatives(found) : found;
+}
+
+/** `level >= 40 or level >= 'warn'` is content with either kind of level. */
+function asAlternatives(found: readonly Need[]): Need[] {
+  const merged = new Map<unknown, Need>();
+  for (const one of found) {
+    const { check } = one;
+    const key = check.kind === 'readable' || check.kind === 'same type' ? identityOf([one.subject, check.kind]) : one;
+    const known = merged.get(key)?.check;
+    if (known?.kind === 'readable' && check.kind === 'readable')
+      merged.set(key, { ...one, check: { ...known, readings: [...new Set([...known.readings, ...check.readings])] } });
+    else if (known?.kind === 'same type' && check.kind === 'same type')
+      merged.set(key, { ...one, check: { ...known, literals: oneOfEachType([...known.literals, ...check.literals]) } });
+    else merged.set(key, one);
+  }
+  return [...merged.values()];
+}
+
+function oneOfEachType(literals: readonly Value[]): Value[] {
+  const typeOfLiteral = (literal: Value) => (toNumber(literal) === null ? typeof literal : `numeric ${typeof literal}`);
+  const scalars = literals.filter((literal) => !isNull(literal) && typeof literal !== 'object');
+  return [...new Map(scalars.toReversed().map((literal) => [typeOfLiteral(literal), literal])).values()];
+}
+
+function ofCall(expr: Call, loops: readonly Loop[]): Need[] {
+  const [left, right] = expr.args;
+  if (entryOf(expr.name).sources) return [{ subject: expr, loops: [], check: { kind: 'found' } }];
+  if (expr.name === 'truthy' && left.kind === 'field')
+    return [{ subject: left, loops, check: { kind: 'none of', texts: SPELT_FALSE, standsAs: 'condition' } }];
+  const literals = oneOfEachType(membership(expr)?.items ?? []);
+  if (literals.length > 0)
+    return left.kind === 'field' ? [{ subject: left, loops, check: { kind: 'same type', literals } }] : [];
+  if (expr.name === 'time since') return expr.args.flatMap((arg) => needing(arg, ['time'], loops));
+  if (expr.name === 'time +' || expr.name === 'time -') return needing(left, ['time'], loops);
+  if (/^[+-] milliseconds$/.test(expr.name))
+    return [...needing(left, ['number', 'time'], loops), ...needing(right, ['number'], loops)];
+  const reading = orderingOf(expr.name)?.reading;
+  if (reading === undefined) return [];
+  if (right.kind === 'constant')
+    return isNull(right.value) || isList(right.value) ? [] : needing(left, [reading], loops, right.value);
+  if (reading !== 'number' || expr.args.some((arg) => typeOf(arg) === 'number'))
+    return expr.args.flatMap((arg) => needing(arg, [reading], loops));
+  return paired('<', left, right, loops);
+}
+
+function paired(operator: '<' | '+' | '-', subject: Expr, other: Expr, loops: readonly Loop[]): Need[] {
+  const isPair = subject.kind === 'field' && other.kind === 'field';
+  return isPair ? [{ subject, loops, check: { kind: 'paired', operator, other, otherName: '' } }] : [];
+}
+
+function ofArithmetic(expr: Expr & { kind: 'arithmetic' }, loops: readonly Loop[]): Need[] {
+  const { operands, operators } = expr;
+  const [operator] = operators;
+  const pair =
+    operands.length === 2 && (operator === '+' || operator === '-')
+      ? paired(operator, operands[0], operands[1], loops)
+      : [];
+  if (pair.length > 0) return pair;
+  return operands.flatMap((operand, i) => {
+    const place = Math.max(0, i - 1);
+    const partner = operands[i === 0 ? 1 : 0];
+    const adds = operators[place] === '+';
+    if (takesOnlyNumbers(expr, place) || (adds && typeOf(partner) === 'number'))
+      return needing(operand, ['number'], loops);
+    if (isTextTime(partner) && i < 2) return needing(operand, adds ? ['duration'] : ['time', 'duration'], loops);
+    return needing(operand, ['number', 'time', 'duration'], loops);
+  });
+}
+
+/** The `x` of `if(test, x)`, which is how an aggregate's `filter` arrives, unless the test looks at `x` itself. */
+function filteredValue(expr: Expr): Expr | undefined {
+  const isOneBranch = expr.kind === 'case' && expr.branches.length === 1 && typeOf(expr.otherwise) === 'null';
+  const isIf = expr.kind === 'call' && expr.name === 'if' && expr.args.length === 2;
+  const [test, value] = isOneBranch ? [expr.branches[0].when, expr.branches[0].result] : isIf ? expr.args : [];
+  return test && !partsOf(test).some((part) => identityOf(part) === identityOf(value)) ? value : undefined;
+}
+
+/** A function that only converts its argument hands the need on to that. */
+export function needing(subject: Expr, readings: readonly Reading[], loops: readonly Loop[], literal?: Value): Need[] {
+  const filtered = filteredValue(subject);
+  if (filtered) return needing(filtered, readings, loops, literal);
+  const type = typeOf(subject);
+  const expectation: Need = { subject, loops, check: { kind: 'readable', readings, literal } };
+  if (type === 'number' && !readings.includes('number') && !readings.includes('time')) return [expectation];
+  if (subject.kind === 'call') {
+    const { name, args } = subject;
+    const { readsTime, timeAt = 0, parameters, sources } = entryOf(name);
+    if (sources) return [];
+    if (name === 'duration') return needing(args[0], ['duration'], loops);
+    if (readsTime) return [...needing(args[timeAt], ['time'], loops), ...(type === 'string' ? [expectation] : [])];
+    if (parameters[0] === 'number') return needing(args[0], ['number'], loops);
+  }
+  return type === 'any' || type === 'string' ? [expectation] : [];
+}

@@ -1,0 +1,44 @@
+// What is done to an aggregate's call before its clause sees it.
+
+import { QueryError } from '../../core/errors.js';
+import { AGGREGATES } from '../../functions/aggregates/signatures.js';
+import { FUNCTIONS } from '../../functions/scalar/index.js';
+import { excerpt } from '../../syntax/lex/quoting.js';
+import { refuseQuotedName } from '../../syntax/read/quoted-keys.js';
+import type { Expression } from '../../syntax/tree.js';
+import { textAt } from '../column-names.js';
+import type { Call } from './calls.js';
+
+const CONDITIONS: readonly Expression['kind'][] = ['compare', 'between', 'and', 'or', 'not', 'among', 'exists'];
+
+function isCondition(node: Expression): boolean {
+  return node.kind === 'call'
+    ? FUNCTIONS.get(node.name)?.returns === 'boolean' || node.name === 'has'
+    : CONDITIONS.includes(node.kind);
+}
+
+/** Whether an argument is read from each event, unlike a percentage or a separator. */
+function isPerEvent(name: string, index: number): boolean {
+  const type = AGGREGATES.get(name)?.parameters[index];
+  return type === 'any' || type === 'number' || type === 'condition';
+}
+
+/** Refuses slips, and makes `filter (where ...)` part of the arguments, whose nulls every aggregate skips. */
+export function plainAggregate(node: Call, text: string): Call {
+  const { name, args, filter, span } = node;
+  if (name === 'count' && args.length === 1 && !node.distinct && isCondition(args[0])) {
+    const hint = `write count_if(${excerpt(textAt(text, args[0].span))})`;
+    throw new QueryError('count() of a condition counts every event, whether it holds or not', span, hint);
+  }
+  args.forEach((arg, i) => {
+    if (isPerEvent(name, i)) refuseQuotedName(arg, text, `${name}() would read a constant`);
+  });
+  if (!filter) return node;
+  if (name === 'count' && node.star) return { ...node, name: 'count_if', star: false, args: [filter] };
+  const filtered = (result: Expression): Expression => ({
+    kind: 'case',
+    branches: [{ when: filter, result }],
+    span: result.span,
+  });
+  return { ...node, args: args.map((arg, i) => (isPerEvent(name, i) ? filtered(arg) : arg)) };
+}

@@ -1,0 +1,82 @@
+// What is wrong whatever the data.
+
+import { QueryError, type Span } from '../../core/errors.js';
+import { Instant } from '../../core/instant.js';
+import { spelledNumber } from '../../core/number.js';
+import type { Path } from '../../core/path.js';
+import { readIsoTime, readStatedTime } from '../../core/time.js';
+import { isTruthy } from '../../core/value.js';
+import type { StaticType } from '../../functions/signature.js';
+import type { Expression } from '../../syntax/tree.js';
+import { call, constant, type Expr, typeOf } from '../expression.js';
+
+const MAX_NAME_PARTS = 64;
+const MAX_PATH_STEPS = 1000;
+const MAX_WILDCARDS = 64;
+
+const TYPE_NAMES: Readonly<Record<StaticType, string>> = {
+  any: 'a value',
+  null: 'null',
+  boolean: 'true or false',
+  number: 'a number',
+  string: 'text',
+  time: 'a time',
+  list: 'a list',
+  object: 'an object',
+};
+
+const instant = new Instant();
+
+export function isIsoConstant(expr: Expr): boolean {
+  if (expr.kind !== 'constant') return false;
+  return expr.value instanceof Date || (typeof expr.value === 'string' && readIsoTime(expr.value, instant));
+}
+
+export function isTextTime(expr: Expr): boolean {
+  if (expr.kind !== 'constant') return typeOf(expr) === 'time';
+  return readStatedTime(expr.value, instant);
+}
+
+/** Any value as a test. A string alone searches the event, whose text `raw` gives. */
+export function checkCondition(expr: Expr, raw: () => Expr): Expr {
+  if (typeOf(expr) === 'boolean') return expr;
+  if (expr.kind !== 'constant') return call('truthy', expr);
+  if (typeof expr.value !== 'string') return constant(isTruthy(expr.value));
+  return call('mentions', raw(), constant([expr.value]));
+}
+
+/** Refuses two slips that would pass for conditions: `a == 1 or 2`, and SQL's `lower(a) || b`. */
+export function checkAlternatives(nodes: readonly Expression[], tests: readonly Expr[], text: string): void {
+  const number = nodes.find((node) => node.kind === 'literal' && typeof node.value === 'number');
+  if (number && nodes.some((node) => node.kind === 'compare')) {
+    const hint = 'to test for several values, write a in (x, y)';
+    throw new QueryError('a condition is needed here, but this is a number', number.span, hint);
+  }
+  const values = tests.flatMap((test) => (test.kind === 'call' && test.name === 'truthy' ? test.args : []));
+  const between = { start: nodes[0].span.end, end: nodes[1].span.start };
+  const joinsText = values.length === tests.length && values.some((value) => typeOf(value) === 'string');
+  if (joinsText && text.slice(between.start, between.end).includes('||'))
+    throw new QueryError("|| means 'or', and does not join text", between, 'write concat(a, b)');
+}
+
+export function checkNumber(expr: Expr, span: Span): Expr {
+  const type = isTextTime(expr) ? 'time' : typeOf(expr);
+  const isPlainText = expr.kind === 'constant' && typeof expr.value === 'string' && spelledNumber(expr.value) === null;
+  if (type === 'any' || type === 'null' || type === 'number' || (type === 'string' && !isPlainText)) return expr;
+  const hints: Partial<Record<StaticType, string>> = {
+    time: "move a time by a duration, as in now() - '15m'; epoch_ms(...) makes it a number",
+    string: 'concat(...) joins text; a field is named without quotes, or in backticks',
+    boolean: 'count_if(...) counts where a condition holds; if(..., 1, 0) makes it a number',
+  };
+  throw new QueryError(`a number is needed here, but this is ${TYPE_NAMES[type]}`, span, hints[type]);
+}
+
+export function checkPathSize(path: Path, span: Span): void {
+  if (path.length > MAX_PATH_STEPS) throw new QueryError(`a path has at most ${MAX_PATH_STEPS} steps`, span);
+  if (path.filter((step) => step.kind === 'each').length > MAX_WILDCARDS) {
+    throw new QueryError(`a path has at most ${MAX_WILDCARDS} [*]`, span);
+  }
+  if (path.some((step) => step.kind === 'dotted' && step.parts.length > MAX_NAME_PARTS)) {
+    throw new QueryError(`a dotted name has at most ${MAX_NAME_PARTS} parts`, span, "write it as e['a']['b']...");
+  }
+}

@@ -1,0 +1,156 @@
+// Chooses the operators behind a comparison, from what is known of its sides.
+
+import { spelledDuration } from '../../core/duration.js';
+import { didYouMean, QueryError, type Span } from '../../core/errors.js';
+import { SEVERITIES, spelledSeverity } from '../../core/severity.js';
+import { isAmbiguousDate } from '../../core/time-forms.js';
+import { isList, isNull, type Value } from '../../core/value.js';
+import { kindOfLiteral } from '../../functions/kinds.js';
+import { comparesWithTimes, isOrdering, type Reading, readingAs } from '../../functions/orderings.js';
+import { entryOf } from '../../functions/table.js';
+import { call, constant, type Expr, partsOf, type Rewrite, typeOf } from '../expression.js';
+import { exprText } from '../print.js';
+import { isIsoConstant } from './checks.js';
+import { mirrored } from './rules.js';
+import { unitOf } from './units.js';
+
+export type ListOperator = 'in' | '==+' | '==*';
+
+const MAX_REPEATED_PARTS = 100_000;
+const TIMES_AS_NUMBERS = ['tick', 'epoch_ms'];
+
+function isTime(side: Expr, other: Expr): boolean {
+  if (isIsoConstant(side) || typeOf(side) === 'time') return true;
+  return side.kind === 'call' && TIMES_AS_NUMBERS.includes(side.name) && typeOf(other) !== 'number';
+}
+
+function isPlainText(expr: Expr): boolean {
+  return expr.kind === 'constant' && typeof expr.value === 'string' && kindOfLiteral(expr.value) === undefined;
+}
+
+/** A level as `severity()` spells it. */
+function levelOf(literal: Value, span?: Span): Value {
+  const level = typeof literal === 'string' ? spelledSeverity(literal) : null;
+  if (level !== null || isNull(literal)) return level;
+  const hint = didYouMean(String(literal), SEVERITIES) ?? `the levels are ${SEVERITIES.join(', ')}`;
+  throw new QueryError(`severity() gives a level's name, and ${exprText(constant(literal))} is not one`, span, hint);
+}
+
+function givesOnlyLevels(expr: Expr): boolean {
+  return expr.kind === 'call' && entryOf(expr.name).unit === 'severity' && expr.name !== 'as severity';
+}
+
+/** A subject in milliseconds, for comparing with a duration. */
+function inMilliseconds(subject: Expr): Expr | undefined {
+  if (unitOf(subject) === 'milliseconds') return subject;
+  const isDifference = subject.kind === 'arithmetic' && subject.operators.join() === '-';
+  return isDifference ? call('time since', ...subject.operands) : undefined;
+}
+
+function refuseMismatch(subject: Expr, literal: Value, reading: Reading, span?: Span): void {
+  const text = exprText(constant(literal));
+  if (reading === 'text' && isAmbiguousDate(String(literal))) {
+    const hint = "write it like '2027-03-04', and read such a field with parse_time(x, 'dd/MM/yyyy')";
+    throw new QueryError(`${text} would compare as text, not as a date`, span, hint);
+  }
+  if (typeOf(subject) === 'time' && reading !== 'time' && !(reading === 'text' && comparesWithTimes(String(literal)))) {
+    const hint =
+      reading === 'duration'
+        ? `write ago(${text}) for that long ago`
+        : "write a whole time, as in '2027-03-08 18:59', or compare format_time(t, 'HH:mm')";
+    throw new QueryError(`a time cannot be compared with ${text}`, span, hint);
+  }
+}
+
+/** A literal decides how the other side is read. */
+function orderingWithLiteral(operator: string, subject: Expr, literal: Value, span?: Span): Expr {
+  if (givesOnlyLevels(subject)) return call(readingAs('severity', operator), subject, constant(levelOf(literal, span)));
+  const kind = kindOfLiteral(literal);
+  if (kind === 'number') {
+    const number = constant(literal);
+    return call(isTime(subject, constant(0)) ? readingAs('time', operator) : operator, subject, number);
+  }
+  const milliseconds = kind === 'duration' && inMilliseconds(subject);
+  if (milliseconds) return call(operator, milliseconds, constant(spelledDuration(String(literal))));
+  if (kind === undefined && typeof literal !== 'string') return call(operator, subject, constant(literal));
+  if (subject.kind !== 'constant') refuseMismatch(subject, literal, kind ?? 'text', span);
+  return call(readingAs(kind ?? 'text', operator), subject, constant(literal));
+}
+
+function ordering(operator: string, left: Expr, right: Expr, span?: Span): Expr {
+  const leftDecides =
+    left.kind === 'constant' && (right.kind !== 'constant' || (isPlainText(right) && !isPlainText(left)));
+  if (leftDecides) return orderingWithLiteral(mirrored(operator), right, left.value, span);
+  if (right.kind === 'constant') return orderingWithLiteral(operator, left, right.value, span);
+  if (isTime(left, right) || isTime(right, left)) return call(readingAs('time', operator), left, right);
+  const isOfLevels = unitOf(left) === 'severity' || unitOf(right) === 'severity';
+  return call(isOfLevels ? readingAs('severity', operator) : operator, left, right);
+}
+
+function equality(left: Expr, right: Expr, span?: Span): Expr {
+  if (left.kind === 'constant' && right.kind !== 'constant' && unitOf(right)) return equality(right, left, span);
+  if (right.kind === 'constant') {
+    if (givesOnlyLevels(left)) return call('==', left, constant(levelOf(right.value, span)));
+    if (unitOf(left) === 'milliseconds' && kindOfLiteral(right.value) === 'duration')
+      return call('==', left, constant(spelledDuration(String(right.value))));
+  }
+  return call(isTime(left, right) || isTime(right, left) ? readingAs('time', '==') : '==', left, right);
+}
+
+/** The two sides of `==` as the keys of a join, which knows nothing of times: so each instant gets one spelling. */
+export function keyOfEquality(left: Expr, right: Expr): { left: Expr; right: Expr } {
+  if (!isTime(left, right) && !isTime(right, left)) return { left, right };
+  return { left: call('timestamp', left), right: call('timestamp', right) };
+}
+
+/** Builds the comparisons of one query. */
+export class Comparisons {
+  private repeatedParts = 0;
+
+  constructor(private readonly rewrite: Rewrite) {}
+
+  compare(operator: string, left: Expr, right: Expr, span?: Span): Expr {
+    if (isOrdering(operator)) return this.rewrite(ordering(operator, left, right, span));
+    return this.rewrite(operator === '==' ? equality(left, right, span) : call(operator, left, right));
+  }
+
+  between(subject: Expr, low: Expr, high: Expr, span: Span): Expr {
+    this.noteRepeats(subject, 1, span);
+    // In `id between '1a' and '5d'`, 5d is not five days.
+    const isOfText =
+      typeOf(subject) === 'any' &&
+      [low, high].some(isPlainText) &&
+      [low, high].every((end) => end.kind === 'constant' && typeof end.value === 'string' && !isIsoConstant(end));
+    const bound = (operator: string, end: Expr) =>
+      isOfText && !isPlainText(end)
+        ? this.rewrite(call(readingAs('text', operator), subject, end))
+        : this.compare(operator, subject, end, span);
+    const operands = [bound('>=', low), bound('<=', high)];
+    return this.rewrite({ kind: 'and', operands });
+  }
+
+  /** Constant items make one lookup, and each other item a comparison of its own. */
+  among(operator: ListOperator, subject: Expr, written: readonly Expr[], span: Span): Expr {
+    const items = written.flatMap((item) =>
+      item.kind === 'constant' && isList(item.value) ? item.value.map(constant) : [item],
+    );
+    const standsAlone = (item: Expr) =>
+      item.kind !== 'constant' ||
+      (operator === 'in' && (isIsoConstant(item) || typeOf(subject) === 'time' || unitOf(subject) !== undefined));
+    const alone = items.filter(standsAlone);
+    this.noteRepeats(subject, alone.length, span);
+    const operands = alone.map((item) => this.compare(operator === 'in' ? '==' : operator, subject, item, span));
+    const values = items.flatMap((item) => (item.kind === 'constant' && !standsAlone(item) ? [item.value] : []));
+    if (values.length > 0 || operands.length === 0)
+      operands.unshift(this.rewrite(call(operator, subject, constant(values))));
+    return operands.length === 1 ? operands[0] : this.rewrite({ kind: 'or', operands });
+  }
+
+  /** A test that repeats its subject would grow exponentially if it stood within the subjects of others. */
+  private noteRepeats(subject: Expr, repeats: number, span: Span): void {
+    if (repeats > 0) this.repeatedParts += repeats * (partsOf(subject).length - 1);
+    if (this.repeatedParts <= MAX_REPEATED_PARTS) return;
+    const hint = 'name the value in a subquery: from (select ... as x)';
+    throw new QueryError('the value is too large to repeat in each of these comparisons', span, hint);
+  }
+}

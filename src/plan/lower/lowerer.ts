@@ -1,0 +1,313 @@
+// Turns an expression's syntax into a checked, rewritten Expr.
+
+import { didYouMean, QueryError, type Span } from '../../core/errors.js';
+import { keysOfStep, nameStep, type Path } from '../../core/path.js';
+import type { Value } from '../../core/value.js';
+import { AGGREGATES } from '../../functions/aggregates/signatures.js';
+import { likeToRegex } from '../../functions/regex/index.js';
+import type { ParameterType } from '../../functions/signature.js';
+import { entryOf } from '../../functions/table.js';
+import type { Comparison, Expression, Over } from '../../syntax/tree.js';
+import { mentions } from '../../syntax/tree.js';
+import { isAggregate } from '../column-names.js';
+import type { Rewrite } from '../expression.js';
+import { call, constant, type Expr, followedBy, type Loop } from '../expression.js';
+import { plainAggregate } from './aggregate-calls.js';
+import { arithmeticOf } from './arithmetic.js';
+import { type Call, checkCall, checkConstantArguments, type EventOrigin, isOrigin } from './calls.js';
+import { checkAlternatives, checkCondition, checkNumber, checkPathSize } from './checks.js';
+import type { Comparisons, ListOperator } from './comparisons.js';
+import { withPartOfLength } from './lengths.js';
+import { LoopScope } from './loop-scope.js';
+
+export type Subquery = Expression & { readonly kind: 'scalar' | 'exists' | 'among' };
+
+export type Parameters = Readonly<Record<string, Value>>;
+
+/** What a clause makes of the things whose meaning depends on where they stand. */
+export interface Clause {
+  /** As it is named in messages. */
+  readonly name: string;
+  /** `path` stops before the first `[*]`. An optional field is the input's, never an alias, and gets no hint. */
+  field(path: Path, span: Span, isOptional?: boolean): Expr;
+  origin(name: EventOrigin, span: Span): Expr;
+  /** Its values are worked out for each group, where no field of the input can come before an alias. */
+  readonly isOfGroups?: boolean;
+  aggregate?(node: Call): Expr;
+  lag?(lag: Expr): Expr;
+  /** A call with `over`, of any name. Its `filter` is already part of its arguments, as an aggregate's is. */
+  over?(node: Call, over: Over): Expr;
+  /** `operand` is the lowered left side of `in (select ...)`. */
+  subquery?(node: Subquery, operand?: Expr): Expr;
+}
+
+/** What all expressions of one query share. */
+export interface Lowering {
+  readonly text: string;
+  readonly params: Parameters;
+  readonly rewrite: Rewrite;
+  readonly comparisons: Comparisons;
+  variables: number;
+}
+
+export class Lowerer {
+  private readonly loops: LoopScope;
+
+  constructor(
+    private readonly shared: Lowering,
+    private readonly clause: Clause,
+  ) {
+    this.loops = new LoopScope(shared);
+  }
+
+  /** A value, which is a list if it has `[*]`. */
+  value(node: Expression): Expr {
+    return this.loops.looping('list', () => this.part(node));
+  }
+
+  /** A condition, which holds if it does for some element of each `[*]`. */
+  condition(node: Expression): Expr {
+    return this.loops.looping('any', () => checkCondition(this.part(node), () => this.clause.origin('raw', node.span)));
+  }
+
+  /** Values that move through their `[*]` together. */
+  valuesInStep(nodes: readonly Expression[], types: readonly ParameterType[]): [Expr[], Loop[]] {
+    return this.loops.inStep(() => nodes.map((node, i) => this.argument(node, types[i])));
+  }
+
+  private part(node: Expression): Expr {
+    switch (node.kind) {
+      case 'literal':
+        return constant(node.value);
+      case 'regex':
+        throw new QueryError('a /pattern/ cannot stand here', node.span, 'use it after =~, or in regexp_extract(...)');
+      case 'parameter':
+        return this.parameter(node.name, node.span);
+      case 'field':
+        return this.along(node.path, node.span, (head) => this.field(node, head));
+      case 'access':
+        return this.along(node.path, node.span, (head) =>
+          this.shared.rewrite(followedBy(this.part(node.target), head)),
+        );
+      case 'list':
+        throw new QueryError('a list cannot stand here', node.span);
+      case 'call':
+        return this.call(node);
+      case 'scalar':
+      case 'exists':
+      case 'among':
+        return this.subquery(node);
+      case 'not':
+        return this.shared.rewrite({ kind: 'not', operand: this.condition(node.operand) });
+      case 'negate':
+        return this.shared.rewrite({
+          kind: 'arithmetic',
+          operands: [constant(0), this.argument(node.operand, 'number')],
+          operators: ['-'],
+        });
+      case 'and':
+      case 'or': {
+        const operands = node.operands.map((operand) => this.condition(operand));
+        if (node.kind === 'or') checkAlternatives(node.operands, operands, this.shared.text);
+        return this.shared.rewrite({ kind: node.kind, operands });
+      }
+      case 'compare':
+        return this.loops.looping('any', () => this.comparison(node.operator, node.left, node.right));
+      case 'between':
+        return this.loops.looping('any', () =>
+          this.shared.comparisons.between(
+            this.part(node.operand),
+            this.part(node.low),
+            this.part(node.high),
+            node.span,
+          ),
+        );
+      case 'arithmetic':
+        return arithmeticOf(
+          node.operands.map((operand) => this.part(operand)),
+          node.operators,
+          node.operands.map(({ span }) => span),
+          this.shared.rewrite,
+        );
+      case 'case':
+        return this.case(node);
+    }
+  }
+
+  private case({ branches, otherwise }: Expression & { kind: 'case' }): Expr {
+    const [whens, results] = this.loops.branching(
+      () => branches.map(({ when }) => this.condition(when)),
+      () => [...branches.map(({ result }) => this.part(result)), otherwise ? this.part(otherwise) : constant(null)],
+    );
+    return {
+      kind: 'case',
+      branches: whens.map((when, i) => ({ when, result: results[i] })),
+      otherwise: results[whens.length],
+    };
+  }
+
+  private field(node: Expression & { kind: 'field' }, path: Path): Expr {
+    const { span, earlier } = node;
+    const { clause } = this;
+    if (!earlier) return clause.field(path, span, node.isOptional);
+    const isOfRows = mentions(
+      earlier.expression,
+      (found) => isAggregate(found) || (found.kind === 'call' && !!found.over),
+    );
+    if (isOfRows && !clause.aggregate) return clause.field(path, span);
+    const [, ...parts] = keysOfStep(path[0]);
+    const rest = parts.length > 0 ? [nameStep(parts), ...path.slice(1)] : path.slice(1);
+    const column = this.shared.rewrite(followedBy(this.value(earlier.expression), rest));
+    if (isOfRows || clause.isOfGroups) return column;
+    // As in SQL, the input's own field comes before an alias.
+    const own = clause.field(path, span, true);
+    return {
+      kind: 'case',
+      branches: [{ when: this.shared.rewrite(call('has', own)), result: own }],
+      otherwise: column,
+    };
+  }
+
+  private parameter(name: string, span: Span): Expr {
+    const { params } = this.shared;
+    if (Object.hasOwn(params, name)) return constant(params[name] ?? null);
+    const hint = didYouMean(name, Object.keys(params)) ?? `give it with --arg ${name}=TEXT or --argjson ${name}=JSON`;
+    throw new QueryError(`parameter :${name} has no value`, span, hint);
+  }
+
+  private along(path: Path, span: Span, start: (head: Path) => Expr): Expr {
+    checkPathSize(path, span);
+    const wildcard = path.findIndex((step) => step.kind === 'each');
+    if (wildcard < 0) return start(path);
+    let expr = start(path.slice(0, wildcard));
+    for (const step of path.slice(wildcard))
+      expr = step.kind === 'each' ? this.loops.elementOf(expr) : followedBy(expr, [step]);
+    return expr;
+  }
+
+  private comparison(operator: Comparison, left: Expression, right: Expression): Expr {
+    switch (operator) {
+      case '!=':
+        return this.shared.rewrite({ kind: 'not', operand: this.comparison('==', left, right) });
+      case 'in':
+      case '==+':
+      case '==*':
+        return this.among(operator, this.part(left), right);
+      case '==~':
+      case '=~':
+        return this.checkedCall(operator, [left, right]);
+      case 'like':
+      case 'ilike': {
+        const source = likeToRegex(this.constantText(right, `the pattern of ${operator}`), operator === 'ilike');
+        return this.checkedCall('==~', [left, { kind: 'regex', source, span: right.span }]);
+      }
+      default:
+        return this.shared.comparisons.compare(operator, this.part(left), this.part(right), right.span);
+    }
+  }
+
+  private among(operator: ListOperator, subject: Expr, right: Expression): Expr {
+    const { comparisons } = this.shared;
+    if (right.kind === 'list')
+      return comparisons.among(
+        operator,
+        subject,
+        right.items.map((item) => this.part(item)),
+        right.span,
+      );
+    const list = operator === 'in' ? this.value(right) : this.part(right);
+    return list.kind === 'constant'
+      ? comparisons.among(operator, subject, [list], right.span)
+      : this.shared.rewrite(call(operator, subject, list));
+  }
+
+  private subquery(node: Subquery): Expr {
+    if (!this.clause.subquery) throw new QueryError(`a subquery cannot stand in ${this.clause.name}`, node.span);
+    if (node.kind !== 'among') return this.clause.subquery(node);
+    const operand = this.value(node.operand);
+    if (operand.kind !== 'list') return this.clause.subquery(node, operand);
+    const hint = 'unnest the list first: unnest tags as tag where tag in (select ...)';
+    throw new QueryError('[*] cannot stand before in (select ...)', node.operand.span, hint);
+  }
+
+  private windowCall(node: Call, over: Over): Expr {
+    if (this.clause.over) return this.clause.over(node, over);
+    const hint = 'put it after select, or test it in qualify';
+    throw new QueryError(`a window function cannot stand in ${this.clause.name}`, node.span, hint);
+  }
+
+  private call(written: Call): Expr {
+    const node = AGGREGATES.has(written.name) ? plainAggregate(written, this.shared.text) : written;
+    const { name } = node;
+    if (node.filter && !AGGREGATES.has(name)) {
+      throw new QueryError(`filter belongs to an aggregate, and ${name}() is not one`, node.span);
+    }
+    if (node.over) return this.windowCall(node, node.over);
+    if (AGGREGATES.has(name)) {
+      if (this.clause.aggregate) return this.clause.aggregate(node);
+      const hint =
+        this.clause.name === 'where'
+          ? 'put it after select, or test it in having, which runs after grouping'
+          : undefined;
+      throw new QueryError(`the aggregate ${written.name}() cannot stand in ${this.clause.name}`, node.span, hint);
+    }
+    checkCall(node);
+    if (isOrigin(name)) return this.clause.origin(name, node.span);
+    const { sources } = entryOf(name);
+    if (sources) return call(name, ...sources.map(({ from }) => this.implied(from, node.span)));
+    const lower = () => this.checkedCall(name, node.args);
+    if (name !== 'lag') return entryOf(name).returns === 'boolean' ? this.loops.looping('any', lower) : lower();
+    if (this.clause.lag) return this.clause.lag(lower());
+    const hint = 'select it under a name, and use that name in having or in an outer query';
+    throw new QueryError(`lag() cannot stand in ${this.clause.name}`, node.span, hint);
+  }
+
+  /** What a function such as `severity()` reads of the event without being told. */
+  private implied(from: Path | 'prefix', span: Span): Expr {
+    return from === 'prefix' ? this.clause.origin(from, span) : this.clause.field(from, span, true);
+  }
+
+  private checkedCall(name: string, nodes: readonly Expression[]): Expr {
+    const { parameters } = entryOf(name);
+    const lower = (from: number, to = nodes.length) =>
+      nodes
+        .slice(from, to)
+        .map((node, i) => this.argument(node, parameters[Math.min(from + i, parameters.length - 1)]));
+    const args =
+      parameters[0] === 'condition'
+        ? this.loops
+            .branching(
+              () => lower(0, 1),
+              () => lower(1),
+            )
+            .flat()
+        : lower(0);
+    checkConstantArguments(name, args, nodes);
+    return this.shared.rewrite(withPartOfLength({ kind: 'call', name, args }));
+  }
+
+  private argument(node: Expression, type: ParameterType): Expr {
+    switch (type) {
+      case 'any':
+        return this.part(node);
+      case 'whole':
+        return this.value(node);
+      case 'condition':
+        return this.condition(node);
+      case 'number':
+        return checkNumber(this.part(node), node.span);
+      case 'pattern':
+        return constant(node.kind === 'regex' ? node.source : this.constantText(node, 'a pattern'));
+    }
+  }
+
+  private constantText(node: Expression, what: string): string {
+    const expr = this.part(node);
+    if (expr.kind === 'constant' && typeof expr.value === 'string') return expr.value;
+    throw new QueryError(
+      `${what} must be known before reading`,
+      node.span,
+      "write it in quotes, as 'text', or pass a :parameter",
+    );
+  }
+}

@@ -1,0 +1,57 @@
+// The substrings that a test demands of its subject. Needles and anchors are both drawn from this.
+
+import { textsOf } from '../../functions/operators.js';
+import { requiredTexts } from '../../functions/regex/index.js';
+import { type Expr, isRaw, partsOf, typeOf } from '../expression.js';
+import type { Tree } from '../tree.js';
+import { exprsOf, nodesOf } from '../walk.js';
+
+export type AnyOf = readonly string[];
+
+/** If the test holds, its subject's text has one substring from each list, however JSON escapes it. */
+export function demandedTexts({ name, args: [, right] }: Expr & { kind: 'call' }): readonly AnyOf[] {
+  if (right?.kind !== 'constant') return [];
+  switch (name) {
+    case '==+':
+    case 'unescaped ==+':
+    case '==*':
+      return [textsOf(right.value)];
+    case 'contains':
+    case 'starts_with':
+    case 'ends_with':
+      return typeof right.value === 'object' ? [] : [textsOf(right.value)];
+    case 'pieces':
+      return textsOf(right.value).map((piece) => [piece]);
+    case '==~':
+    case '=~':
+      return requiredTexts(String(right.value));
+    default:
+      return [];
+  }
+}
+
+/** The strings that stand alone in a condition, as searches. Those under `not` are left out: no match shows them. */
+export function searchedTexts(condition: Expr): string[] {
+  if (condition.kind === 'and' || condition.kind === 'or') return condition.operands.flatMap(searchedTexts);
+  const texts = condition.kind === 'call' && condition.name === 'mentions' ? condition.args[1] : undefined;
+  return texts?.kind === 'constant' ? textsOf(texts.value) : [];
+}
+
+/** Whether a condition searches, or tests `raw()`. */
+export function testsWholeText(condition: Expr): boolean {
+  return partsOf(condition).some(isRaw);
+}
+
+/** Whether lines of plain text are events to a query: it searches or tests `raw()`, in whatever clause. */
+export function readsPlainText(tree: Tree): boolean {
+  const parts = nodesOf(tree.root)
+    .flatMap(exprsOf)
+    .flatMap((expr) => partsOf(expr));
+  const tests = parts.filter((part) => part.kind === 'call' && typeOf(part) === 'boolean');
+  return [...conditionsOf(tree), ...tests].some(testsWholeText);
+}
+
+/** Every condition by which a tree filters. */
+export function conditionsOf({ root }: Tree): Expr[] {
+  return nodesOf(root).flatMap((node) => (node.kind === 'filter' || node.kind === 'scan' ? exprsOf(node) : []));
+}

@@ -1,0 +1,161 @@
+// Strings, and keys with bounds on their numbers, that a matching line must hold. They only nominate lines; the
+// condition still decides.
+
+import { type AnyNeedle, type Bounds, keyNeedle, type Needle } from '../../core/needle.js';
+import { spelledNumber, toNumber } from '../../core/number.js';
+import { keysOfStep } from '../../core/path.js';
+import { isNull, type Value } from '../../core/value.js';
+import { isOrdering } from '../../functions/orderings.js';
+import { memberIn, searchPattern } from '../../functions/search.js';
+import { type Expr, type Field, identityOf, isRaw } from '../expression.js';
+import { membership } from '../lower/rules.js';
+import { demandedTexts, searchedTexts } from './demands.js';
+
+type Test = Expr & { kind: 'call' };
+
+/** Each needle costs a pass over the input. */
+export const MAX_NEEDLES = 6;
+const MAX_NEEDLE_LENGTH = 64;
+
+// A line spells these with an escape, or may hold other bytes that decode to them.
+const SPELT_OTHERWISE = /[\p{Cc}"\\\ufffd\p{Cs}]/u;
+// The text of a list or an object is compact JSON, while the line may have spaces around these.
+const SPELT_OTHERWISE_OR_SPACED = /[\p{Cc}"\\\ufffd\p{Cs},:[\]{}]/u;
+// The text of a number is its shortest form, and that of NaN is null, however the line spells them.
+const PART_OF_A_NUMBER = /^[\d.e+-]*$/;
+
+const LONG_ENOUGH = 3;
+
+/** Lists of needles: a line that matches holds one from each list. */
+export function requiredNeedles(condition: Expr): AnyNeedle[] {
+  return needlesOf(condition).filter((anyOf) => anyOf.length <= MAX_NEEDLES);
+}
+
+function needlesOf(condition: Expr): AnyNeedle[] {
+  switch (condition.kind) {
+    case 'and':
+      return condition.operands.flatMap(needlesOf);
+    case 'or': {
+      const alternatives = condition.operands.map((operand) => needlesOf(operand).sort(byPromise)[0]);
+      return alternatives.every(Boolean) ? [withoutRepeats(alternatives.flat())] : [];
+    }
+    case 'not': {
+      const denied = membership(condition.operand);
+      return denied?.subject.kind === 'field' && denied.items.some(isNull) ? allOrNone([ofKey(denied.subject)]) : [];
+    }
+    case 'any':
+      return needlesOf(condition.body);
+    case 'call':
+      return isUntransformed(condition.args[0]) ? needlesOfTest(condition) : [];
+    default:
+      return [];
+  }
+}
+
+function withoutRepeats(needles: AnyNeedle): AnyNeedle {
+  return [...new Map(needles.map((needle) => [identityOf(needle), needle])).values()];
+}
+
+function byPromise(a: AnyNeedle, b: AnyNeedle): number {
+  return a.length - b.length || b[0].text.length - a[0].text.length;
+}
+
+function isUntransformed(subject: Expr | undefined): boolean {
+  return subject?.kind === 'field' || isRaw(subject);
+}
+
+function needlesOfTest(test: Test): AnyNeedle[] {
+  const [subject, other] = test.args;
+  if (test.name === 'mentions') return allOrNone(searchedTexts(test).map(withinToken).flatMap(inAnyCase));
+  if (subject.kind === 'field') {
+    const items = membership(test)?.items;
+    if (items) return allOrNone(ofValues(subject, items));
+    if (test.name === 'has' || test.name === 'truthy') return allOrNone([ofKey(subject)]);
+    const bound = isOrdering(test.name) && other.kind === 'constant' ? toNumber(other.value) : null;
+    if (typeof bound === 'number') {
+      const [low, high] = test.name.startsWith('>') ? [bound, Infinity] : [-Infinity, bound];
+      return allOrNone([ofKey(subject, { low, high, isOpen: !test.name.endsWith('=') })]);
+    }
+  }
+  return demandedTexts(test).flatMap((anyOf) => allOrNone(anyOf.map((text) => ofText(partOfText(text)))));
+}
+
+function allOrNone(needles: readonly (Needle | undefined)[]): AnyNeedle[] {
+  const found = needles.filter((needle) => needle !== undefined);
+  return found.length > 0 && found.length === needles.length ? [found] : [];
+}
+
+function ofText(text: string | undefined): Needle | undefined {
+  return text === undefined ? undefined : { text };
+}
+
+/** A number has many spellings, and equals a string that spells it, so it is found by its key. */
+function ofValues(field: Field, values: readonly Value[]): (Needle | undefined)[] {
+  const numbers = values.map(toNumber).filter((number) => typeof number === 'number');
+  const others = values.filter((value) => typeof toNumber(value) !== 'number').map(wholeString);
+  if (numbers.length === 0) return others.map(ofText);
+  const [low, high] = [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
+  return [ofKey(field, { low, high, isOpen: false }), ...others.map(ofText)];
+}
+
+/** Whichever keys a dotted name stands for, the last of them ends with the name's last part. */
+function ofKey({ path }: Field, bounds?: Bounds): Needle | undefined {
+  const step = path.at(-1);
+  const key = step?.kind === 'key' || step?.kind === 'dotted' ? keysOfStep(step).at(-1) : undefined;
+  return key && isSpeltPlainly(key) && key.length <= MAX_NEEDLE_LENGTH ? keyNeedle(key, bounds) : undefined;
+}
+
+function wholeString(value: Value): string | undefined {
+  if (typeof value !== 'string' || spelledNumber(value) !== null) return undefined;
+  return isSpeltPlainly(value) && value.length <= MAX_NEEDLE_LENGTH
+    ? `"${value}"`
+    : longest(value.split(SPELT_OTHERWISE));
+}
+
+export function isSpeltPlainly(text: string): boolean {
+  return !SPELT_OTHERWISE.test(text);
+}
+
+function partOfText(text: string): string | undefined {
+  const pieces = text.split(SPELT_OTHERWISE_OR_SPACED);
+  return longest(pieces.filter((piece) => !PART_OF_A_NUMBER.test(piece) && !'null'.includes(piece)));
+}
+
+/** A part of a searched text that JSON holds in one piece. */
+function withinToken(text: string): string {
+  const member = memberIn(text);
+  return !member ? text : member.value.length >= LONG_ENOUGH ? member.value : member.key;
+}
+
+/** The kernel folds only ASCII letters. A text in another alphabet is found by each spelling of two of its letters. */
+function inAnyCase(text: string): (Needle | undefined)[] {
+  const pieces = text.split(SPELT_OTHERWISE_OR_SPACED).filter((piece) => !'null'.includes(piece.toLowerCase()));
+  // A NUL stands for each letter that the kernel cannot fold.
+  const marked = pieces.map((piece) => piece.replace(/[\x80-\uffff]/g, (unit) => (hasCase(unit) ? '\0' : unit)));
+  const plain = longest(marked.flatMap((piece) => piece.split('\0')))?.toLowerCase();
+  const paired = marked.findIndex((piece) => piece.includes('\0\0'));
+  if (paired < 0 || (plain?.length ?? 0) >= LONG_ENOUGH)
+    return [plain ? { text: plain, ignoresCase: true } : undefined];
+  const at = marked[paired].indexOf('\0\0');
+  const [first, second] = [...pieces[paired].slice(at, at + 2)].map(spellingsOf);
+  return first.flatMap((start) => second.map((end) => ({ text: start + end })));
+}
+
+function hasCase(unit: string): boolean {
+  return unit.toLowerCase() !== unit.toUpperCase();
+}
+
+/** Every character that a search takes for this one. */
+function spellingsOf(letter: string): string[] {
+  const units = Uint16Array.from({ length: 0x10000 }, (_, unit) => unit);
+  return (
+    Buffer.from(units.buffer)
+      .toString('utf16le')
+      .match(searchPattern([letter], 'g')) ?? []
+  );
+}
+
+function longest(pieces: readonly string[]): string | undefined {
+  const piece = pieces.reduce((best, next) => (next.length > best.length ? next : best), '');
+  return piece === '' ? undefined : [...piece].slice(0, MAX_NEEDLE_LENGTH).join('');
+}

@@ -1,0 +1,194 @@
+import type { Span } from '../../core/errors.js';
+import { textJoinedByOr } from '../lex/slips.js';
+import { currentOutline, firstToken, ifPresent, isPresent, listed, repeat, spanOf, wordOf } from '../outline.js';
+import { type Actions, act, type Node } from '../parse-tree.js';
+import type { ArithmeticOperator, Expression } from '../tree.js';
+import { fieldOrAlias } from './aliases.js';
+import { numberOfToken, valueOfToken } from './literals.js';
+import { subqueryOf } from './nested.js';
+import { overOf } from './over.js';
+import { fieldOf, stepsOf } from './paths.js';
+import { comparison, predicateOf } from './predicates.js';
+import { clockOf, spellingActions, withSuffixes } from './spellings.js';
+
+export function expressionOf(node: Node): Expression {
+  return act(expressionActions, node);
+}
+
+/** Operands with a sign between each two. */
+interface Chain {
+  readonly nodes: readonly Node[];
+  readonly signs: readonly string[];
+}
+
+type Join = (operands: Expression[], signs: readonly string[], span: Span) => Expression;
+
+function chainOf(first: Node, signs: Node, rest: Node): Chain {
+  return { nodes: listed(first, rest), signs: signs.children.map((sign) => firstToken(sign).symbol) };
+}
+
+/** Joins each run of tight signs, then those runs by the loose signs between them. */
+function byPrecedence({ nodes, signs }: Chain, loose: readonly string[], join: Join): Expression {
+  const joined = (operands: Expression[], between: readonly string[], first: number, last: number) =>
+    operands.length === 1 ? operands[0] : join(operands, between, spanOf(nodes[first], nodes[last]));
+  const runs: Expression[] = [];
+  for (let first = 0, last = 0; last < nodes.length; last++) {
+    if (last < signs.length && !loose.includes(signs[last])) continue;
+    runs.push(joined(nodes.slice(first, last + 1).map(expressionOf), signs.slice(first, last), first, last));
+    first = last + 1;
+  }
+  const looseSigns = signs.filter((sign) => loose.includes(sign));
+  return joined(runs, looseSigns, 0, nodes.length - 1);
+}
+
+const joinLogical: Join = (operands, [sign], span) => ({ kind: sign === 'or' ? 'or' : 'and', operands, span });
+
+/** `a || 'x'` or `'x' || a`. In `a == 'x' || 'y'` the writer meant `or`, and the planner names `in`. */
+function joinsText(operands: readonly Expression[]): boolean {
+  const at = operands.findIndex((operand) => operand.kind === 'literal' && typeof operand.value === 'string');
+  return at === 0 || (at > 0 && ['field', 'call', 'access'].includes(operands[at - 1].kind));
+}
+
+/** SQL's `a || b = 'xy'` and `c like a || b`, which would hold for every event that has the lone field. */
+function comparesJoinedText(nodes: readonly Node[], at: number): boolean {
+  const isValue = ({ children: [nots, value, predicate] }: Node) =>
+    !isPresent(nots) &&
+    !isPresent(predicate) &&
+    currentOutline()
+      .tokens.slice(value.first, value.last + 1)
+      .every(({ symbol }) => symbol === 'NAME' || symbol === 'STRING');
+  const isSqlTest = ({ children: [_nots, _value, predicate] }: Node) =>
+    isPresent(predicate) && /^(?:=|<>|i?like)$/.test(wordOf(predicate.children[0]));
+  const [left, right] = [nodes[at], nodes[at + 1]];
+  return (isValue(left) && isSqlTest(right)) || (isSqlTest(left) && isValue(right));
+}
+
+const joinArithmetic: Join = (operands, signs, span) => {
+  // The grammar lets only arithmetic signs stand here.
+  return { kind: 'arithmetic', operands, operators: signs as readonly ArithmeticOperator[], span };
+};
+
+function prefixed(prefixes: readonly Node[], innermost: Expression, whole: Node): Expression {
+  return prefixes.reduceRight<Expression>(
+    (operand, prefix) => ({
+      kind: firstToken(prefix).symbol === '-' ? 'negate' : 'not',
+      operand,
+      span: spanOf(prefix, whole),
+    }),
+    innermost,
+  );
+}
+
+/** The conditions of `case SUBJECT when VALUE ...`. */
+function equalities(subjectNode: Node, values: readonly Node[]): Expression[] {
+  const outline = currentOutline();
+  const repeatedBefore = outline.repeated;
+  const subject = expressionOf(subjectNode);
+  repeat(subject.span, values.length - 1, outline.repeated - repeatedBefore);
+  return values.map((value) => comparison('==', subject, expressionOf(value), spanOf(subjectNode, value)));
+}
+
+/** DuckDB's names for functions that mean the same here. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    arg_max: 'max_by',
+    arg_min: 'min_by',
+    any_value: 'first',
+    stddev_samp: 'stddev',
+    quantile_disc: 'quantile',
+    group_concat: 'string_agg',
+    listagg: 'string_agg',
+    string_split: 'split',
+    list_contains: 'contains',
+    array_length: 'length',
+    datepart: 'date_part',
+    dayofmonth: 'day',
+    weekofyear: 'week',
+  }),
+);
+
+function callOf(node: Node): Expression {
+  const [callee, _open, inside, close, optionalFilter, optionalOver, steps] = node.children;
+  const name = OTHER_NAMES.get(wordOf(callee)) ?? wordOf(callee);
+  const [given] = inside.children;
+  const [distinct, first, _commas, rest] = given?.children ?? [];
+  const filter = ifPresent(optionalFilter, ({ children }) => expressionOf(children[3]));
+  const over = ifPresent(optionalOver, overOf);
+  const target: Expression = {
+    kind: 'call',
+    name,
+    nameSpan: spanOf(callee),
+    args: first ? listed(first, rest).map(expressionOf) : [],
+    distinct: first !== undefined && isPresent(distinct),
+    star: given ? !first : name === 'count',
+    ...(filter && { filter }),
+    ...(over && { over }),
+    span: spanOf(callee, optionalOver.children[0] ?? optionalFilter.children[0] ?? close),
+  };
+  return isPresent(steps) ? { kind: 'access', target, path: stepsOf(steps), span: spanOf(node) } : target;
+}
+
+const expressionActions: Actions<Expression> = {
+  expression(first, signs, rest) {
+    if (!isPresent(rest)) return expressionOf(first);
+    const chain = byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical);
+    const bars = signs.children.find((sign) => firstToken(sign).text === '||');
+    if (bars && chain.kind === 'or' && joinsText(chain.operands)) throw textJoinedByOr(spanOf(bars));
+    const nodes = listed(first, rest);
+    const compared = signs.children.find((sign, i) => firstToken(sign).text === '||' && comparesJoinedText(nodes, i));
+    if (compared) throw textJoinedByOr(spanOf(compared));
+    return chain;
+  },
+  test(nots, left, optionalPredicate) {
+    const operand = expressionOf(left);
+    const predicate = ifPresent(optionalPredicate, predicateOf);
+    const test = predicate ? predicate(operand, spanOf(left, this)) : operand;
+    return isPresent(nots) ? prefixed(nots.children, test, this) : test;
+  },
+  arithmetic: (first, signs, rest) =>
+    isPresent(rest) ? byPrecedence(chainOf(first, signs, rest), ['+', '-'], joinArithmetic) : expressionOf(first),
+  unary(signs, operand, suffixes) {
+    const sign = signs.children.at(-1);
+    const token = firstToken(operand);
+    const isNegative = sign !== undefined && firstToken(sign).symbol === '-' && token.symbol === 'NUMBER';
+    const bare: Expression = isNegative
+      ? { kind: 'literal', value: numberOfToken(token, true), span: spanOf(sign, operand) }
+      : expressionOf(operand);
+    const value = isPresent(suffixes)
+      ? withSuffixes(bare, Math.min(token.start, bare.span.start), suffixes.children)
+      : bare;
+    return sign ? prefixed(isNegative ? signs.children.slice(0, -1) : signs.children, value, this) : value;
+  },
+  list(_open, first, _commas, rest, _close) {
+    return { kind: 'list', items: listed(first, rest).map(expressionOf), span: spanOf(this) };
+  },
+  _terminal() {
+    return valueOfToken(firstToken(this));
+  },
+  phrase(inner) {
+    return act(spellingActions, inner);
+  },
+  object() {
+    return act(spellingActions, this);
+  },
+  array() {
+    return act(spellingActions, this);
+  },
+  subquery() {
+    return { kind: 'scalar', query: subqueryOf(this), span: spanOf(this) };
+  },
+  call() {
+    return callOf(this);
+  },
+  group: (_open, inner, _close) => expressionOf(inner),
+  case(_case, subject, _when, values, _then, results, _else, fallback, _end) {
+    const tests = ifPresent(subject, (node) => equalities(node, values.children)) ?? values.children.map(expressionOf);
+    const branches = tests.map((when, index) => ({ when, result: expressionOf(results.children[index]) }));
+    const otherwise = ifPresent(fallback, expressionOf);
+    return { kind: 'case', branches, ...(otherwise && { otherwise }), span: spanOf(this) };
+  },
+  field(_head, _steps) {
+    const { path, span } = fieldOf(this);
+    return clockOf(this) ?? fieldOrAlias(path, span);
+  },
+};

@@ -1,0 +1,66 @@
+import type { Span } from '../../core/errors.js';
+import { quotedField } from '../lex/slips.js';
+import { writePath } from '../names.js';
+import { currentOutline, firstToken, isPresent } from '../outline.js';
+import { type Actions, act, type Node } from '../parse-tree.js';
+import type { Comparison, Expression } from '../tree.js';
+import { valueOfToken } from './literals.js';
+import { expressionOf, subqueryOf } from './nested.js';
+
+/** The rest of a test, waiting for its left side and the span of the whole. */
+export type Predicate = (left: Expression, span: Span) => Expression;
+
+const OTHER_SPELLINGS: Readonly<Record<string, Comparison>> = { '=': '==', '<>': '!=', '!~': '=~' };
+
+export function comparison(operator: Comparison, left: Expression, right: Expression, span: Span): Expression {
+  refuseQuotedField(left, right);
+  refuseQuotedField(right, left);
+  return { kind: 'compare', operator, left, right, span };
+}
+
+function refuseQuotedField(side: Expression, other: Expression): void {
+  if (side.kind !== 'literal' || currentOutline().text[side.span.start] !== '"' || !isConstant(other)) return;
+  const key = String(side.value);
+  throw quotedField(key, writePath([{ kind: 'key', key }]), side.span, 'this compares two constants');
+}
+
+function isConstant(expression: Expression): boolean {
+  if (expression.kind === 'list') return expression.items.every(isConstant);
+  return expression.kind === 'literal' || expression.kind === 'regex';
+}
+
+function negatedIf(negated: boolean, operand: Expression): Expression {
+  return negated ? { kind: 'not', operand, span: operand.span } : operand;
+}
+
+function comparedWith(sign: Node, right: Node, negated: boolean): Predicate {
+  const spelling = firstToken(sign).text.toLowerCase();
+  // The grammar lets only comparisons stand here.
+  const operator = OTHER_SPELLINGS[spelling] ?? (spelling as Comparison);
+  return (left, span) => negatedIf(negated, comparison(operator, left, expressionOf(right), span));
+}
+
+export function predicateOf(node: Node): Predicate {
+  return act(predicateActions, node);
+}
+
+const predicateActions: Actions<Predicate> = {
+  predicate_compare: (sign, right) => comparedWith(sign, right, firstToken(sign).text === '!~'),
+  predicate_anyOf: (sign, right) => comparedWith(sign, right, false),
+  predicate_among: (not, _in, subquery) => (operand, span) =>
+    negatedIf(isPresent(not), { kind: 'among', operand, query: subqueryOf(subquery), span }),
+  predicate_distinct: (_is, not, _distinct, _from, right) => (left, span) => ({
+    ...comparison(isPresent(not) ? '==' : '!=', left, expressionOf(right), span),
+    ...(isPresent(not) && { pairsNulls: true }),
+  }),
+  predicate_in: (not, word, right) => comparedWith(word, right, isPresent(not)),
+  predicate_like: (not, word, right) => comparedWith(word, right, isPresent(not)),
+  predicate_is: (_is, not, constant) => (left, span) =>
+    negatedIf(isPresent(not), comparison('==', left, valueOfToken(firstToken(constant)), span)),
+  predicate_between: (not, _between, from, _and, to) => (operand, span) => {
+    const low = expressionOf(from);
+    const high = expressionOf(to);
+    if (isConstant(low)) refuseQuotedField(operand, high);
+    return negatedIf(isPresent(not), { kind: 'between', operand, low, high, span });
+  },
+};

@@ -1,0 +1,151 @@
+// SQL's and jq's ways to write what is a plain call or a path.
+import { QueryError, type Span } from '../../core/errors.js';
+import { flatName, keyPath, type Path, type Step } from '../../core/path.js';
+import { excerpt } from '../lex/quoting.js';
+import { currentOutline, firstToken, listedIfAny, repeat, spanOf, wordOf } from '../outline.js';
+import type { Actions, Node } from '../parse-tree.js';
+import type { Expression } from '../tree.js';
+import { labelOf, signedNumber, valueOfToken } from './literals.js';
+import { expressionOf, subqueryOf } from './nested.js';
+import { fieldOf } from './paths.js';
+
+const MOST_SUFFIXES = 16;
+const JSON_PATH_STEP = /\.(?:"([^"]*)"|([^.["]+))|\[(?:#?(-\d{1,15})|(\d{1,15})|\*)\]/y;
+
+export function callOf(name: string, args: readonly Expression[], span: Span): Expression {
+  return { kind: 'call', name, nameSpan: span, args, distinct: false, star: false, span };
+}
+
+function textOf(value: string, node: Node): Expression {
+  return { kind: 'literal', value, span: spanOf(node) };
+}
+
+function typeOf(type: Node): Expression {
+  const size = currentOutline()
+    .tokens.slice(type.first + 1, type.last + 1)
+    .filter(({ symbol }) => symbol !== 'NAME');
+  return textOf(wordOf(type) + size.map(({ text }) => text).join(''), type);
+}
+
+function castOf(name: string, value: Expression, type: Node, span: Span): Expression {
+  return wordOf(type) === 'interval' ? callOf('interval', [value], span) : callOf(name, [value, typeOf(type)], span);
+}
+
+function jsonPathOf(text: string, span: Span): Path {
+  const path: Step[] = [];
+  for (let at = 1; at < text.length; at = JSON_PATH_STEP.lastIndex) {
+    JSON_PATH_STEP.lastIndex = at;
+    const found = JSON_PATH_STEP.exec(text);
+    if (!found) throw new QueryError('this is not a JSON path', span, "write '$.items[0].sku'");
+    const [key, index] = [found[1] ?? found[2], found[3] ?? found[4]];
+    if (key !== undefined && found[2] !== '*') path.push({ kind: 'key', key });
+    else path.push(index === undefined ? { kind: 'each' } : { kind: 'index', index: Number(index) });
+  }
+  return path;
+}
+
+/** What follows an arrow: an index, a key, or a path that starts with `$`. */
+function arrowPathOf(node: Node): Path {
+  if (node.rule !== 'number') {
+    const text = labelOf(node);
+    return /^\$(?:$|[.[])/.test(text) ? jsonPathOf(text, spanOf(node)) : keyPath(text);
+  }
+  const index = signedNumber(node);
+  if (Number.isSafeInteger(index)) return [{ kind: 'index', index }];
+  throw new QueryError('an index is a whole number below 2^53', spanOf(node));
+}
+
+/** The target may be JSON text. A field that is not is read in place, which is much quicker. */
+function inside(target: Expression, path: Path, span: Span): Expression {
+  const parsed: Expression = { kind: 'access', target: callOf('parse_json', [target], span), path, span };
+  if (target.kind !== 'field' || target.earlier || path.length === 0 || path.some(({ kind }) => kind === 'each'))
+    return parsed;
+  repeat(target.span, 1);
+  return callOf('coalesce', [{ kind: 'field', path: [...target.path, ...path], span, isOptional: true }, parsed], span);
+}
+
+/** SQL's `current_timestamp` and `current_date`, unless the event has a field of that name. */
+export function clockOf(field: Node): Expression | undefined {
+  const word = field.first === field.last ? wordOf(field) : undefined;
+  if (word !== 'current_timestamp' && word !== 'current_date') return undefined;
+  const { path, span } = fieldOf(field);
+  const now = callOf('now', [], span);
+  const clock = word === 'current_date' ? callOf('date', [now], span) : now;
+  return callOf('coalesce', [{ kind: 'field', path, span, isOptional: true }, clock], span);
+}
+
+/** A value with its `::type`, `->` and `->>`. */
+export function withSuffixes(value: Expression, start: number, suffixes: readonly Node[]): Expression {
+  if (suffixes.length > MOST_SUFFIXES) {
+    throw new QueryError(
+      `a value may have ${MOST_SUFFIXES} casts and arrows, and no more`,
+      spanOf(suffixes[MOST_SUFFIXES]),
+    );
+  }
+  let result = value;
+  let path: Step[] = [];
+  for (const [i, suffix] of suffixes.entries()) {
+    const [sign, operand] = suffix.children[0].children;
+    const span = { start, end: spanOf(suffix).end };
+    const { text } = firstToken(sign);
+    if (text === '::') result = castOf('cast', result, operand, span);
+    else {
+      path = path.concat(arrowPathOf(operand));
+      if (text === '->' && suffixes[i + 1]?.children[0].rule === 'suffix_arrow') continue;
+      result = inside(result, path, span);
+      if (text === '->>') result = callOf('string', [result], span);
+      path = [];
+    }
+  }
+  return result;
+}
+
+function memberOf({
+  children: [{ rule, children }],
+}: Node): [key: Expression & { kind: 'literal' }, value: Expression] {
+  const [first, _colon, value] = children;
+  const key = rule === 'member_pair' ? labelOf(first) : flatName(fieldOf(first).path);
+  return [{ kind: 'literal', value: key, span: spanOf(first) }, expressionOf(value ?? first)];
+}
+
+export const spellingActions: Actions<Expression> = {
+  phrase_exists(_exists, subquery) {
+    return { kind: 'exists', query: subqueryOf(subquery), span: spanOf(this) };
+  },
+  phrase_cast(cast, _open, value, _as, type, _close) {
+    return castOf(wordOf(cast), expressionOf(value), type, spanOf(this));
+  },
+  phrase_extract(_extract, _open, part, _from, time, _close) {
+    return callOf('date_part', [textOf(labelOf(part).toLowerCase(), part), expressionOf(time)], spanOf(this));
+  },
+  phrase_time(type, text) {
+    return callOf('cast', [valueOfToken(firstToken(text)), textOf(wordOf(type), type)], spanOf(this));
+  },
+  phrase_amount(_interval, amount, unit) {
+    const text =
+      amount.rule === 'group'
+        ? callOf('concat', [expressionOf(amount), textOf(` ${wordOf(unit)}`, unit)], spanOf(this))
+        : textOf(`${labelOf(amount)} ${wordOf(unit)}`, this);
+    return callOf('interval', [text], spanOf(this));
+  },
+  phrase_interval(_interval, length) {
+    const token = firstToken(length);
+    return callOf(
+      'interval',
+      [token.symbol === 'DURATION' ? textOf(token.text, length) : valueOfToken(token)],
+      spanOf(this),
+    );
+  },
+  object(_open, first, _commas, rest, _close) {
+    const members = listedIfAny(first, rest).map(memberOf);
+    const keys = new Set<unknown>();
+    for (const [{ value, span }] of members) {
+      if (keys.has(value)) throw new QueryError(`this object has the key '${excerpt(String(value))}' twice`, span);
+      keys.add(value);
+    }
+    return callOf('object', members.flat(), spanOf(this));
+  },
+  array(_open, first, _commas, rest, _close) {
+    return callOf('list_of', listedIfAny(first, rest).map(expressionOf), spanOf(this));
+  },
+};
