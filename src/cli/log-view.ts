@@ -1,4 +1,5 @@
 import type { LogStyle } from '../core/log-style.js';
+import { memberIn } from '../functions/search.js';
 import { type InputSpec, nameOf } from '../input/open.js';
 import type { Expr } from '../plan/expression.js';
 import { demandedTexts, searchedTexts, testsWholeText } from '../plan/prefilter/demands.js';
@@ -7,7 +8,9 @@ import { sourcesOf } from '../view/log-style.js';
 function soughtIn(condition: Expr): readonly string[] {
   if (condition.kind === 'and' || condition.kind === 'or') return condition.operands.flatMap(soughtIn);
   const testsText = condition.kind === 'call' && testsWholeText(condition);
-  return [...searchedTexts(condition), ...(testsText ? demandedTexts(condition).flat() : [])];
+  // The view colours a key apart from its value, so of a `key=value` the value is marked.
+  const searched = searchedTexts(condition).flatMap((text) => [text, memberIn(text)?.value ?? text]);
+  return [...searched, ...(testsText ? demandedTexts(condition).flat() : [])];
 }
 
 export function logStyleOf(

@@ -36,6 +36,7 @@ describe.skipIf(!hasPty)('on a terminal (skipped without python3)', () => {
   it('highlights what was searched for', async () => {
     const { output } = await inTerminal(["'TIMEOUT'", 'fixtures/app.log']);
     expect(output).toContain('Error: \x1b[7mtimeout\x1b[27m after');
+    expect((await inTerminal(["'user=u7'", 'fixtures/app.log'])).output).toContain('\x1b[7mu7\x1b[27m');
   });
 
   it('shows an aggregate as a table, aligning wide characters and numbers', async () => {
