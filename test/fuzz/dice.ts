@@ -4,7 +4,7 @@ const SECONDS = Number(process.env.FUZZ_SECONDS ?? 0);
 export const TIMEOUT = (SECONDS + 120) * 1000;
 
 /** Choices that a seed repeats. */
-export class SamplePlace {
+export class Dice {
   constructor(private state: number) {}
 
   below(limit: number): number {
@@ -47,6 +47,6 @@ export async function fuzzOver<Value>(
 }
 
 /** The same, for a check that makes its own choices. */
-export function fuzz(runs: number, share: number, check: (dice: SamplePlace) => Promise<void>): Promise<void> {
-  return fuzzOver(fc.noShrink(fc.nat()), runs, share, (seed) => check(new SamplePlace(seed)));
+export function fuzz(runs: number, share: number, check: (dice: Dice) => Promise<void>): Promise<void> {
+  return fuzzOver(fc.noShrink(fc.nat()), runs, share, (seed) => check(new Dice(seed)));
 }

@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { logfmtEvent } from '../input/plain-lines.js';
 import { asFile, asStream, run } from '../support/run.js';
-import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
 import { readEveryWay, saved } from './readings.js';
 
 const TIME = '2027-01-03T10:00:00.123456789Z';
 const KEYS = ['a', 'a', 'level', 'status', 'msg', 'http.path', 'é', 'a_key_that_is_longer_than_one_block'];
 const BARE =
-  String.raw`error Error info 500 404 -1.50 1e3 12345e67 007 0 12345678901 500ms true false null truer - é🔥 /a?b=c x"y C:\dir`.split(
+  String.raw`error Error info 500 404 -1.50 1e3 123456e7 007 0 12345678901 500ms true false null truer - é🔥 /a?b=c x"y C:\dir`.split(
     ' ',
   );
 const QUOTED = [
@@ -25,9 +25,9 @@ const QUOTED = [
 ];
 const DAMAGE = [...'"\\= \t{[', '', 'word '];
 
-const quoted = (dice: SamplePlace) => dice.many(dice.below(dice.pick([2, 2, 12])), () => dice.pick(QUOTED)).join('');
+const quoted = (dice: Dice) => dice.many(dice.below(dice.pick([2, 2, 12])), () => dice.pick(QUOTED)).join('');
 
-function logfmtLine(dice: SamplePlace): string {
+function logfmtLine(dice: Dice): string {
   const value = () =>
     dice.oneIn(3) ? `"${quoted(dice)}"` : dice.many(dice.pick([1, 1, 1, 0, 5]), () => dice.pick(BARE)).join('');
   const line = dice
@@ -73,7 +73,7 @@ const CONDITIONS = [
   "stream == 'stderr'",
 ];
 
-function anyLine(dice: SamplePlace): string {
+function anyLine(dice: Dice): string {
   const pairs = logfmtLine(dice);
   const json = JSON.stringify(logfmtEvent(pairs) ?? {});
   const coloured = json.replace(/:|rr/g, '\x1b[1m$&\x1b[0m');
@@ -111,7 +111,8 @@ const CELLS = [
   '-0.5',
   '007',
   '1e3',
-  '12345e67',
+  '123456e7',
+  'a cell that is longer than the window in which the kernel looks for its end',
   'true',
   'é🔥',
   '"',
@@ -123,7 +124,7 @@ const CELLS = [
   '{"a":1}',
 ];
 
-function table(dice: SamplePlace) {
+function table(dice: Dice) {
   const delimiter = dice.pick([',', ';', '\t']);
   const names = dice.many(2 + dice.below(4), (i) => `${dice.pick(['name', 'é', 'a b', 'say "x"'])}${i}`);
   const cell = () => dice.many(dice.pick([1, 1, 1, 2]), () => dice.pick(CELLS)).join('');
@@ -138,7 +139,8 @@ function table(dice: SamplePlace) {
 it('a table gives its cells, however it is saved and cut', { timeout: TIMEOUT }, () =>
   fuzz(120, 0.2, async (dice) => {
     const { names, rows, lines, format } = table(dice);
-    const typed = (cell: string) => (/^-?(0|[1-9]\d*)(\.\d+)?(e\d+)?$/.test(cell) ? Number(cell) : cell);
+    const typed = (cell: string) =>
+      /^(?!(?=.{6})\d+e\d+$)-?(0|[1-9]\d*)(\.\d+)?(e\d+)?$/.test(cell) ? Number(cell) : cell;
     const events = rows
       .map((row) => Object.fromEntries(row.flatMap((cell, i) => (cell === '' ? [] : [[names[i], typed(cell)]]))))
       .filter((event) => Object.keys(event).length > 0);

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { toJson, withoutNonFinite } from '../../src/core/json.js';
 import { readLine } from '../../src/scan/general-reader.js';
 import { parseRows, run } from '../support/run.js';
-import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
 
 const LINES = 200;
 const LONG = 'a_key_that_is_longer_than_one_block';
@@ -33,7 +33,7 @@ const DAMAGE = [...'"\\{}[],:.-+0e \t\0\x1fé', '', '', '\\u12', '\\x22', 'nul',
 
 type Maker = () => string;
 
-function number(dice: SamplePlace): string {
+function number(dice: Dice): string {
   const digits = (most: number) => dice.many(1 + dice.below(most), () => dice.below(10)).join('');
   if (dice.oneIn(6)) return dice.pick(NUMBERS);
   if (dice.oneIn(3)) return String((dice.below(2 ** 30) / (1 + dice.below(2 ** 30))) * 10 ** (dice.below(12) - 4));
@@ -42,21 +42,21 @@ function number(dice: SamplePlace): string {
   return dice.pick(['', '', '-']) + whole + fraction + (dice.oneIn(6) ? dice.pick(['e', 'E+', 'e-']) + digits(2) : '');
 }
 
-function scalar(dice: SamplePlace, kind: number): string {
+function scalar(dice: Dice, kind: number): string {
   if (kind < 2)
     return `"${dice.many(dice.below(dice.pick([8, 8, 24])), () => dice.pick(kind ? TEXT : TEXT.slice(0, 3))).join('')}"`;
   return kind < 4 ? number(dice) : dice.pick(WORDS);
 }
 
-const space = (dice: SamplePlace) => (dice.oneIn(8) ? dice.pick([' ', '\t', '   ']) : '');
+const space = (dice: Dice) => (dice.oneIn(8) ? dice.pick([' ', '\t', '   ']) : '');
 
-function integerList(dice: SamplePlace): Maker {
+function integerList(dice: Dice): Maker {
   const comma = dice.pick([',', ', ']);
   const element = () => (dice.oneIn(40) ? space(dice) + number(dice) : dice.below(10 ** dice.below(6)));
   return () => `[${dice.many(dice.below(30), element).join(comma)}]`;
 }
 
-function valueShape(dice: SamplePlace, depth: number): Maker {
+function valueShape(dice: Dice, depth: number): Maker {
   const kind = dice.below(depth < 3 ? 8 : 5);
   if (kind > 5) return objectShape(dice, depth + 1);
   if (kind === 5 && dice.oneIn(2)) return integerList(dice);
@@ -66,7 +66,7 @@ function valueShape(dice: SamplePlace, depth: number): Maker {
 }
 
 /** Makes objects that mostly differ only in their values, so that the kernel learns their shape and guesses their keys. */
-function objectShape(dice: SamplePlace, depth: number): Maker {
+function objectShape(dice: Dice, depth: number): Maker {
   const members = dice.many(dice.below(6), () => {
     const key = `${space(dice)}"${dice.pick(KEYS)}"${space(dice)}:${space(dice)}`;
     const [usual, rare, after] = [valueShape(dice, depth), valueShape(dice, depth), space(dice)];
@@ -75,7 +75,7 @@ function objectShape(dice: SamplePlace, depth: number): Maker {
   return () => `{${members.flatMap((member) => (dice.oneIn(30) ? [] : [member()])).join(',')}}`;
 }
 
-function damaged(dice: SamplePlace, line: string): string {
+function damaged(dice: Dice, line: string): string {
   const at = 1 + dice.below(line.length);
   const rest = dice.oneIn(6) ? '' : dice.pick(DAMAGE) + line.slice(at + dice.below(3));
   return Buffer.from(line.slice(0, at) + rest).toString();

@@ -2,7 +2,7 @@
 
 import { expect, it } from 'vitest';
 import { asFile, ndjson, run } from '../support/run.js';
-import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
 
 const CONDITIONS = [
   ["level == 'error'", (event) => event.level === 'error'],
@@ -12,7 +12,7 @@ const CONDITIONS = [
   ["msg ==+ 'reset'", (event) => /reset/.test(event.msg)],
 ] as const;
 
-function stretch(dice: SamplePlace, firstId: number) {
+function stretch(dice: Dice, firstId: number) {
   const [rarity, messages] = [dice.pick([1, 3, 50, 1000]), dice.pick([3, 100_000])];
   const [isShuffled, hasTrace, hasUser] = dice.many(3, () => dice.oneIn(3));
   return dice.many(dice.below(1500), (index) => {

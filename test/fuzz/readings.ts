@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { asFile, run } from '../support/run.js';
-import type { SamplePlace } from './dice.js';
+import type { Dice } from './dice.js';
 
-export function saved(dice: SamplePlace, text: string): Buffer {
+export function saved(dice: Dice, text: string): Buffer {
   const whole = dice.pick(['', '', '\ufeff', '\n']) + text + dice.pick(['', '\n', '\n\n']);
   return Buffer.from(whole.replaceAll('\n', dice.pick(['\n', '\n', '\r\n', '\r'])));
 }
 
-function cutStream(dice: SamplePlace, bytes: Buffer) {
+function cutStream(dice: Dice, bytes: Buffer) {
   const most = dice.pick([1, 7, 90, 1000]);
   const chunks = [];
   for (let at = 0; at < bytes.length; at += chunks.at(-1).length)
@@ -17,7 +17,7 @@ function cutStream(dice: SamplePlace, bytes: Buffer) {
 }
 
 /** Reads the bytes whole, as a cut file and as a cut stream, and gives the reading that all three must share. */
-export async function readEveryWay(dice: SamplePlace, bytes: Buffer, options = {}) {
+export async function readEveryWay(dice: Dice, bytes: Buffer, options = {}) {
   const query = dice.pick(['select *', 'select *, line() as n']);
   const read = async (input, tuning) => {
     const { rows, ledger, warnings } = await run(query, input, { ...options, tuning });

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { fuzz, type SamplePlace, TIMEOUT } from './dice.js';
+import { type Dice, fuzz, TIMEOUT } from './dice.js';
 import { readEveryWay, saved } from './readings.js';
 
 const TEXT = ['plain', 'é🔥', '"', '\\', '{', '}', '[{', '},{', ']', '\n{', ' stdout P '];
 const DAMAGE = [...'"\\{}[],: x\0', '', 'oops'];
 const TIME = '2027-01-03T10:00:00.123456789Z';
 
-function event(dice: SamplePlace, id: number) {
+function event(dice: Dice, id: number) {
   const text = () => dice.many(dice.below(dice.oneIn(10) ? 80 : 4), () => dice.pick(TEXT)).join('');
   return {
     id,
@@ -18,7 +18,7 @@ function event(dice: SamplePlace, id: number) {
 const compact = (value) => JSON.stringify(value);
 const pretty = (value) => JSON.stringify(value, null, 2);
 
-function criPieces(dice: SamplePlace, text: string): string {
+function criPieces(dice: Dice, text: string): string {
   const cut = dice.oneIn(2) ? Math.max(0, text.indexOf('"', dice.below(text.length))) : 0;
   return cut
     ? `${TIME} stdout P ${text.slice(0, cut)}\n${criPieces(dice, text.slice(cut))}`
@@ -26,7 +26,7 @@ function criPieces(dice: SamplePlace, text: string): string {
 }
 
 interface Layout {
-  record(value, dice: SamplePlace): string;
+  record(value, dice: Dice): string;
   join(records: string[]): string;
   /** Whether every undamaged record must come out, whatever befalls the others. */
   readonly losesNothing?: boolean;
@@ -55,7 +55,7 @@ const LAYOUTS: Record<string, Layout> = {
   },
 };
 
-function damaged(dice: SamplePlace, record: string): string {
+function damaged(dice: Dice, record: string): string {
   const at = dice.below(record.length);
   return record.slice(0, at) + (dice.oneIn(3) ? '' : dice.pick(DAMAGE) + record.slice(at + dice.below(3)));
 }

@@ -4,7 +4,7 @@
 //
 // Where the two differ, the text has ‹OURS|THEIRS›.
 
-import type { SamplePlace } from './dice.js';
+import type { Dice } from './dice.js';
 
 /** mql's tests are never unknown, and its sum of nothing is 0. */
 const test = (text) => `‹|coalesce›(${text}‹|, false›)`;
@@ -18,7 +18,7 @@ export const TYPES = { id: 'BIGINT', k: 'VARCHAR', g: 'BIGINT', n: 'BIGINT', x: 
 const ROLES = Object.keys(TYPES);
 const MOST_ROWS = 40;
 
-export function tableOf(dice: SamplePlace) {
+export function tableOf(dice: Dice) {
   const sometimes = (value) => (dice.oneIn(6) ? dice.pick([null, undefined]) : value);
   return dice.many(dice.pick([0, 1, 12, 25, MOST_ROWS, MOST_ROWS]), (index) => ({
     id: index + 1,
@@ -34,7 +34,7 @@ const mapRoles = (make) => Object.fromEntries(ROLES.map((role) => [role, make(ro
 export class SqlWriter {
   private names = 0;
 
-  constructor(private readonly dice: SamplePlace) {}
+  constructor(private readonly dice: Dice) {}
 
   /** `isOrdered` if the query fixes the order of its rows. */
   query() {

@@ -201,6 +201,23 @@ it('rests a memo of texts that never repeat, and takes it up again', () => {
   expect([isRemembered('a'), isRemembered('a')]).toEqual([false, true]);
 });
 
+it('aggregates the elements of lists of any length as it does computed ones', async () => {
+  const scalar = fc.oneof(fc.integer(), fc.constantFrom(null, '7', 'x', 0.5));
+  const element = fc.oneof(scalar, fc.record({ q: scalar }));
+  const list = fc
+    .constantFrom(0, 1, 3, 255, 256, 257, 600)
+    .chain((length) => fc.array(element, { minLength: length, maxLength: length }));
+  const event = fc.record({ k: fc.nat(3), l: fc.oneof(list, element) });
+  const input = ndjson(fc.sample(event, { seed: 10, numRuns: 120 }));
+  const query = (of) =>
+    `select k, sum(${of('l[*]')}) as a, list(${of('l[*].q')}) as b, last(${of('l[*]')}) as c, count(${of('l[*].q')}) as d group by k`;
+  const [scanned, computed] = await Promise.all(
+    [(path) => path, (path) => `if(k >= 0, ${path})`].map((of) => run(query(of), input)),
+  );
+  expect(scanned.rows).toEqual(computed.rows);
+  expect(scanned.rows.every(({ d }) => d > 256)).toBe(true);
+});
+
 it('allows a prefix like the one before only if it would allow it alone', async () => {
   const usual = '[pod/web-1] 2027-01-03T10:00:00.123456789Z stdout F ';
   const change = fc.tuple(fc.nat(usual.length - 1), fc.constantFrom(...'059/:x '));
