@@ -1,6 +1,7 @@
 import type { Worker } from 'node:worker_threads';
 import { setDefaultZone } from '../core/default-zone.js';
 import { QueryError, UsageError } from '../core/errors.js';
+import { setAllowsSlips } from '../core/slips.js';
 import { ClosedPipe, writeError } from '../output/standard.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import { withMemoryExplained } from '../runtime/memory.js';
@@ -28,6 +29,7 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   if (args.version) return print(`mql ${MQL_VERSION}\n`);
   if (args.completions) return print(completions(args.completions));
   setDefaultZone(args.zone);
+  setAllowsSlips(args.merge);
   const reporter = new Reporter(args.quiet ?? false);
   const request = requestOf(args, reporter.warn);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };

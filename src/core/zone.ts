@@ -1,6 +1,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './calendar.js';
 import { didYouMean } from './errors.js';
 import { memoByInteger } from './memo.js';
+import { allowsSlips } from './slips.js';
 
 /** How many ms a zone's clock is ahead of UTC at an epoch ms. Their sum, the clock's reading, is a "wall" time. */
 export type Zone = (ms: number) => number;
@@ -23,7 +24,7 @@ export function zoneNamed(name: string): Zone | { readonly message: string; read
   }
   try {
     const format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
-    if (!ABBREVIATION.test(name) || SHORT_NAMES.test(name)) return namedZone(format);
+    if (!ABBREVIATION.test(name) || SHORT_NAMES.test(name) || allowsSlips) return namedZone(format);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }

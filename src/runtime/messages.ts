@@ -25,6 +25,7 @@ export interface Job {
   readonly scan: ScanSettings;
   readonly code: CodeSettings;
   readonly zone?: string;
+  readonly allowsSlips?: boolean;
 }
 
 export interface PipelineSpec extends Pick<PipelineContext, 'broadcasts'> {

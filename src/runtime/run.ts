@@ -1,6 +1,7 @@
 import { limitsOf } from '../batch/context.js';
 import { randomSeed } from '../compile/sampling.js';
 import { counted } from '../core/errors.js';
+import { allowsSlips } from '../core/slips.js';
 import type { InputSpec } from '../input/open.js';
 import type { Report } from '../operators/operator.js';
 import { canPreview } from '../plan/streaming.js';
@@ -141,7 +142,7 @@ export class Run {
       partBytes: this.tuning.partBytes,
       compiledShapeBytes: this.tuning.compiledShapeBytes,
     };
-    return { settings, scan, code: { codegen, dumpFolder }, zone };
+    return { settings, scan, code: { codegen, dumpFolder }, zone, allowsSlips };
   }
 
   private newPool(job: Job, hasWorkers: boolean): Pool {

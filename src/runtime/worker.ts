@@ -1,7 +1,9 @@
 // The entry point of a worker thread.
+
 import { parentPort } from 'node:worker_threads';
 import { setDefaultZone } from '../core/default-zone.js';
 import { MqlError } from '../core/errors.js';
+import { setAllowsSlips } from '../core/slips.js';
 import { kernelModule } from '../scan/heap.js';
 import { backendFor } from './backend.js';
 import { withMemoryExplained } from './memory.js';
@@ -16,6 +18,7 @@ function handle(message: ToWorker): FromWorker | undefined {
       const { job, kernel } = message;
       kernelModule(kernel);
       setDefaultZone(job.zone);
+      setAllowsSlips(job.allowsSlips);
       // The main thread compiles the same code, and gives any warning.
       const backend = backendFor(job.code, () => {});
       thread = new Thread(job, backend, message.thread);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ROOT } from '../support/run.js';
+import { mql, ROOT } from '../support/run.js';
 import { merge, remerge } from './states.js';
 
 const bounds = (start, end) => `"window_start":"2027-01-03T${start}.000Z","window_end":"2027-01-03T${end}.000Z"`;
@@ -35,4 +35,13 @@ it.each(Object.entries(ROWS))('a kept state of version 1 still merges: %s', asyn
   const expected = `${rows.join('\n')}\n`;
   expect(await merge(query, [state], options)).toBe(expected);
   expect(await merge(query, [await remerge(query, [state], options)], options)).toBe(expected);
+});
+
+it('a kept state merges although its query is now refused', () => {
+  const query = ['-f', 'fixtures/states/v1/slips.mql'];
+  expect(mql([...query, 'fixtures/states/events.ndjson']).status).toBe(2);
+  expect(mql(['--merge', ...query, 'fixtures/states/v1/slips.state'])).toMatchObject({
+    status: 0,
+    stdout: `{${bounds('10:00:00', '11:00:00')},"app":"api","n":4,"low":1.5,"name":"user","hour":"05"}\n`,
+  });
 });

@@ -1,5 +1,7 @@
 // Checks and lowers the arguments of an aggregate, over groups or as a window function.
+
 import { QueryError } from '../../core/errors.js';
+import { allowsSlips } from '../../core/slips.js';
 import { type AggregateSignature, signatureOf } from '../../functions/aggregates/signatures.js';
 import type { Expression } from '../../syntax/tree.js';
 import { textAt } from '../column-names.js';
@@ -62,7 +64,7 @@ function settingOf(
   }
   if (typeof value !== 'number' || value < 0 || value > 100)
     throw new QueryError('a percentile is a constant from 0 to 100', span, `for example ${node.name}(ms, 99.9)`);
-  if (value === 0 || value >= 1) return value;
+  if (value === 0 || value >= 1 || allowsSlips) return value;
   throw new QueryError(
     `${node.name}() takes a percent, and ${value} looks like a fraction`,
     span,

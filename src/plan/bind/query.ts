@@ -2,6 +2,7 @@
 
 import { QueryError } from '../../core/errors.js';
 import { leadingKeys } from '../../core/follow.js';
+import { allowsSlips } from '../../core/slips.js';
 import type { Query } from '../../syntax/tree.js';
 import { inside, Projection } from '../catalog.js';
 import { textAt } from '../column-names.js';
@@ -164,7 +165,7 @@ class QueryBinder {
   /** As in Mantis, under a window. But beside the totals of a span of event time, it would pass for their label. */
   private meansFirst(part: Expr): boolean {
     const { window, grouping, where } = this.clauses;
-    if (!window || !('on' in window) || grouping.keys.length > 0) return window !== undefined;
+    if (!window || !('on' in window) || grouping.keys.length > 0 || allowsSlips) return window !== undefined;
     const pinned = conjunctsOf(where).flatMap((test) => {
       const { subject, items } = membership(test) ?? {};
       return subject && items?.length === 1 ? [subject] : [];

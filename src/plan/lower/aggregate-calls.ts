@@ -1,6 +1,7 @@
 // What is done to an aggregate's call before its clause sees it.
 
 import { QueryError } from '../../core/errors.js';
+import { refuseSlip } from '../../core/slips.js';
 import { AGGREGATES } from '../../functions/aggregates/signatures.js';
 import { FUNCTIONS } from '../../functions/scalar/index.js';
 import { excerpt } from '../../syntax/lex/quoting.js';
@@ -28,7 +29,7 @@ export function plainAggregate(node: Call, text: string): Call {
   const { name, args, filter, span } = node;
   if (name === 'count' && args.length === 1 && !node.distinct && isCondition(args[0])) {
     const hint = `write count_if(${excerpt(textAt(text, args[0].span))})`;
-    throw new QueryError('count() of a condition counts every event, whether it holds or not', span, hint);
+    refuseSlip(new QueryError('count() of a condition counts every event, whether it holds or not', span, hint));
   }
   args.forEach((arg, i) => {
     if (isPerEvent(name, i)) refuseQuotedName(arg, text, `${name}() would read a constant`);

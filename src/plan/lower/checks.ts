@@ -4,6 +4,7 @@ import { QueryError, type Span } from '../../core/errors.js';
 import { Instant } from '../../core/instant.js';
 import { spelledNumber } from '../../core/number.js';
 import type { Path } from '../../core/path.js';
+import { refuseSlip } from '../../core/slips.js';
 import { readIsoTime, readStatedTime } from '../../core/time.js';
 import { isTruthy } from '../../core/value.js';
 import type { StaticType } from '../../functions/signature.js';
@@ -56,7 +57,7 @@ export function checkAlternatives(nodes: readonly Expression[], tests: readonly 
   const between = { start: nodes[0].span.end, end: nodes[1].span.start };
   const joinsText = values.length === tests.length && values.some((value) => typeOf(value) === 'string');
   if (joinsText && text.slice(between.start, between.end).includes('||'))
-    throw new QueryError("|| means 'or', and does not join text", between, 'write concat(a, b)');
+    refuseSlip(new QueryError("|| means 'or', and does not join text", between, 'write concat(a, b)'));
 }
 
 export function checkNumber(expr: Expr, span: Span): Expr {

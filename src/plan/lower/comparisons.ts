@@ -3,6 +3,7 @@
 import { spelledDuration } from '../../core/duration.js';
 import { didYouMean, QueryError, type Span } from '../../core/errors.js';
 import { SEVERITIES, spelledSeverity } from '../../core/severity.js';
+import { refuseSlip } from '../../core/slips.js';
 import { isAmbiguousDate } from '../../core/time-forms.js';
 import { isList, isNull, type Value } from '../../core/value.js';
 import { kindOfLiteral } from '../../functions/kinds.js';
@@ -51,14 +52,14 @@ function refuseMismatch(subject: Expr, literal: Value, reading: Reading, span?: 
   const text = exprText(constant(literal));
   if (reading === 'text' && isAmbiguousDate(String(literal))) {
     const hint = "write it like '2027-03-04', and read such a field with parse_time(x, 'dd/MM/yyyy')";
-    throw new QueryError(`${text} would compare as text, not as a date`, span, hint);
+    refuseSlip(new QueryError(`${text} would compare as text, not as a date`, span, hint));
   }
   if (typeOf(subject) === 'time' && reading !== 'time' && !(reading === 'text' && comparesWithTimes(String(literal)))) {
     const hint =
       reading === 'duration'
         ? `write ago(${text}) for that long ago`
         : "write a whole time, as in '2027-03-08 18:59', or compare format_time(t, 'HH:mm')";
-    throw new QueryError(`a time cannot be compared with ${text}`, span, hint);
+    refuseSlip(new QueryError(`a time cannot be compared with ${text}`, span, hint));
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Span } from '../../core/errors.js';
+import { refuseSlip } from '../../core/slips.js';
 import { textJoinedByOr } from '../lex/slips.js';
 import { currentOutline, firstToken, ifPresent, isPresent, listed, repeat, spanOf, wordOf } from '../outline.js';
 import { type Actions, act, type Node } from '../parse-tree.js';
@@ -133,10 +134,10 @@ const expressionActions: Actions<Expression> = {
     if (!isPresent(rest)) return expressionOf(first);
     const chain = byPrecedence(chainOf(first, signs, rest), ['or'], joinLogical);
     const bars = signs.children.find((sign) => firstToken(sign).text === '||');
-    if (bars && chain.kind === 'or' && joinsText(chain.operands)) throw textJoinedByOr(spanOf(bars));
+    if (bars && chain.kind === 'or' && joinsText(chain.operands)) refuseSlip(textJoinedByOr(spanOf(bars)));
     const nodes = listed(first, rest);
     const compared = signs.children.find((sign, i) => firstToken(sign).text === '||' && comparesJoinedText(nodes, i));
-    if (compared) throw textJoinedByOr(spanOf(compared));
+    if (compared) refuseSlip(textJoinedByOr(spanOf(compared)));
     return chain;
   },
   test(nots, left, optionalPredicate) {

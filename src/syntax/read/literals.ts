@@ -1,7 +1,9 @@
 // What single tokens mean.
+
 import { QueryError } from '../../core/errors.js';
 import { type Numeric, parseNumber } from '../../core/number.js';
 import { nameStep, type Step } from '../../core/path.js';
+import { refuseSlip } from '../../core/slips.js';
 import { unquote } from '../lex/quoting.js';
 import { loneEscape, unquotedDuration } from '../lex/slips.js';
 import type { Token } from '../lex/tokens.js';
@@ -23,7 +25,7 @@ export function valueOfToken(token: Token): Expression {
   const span = { start: token.start, end: token.end };
   switch (token.symbol) {
     case 'STRING':
-      if (LONE_ESCAPE.test(text)) throw loneEscape(text, span);
+      if (LONE_ESCAPE.test(text)) refuseSlip(loneEscape(text, span));
       return { kind: 'literal', value: unquote(text), span };
     case 'NUMBER':
       return { kind: 'literal', value: numberOfToken(token, false), span };

@@ -1,5 +1,6 @@
 import { QueryError } from '../../core/errors.js';
 import type { Path } from '../../core/path.js';
+import { refuseSlip } from '../../core/slips.js';
 import { excerpt } from '../lex/quoting.js';
 import { textJoinedByOr, twoNames } from '../lex/slips.js';
 import { currentOutline, firstToken, ifPresent, isPresent, lastToken, listed, spanOf } from '../outline.js';
@@ -50,7 +51,7 @@ const itemActions: Actions<SelectItem> = {
       const bars = currentOutline()
         .tokens.slice(value.first, value.last)
         .find(({ text }) => text === '||');
-      if (bars) throw textJoinedByOr({ start: bars.start, end: bars.end });
+      if (bars) refuseSlip(textJoinedByOr({ start: bars.start, end: bars.end }));
     }
     return { kind: 'column', expression, ...aliasOf(optionalEnding), span };
   },

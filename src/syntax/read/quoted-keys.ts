@@ -1,6 +1,7 @@
 // In SQL "a" is a field, but here it is a string, by which every row would group and sort alike.
 
 import { keyPath } from '../../core/path.js';
+import { refuseSlip } from '../../core/slips.js';
 import { quotedField } from '../lex/slips.js';
 import { writePath } from '../names.js';
 import type { Expression, Query, SelectItem } from '../tree.js';
@@ -14,7 +15,7 @@ export function refuseQuotedName(node: Expression, text: string, consequence: st
   if (inner?.kind !== 'literal' || text[inner.span.start] !== '"') return;
   if (mentions(node, (found) => found.kind === 'field' || found.args.length === 0)) return;
   const name = String(inner.value);
-  throw quotedField(name, writePath(keyPath(name)), inner.span, consequence);
+  refuseSlip(quotedField(name, writePath(keyPath(name)), inner.span, consequence));
 }
 
 /** What a key stands for, if it is a column's number or alias. */
