@@ -62,6 +62,7 @@ it('compiled shapes give the rows and the bad lines that the kernel gives alone'
     expect(compiled.text.split('\n')).toEqual(plain.text.split('\n'));
     expect(compiled.ledger.badLines).toBe(plain.ledger.badLines);
   });
-  // Now and then the lines have too many shapes for any to be compiled.
+  // Only in a long run do some lines have too many shapes for any to be compiled.
+  if (!process.env.FUZZ_SECONDS) expect(wereCompiled).not.toContain(false);
   expect(wereCompiled.filter(Boolean).length).toBeGreaterThan(0.9 * wereCompiled.length);
 });
