@@ -3,9 +3,10 @@ import { RunError } from '../core/errors.js';
 /** Enough bytes to tell any encoding or compression. */
 export const MAGIC_BYTES = 4;
 
+const WIDE_BYTE_ORDER_MARK = /^fffe|^feff/;
 const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/^fffe0000|^0000feff/, 'is UTF-32; convert it with: iconv -f UTF-32 -t UTF-8'],
-  [/^fffe|^feff/, 'is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8'],
+  [WIDE_BYTE_ORDER_MARK, 'is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8'],
   [/^(?!00)..00(?!00)..00/, 'is UTF-16; convert it with: iconv -f UTF-16LE -t UTF-8'],
   [/^00(?!00)..00(?!00)/, 'is UTF-16; convert it with: iconv -f UTF-16BE -t UTF-8'],
   [/^504b0304/, 'is a zip archive, which mql does not read; pipe it through unzip -p'],
@@ -19,4 +20,4 @@ export function refuseOtherEncodings(head: Buffer): void {
 }
 
 /** Such a file is text for all its NULs, so it is refused and not passed over as binary. */
-export const hasWideByteOrderMark = (head: Buffer) => /^fffe|^feff/.test(magicOf(head));
+export const hasWideByteOrderMark = (head: Buffer) => WIDE_BYTE_ORDER_MARK.test(magicOf(head));

@@ -79,6 +79,11 @@ export interface Frame {
   readonly isTimed: boolean;
 }
 
+/** Whether a frame measures along its sort key. */
+export function hasDistance({ unit, from, to }: Frame): boolean {
+  return unit === 'range' && [from, to].some((edge) => edge !== 'unbounded' && edge !== 0);
+}
+
 export interface Over {
   readonly partitionBy: readonly Expression[];
   readonly orderBy: readonly OrderKey[];

@@ -1,7 +1,7 @@
 // Binds a window function: a call with `over`.
 import { didYouMean, QueryError } from '../../core/errors.js';
 import { AGGREGATES } from '../../functions/aggregates/signatures.js';
-import type { Over as OverSyntax } from '../../syntax/tree.js';
+import { hasDistance, type Over as OverSyntax } from '../../syntax/tree.js';
 import { type ColumnId, call as callOf, constant, type Expr, identityOf } from '../expression.js';
 import { type Call, checkArgumentCount } from '../lower/calls.js';
 import type { Lowerer } from '../lower/lowerer.js';
@@ -39,13 +39,14 @@ export function lowerWindowFunction(node: Call, over: OverSyntax, lowerer: Lower
     to: orderBy.length > 0 ? 0 : 'unbounded',
     isTimed: false,
   };
-  const measures = frame.unit === 'range' && [frame.from, frame.to].some((edge) => edge !== 'unbounded' && edge !== 0);
   // Epoch numbers and times in text would otherwise sort apart, and a key that is no number would go unreported.
   const measured = (value: Expr): Expr =>
     frame.isTimed
       ? callOf('timestamp', value)
       : { kind: 'arithmetic', operands: [value, constant(0)], operators: ['+'] };
-  const keys = orderBy.map((key) => (frame.isTimed || measures ? { ...key, value: measured(key.value) } : key));
+  const keys = orderBy.map((key) =>
+    frame.isTimed || hasDistance(frame) ? { ...key, value: measured(key.value) } : key,
+  );
   return { call: { ...argumentsOf(node, lowerer, query), frame }, partitionBy, orderBy: keys };
 }
 

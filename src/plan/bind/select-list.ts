@@ -7,7 +7,7 @@ import { mentions } from '../../syntax/tree.js';
 import { defaultName, isAggregate, isPlainField } from '../column-names.js';
 import type { Column, Heading } from '../columns.js';
 import { type Expr, followedBy, identityOf, typeOf } from '../expression.js';
-import { takesOnlyNumbers } from '../lower/arithmetic.js';
+import { maySubtractTimes } from '../lower/arithmetic.js';
 import { unitOf } from '../lower/units.js';
 
 export interface Item {
@@ -207,7 +207,7 @@ function pathInRow(path: Path, selected: ReadonlySet<string>): Path {
 
 function calculationOf(value: Expr): Pick<Heading, 'calculation'> {
   const isArithmetic = value.kind === 'arithmetic';
-  const subtracts = isArithmetic && value.operators.join() === '-' && !takesOnlyNumbers(value, 0);
+  const subtracts = isArithmetic && maySubtractTimes(value);
   if (subtracts || unitOf(value) === 'milliseconds') return { calculation: 'difference' };
   return isArithmetic || typeOf(value) === 'number' ? { calculation: 'other' } : {};
 }

@@ -26,6 +26,11 @@ export function takesOnlyNumbers({ operands, operators }: Arithmetic, place: num
   return isSmallConstant(operands[place + 1]) || (place === 0 && isSmallConstant(operands[0]));
 }
 
+/** Whether it is `a - b` of operands that may be times. */
+export function maySubtractTimes(expr: Arithmetic): boolean {
+  return expr.operators.join() === '-' && !takesOnlyNumbers(expr, 0);
+}
+
 export function operationsOf(expr: Arithmetic): Operation[] {
   return expr.operators.map((operator, i) =>
     operator === '-' && takesOnlyNumbers(expr, i) ? subtractNumbers : ARITHMETIC[operator],

@@ -25,6 +25,10 @@ function isTime(side: Expr, other: Expr): boolean {
   return side.kind === 'call' && TIMES_AS_NUMBERS.includes(side.name) && typeOf(other) !== 'number';
 }
 
+function hasTime(left: Expr, right: Expr): boolean {
+  return isTime(left, right) || isTime(right, left);
+}
+
 function isPlainText(expr: Expr): boolean {
   return expr.kind === 'constant' && typeof expr.value === 'string' && kindOfLiteral(expr.value) === undefined;
 }
@@ -83,7 +87,7 @@ function ordering(operator: string, left: Expr, right: Expr, span?: Span): Expr 
     left.kind === 'constant' && (right.kind !== 'constant' || (isPlainText(right) && !isPlainText(left)));
   if (leftDecides) return orderingWithLiteral(mirrored(operator), right, left.value, span);
   if (right.kind === 'constant') return orderingWithLiteral(operator, left, right.value, span);
-  if (isTime(left, right) || isTime(right, left)) return call(readingAs('time', operator), left, right);
+  if (hasTime(left, right)) return call(readingAs('time', operator), left, right);
   const isOfLevels = unitOf(left) === 'severity' || unitOf(right) === 'severity';
   return call(isOfLevels ? readingAs('severity', operator) : operator, left, right);
 }
@@ -95,12 +99,12 @@ function equality(left: Expr, right: Expr, span?: Span): Expr {
     if (unitOf(left) === 'milliseconds' && kindOfLiteral(right.value) === 'duration')
       return call('==', left, constant(spelledDuration(String(right.value))));
   }
-  return call(isTime(left, right) || isTime(right, left) ? readingAs('time', '==') : '==', left, right);
+  return call(hasTime(left, right) ? readingAs('time', '==') : '==', left, right);
 }
 
 /** The two sides of `==` as the keys of a join, which knows nothing of times: so each instant gets one spelling. */
 export function keyOfEquality(left: Expr, right: Expr): { left: Expr; right: Expr } {
-  if (!isTime(left, right) && !isTime(right, left)) return { left, right };
+  if (!hasTime(left, right)) return { left, right };
   return { left: call('timestamp', left), right: call('timestamp', right) };
 }
 

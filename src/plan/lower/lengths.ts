@@ -3,7 +3,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/calendar.js';
 import type { ArithmeticOperator } from '../../syntax/tree.js';
 import { call, constant, type Expr, partsOf } from '../expression.js';
-import { isInterval, takesOnlyNumbers } from './arithmetic.js';
+import { isInterval, maySubtractTimes } from './arithmetic.js';
 import { unitOf } from './units.js';
 
 /** The parts of a length of time: the milliseconds in one, and how many of them make the next larger part. */
@@ -36,7 +36,7 @@ export function withPartOfLength(expr: Expr & { readonly kind: 'call' }): Expr {
   const length = isNamed ? second : first;
   if (unitOf(length) === 'milliseconds') return partOf(length);
   if (isInterval(length)) return partOf(call('duration', length));
-  if (length.kind !== 'arithmetic' || length.operators.join() !== '-' || takesOnlyNumbers(length, 0)) return expr;
+  if (length.kind !== 'arithmetic' || !maySubtractTimes(length)) return expr;
   if (length.operands.some(isPartOfLength)) return expr;
   return call('coalesce', partOf(call('stated time since', ...length.operands)), expr);
 }

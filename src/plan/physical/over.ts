@@ -1,5 +1,6 @@
 // Plans window functions.
 
+import { hasDistance } from '../../syntax/tree.js';
 import { columnField } from '../catalog.js';
 import { call, type Expr, identityOf } from '../expression.js';
 import { looksOnlyBack } from '../streaming.js';
@@ -32,10 +33,9 @@ function partitionedOver(over: Own<Over>, given: Flow, carried: readonly Expr[],
   const places = new CarriedValues();
   const { values } = places;
   const calls = over.calls.map((one): WindowCall => {
-    const { unit, from, to, isTimed } = one.frame;
-    const hasDistance = unit === 'range' && [from, to].some((edge) => edge !== 'unbounded' && edge !== 0);
+    const { frame } = one;
     const [key] = orderBy;
-    const measured = hasDistance ? places.placeOf(isTimed ? call('epoch_ms', key.value) : key.value) : 0;
+    const measured = hasDistance(frame) ? places.placeOf(frame.isTimed ? call('epoch_ms', key.value) : key.value) : 0;
     return { ...one, values: places.argumentsOf(one), measure: { value: measured, sign: key?.descending ? -1 : 1 } };
   });
   for (const value of carried) places.placeOf(value);
