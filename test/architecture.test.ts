@@ -20,12 +20,13 @@ const LAYERS = [
   ['formats'],
   ['operators'],
   ['input'],
+  ['log-index'],
   ['output'],
   ['runtime'],
   ['library'],
   ['index.ts', 'cli'],
 ];
-const TOUCH_THE_SYSTEM = ['system', 'input', 'output', 'runtime', 'library', 'cli'];
+const TOUCH_THE_SYSTEM = ['system', 'input', 'log-index', 'output', 'runtime', 'library', 'cli'];
 /** Node's modules that only compute. `node:v8` is here for its serialiser. */
 const PURE_MODULES = ['node:buffer', 'node:crypto', 'node:module', 'node:v8'];
 
@@ -72,7 +73,7 @@ describe('the source', () => {
     expect(files.map((file) => cycleFrom(file, [])).find(Boolean)).toBeUndefined();
   });
 
-  it('touches the operating system only in system, input, output, runtime, library and cli', () => {
+  it('touches the operating system only in system, input, log-index, output, runtime, library and cli', () => {
     const system = imports.filter(({ name }) => isBuiltin(name) && !PURE_MODULES.includes(name));
     expect(system.filter(({ file }) => !TOUCH_THE_SYSTEM.includes(partOf(file)))).toEqual([]);
   });

@@ -71,6 +71,8 @@ export interface RunOptions extends InputOptions, Partial<CodeSettings> {
   readonly memory?: number;
   /** Other runs read the rest of the input, so a value that the query needs may be there. */
   readonly isPart?: boolean;
+  /** `false` scans every log, even one that has an index. */
+  readonly index?: false | { folder?: string };
 }
 
 export interface RunObserver extends Observer {

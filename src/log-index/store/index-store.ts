@@ -1,0 +1,113 @@
+// Where the index of each log is kept, and whether it is still good. What an index holds is opaque here.
+
+import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { identityOf } from '../../input/files/identity.js';
+import { hasCode } from '../../system/system-error.js';
+import { Draft } from './draft.js';
+import { changing, defaultFolder, isPrivate, makePrivateFolder, ownFolderStats } from './folder.js';
+import { type Log, statsOfLog, stillHolds } from './log-state.js';
+import { DAMAGED, entryName, isManifest, type Manifest, type Problem, readManifest, unreadable } from './manifest.js';
+import { drop, sweep, type Totals } from './removal.js';
+
+export { FORMAT_VERSION } from './manifest.js';
+export type { Draft, Log, Problem };
+
+const INCOMPLETE: Problem = { problem: 'a part of it is missing' };
+
+/** An entry with all its segments open, so that no other build or drop can take them away. */
+export class Stored {
+  /** It starts at a multiple of 16 in its ArrayBuffer. */
+  readonly contents: Buffer;
+  private readonly descriptors = new Map<number, number>();
+
+  private constructor(
+    readonly manifest: Manifest,
+    readonly hasGrown: boolean,
+  ) {
+    const { buffer, byteOffset, length } = manifest.contents;
+    this.contents = Buffer.from(buffer, byteOffset, length);
+  }
+
+  static open(folder: string, manifest: Manifest, log: Log): Stored | Problem {
+    const stored = new Stored(manifest, log.size > manifest.log.indexedBytes);
+    const problem = stored.openSegments(folder);
+    if (problem) stored.close();
+    return problem ?? stored;
+  }
+
+  /** Any thread may read it, by position, until `close`. */
+  descriptorOf(segment: number): number {
+    const descriptor = this.descriptors.get(segment);
+    if (descriptor === undefined) throw new Error(`segment ${segment} of the index is not open`);
+    return descriptor;
+  }
+
+  close(): void {
+    for (const descriptor of this.descriptors.values()) closeSync(descriptor);
+    this.descriptors.clear();
+  }
+
+  private openSegments(folder: string): Problem | undefined {
+    try {
+      for (const { number, name, size } of this.manifest.segments) {
+        this.descriptors.set(number, openSync(join(folder, name), 'r'));
+        if (fstatSync(this.descriptorOf(number)).size !== size) return DAMAGED;
+      }
+      return undefined;
+    } catch (error) {
+      return hasCode(error, 'ENOENT') ? INCOMPLETE : unreadable(error);
+    }
+  }
+}
+
+export class IndexStore {
+  readonly folder: string;
+
+  constructor(folder = defaultFolder()) {
+    this.folder = folder && resolve(folder);
+  }
+
+  /** Undefined if nothing is stored, or if the folder is not the user's own and private. It costs one `stat`. */
+  static existing(folder = defaultFolder()): IndexStore | undefined {
+    const stats = ownFolderStats(folder);
+    return stats && isPrivate(stats) ? new IndexStore(folder) : undefined;
+  }
+
+  /** Undefined if the log has no entry, or has changed other than by growing. */
+  open(log: Log): Stored | Problem | undefined {
+    const opened = this.openOnce(log);
+    // Another build or a drop may have removed a segment just after the manifest was read.
+    return opened === INCOMPLETE ? this.openOnce(log) : opened;
+  }
+
+  /** Call this before the log is read. The segments of `earlier` stay usable under their numbers. */
+  create(log: Log, earlier?: Stored): Draft {
+    changing(this.folder, () => makePrivateFolder(this.folder));
+    return new Draft(this.folder, log, earlier?.manifest);
+  }
+
+  /** Removes the entries of logs that are gone, and what killed builds left. The totals are of what remains. */
+  sweep(): Totals & { readonly removed: number } {
+    if (!ownFolderStats(this.folder)) return { logs: 0, bytes: 0, removed: 0 };
+    return changing(this.folder, () => sweep(this.folder));
+  }
+
+  /** Removes the entries of these files and of all logs under these directories, or with no paths, all entries. */
+  drop(paths: readonly string[] = []): Totals {
+    if (!ownFolderStats(this.folder)) return { logs: 0, bytes: 0 };
+    return changing(this.folder, () => drop(this.folder, paths));
+  }
+
+  private openOnce(log: Log): Stored | Problem | undefined {
+    const stats = statsOfLog(log);
+    const identity = identityOf(stats);
+    const path = join(this.folder, entryName(identity));
+    // Most logs have no entry, and an exception is a slow way to learn that.
+    const manifest = this.folder && existsSync(path) ? readManifest(path) : undefined;
+    if (!isManifest(manifest)) return manifest;
+    if (manifest.log.identity !== identity) return DAMAGED;
+    if (log.size < manifest.log.indexedBytes || !stillHolds(manifest.log, log.descriptor, stats)) return undefined;
+    return Stored.open(this.folder, manifest, log);
+  }
+}
