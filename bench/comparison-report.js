@@ -1,4 +1,4 @@
-import { OTHER_BUILD, SLOW_PEERS } from './contenders.js';
+import { INDEXED, OTHER_BUILD, SLOW_PEERS } from './contenders.js';
 import { duration, ratio, table } from './markdown.js';
 
 const RIVALS = {
@@ -14,11 +14,12 @@ const RIVALS = {
 const QUICK_SECONDS = 0.04;
 
 const speedUp = ({ seconds = {} }, rival) => seconds[rival] / seconds.mql;
+const gainFromIndex = ({ seconds = {} }) => seconds.mql / seconds[INDEXED];
 
 /** Floors and variants, for which the question is how much longer mql takes. */
 function baselines({ seconds = {} }) {
   return Object.entries(seconds)
-    .filter(([label]) => label !== 'mql' && !(label in RIVALS))
+    .filter(([label]) => label !== 'mql' && label !== INDEXED && !(label in RIVALS))
     .map(([label, time]) => {
       if (seconds.mql === undefined) return `${label} (${duration(time)})`;
       const gap = time < QUICK_SECONDS ? ` + ${Math.round((seconds.mql - time) * 1000)} ms` : '';
@@ -34,30 +35,42 @@ function memory({ megabytes = {} }) {
     .join(', ');
 }
 
-function summary(results, rival) {
-  const measured = results.filter((result) => !result.apart && Number.isFinite(speedUp(result, rival)));
+/** A line that sums up the ratios that `gain` gives, or nothing if no result has one. */
+export function meanSpeedUp(title, results, gain) {
+  const measured = results.filter((result) => !result.apart && Number.isFinite(gain(result)));
   if (measured.length === 0) return '';
-  const mean = Math.exp(measured.reduce((sum, result) => sum + Math.log(speedUp(result, rival)), 0) / measured.length);
-  const worst = measured.reduce((a, b) => (speedUp(b, rival) < speedUp(a, rival) ? b : a));
+  const mean = Math.exp(measured.reduce((sum, result) => sum + Math.log(gain(result)), 0) / measured.length);
+  const worst = measured.reduce((a, b) => (gain(b) < gain(a) ? b : a));
   return (
-    `\n- Against ${RIVALS[rival]}: geometric mean ${ratio(mean)} over ${measured.length} of ${results.length} cases, ` +
-    `worst ${ratio(speedUp(worst, rival))} (${worst.name}).`
+    `\n- ${title}: geometric mean ${ratio(mean)} over ${measured.length} of ${results.length} cases, ` +
+    `worst ${ratio(gain(worst))} (${worst.name}).`
   );
 }
 
+function indexSummary(results) {
+  const mean = meanSpeedUp('With an index', results, gainFromIndex);
+  const slowerThan = (factor) => results.filter((result) => gainFromIndex(result) * factor < 1).length;
+  return mean && `${mean} Slower with it: ${slowerThan(1)}, of which ${slowerThan(1.05)} by more than 5%.`;
+}
+
 export function reportComparisons(results, ranked, { via, sample }) {
-  const rank = (result) => speedUp(result, 'duckdb') || 0;
+  const rank = (result) => gainFromIndex(result) || speedUp(result, 'duckdb') || 0;
   const columns = { [via === 'file' ? 'mql' : `mql (${via})`]: ({ seconds }) => duration(seconds?.mql) };
+  columns.indexed = ({ seconds }) => duration(seconds?.[INDEXED]);
+  columns['mql / indexed'] = (result) => ratio(gainFromIndex(result));
   for (const [rival, title] of Object.entries(RIVALS)) {
     columns[title] = ({ seconds }) => duration(seconds?.[rival]);
     columns[`${title} / mql`] = (result) => ratio(speedUp(result, rival));
   }
   const rows = ranked ? results.toSorted((a, b) => rank(a) - rank(b)) : results;
-  const summaries = Object.keys(RIVALS).map((rival) => summary(results, rival));
+  const summaries = Object.entries(RIVALS).map(([rival, title]) =>
+    meanSpeedUp(`Against ${title}`, results, (result) => speedUp(result, rival)),
+  );
   const slowPeers = Object.keys(SLOW_PEERS).filter((peer) => results.some(({ seconds }) => seconds?.[peer]));
   return (
     table(rows, { ...columns, "DuckDB's form": ({ form }) => form, 'mql takes': baselines, 'peak memory': memory }) +
     summaries.join('') +
+    indexSummary(results) +
     (slowPeers.length > 0
       ? `\n- ${slowPeers.map((peer) => RIVALS[peer]).join(' and ')}: timed once, on ${sample.megabytes} MB, and scaled up.`
       : '') +

@@ -3,6 +3,8 @@
 //   mql, flags     mql's query and options; `format` is its output format, and `via` fixes its interface
 //   duckdb         the same job in SQL (see sql.js), or named forms of it, each SQL or `{ sql, columns }`, of which the
 //                  fastest counts; `columns` adds to the input's schema
+//   database       a file of DuckDB's, which it opens to read
+//   indexed        the fields that change when mql runs with an index
 //   jq, ndjson     a jq program; a function from an event to its row, or to false
 //   miller, pino-pretty    their arguments
 //   lnav           its SQL
@@ -19,7 +21,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countLines, firstLine, outputsAgree } from './agreement.js';
 import { reportComparisons } from './comparison-report.js';
-import { contendersOf, mqlCommand, SLOW_PEERS } from './contenders.js';
+import { contendersOf, isIndexed, mqlCommand, SLOW_PEERS } from './contenders.js';
+import { ensureIndex } from './indexes.js';
 import { capture, capturePeak, execute, medianSeconds, program, withScratch } from './processes.js';
 import { checkAccepts, checkRejects, filtersOf } from './selectivity.js';
 
@@ -86,6 +89,11 @@ function check(benchmark, store, options, scratch, result) {
   for (const { files } of inputsOf(benchmark).map((name) => store.get(name))) {
     if (files.length === 1) execute(program('read.cjs', ...files), store);
   }
+  if (isIndexed(benchmark, options.peers)) {
+    for (const input of inputsOf({ ...benchmark, variants: {} })) {
+      attempt('--index', () => ensureIndex(input, store, options.build));
+    }
+  }
   const sound = soundContenders(benchmark, store, options, scratch, result);
   if (!sound.some(({ label }) => label === 'mql')) return sound;
   attempt('mql', () => checkRejects(benchmark, [options.sample, store], options.build, scratch));
@@ -97,7 +105,7 @@ function check(benchmark, store, options, scratch, result) {
   return sound;
 }
 
-async function measure(given, store, options) {
+export async function measureComparison(given, store, options) {
   const benchmark = { via: options.via, ...given };
   if (benchmark.via === 'pipe' && benchmark.fileOnly) return { skipped: 'it needs a file' };
   if (benchmark.via === 'library' && (benchmark.flags || benchmark.format || benchmark.variants)) {
@@ -132,5 +140,5 @@ function sampledInputsOf(benchmark) {
 
 export function comparisonSuite(cases, { ranked = false } = {}) {
   const report = (results, options) => reportComparisons(results, ranked, options);
-  return { readsFiles: true, cases, inputsOf, sampledInputsOf, measure, report };
+  return { readsFiles: true, cases, inputsOf, sampledInputsOf, measure: measureComparison, report };
 }

@@ -1,9 +1,11 @@
 // The commands that do a case's job. Each contender has a `peer`, which `--peers` may leave out, and a `label`.
 import { join } from 'node:path';
+import { indexCache, withCache } from './indexes.js';
 import { mql, PROJECT, piped, program, redirected } from './processes.js';
 import { duckdbStatement } from './sql.js';
 
 export const OTHER_BUILD = 'the other build';
+export const INDEXED = 'indexed';
 
 const FLOORS = {
   reading: (files) => program('read.cjs', ...files),
@@ -40,11 +42,20 @@ export function mqlCommand({ mql: query, input, flags = [], sources = {}, format
 }
 
 function duckdbForms(benchmark) {
-  const { duckdb = {}, columns } = benchmark;
+  const { duckdb = {}, columns, database } = benchmark;
   return Object.entries(typeof duckdb === 'string' ? { '': duckdb } : duckdb).map(([form, given]) => {
     const statement = duckdbStatement({ ...benchmark, duckdb: given.sql ?? given, columns: given.columns ?? columns });
-    return { peer: 'duckdb', label: `duckdb ${form}`.trim(), form, command: program('duckdb.cjs', statement) };
+    const command = program('duckdb.cjs', statement, ...(database ? [database] : []));
+    return { peer: 'duckdb', label: `duckdb ${form}`.trim(), form, command };
   });
+}
+
+/** A pipe has no index. */
+export const isIndexed = ({ via }, peers) => peers.includes(INDEXED) && via !== 'pipe';
+
+function indexedContender(benchmark, store, build) {
+  const command = mqlCommand({ ...benchmark, ...benchmark.indexed }, store, build);
+  return { peer: INDEXED, label: INDEXED, command: withCache(indexCache(store), command) };
 }
 
 /** All but the slow peers. The first one's output is the reference for the others. */
@@ -60,6 +71,7 @@ export function contendersOf(benchmark, store, { build, against, peers }) {
   return [
     ...duckdbForms(benchmark),
     ofMql('mql', {}, build),
+    ...(isIndexed(benchmark, peers) ? [indexedContender(benchmark, store, build)] : []),
     ...(against ? [{ ...ofMql(OTHER_BUILD, {}, { ...build, root: against }), mayFail: true }] : []),
     ...Object.entries(variants).map(([label, changes]) => ofMql(label, changes, build)),
     ...Object.entries(tools).map(([label, command]) => ({ peer: 'floor', label, command: [...command, ...files] })),

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { SLOW_PEERS } from './contenders.js';
+import { INDEXED, SLOW_PEERS } from './contenders.js';
 import { isAvailable, Store } from './data/store.js';
 import { describeMachine } from './machine.js';
 import { PROJECT } from './processes.js';
 import aggregate from './suites/aggregate.js';
 import analytics from './suites/analytics.js';
 import filter from './suites/filter.js';
+import index from './suites/index.js';
 import input from './suites/input.js';
 import library from './suites/library.js';
 import logs from './suites/logs.js';
@@ -25,7 +26,7 @@ import web from './suites/web.js';
 /**
  * A suite has named `cases`, `readsFiles` if its size matters, `inputsOf(case)` and perhaps `sampledInputsOf(case)`,
  * `measure(case, store, options)` giving a result or `{ skipped }`, and `report(results, options)` giving Markdown.
- * A result with `problems` fails the run.
+ * Its inputs are `scale` times the chosen size, if it has one. A result with `problems` fails the run.
  */
 const SUITES = {
   filter,
@@ -43,10 +44,12 @@ const SUITES = {
   sets,
   library,
   scaling,
+  index,
   sweep,
 };
 const DEFAULT_SUITES = Object.keys(SUITES).filter((name) => name !== 'sweep');
-const PEERS = ['mql', 'duckdb', ...Object.keys(SLOW_PEERS), 'floor'];
+const DEFAULT_PEERS = ['mql', 'duckdb', ...Object.keys(SLOW_PEERS), 'floor'];
+const PEERS = [...DEFAULT_PEERS, INDEXED];
 
 function positiveInteger(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1.');
@@ -86,7 +89,7 @@ async function measureCase(suite, benchmark, store, options) {
   }
 }
 
-async function runSuite({ name, suite, cases }, store, options) {
+async function runSuite({ name, suite, cases, store }, options) {
   const results = [];
   for (const benchmark of cases) {
     results.push({ name: benchmark.name, problems: [], ...(await measureCase(suite, benchmark, store, options)) });
@@ -105,14 +108,19 @@ async function runSuite({ name, suite, cases }, store, options) {
 const program = new Command('bench.sh')
   .description('Checks that mql and its peers give the same answers, then times them. Markdown goes to stdout.')
   .argument('[suite...]', `${DEFAULT_SUITES.join(', ')} (the default is all of these), or sweep`)
-  .option('--size <MB>', 'size of each input', positiveInteger, 500)
+  .option('--size <MB>', `size of each input; the index suite takes ${index.scale} times as much`, positiveInteger, 500)
   .option(
     '--runs <N>',
     'timed runs of each command, after the run that is checked (default: 3, sweep 2)',
     positiveInteger,
   )
   .option('--only <regex>', 'only the cases whose name matches', pattern)
-  .option('--peers <list>', 'what to run; floor is rg, tail and the cost of only reading', peerList, PEERS)
+  .option(
+    '--peers <list>',
+    'what to run; floor is rg, tail and the cost of only reading, and indexed is mql with an index',
+    peerList,
+    DEFAULT_PEERS,
+  )
   .option(
     '--sample-percent <N>',
     `the share of that size on which ${Object.keys(SLOW_PEERS).join(', ')} are timed`,
@@ -130,7 +138,6 @@ const program = new Command('bench.sh')
   .parse();
 
 const given = program.opts();
-const store = new Store(given.size);
 const options = {
   ...given,
   build: { node: given.node ?? process.execPath, root: PROJECT },
@@ -140,18 +147,22 @@ const chosen = (program.args.length > 0 ? program.args : DEFAULT_SUITES)
   .map((name) => {
     if (!Object.hasOwn(SUITES, name)) program.error(`error: no suite '${name}'; try ${Object.keys(SUITES).join(', ')}`);
     const suite = SUITES[name];
-    return { name, suite, cases: suite.cases.filter((benchmark) => options.only?.test(benchmark.name) ?? true) };
+    const cases = suite.cases.filter((benchmark) => options.only?.test(benchmark.name) ?? true);
+    return { name, suite, cases, store: new Store(given.size * (suite.scale ?? 1)) };
   })
   .filter(({ cases }) => cases.length > 0);
 if (chosen.length === 0) program.error(`error: no case's name matches ${options.only}`);
 
-const runnable = chosen.flatMap(({ suite, cases }) =>
-  cases.filter((benchmark) => canRun(suite, benchmark)).map((benchmark) => ({ suite, benchmark })),
-);
-await store.prepare(runnable.flatMap(({ suite, benchmark }) => suite.inputsOf(benchmark)));
-await options.sample.prepare(runnable.flatMap(({ suite, benchmark }) => suite.sampledInputsOf?.(benchmark) ?? []));
+// No command may find an index in the user's cache. Those that are to use one name the cache that holds it.
+process.env.XDG_CACHE_HOME = join(options.sample.folder, 'cache');
+
+for (const { suite, cases, store } of chosen) {
+  const runnable = cases.filter((benchmark) => canRun(suite, benchmark));
+  await store.prepare(runnable.flatMap((benchmark) => suite.inputsOf(benchmark)));
+  await options.sample.prepare(runnable.flatMap((benchmark) => suite.sampledInputsOf?.(benchmark) ?? []));
+}
 
 if (!options.prepare) {
   console.log(describeMachine(options.build));
-  for (const choice of chosen) await runSuite(choice, store, options);
+  for (const choice of chosen) await runSuite(choice, options);
 }

@@ -41,6 +41,10 @@ export function duckdbStatement({ duckdb, input, columns, format, anyOrder }) {
   return `${settings}copy (${query}) to '/dev/fd/1' (${copy}, use_tmp_file false)`;
 }
 
+export function importStatement(input, database) {
+  return `attach ${text(database)} as db; create table db.events as from ${events(input)}; checkpoint db`;
+}
+
 /** A case whose query both tools read alike, once DuckDB is told of the input: it is `from events`. */
 export function inBoth(name, input, query, rest = {}) {
   return { name, input, mql: query, duckdb: query.replaceAll('from events', 'from {events}'), ...rest };

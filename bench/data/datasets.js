@@ -1,6 +1,7 @@
 // Every input, by its file name.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { manyKeyLines, REGULAR_COLUMNS, regularLines, VARIED_COLUMNS, variedLines } from './investigation.js';
 import { APPS, accessLines, applicationLines, NUMBER_FIELDS, numberLines } from './logs.js';
 import { querySet, SET_SIZES } from './query-sets.js';
 import { compressed, consecutive, copiesOf, dealt, fresh, listed, oneArray, repeated, scaled } from './recipes.js';
@@ -120,6 +121,16 @@ export const DATASETS = {
   },
   'responses.ndjson': { write: fresh(service.responseLines), columns: RESPONSE_COLUMNS },
   'responses-double.ndjson': { write: scaled(2, fresh(service.responseLines)), columns: RESPONSE_COLUMNS },
+  'regular.ndjson': { write: fresh(regularLines), columns: REGULAR_COLUMNS },
+  'regular-third.ndjson': { write: scaled(1 / 3, fresh(regularLines)), columns: REGULAR_COLUMNS },
+  'regular-third.ndjson.gz': { write: compressed('gzip'), from: 'regular-third.ndjson', columns: REGULAR_COLUMNS },
+  'varied.ndjson': { write: fresh(variedLines), columns: VARIED_COLUMNS },
+  'many-keys.ndjson': {
+    write: scaled(1 / 3, fresh(manyKeyLines)),
+    // The schema that DuckDB would choose, without the time that it takes to choose it.
+    columns: { json: 'MAP(VARCHAR, JSON)' },
+    duckdbOptions: { records: false },
+  },
   'teams.ndjson': {
     write: listed(() => APPS.slice(0, 15).map((app, index) => ({ app, team: `team-${index % 4}` }))),
     columns: typed('VARCHAR', ['app', 'team']),
