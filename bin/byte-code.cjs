@@ -78,7 +78,9 @@ function makeOwnFolder(folder) {
 }
 
 function removeOldest(folder) {
-  const files = fs.readdirSync(folder).map((name) => join(folder, name));
+  // The index has a folder here too.
+  const entries = fs.readdirSync(folder, { withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile()).map(({ name }) => join(folder, name));
   const dated = files.map((path) => ({ path, time: fs.lstatSync(path).ctimeMs })).sort((a, b) => b.time - a.time);
   for (const { path } of dated.slice(MOST_USER_FILES)) fs.unlinkSync(path);
 }

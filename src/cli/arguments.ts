@@ -49,6 +49,10 @@ interface Flags {
   readonly tag?: boolean;
   readonly emitState?: boolean;
   readonly merge?: boolean;
+  /** `--index` is `buildsIndex`, and `--no-index` makes `index` false. */
+  readonly buildsIndex?: boolean;
+  readonly index?: boolean;
+  readonly dropIndex?: boolean;
   readonly version?: boolean;
   readonly help?: boolean;
   readonly functions?: boolean;
@@ -109,6 +113,15 @@ const CONFLICTS: Readonly<Record<string, string[]>> = {
   'require-codegen': ['codegen'],
 };
 
+/** These do no harm to any command, and may come from an alias. */
+const ALWAYS_TAKEN = ['quiet', 'color', 'no-pager', 'zone', 'input-zone', 'threads', 'memory', 'no-codegen', 'help'];
+
+/** The commands that run no query, and the other options that each takes. */
+const TAKEN_BY: Readonly<Record<string, readonly string[]>> = {
+  index: ['input', 'parse', 'text', 'no-text', 'time', 'level', 'message', 'any-prefix', 'max-line'],
+  'drop-index': [],
+};
+
 /** What to do instead of the commonest options of jq, grep and SQL shells. */
 const FOREIGN_OPTIONS: readonly (readonly [RegExp, string])[] = [
   [/^(?:-c?[rj]c?|--raw-output)$/, 'for values without quotes, use -o raw'],
@@ -162,12 +175,28 @@ function parserFor(argv: readonly string[]): Command {
   for (const entry of OPTIONS.filter((entry) => mayBeAmong(flags, entry))) {
     const { name, value, choices, repeats } = entry;
     const option = new Option(flagsOf({ ...entry, value: value && `<${value}>` })).conflicts(CONFLICTS[name] ?? []);
+    // Commander would take `--index` and `--no-index` for the two values of one option.
+    if (name === 'index') option.attributeName = () => 'buildsIndex';
     if (choices) option.choices(choices);
     else if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, unmarked(next)]);
     else if (value) option.argParser(unmarked);
     command.addOption(option);
   }
   return command;
+}
+
+function refuseQueryOptions(command: Command): void {
+  const given = command.options
+    .filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli')
+    .map((option) => option.name());
+  const name = given.find((name) => Object.hasOwn(TAKEN_BY, name));
+  const other = name && given.find((other) => ![name, ...ALWAYS_TAKEN, ...TAKEN_BY[name]].includes(other));
+  if (!other) return;
+  const isNegated = other === 'text' && command.getOptionValue('text') === false;
+  throw new UsageError(
+    `--${name} cannot be used with --${isNegated ? 'no-' : ''}${other}`,
+    `it runs no query, and takes only paths${name === 'index' ? ' and the options that say how to read them' : ''}`,
+  );
 }
 
 export function parseArguments(argv: readonly string[]): Arguments {
@@ -197,6 +226,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
     source = [],
     ...flags
   } = command.opts<Flags & RawOptions>();
+  if (flags.buildsIndex || flags.dropIndex) refuseQueryOptions(command);
   if (flags.tag && flags.queries === undefined) throw new UsageError('--tag needs --queries');
   if (flags.describe && flags.output === 'chart') throw new UsageError('--describe cannot be charted', 'use -o table');
   const params = [
@@ -304,6 +334,7 @@ export function runOptionsOf(args: Arguments, wantsText: RunOptions['text']): Ru
     latenessMs,
     shard,
     sources,
+    index: args.index === false ? false : undefined,
     exactCounts: args.stats,
     named: namedFieldsOf(args, '--'),
     ...zoneOptionsOf(args),

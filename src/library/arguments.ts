@@ -120,6 +120,7 @@ export const QUERY_OPTIONS: Readonly<Record<keyof QueryOptions, Rule>> = {
   context: wholeFrom(0),
   strict: FLAG,
   anyPrefix: FLAG,
+  index: FLAG,
   maxLine: inRange(`from 1 to ${LARGEST_MAX_LINE}`, 1, LARGEST_MAX_LINE),
   latenessMs: inRange('0 or more', 0),
   follow: FLAG,

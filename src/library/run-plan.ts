@@ -25,7 +25,19 @@ export async function* runPlan(
   const { onWarning, follow, zone, input: format, text = textDefaultOf([plan]), tail, ...others } = options;
   const threads = canStartWorkers() ? options.threads : 1;
   const sources = new Map(Object.entries(options.sources ?? {}).map(([name, source]) => [name, specOf(source)]));
-  const settings = { ...others, follow, zone, threads, format, text, sources, session, named: namedFieldsFor(options) };
+  const index = options.index === false ? options.index : undefined;
+  const settings = {
+    ...others,
+    index,
+    follow,
+    zone,
+    threads,
+    format,
+    text,
+    sources,
+    session,
+    named: namedFieldsFor(options),
+  };
   const files = expandOperands(given, { follow, zone, inputZone: options.inputZone, note: onWarning });
   const sampler = new Sampler(files, settings);
   try {

@@ -70,6 +70,8 @@ export interface QueryOptions extends CompileOptions {
   /** Throws at the first bad line. */
   readonly strict?: boolean;
   readonly anyPrefix?: boolean;
+  /** False scans every file, even one that `mql --index` has indexed. */
+  readonly index?: boolean;
   /** In bytes. */
   readonly maxLine?: number;
   /** How long an event-time window over a stream waits for stragglers. */

@@ -22,7 +22,10 @@ function newFolder(): string {
 
 /** What a reader would see: stdout and stderr together, whatever the exit status. */
 function shell(command: string, cwd: string): Promise<string> {
-  const env = { PATH: [commands, dirname(process.execPath), process.env.PATH].join(delimiter) };
+  const env = {
+    PATH: [commands, dirname(process.execPath), process.env.PATH].join(delimiter),
+    XDG_CACHE_HOME: `${cwd}-caches`,
+  };
   return new Promise((resolve) => {
     execFile('sh', ['-c', `exec 2>&1 </dev/null\n${command}`], { cwd, env }, (_, output) => resolve(output));
   });

@@ -89,6 +89,16 @@ describe.each([
     expect(filesOf(store)).toHaveLength(expected === 'none' ? 0 : 2);
   });
 
+  it('outlasts a sweep after a move to another folder, once it is refreshed', () => {
+    const [store, path, moved] = [newStore(), logOf(size), join(scratchPath(), 'moved')];
+    build(store, path);
+    fs.mkdirSync(join(moved, '..'));
+    fs.renameSync(path, moved);
+    store.refresh(moved);
+    expect(store.sweep()).toMatchObject({ logs: 1, removed: 0 });
+    expect(verdict(store, moved)).toBe('same');
+  });
+
   it('follows a rename, and does not serve the file that takes the name', () => {
     const [store, path] = [newStore(), logOf(size)];
     build(store, path);

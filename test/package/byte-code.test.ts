@@ -157,9 +157,11 @@ describe("a user's byte code", () => {
   it('pushes out the oldest, so that the folder stays small', async () => {
     const mql = installed();
     mkdirSync(mql.folder, { recursive: true, mode: 0o700 });
+    mkdirSync(join(mql.folder, 'index'));
     for (let i = 0; i < 30; i++) writeFileSync(join(mql.folder, `old-${i}`), '');
     await mql.query();
-    expect(readdirSync(mql.folder)).toHaveLength(12);
+    expect(readdirSync(mql.folder)).toContain('index');
+    expect(readdirSync(mql.folder)).toHaveLength(12 + 1);
     expect(await mql.usesByteCode()).toBe(true);
   });
 });

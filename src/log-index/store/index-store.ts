@@ -2,11 +2,11 @@
 
 import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { identityOf } from '../../input/files/identity.js';
+import { identityOf, peek } from '../../input/files/identity.js';
 import { hasCode } from '../../system/system-error.js';
 import { Draft } from './draft.js';
 import { changing, defaultFolder, isPrivate, makePrivateFolder, ownFolderStats } from './folder.js';
-import { type Log, statsOfLog, stillHolds } from './log-state.js';
+import { isAt, type Log, statsOfLog, stillHolds } from './log-state.js';
 import { DAMAGED, entryName, isManifest, type Manifest, type Problem, readManifest, unreadable } from './manifest.js';
 import { drop, sweep, type Totals } from './removal.js';
 
@@ -85,6 +85,23 @@ export class IndexStore {
   create(log: Log, earlier?: Stored): Draft {
     changing(this.folder, () => makePrivateFolder(this.folder));
     return new Draft(this.folder, log, earlier?.manifest);
+  }
+
+  /**
+   * Records the present name and times of a log that was moved or touched. A sweep can then find it in another folder,
+   * and a query need not compare its bytes.
+   */
+  refresh(path: string): void {
+    peek(path, (descriptor) => {
+      const stats = fstatSync(descriptor, { bigint: true });
+      const stored = this.open({ path, descriptor, size: Number(stats.size) });
+      if (!(stored instanceof Stored)) return;
+      stored.close();
+      const { log, segments, contents } = stored.manifest;
+      if (isAt(log.path, log) && (stored.hasGrown || log.changed === String(stats.ctimeNs))) return;
+      const numbers = segments.map(({ number }) => number);
+      this.create({ path, descriptor, size: log.indexedBytes }, stored).commit(contents, numbers);
+    });
   }
 
   /** Removes the entries of logs that are gone, and what killed builds left. The totals are of what remains. */
