@@ -1,6 +1,7 @@
 import { Compiler } from '../compile/compiler.js';
 import { type Evaluate, scopeOver, type Test } from '../compile/scope.js';
 import { formsOf, keyPath } from '../core/path.js';
+import { RECORD_WEIGHT } from '../kernel/layout.js';
 import { MAX_BATCH } from '../kernel/row-layout.js';
 import { inside } from '../plan/catalog.js';
 import { type ColumnId, type Expr, type Field, identityOf, type Origin } from '../plan/expression.js';
@@ -45,6 +46,8 @@ export class Layout {
   readonly compiler: Compiler<number>;
   /** How many batches have been made. */
   batches = 0;
+  /** Whether each record of the batch at hand stands for several equal events. */
+  isWeighted = false;
   private readonly tree: PathTree;
   private readonly offsets = new Map<string, number>();
   private readonly aliases = new Map<ColumnId, Field>();
@@ -165,6 +168,19 @@ export class Layout {
 
   get capacity(): number {
     return this.records && this.tree.capacity;
+  }
+
+  /** How many events a record stands for. */
+  weightOf(record: number): number {
+    return this.isWeighted ? this.heap.words[(record + RECORD_WEIGHT) >> 2] : 1;
+  }
+
+  /** How many events a batch stands for. */
+  eventsIn({ records, count }: Batch): number {
+    if (!this.isWeighted) return count;
+    let events = 0;
+    for (let i = 0; i < count; i++) events += this.weightOf(this.heap.words[(records >> 2) + i]);
+    return events;
   }
 
   /** Returns a batch of `count` adjacent records. The next call reuses the batch. */

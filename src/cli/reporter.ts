@@ -1,3 +1,4 @@
+import { counted } from '../core/errors.js';
 import { isTerminal, STDERR, writeError } from '../output/standard.js';
 import type { Progress } from '../output/terminal/progress.js';
 import { formatBytes, formatDuration } from '../output/terminal/units.js';
@@ -48,9 +49,14 @@ export class Reporter {
     this.warn(`hint: ${text}`);
   }
 
-  stats({ lines, events, matches, badLines, bytes }: RunReport, elapsedMs: number): void {
+  stats({ lines, events, matches, badLines, bytes, index }: RunReport, elapsedMs: number): void {
     const rate = formatBytes((1000 * bytes) / Math.max(elapsedMs, 1));
     const counts = `${lines} lines, ${events} events, ${matches} matches, ${badLines} bad lines, ${bytes} bytes`;
     this.say(`${counts} in ${formatDuration(elapsedMs)}, ${rate}/s`);
+    if (index.blocks === 0) return;
+    const { blocks, skipped, fromColumns, scanned, fetched } = index;
+    const ways = `${skipped} skipped, ${fromColumns} read as columns, ${scanned} scanned`;
+    const rest = `${counted(fetched, 'event')} fetched from ${blocks - skipped - fromColumns - scanned}`;
+    this.say(`index: of ${counted(blocks, 'block')}, ${ways}, ${rest}`);
   }
 }

@@ -25,7 +25,7 @@ export function containsAnyOf(texts: readonly string[]): TextTest {
   };
 }
 
-function unescaped(json: string): string {
+export function unescaped(json: string): string {
   return json.replace(ESCAPE, (spelling) => JSON.parse(`"${spelling}"`));
 }
 

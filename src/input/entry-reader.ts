@@ -4,7 +4,9 @@ import { EntryCutter } from '../formats/lines/entries.js';
 import { Joiner } from '../formats/lines/joiner.js';
 import { PATTERN_LINES } from '../kernel/formats/layout.js';
 import { causeText } from '../system/system-error.js';
+import type { FileIndex, IndexedFile } from './file-index.js';
 import { holds } from './files/identity.js';
+import type { Listed } from './files/moved.js';
 import { FollowedLog } from './follow/followed-log.js';
 import { LastEvents } from './last-events.js';
 import { cutOf, type InputSpec, type Opened, type OpenFile, openInput } from './open.js';
@@ -17,6 +19,8 @@ export interface ReadSettings extends SplitSettings {
   /** The size of the next range. */
   rangeBytes(): number;
   readonly textDefault?: TextDefault;
+  /** Gives the index through which whole files are read. It is asked once, before the first file. */
+  indexFor?(textDefault: TextDefault | undefined): FileIndex | undefined;
 }
 
 export interface ReadOptions {
@@ -48,6 +52,7 @@ export class EntryReader {
   private readonly joiners = new Map<Entry['log'], Joiner>();
   private readonly lastEvents: LastEvents | undefined;
   private readonly cutter: EntryCutter;
+  private readonly index: FileIndex | undefined;
 
   constructor(
     private readonly settings: ReadSettings,
@@ -57,39 +62,70 @@ export class EntryReader {
     const { tail, anyPrefix } = options;
     this.cutter = new EntryCutter(settings.heap, settings.maxLine, anyPrefix ?? false);
     if (tail !== undefined) this.lastEvents = new LastEvents(tail, { ...settings, anyPrefix });
+    else if (!options.follow) this.index = settings.indexFor?.(settings.textDefault);
   }
 
   /** `next` is the input after `entry`. The `upcoming` inputs may be decompressed in the meantime. */
   async *read(entry: Entry, next: Entry | undefined, upcoming: () => readonly Entry[]): AsyncGenerator<Piece> {
     const { settings } = this;
-    const { input, format, range, log } = entry;
+    const { spec, input, format, range, log } = entry;
     if (range && range.start === range.end) return;
     const joiner = this.joiners.get(log) ?? new Joiner(settings.maxLine);
     if (!this.options.follow) this.joiners.delete(log);
-    const isContinued = !range && next?.log === log;
+    const isContinued = !range && next?.log === log && !this.index?.readsFilesAlone;
     const source = { input, format, settings: this.settingsFor(entry, joiner), isContinued };
     try {
-      const opened = await this.opened(entry);
-      if (opened.kind === 'ranges') yield* this.readFile(entry, source, opened);
-      else {
-        for (const later of opened.isCompressed ? upcoming() : [])
-          if (later.isFile && !later.range) this.opened(later).catch(() => {});
-        const pieces = streamPieces(source, opened.chunks);
-        const isFollowed = Boolean(this.options.follow && !opened.isCompressed);
-        // A file that cannot be cut goes whole to the shard with its first byte.
-        if (!range?.start) yield* this.lastEvents?.ofStream(pieces, isFollowed) ?? pieces;
-        this.release(opened);
-      }
+      if (this.index && spec.kind === 'file' && spec.listed?.fingerprint.size && !range && !joiner.isWaiting)
+        yield* this.index.read(this.indexedFile(entry, spec.path, spec.listed, source, upcoming));
+      else yield* this.scan(entry, source, upcoming);
     } catch (error) {
       yield { kind: 'failure', input, message: causeText(error) };
       yield* unfinishedLines(source);
-      await entry.opening?.then(
-        (opened) => this.release(opened),
-        () => {},
-      );
+      await this.abandon(entry);
     }
     if (joiner.isWaiting) this.joiners.set(log, joiner);
     entry.opening = undefined;
+  }
+
+  private async *scan(
+    entry: Entry,
+    source: StreamInput,
+    upcoming: () => readonly Entry[],
+    from = 0,
+  ): AsyncGenerator<Piece> {
+    const opened = await this.opened(entry);
+    if (opened.kind === 'ranges') return yield* this.readFile(entry, source, opened, from);
+    for (const later of opened.isCompressed ? upcoming() : [])
+      if (later.isFile && !later.range) this.opened(later).catch(() => {});
+    const pieces = streamPieces(source, opened.chunks);
+    const isFollowed = Boolean(this.options.follow && !opened.isCompressed);
+    // A file that cannot be cut goes whole to the shard with its first byte.
+    if (!entry.range?.start) yield* this.lastEvents?.ofStream(pieces, isFollowed) ?? pieces;
+    this.release(opened);
+  }
+
+  private indexedFile(
+    entry: Entry,
+    path: string,
+    listed: Listed,
+    source: StreamInput,
+    upcoming: () => readonly Entry[],
+  ): IndexedFile {
+    let opening: Promise<Opened> | undefined;
+    return {
+      ...{ path, listed, input: entry.input, isContinued: source.isContinued ?? false },
+      open: () => (opening = this.opened(entry)),
+      scan: (from) => this.scan(entry, source, upcoming, from),
+      endedInLine: () => source.settings.joiner?.hasLeftLines ?? false,
+      release: () => void this.abandon({ opening: opening ?? entry.opening }),
+    };
+  }
+
+  private async abandon({ opening }: Pick<Entry, 'opening'>): Promise<void> {
+    await opening?.then(
+      (opened) => this.release(opened),
+      () => {},
+    );
   }
 
   private settingsFor({ format, input }: Entry, joiner: Joiner): SplitSettings {
@@ -100,13 +136,14 @@ export class EntryReader {
     };
   }
 
-  private async *readFile(entry: Entry, whole: StreamInput, file: OpenFile): AsyncGenerator<Piece> {
+  /** `resumed` is where an earlier range of the file ended. */
+  private async *readFile(entry: Entry, whole: StreamInput, file: OpenFile, resumed = 0): AsyncGenerator<Piece> {
     const { spec, range } = entry;
     const { descriptor, size } = file;
     const { lastEvents } = this;
     if (file.isCuttable && !lastEvents && !whole.settings.joiner?.isWaiting) {
       const cutNear = (floor: number, wanted: number) => cutOf(file, whole.settings, floor, wanted);
-      const [start, end] = range ? [cutNear(0, range.start), cutNear(0, range.end)] : [0, size];
+      const [start, end] = range ? [cutNear(0, range.start), cutNear(0, range.end)] : [resumed, size];
       const input = range && start < range.start ? { ...entry.input, startsAt: start || undefined } : entry.input;
       for (let from = start, to = start; from < end; from = to) {
         if (from > start && spec.kind === 'file' && spec.listed && !holds(descriptor, spec.listed.fingerprint)) {
@@ -192,5 +229,6 @@ export class EntryReader {
 
   close(): void {
     for (const opened of this.open) this.release(opened);
+    this.index?.close();
   }
 }

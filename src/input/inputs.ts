@@ -3,6 +3,7 @@ import type { ZoneOptions } from '../core/query-zones.js';
 import { type FormatOptions, formatOf } from '../formats/index.js';
 import { type Entry, EntryReader, type ReadOptions, type ReadSettings } from './entry-reader.js';
 import { isAbsent, isCompressed, statPath } from './files/identity.js';
+import type { Listed } from './files/moved.js';
 import { expandOperands, inspectFile, refuseOutputs } from './files/operands.js';
 import { currentName } from './files/rotation.js';
 import type { FollowedLog } from './follow/followed-log.js';
@@ -72,6 +73,11 @@ export class Inputs {
       startsAt: range?.start || undefined,
     };
     return { spec, stats, isFile, input, format, range, log };
+  }
+
+  /** The regular files among the inputs. */
+  get files(): Listed[] {
+    return this.entries.flatMap(({ spec }) => listedOf(spec) ?? []);
   }
 
   pieces(settings: ReadSettings): AsyncGenerator<Piece> {

@@ -3,6 +3,7 @@ import type { Note } from '../formats/format.js';
 import type { TextUnless } from '../formats/index.js';
 import type { PatternSettings } from '../formats/patterns/scanner.js';
 import type { Lines } from '../formats/shared-buffer.js';
+import type { Blocks } from './stored-blocks.js';
 
 /** One file or stream, as messages and `file()` name it. */
 export interface Input extends PatternSettings {
@@ -34,6 +35,7 @@ export interface ByteRange {
 export type Piece = { readonly input: Input } & (
   | ByteRange
   | Lines
+  | Blocks
   | BadLines
   /** Every range of this file has been given; it can be closed once they are read. */
   | { readonly kind: 'close'; close(): void }

@@ -96,7 +96,7 @@ export function copyBlocks(to: usize, from: usize, length: usize): void {
 const LANE_NUMBERS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 
 // @inline
-function leadingMask(count: usize): v128 {
+export function leadingMask(count: usize): v128 {
   return i8x16.lt_u(LANE_NUMBERS, i8x16.splat(i8(count)));
 }
 

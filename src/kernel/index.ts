@@ -3,6 +3,7 @@ export { fillGroups, fillOnlyGroup } from './aggregate/fill';
 export {
   addBatch,
   addDistinctRows,
+  addWeightedBatch,
   assignElements,
   findGroups,
   mergeGroups,
@@ -28,6 +29,7 @@ export {
   setCompact,
 } from './buffer';
 export { lineEnd } from './bytes';
+export * from './columns/index';
 export { openEntryStart } from './formats/entries';
 export { copyLogRows } from './formats/log-tables';
 export { startsWithKey } from './formats/logfmt-keys';

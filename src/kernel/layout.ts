@@ -29,6 +29,8 @@ export const RECORD_HEADER_BYTES = 32;
 export const RECORD_KEY = 16;
 /** The record of a line has these words. The record of a bad line has MISSING in its first slot. */
 export const RECORD_LINE_INDEX = 8;
+/** A record that stands for several equal events has their number here instead. */
+export const RECORD_WEIGHT = 8;
 export const RECORD_LINE_START = 16;
 export const RECORD_PREFIX_START = 20;
 export const RECORD_LINE_END = 24;

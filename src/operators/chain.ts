@@ -78,7 +78,7 @@ function operatorOf(step: OperatorPlan, input: Layout, context: PipelineContext,
   }
 }
 
-export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' }>, input: Layout, output: TaskOutput): Sink {
+export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' | 'index' }>, input: Layout, output: TaskOutput): Sink {
   switch (sink.kind) {
     case 'output':
       return new OutputSink(input, sink.columns, sink.format, output);
@@ -114,7 +114,7 @@ export class Chain {
   private matches = 0;
 
   constructor(
-    input: Layout,
+    private readonly input: Layout,
     steps: readonly OperatorPlan[],
     makeSink: (input: Layout) => Sink,
     pipelineContext: PipelineContext,
@@ -141,7 +141,7 @@ export class Chain {
 
   private counting(emit: Emit): Emit {
     return (batch) => {
-      this.matches += batch.count;
+      this.matches += this.input.eventsIn(batch);
       return emit(batch);
     };
   }

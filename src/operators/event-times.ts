@@ -129,6 +129,23 @@ export class EventTimes {
     return true;
   }
 
+  /** Whether later operators need each event's time, as `--sort` does. */
+  get isCarried(): boolean {
+    return this.slots !== undefined;
+  }
+
+  /** Moves on past events whose times are known only as a whole. `span` is absent if none of them has one. */
+  pass(span: { earliest: number; latest: number; last: readonly number[] } | undefined, mayBeInRange: boolean): void {
+    const { seen, time } = this;
+    seen.events++;
+    seen.kept += Number(mayBeInRange);
+    if (!span) return;
+    [time.ms, time.nanos] = span.last;
+    this.hasTime = true;
+    seen.earliest = Math.min(seen.earliest, span.earliest);
+    seen.latest = Math.max(seen.latest, span.latest);
+  }
+
   private inherit(): void {
     const { previous, time } = this;
     if (previous && Atomics.wait(new Int32Array(previous), 0, 0, LONGEST_WAIT_MS) === 'timed-out')

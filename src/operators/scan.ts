@@ -36,23 +36,33 @@ export interface Decoder<Piece> extends Scanned {
 }
 
 export interface EventVisitor {
-  /** Takes records that lie one after another, and last only for the call. Gives false once it wants no more. */
-  events(first: number, end: number): boolean;
+  /**
+   * Takes records that lie one after another, and last only for the call. Gives false once it wants no more.
+   * `areInRange` says that they are known to lie within `--since` and `--until`, so their times need no reading.
+   */
+  events(first: number, end: number, areInRange?: boolean): boolean;
+  /** Shows the watch records that are left out of the result. */
+  look(first: number, end: number): void;
+  readonly watch: Pick<Watcher, 'isOpen' | 'needs' | 'settle'>;
+  /** Present if the scan reads times. */
+  readonly times?: Pick<EventTimes, 'isCarried' | 'pass'>;
   /** Present if the scan reads times. Takes the last time of skipped events that `skippedTime` can no longer give. */
   readonly skipped?: (time: Instant | null) => void;
   /** While this is open, it must also be shown the events that the decoder skips. */
   readonly found?: Pick<FoundWatcher, 'isOpen' | 'look'>;
 }
 
-export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }> implements Source<Piece>, EventVisitor {
+export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }, Own extends Decoder<Piece>>
+  implements Source<Piece>, EventVisitor
+{
   readonly layout: Layout;
   readonly skipped: EventVisitor['skipped'];
   readonly found: FoundWatcher | undefined;
   /** The latest event time that was not ahead of the clock. */
   progress = -Infinity;
-  private readonly watch: Watcher;
+  readonly watch: Watcher;
   private readonly predicate: Predicate | undefined;
-  private readonly times: EventTimes | undefined;
+  readonly times: EventTimes | undefined;
   private readonly timeOf: Evaluate<number> | undefined;
   private hasSeenEvent = false;
   private wantsMore = true;
@@ -63,7 +73,7 @@ export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }> impl
     context: Context,
     { scan, watched, times, clock }: SourcePlan & { kind: 'scan' },
     pipeline: string,
-    readonly decoder: Decoder<Piece>,
+    readonly decoder: Own,
   ) {
     this.layout = new Layout(context, decoder.reader, decoder);
     const byInput = watched.filter(({ check }) => check.kind === 'found');
@@ -88,7 +98,7 @@ export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }> impl
     return this.wantsMore;
   }
 
-  events(first: number, end: number): boolean {
+  events(first: number, end: number, areInRange = false): boolean {
     const { layout, watch, predicate, task, emit } = this;
     const batch = layout.batchOf(first, (end - first) / layout.recordBytes, task);
     const needsFewerEvents = watch.look(first, end);
@@ -98,8 +108,13 @@ export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }> impl
     this.hasSeenEvent = true;
     if (this.timeOf)
       this.progress = Math.max(this.progress, latestTime(this.timeOf, first, end, layout.recordBytes, task));
-    this.wantsMore = this.times ? this.times.push(batch, emit) : emit(batch);
+    this.wantsMore = this.times && !areInRange ? this.times.push(batch, emit) : emit(batch);
     return this.wantsMore;
+  }
+
+  look(first: number, end: number): void {
+    if (this.watch.look(first, end) && this.predicate) this.decoder.pushDown(this.predicate, this.watch);
+    this.found?.look(first, end);
   }
 
   report(report: TaskReport): void {

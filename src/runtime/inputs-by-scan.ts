@@ -1,6 +1,7 @@
 // The inputs of each scan in a query, and where each reports what it meets.
 
 import { RunError, UsageError } from '../core/errors.js';
+import type { Listed } from '../input/files/moved.js';
 import { Inputs } from '../input/inputs.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../input/open.js';
 import { eachChunk } from '../input/streams/chunks.js';
@@ -19,6 +20,8 @@ export interface ScanInputs {
   readonly inputs: Inputs;
   readonly metrics: ScanMetrics;
   readonly isShard: boolean;
+  /** The options that this scan reads its inputs with. */
+  readonly options: RunOptions;
 }
 
 /** --follow, --input and --tail are about the main input. A joined file is read whole, in the format that it has. */
@@ -50,6 +53,10 @@ export class InputsByScan {
   get totalBytes(): number | undefined {
     const total = [...this.byScan.values()].reduce((sum, { inputs }) => sum + (inputs.totalBytes ?? Number.NaN), 0);
     return Number.isNaN(total) ? undefined : total;
+  }
+
+  get files(): Listed[] {
+    return [...this.byScan.values()].flatMap(({ inputs }) => inputs.files);
   }
 
   isLive(source: TableRef): boolean {
@@ -88,13 +95,14 @@ export class InputsByScan {
       const name = isInput ? '' : identityOf(source);
       const isMain = isInput || mainSources.has(identityOf(source));
       const together = source.kind === 'named' && source.names.length > 1;
-      const own = { ...options, ...(!isMain && LOOKUP), together, shard: i === 0 ? options.shard : undefined };
+      const shard = i === 0 ? options.shard : undefined;
+      const own = { namedKeys: namedKeysOf(scan), ...options, ...(!isMain && LOOKUP), together, shard };
       const inputs = new Inputs(
         lists[i].map((spec) => copies.get(spec) ?? replayOf(spec)),
-        { namedKeys: namedKeysOf(scan), ...own },
+        own,
       );
       const metrics = i === 0 ? this.metrics : this.metricsOfOther(seen.has(name));
-      this.byScan.set(scan, { inputs, metrics, isShard: own.shard !== undefined });
+      this.byScan.set(scan, { inputs, metrics, isShard: shard !== undefined, options: own });
       seen.add(name);
     }
   }

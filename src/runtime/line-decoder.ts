@@ -11,6 +11,7 @@ import { excerptFinder } from '../functions/search.js';
 import { type LinesSink, RangeReader, type ReadAt } from '../input/files/range-reader.js';
 import type { ByteRange, Input } from '../input/piece.js';
 import { OBJECT_LINES, PATTERN_LINES } from '../kernel/formats/layout.js';
+import type { LinePlaces } from '../log-index/block-builder.js';
 import type { EventPosition } from '../operators/filter.js';
 import type { TaskReport } from '../operators/operator.js';
 import type { Decoder, EventVisitor } from '../operators/scan.js';
@@ -24,23 +25,23 @@ import { causeText } from '../system/system-error.js';
 import { type FieldFinder, timeFinder, timeInPrefix } from '../view/field-finder.js';
 import type { Watcher } from '../watch/watch.js';
 import { MOST_REPORTED, type ScanCounts, type ScanSettings } from './messages.js';
-import type { PieceWork } from './work.js';
+import { bytesOfPiece, type PieceWork } from './work.js';
 
 /** Decodes lines of text. It reads a piece into the kernel's memory, part by part, and skips lines by needles. */
-export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
+export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink, LinePlaces {
   readonly tree: PatternScanner;
   readonly reader: SlotReader;
   readonly position: EventPosition = {
     input: () => this.work.piece.input.index,
     offset: (record) => this.tree.placeOf(record) + this.offsetShift,
   };
-  readonly isUntyped = (record: number): boolean => this.tree.isUntyped(record);
+  readonly isUntyped = (record: number): boolean => this.hasNoTypes(record);
   stopped = false;
-  private rangeReader: RangeReader | undefined;
+  private madeReader: RangeReader | undefined;
   private timeSearch: LastTimeSearch | undefined;
   private needles: readonly AnyNeedle[] | undefined;
-  private work!: PieceWork;
-  private visitor!: EventVisitor;
+  protected work!: PieceWork;
+  protected visitor!: EventVisitor;
   /** Added to an address in the current part, gives the offset in the input. */
   private offsetShift = 0;
   /** The lines of the current part that lie before this address need not be searched for a time again. */
@@ -50,7 +51,7 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
   private readonly excerptOf: ((line: string) => string | undefined) | undefined;
 
   constructor(
-    private readonly heap: Heap,
+    protected readonly heap: Heap,
     private readonly settings: ScanSettings,
     wantedKeys?: ReadonlySet<string>,
     private readonly named?: NamedFields,
@@ -66,6 +67,19 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
     if (name === 'line') return (record) => this.lineNumberOf(record);
     if (name === 'original') return (record) => this.originalOf(record);
     return (record) => this.tree.prefixOf(record);
+  }
+
+  protected hasNoTypes(record: number): boolean {
+    return this.tree.isUntyped(record);
+  }
+
+  shiftToPiece(): number {
+    const { piece } = this.work;
+    return this.offsetShift - (piece.kind === 'range' ? piece.start : piece.kind === 'lines' ? piece.offset : 0);
+  }
+
+  pieceBytes(): number {
+    return bytesOfPiece(this.work.piece);
   }
 
   private originalOf(record: number): string {
@@ -90,7 +104,7 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
     if (this.needles.length > 0) this.tree.needles.offer(watch.widen(this.needles));
   }
 
-  private get counts(): ScanCounts {
+  protected get counts(): ScanCounts {
     this.taskCounts ??= { lines: 0, events: 0, skipped: 0, badLines: 0, reported: [], badBytes: [] };
     return this.taskCounts;
   }
@@ -98,14 +112,11 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
   read(work: PieceWork, visitor: EventVisitor): void {
     const { piece } = work;
     const { heap } = this;
-    [this.work, this.visitor] = [work, visitor];
-    this.rangeReader ??= new RangeReader(heap, this.settings.partBytes, this.settings.maxLine);
-    this.tree.accept(piece.input.lineKinds, piece.input);
-    this.counts.lines = (piece.kind === 'lines' && piece.linesLeftOut) || 0;
+    this.begin(work, visitor);
     if (piece.kind === 'range') {
       if (work.startsShard) this.readTimeBefore(piece, this.rangeReader);
-      this.rangeReader.read(this.fileReader(piece.descriptor), piece.start, piece.end, piece.size, this);
-    } else {
+      this.readRange(piece);
+    } else if (piece.kind === 'lines') {
       const { length } = piece.sharedBuffer;
       heap.kernel.setCompact(Number(piece.wereDocuments));
       this.rangeReader.read(memoryReader(bytesOf(piece.sharedBuffer)), 0, length, length, this);
@@ -113,12 +124,36 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
     }
   }
 
+  protected begin(work: PieceWork, visitor: EventVisitor): void {
+    const { piece } = work;
+    [this.work, this.visitor, this.causesGiven] = [work, visitor, 0];
+    this.tree.accept(piece.input.lineKinds, piece.input);
+    this.counts.lines = (piece.kind === 'lines' && piece.linesLeftOut) || 0;
+  }
+
+  private get rangeReader(): RangeReader {
+    this.madeReader ??= new RangeReader(this.heap, this.settings.partBytes, this.settings.maxLine);
+    return this.madeReader;
+  }
+
+  protected readRange({ descriptor, start, end, size }: ByteRange): void {
+    this.rangeReader.read(this.fileReader(descriptor), start, end, size, this);
+  }
+
+  /** Scans whole lines that have been counted already, bad ones included. */
+  protected scanUncounted(start: number, end: number): void {
+    const { counts } = this;
+    this.taskCounts = undefined;
+    this.lines(start, end, 0);
+    this.taskCounts = counts;
+  }
+
   report(report: TaskReport & { counts?: ScanCounts }): void {
     report.counts = this.taskCounts;
     this.taskCounts = undefined;
   }
 
-  private fileReader(descriptor: number): ReadAt {
+  protected fileReader(descriptor: number): ReadAt {
     return (into, position) => {
       try {
         const count = readSync(descriptor, into, 0, into.length, position);
@@ -217,7 +252,7 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink {
     return !this.stopped;
   }
 
-  // A thread's tasks come in input order, so the first few bad lines of all are among each thread's first few.
+  // The first few bad lines of all are among each task's first few.
   private noteBadLine(index: number, isTooLong: boolean, cause: () => string, excerpt?: string): void {
     const { counts, settings } = this;
     counts.badLines++;

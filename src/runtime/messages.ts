@@ -4,6 +4,7 @@ import type { Settings } from '../batch/context.js';
 import type { Run } from '../batch/runs.js';
 import type { SharedBuffer } from '../formats/shared-buffer.js';
 import type { BlockResult, BlockTask } from '../formats/tables/block.js';
+import type { BuiltBlock } from '../log-index/block-builder.js';
 import type { Remainder } from '../operators/backlog.js';
 import type { PipelineContext } from '../operators/chain.js';
 import type { Collected, TaskReport } from '../operators/operator.js';
@@ -17,6 +18,8 @@ export interface ScanSettings {
   readonly stopsAtBadLine: boolean;
   readonly keepsBadLines: boolean;
   readonly namesFormats?: boolean;
+  /** Some input has an index, so a piece may be its blocks. */
+  readonly readsIndex?: boolean;
   /** A bad line that holds one of these texts is always reported. */
   readonly sought: readonly string[];
   /** How much is read into the kernel's memory at a time. */
@@ -66,7 +69,31 @@ export interface ScanCounts {
   formatsMet?: number;
   /** Why the input could not be read. */
   failure?: string;
+  /** Something about the input that does not change the result. */
+  note?: string;
+  index?: IndexCounts;
 }
+
+/** How the blocks of an index were read. Those that are not counted otherwise had single events fetched from the log. */
+export interface IndexCounts {
+  blocks: number;
+  skipped: number;
+  fromColumns: number;
+  scanned: number;
+  /** How many events were fetched. */
+  fetched: number;
+  /** The work that all this took, as the bytes of text that a scan gets through in the same time. */
+  cost: number;
+}
+
+export const noIndexCounts = (): IndexCounts => ({
+  blocks: 0,
+  skipped: 0,
+  fromColumns: 0,
+  scanned: 0,
+  fetched: 0,
+  cost: 0,
+});
 
 export interface TaskResult extends TaskReport {
   readonly output: SharedBuffer;
@@ -77,6 +104,8 @@ export interface TaskResult extends TaskReport {
   /** No later task is needed. */
   isDone: boolean;
   counts?: ScanCounts;
+  /** What `--index` made of the task's events. */
+  block?: BuiltBlock;
 }
 
 export const MOST_REPORTED = 5;

@@ -9,7 +9,7 @@ import type { TimesSeen } from '../operators/operator.js';
 import { type Findings, mergeTally } from '../watch/findings.js';
 import type { Found } from '../watch/found.js';
 import { reportOf } from '../watch/report.js';
-import { type BadLine, MOST_REPORTED, type ScanCounts } from './messages.js';
+import { type BadLine, type IndexCounts, MOST_REPORTED, noIndexCounts, type ScanCounts } from './messages.js';
 import type { InputContent } from './unread-inputs.js';
 
 export interface Observer {
@@ -30,6 +30,8 @@ export interface RunReport {
   /** The lines that were skipped unparsed, since they held no needle. */
   readonly skipped: number;
   readonly bytes: number;
+  /** How the blocks of indexes were read, by all the query's scans. */
+  readonly index: Readonly<IndexCounts>;
   /** The names of the formats that were met, such as `syslog`. */
   readonly formatsMet: readonly string[];
   readonly failures: readonly string[];
@@ -46,6 +48,11 @@ export interface RunReport {
   readonly unread: ReadonlyMap<string, readonly InputContent[]>;
 }
 
+function addCounts(into: IndexCounts, counts: IndexCounts): IndexCounts {
+  for (const name of Object.keys(counts) as (keyof IndexCounts)[]) into[name] += counts[name];
+  return into;
+}
+
 /** Counts what a run has read and reports its faults, in input order, which is where line numbers become known. */
 export class ScanMetrics implements RunReport {
   lines = 0;
@@ -54,6 +61,8 @@ export class ScanMetrics implements RunReport {
   badLines = 0;
   skipped = 0;
   bytes = 0;
+  private readonly ownIndex = noIndexCounts();
+  private readonly notes = new Set<string>();
   readonly failures: string[] = [];
   readonly findings: Findings = new Map();
   hasStoppedEarly = false;
@@ -101,6 +110,10 @@ export class ScanMetrics implements RunReport {
     return unread;
   }
 
+  get index(): IndexCounts {
+    return [this, ...this.others].reduce((sum, { ownIndex }) => addCounts(sum, ownIndex), noIndexCounts());
+  }
+
   get formatsMet(): string[] {
     return [...formatsIn(this.kindsMet), ...this.tablesMet];
   }
@@ -126,6 +139,9 @@ export class ScanMetrics implements RunReport {
     this.skipped += result.skipped;
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const bad of result.reported) this.report(input, before + bad.index + 1, bad);
+    if (result.index) addCounts(this.ownIndex, result.index);
+    const note = result.note && `${input.name}: ${result.note}`;
+    if (note && this.notes.size < this.notes.add(note).size) this.warn(note);
     if (result.failure) this.fail(`${input.name}: ${result.failure}`);
   }
 

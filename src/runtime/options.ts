@@ -25,6 +25,8 @@ export interface Tuning {
   /** How many bytes one task reads of a file, and how many of a stream. */
   readonly rangeBytes: number;
   readonly chunkBytes: number;
+  /** How many bytes of a log make one block of its index. */
+  readonly blockBytes: number;
   /** What is scanned at a time, which should stay in the processor's cache. */
   readonly partBytes: number;
   /** A thread compiles a scanner for the shapes of its lines once it has read this many bytes with them. */
@@ -38,6 +40,7 @@ export interface Tuning {
 export const TUNING: Tuning = {
   rangeBytes: 4 * MIB,
   chunkBytes: 900 * KIB,
+  blockBytes: 8 * MIB,
   partBytes: 256 * KIB,
   compiledShapeBytes: 12 * MIB,
   bytesPerWorker: 24 * MIB,
@@ -71,8 +74,8 @@ export interface RunOptions extends InputOptions, Partial<CodeSettings> {
   readonly memory?: number;
   /** Other runs read the rest of the input, so a value that the query needs may be there. */
   readonly isPart?: boolean;
-  /** `false` scans every log, even one that has an index. */
-  readonly index?: false | { folder?: string };
+  /** `false` scans every log, even one that has an index. `folder` is where indexes are kept, if not in the user's cache. */
+  readonly index?: false | { readonly folder?: string };
 }
 
 export interface RunObserver extends Observer {

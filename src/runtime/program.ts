@@ -1,4 +1,5 @@
 // What a run can be asked to do, and the pipelines that do it.
+import type { IndexTotals } from '../log-index/index-writer.js';
 import { WHOLE_EVENT } from '../plan/columns.js';
 import { conditionsOf } from '../plan/conditions.js';
 import type { Planning } from '../plan/physical/open-pipeline.js';
@@ -23,7 +24,9 @@ export type Program =
       readonly leavesOnly: boolean;
       readonly format?: OutputFormat;
       readonly range?: TimeRange;
-    };
+    }
+  /** The run adds to `totals` what it has indexed. */
+  | { readonly kind: 'index'; readonly totals: IndexTotals };
 
 const NDJSON: OutputFormat = { kind: 'ndjson' };
 const INPUT = inputScan();
@@ -37,7 +40,7 @@ export function scansOfProgram(program: Program): Scan[] {
 
 /** A bad line that holds one of these texts is always shown. */
 export function soughtBy(program: Program): string[] {
-  if (program.kind === 'describe') return [];
+  if (program.kind === 'describe' || program.kind === 'index') return [];
   const texts = program.kind === 'set' ? program.set.sought : conditionsOf(program.plan).flatMap(soughtTexts);
   return [...new Set(texts)].filter((text) => text !== '');
 }
@@ -52,6 +55,7 @@ function scanInto(sink: SinkPlan, isSerial: boolean, { since, until }: TimeRange
 export function* planProgram(program: Program, plannerSettings: PlannerSettings): Planning<Pipeline> {
   if (program.kind === 'query') return yield* planPipelines(program.plan, program.format ?? NDJSON, plannerSettings);
   if (program.kind === 'set') return scanInto(program, program.set.isSerial, program.range);
+  if (program.kind === 'index') return scanInto({ kind: 'index' }, false);
   const { leavesOnly, format = NDJSON, range } = program;
   const input = scanInto({ kind: 'describe', leavesOnly }, false, range);
   const source = { kind: 'description', input, leavesOnly } as const;

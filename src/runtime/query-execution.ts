@@ -4,6 +4,7 @@ import { counted } from '../core/errors.js';
 import { inZones } from '../core/query-zones.js';
 import { checkLinePattern } from '../formats/patterns/scanner.js';
 import type { InputSpec } from '../input/open.js';
+import { defaultFolder, isUsable } from '../log-index/store/folder.js';
 import type { TaskReport } from '../operators/operator.js';
 import { canPreview } from '../plan/streaming.js';
 import { leadingScansOf } from '../plan/walk.js';
@@ -11,6 +12,7 @@ import { availableMemory } from '../system/machine.js';
 import { backendFor } from './backend.js';
 import { type Execution, Executor } from './executor.js';
 import { chunksOf, type Flow } from './flow.js';
+import type { Indexing } from './indexing.js';
 import { InputsByScan } from './inputs-by-scan.js';
 import { withMemoryExplained } from './memory.js';
 import type { Job } from './messages.js';
@@ -113,7 +115,7 @@ export class QueryExecution {
       isSettled = !this.metrics.hasStoppedEarly && !scanInputs.hasStream && this.metrics.failures.length === 0;
       this.reportRepeats();
       this.metrics.hasStoppedEarly ||= isPart;
-      scanInputs.conclude(shard === undefined);
+      if (this.program.kind !== 'index') scanInputs.conclude(shard === undefined);
     } catch (error) {
       throw withMemoryExplained(error);
     } finally {
@@ -138,7 +140,19 @@ export class QueryExecution {
     return this.options.threads ?? defaultThreads();
   }
 
-  private job(): Job {
+  private async indexing(): Promise<Indexing | undefined> {
+    const { program, scanInputs } = this;
+    const { index = {} } = this.options;
+    const { files } = scanInputs;
+    const totals = program.kind === 'index' ? program.totals : undefined;
+    const wanted = index && files.length > 0 ? [index.folder ?? defaultFolder()] : [];
+    const folders = totals ? wanted : wanted.filter(isUsable);
+    if (folders.length === 0) return undefined;
+    const indexing = new (await import('./indexing.js')).Indexing(folders, totals);
+    return totals || indexing.coveredBytes(files) > 0 ? indexing : undefined;
+  }
+
+  private job(readsIndex: boolean): Job {
     const { options, scanInputs } = this;
     const { observer, memory, dumpFolder, zone, inputZone, windowZone, allowsMisleading } = options;
     const isSmall = memory === undefined && (scanInputs.totalBytes ?? Infinity) < SMALL_INPUT_BYTES;
@@ -161,7 +175,8 @@ export class QueryExecution {
       maxLine: options.maxLine ?? DEFAULT_MAX_LINE,
       anyPrefix: options.anyPrefix ?? false,
       stopsAtBadLine: options.strict ?? false,
-      keepsBadLines: observer?.badLine !== undefined,
+      keepsBadLines: observer?.badLine !== undefined || this.program.kind === 'index',
+      readsIndex,
       namesFormats: this.program.kind === 'describe',
       sought: this.metrics.sought,
       partBytes: this.tuning.partBytes,
@@ -186,14 +201,16 @@ export class QueryExecution {
   private async start(): Promise<Flow> {
     const { program, scanInputs, clock, metrics } = this;
     const { observer = {} } = this.options;
-    const job = this.job();
+    const indexing = await this.indexing();
+    const job = this.job(indexing !== undefined && program.kind !== 'index');
     const pool = this.newPool(job, true);
     const scanning: Scanning = {
       pool,
       clock,
       observer,
       tuning: this.tuning,
-      maxLine: job.scan.maxLine,
+      settings: job.scan,
+      indexing,
       totalBytes: scanInputs.totalBytes,
       doneBytes: 0,
       threads: () => this.threads(),

@@ -1,18 +1,25 @@
 // Runs a pipeline that starts with a scan: cuts its input into tasks, and counts what they met.
+import type { ReadSettings } from '../input/entry-reader.js';
 import type { Input, Piece } from '../input/piece.js';
+import type { IndexWriter } from '../log-index/index-writer.js';
 import { type LastTimes, lastTimesAfter } from '../operators/event-times.js';
 import { wantedKeysOf } from '../plan/physical/needs.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import type { Command, Commands, Flow, Tick } from './flow.js';
+import type { Indexing } from './indexing.js';
 import type { ScanInputs } from './inputs-by-scan.js';
+import type { ScanSettings } from './messages.js';
 import type { RunObserver, Tuning } from './options.js';
 import { TASKS_A_WORKER, type ThreadPool } from './pool.js';
 import type { ScanClock, Scheduler } from './scheduler.js';
 import type { Stop } from './signals.js';
-import type { PieceWork } from './work.js';
+import { bytesOfPiece, type PieceWork } from './work.js';
 
 /** How many times the usual size a stream's task may be. */
 const LARGE_TASK = 4;
+
+/** A worker for an index starts later than one for a scan, so it takes more work to repay it. */
+const WORTH_OF_BLOCKS = 1 / 8;
 
 /** What the scans of a run share. */
 export interface Scanning {
@@ -20,7 +27,9 @@ export interface Scanning {
   readonly clock: () => number;
   readonly tuning: Tuning;
   readonly observer: RunObserver;
-  readonly maxLine: number;
+  readonly settings: ScanSettings;
+  /** Present if the run builds an index, or if some input has one. */
+  readonly indexing?: Indexing;
   /** The size of all scans' inputs together. It is undefined if one of them is a stream. */
   readonly totalBytes: number | undefined;
   doneBytes: number;
@@ -32,6 +41,12 @@ export class ScanDriver implements ScanClock {
   ticksDue = 0;
   private isLive = false;
   private position = 0;
+  /** How many bytes the blocks of indexes stand for, of those given out and of those done, and what the latter cost. */
+  private readonly blocks = { bytes: 0, doneBytes: 0, cost: 0 };
+  /** How many bytes of the input may be read through an index. */
+  private indexedBytes = 0;
+  private indexFor: ReadSettings['indexFor'];
+  private writer: IndexWriter | undefined;
   /** For each input, the buffers through which its latest task passes on its last event time. */
   private readonly lastTimes = new WeakMap<Input, LastTimes>();
 
@@ -61,15 +76,40 @@ export class ScanDriver implements ScanClock {
     const timer = pool.main.context.settings.hasStream ? setInterval(fire, tuning.tickMs).unref() : undefined;
     const clear = () => clearInterval(timer);
     pool.signals.onEnd(clear);
-    if (!this.pipeline.isSerial) pool.growFor(totalBytes ?? 0);
+    this.findIndex();
+    this.growFor((totalBytes ?? 0) - this.indexedBytes);
     yield* this.scheduler.run(this.commands(stop), stop, outer, this);
     clear();
     this.own.inputs.close();
   }
 
+  private findIndex(): void {
+    const { shared, own, pipeline } = this;
+    const { indexing, settings, pool } = shared;
+    if (!indexing) return;
+    const scan = { main: pool.main, pipeline, options: own.options, settings };
+    this.writer = indexing.writer(scan, {
+      kept: (bytes) => this.advance(bytes),
+      failed: (message) => own.metrics.fail(message),
+    });
+    this.indexFor = this.writer ? () => this.writer : indexing.reader(scan);
+    if (this.indexFor && !own.isShard) this.indexedBytes = indexing.coveredBytes(own.inputs.files);
+  }
+
+  private growFor(bytes: number): void {
+    if (!this.pipeline.isSerial) this.shared.pool.growFor(bytes);
+  }
+
+  private advance(bytes: number): void {
+    const { shared } = this;
+    shared.doneBytes += bytes;
+    shared.observer.progress?.(shared.doneBytes, shared.totalBytes);
+  }
+
   /** Tasks shrink toward the end, so that the threads finish together. */
   private rangeBytes(): number {
     const { tuning, pool } = this.shared;
+    if (this.writer) return tuning.blockBytes;
     const share = Math.floor(
       ((this.own.inputs.totalBytes ?? 0) - this.position) / (2 * TASKS_A_WORKER * (pool.size + 1)),
     );
@@ -78,20 +118,22 @@ export class ScanDriver implements ScanClock {
 
   /** A long stream gets larger tasks while the workers keep up, since each task's message then delays the reading. */
   private chunkBytes(): number {
-    const { chunkBytes, bytesPerWorker } = this.shared.tuning;
+    const { chunkBytes, blockBytes, bytesPerWorker } = this.shared.tuning;
+    if (this.writer) return blockBytes;
     const isLong = this.position > 2 * bytesPerWorker;
     return (isLong && this.scheduler.pending < TASKS_A_WORKER ? LARGE_TASK : 1) * chunkBytes;
   }
 
   private async *commands(stop: Stop): Commands {
-    const { pool, maxLine, threads } = this.shared;
+    const { pool, settings, threads } = this.shared;
     const { source, sink } = this.pipeline;
     const pieces = this.own.inputs.pieces({
       rangeBytes: () => this.rangeBytes(),
       chunkBytes: () => this.chunkBytes(),
       heap: pool.main.context.heap,
       bufferPool: pool.bufferPool,
-      maxLine,
+      maxLine: settings.maxLine,
+      indexFor: this.indexFor,
       tracksLines: sink.kind === 'set' ? sink.set.isSerial : source.kind === 'scan' && source.tracksLines,
       wantedKeys: wantedKeysOf(this.pipeline),
       threads,
@@ -106,6 +148,7 @@ export class ScanDriver implements ScanClock {
     switch (piece.kind) {
       case 'range':
       case 'lines':
+      case 'blocks':
         return this.workOf(piece, stop);
       case 'bad lines':
         return { kind: 'action', run: () => metrics.addUnscanned(piece.input, piece) };
@@ -119,14 +162,17 @@ export class ScanDriver implements ScanClock {
   }
 
   private workOf(piece: PieceWork['piece'], stop: Stop): Command {
-    const { shared } = this;
+    const { shared, blocks } = this;
     const { pool, totalBytes } = shared;
     const { metrics } = this.own;
-    const bytes = piece.kind === 'range' ? piece.end - piece.start : (piece.inputBytes ?? piece.sharedBuffer.length);
+    const bytes = bytesOfPiece(piece);
     const isLast = this.position === 0 && bytes === this.own.inputs.totalBytes && shared.tuning.bytesPerWorker > 0;
     this.position += bytes;
+    if (piece.kind === 'blocks') blocks.bytes += bytes;
+    // A file that may have had an index is scanned after all, from here to its end.
+    const ahead = piece.kind === 'range' && this.indexedBytes > 0 ? piece.size - piece.end : 0;
     // A stream's size is unknown, and one that has come this far is likely to go on.
-    if (!this.pipeline.isSerial) pool.growFor(totalBytes === undefined ? 4 * this.position : this.position);
+    this.growFor((totalBytes === undefined ? 4 : 1) * (this.position - blocks.bytes) + ahead);
     const badLines = piece.kind === 'lines' ? piece.badLines : undefined;
     const { source } = this.pipeline;
     const lastTimes = source.kind === 'scan' && source.times && lastTimesAfter(this.lastTimes.get(piece.input));
@@ -143,7 +189,9 @@ export class ScanDriver implements ScanClock {
       kind: 'work',
       work: { kind: 'piece', input: work },
       isLocal: isLast,
-      finished: ({ counts, matches, times, found }) => {
+      finished: ({ counts, matches, times, found, block }) => {
+        this.writer?.add(piece, bytes, counts?.failure ? undefined : block);
+        if (counts?.index && piece.kind === 'blocks') this.growForBlocks(piece, counts.index.cost);
         if (piece.kind === 'lines') pool.bufferPool.giveBack(piece.sharedBuffer);
         this.isLive = piece.input.isLive;
         if (counts) metrics.addResult(piece.input, bytes, counts, matches, stop.isSet);
@@ -151,9 +199,17 @@ export class ScanDriver implements ScanClock {
         if (found) metrics.addFound(piece.input, found);
         metrics.isCutByTail ||= piece.kind === 'lines' && piece.linesLeftOut !== undefined;
         if (times) metrics.addTimes(piece.input, times);
-        shared.doneBytes += bytes;
-        shared.observer.progress?.(shared.doneBytes, totalBytes);
+        this.advance(bytes);
       },
     };
+  }
+
+  /** What blocks cost shows only as they are read, so the workers are started for the cost that the rest is likely to have. */
+  private growForBlocks(piece: PieceWork['piece'], cost: number): void {
+    const { blocks } = this;
+    blocks.doneBytes += bytesOfPiece(piece);
+    blocks.cost += cost;
+    const rest = Math.max(this.indexedBytes - blocks.doneBytes, blocks.doneBytes / 2);
+    this.growFor((WORTH_OF_BLOCKS * blocks.cost * rest) / blocks.doneBytes);
   }
 }

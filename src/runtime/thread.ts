@@ -7,6 +7,7 @@ import { inZones } from '../core/query-zones.js';
 import { appendTo, type SharedBuffer } from '../formats/shared-buffer.js';
 import type { BlockResult, BlockTask } from '../formats/tables/block.js';
 import { BlockRewriter } from '../input/tables/block-rewriter.js';
+import { BlockBuilder } from '../log-index/block-builder.js';
 import { GroupSource } from '../operators/aggregate/final.js';
 import type { Remainder } from '../operators/backlog.js';
 import { Chain, sinkOf } from '../operators/chain.js';
@@ -27,6 +28,7 @@ import { WindowSource } from '../operators/windows/windows.js';
 import { wantedKeysOf } from '../plan/physical/needs.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import { checkMemory } from '../system/memory-guard.js';
+import { BlockDecoder } from './block-decoder.js';
 import { LineDecoder } from './line-decoder.js';
 import type { CollectRequest, Job, PipelineSpec, Task, TaskResult } from './messages.js';
 import { type PieceWork, read, type SourceByWork } from './work.js';
@@ -43,7 +45,7 @@ function mayPause({ source, sink }: Pipeline): boolean {
 
 /** A pipeline's source. Exactly one of these is set. */
 interface Sources extends SourceByWork {
-  readonly piece?: ScanOperator<PieceWork>;
+  readonly piece?: ScanOperator<PieceWork, LineDecoder>;
   readonly arrival?: StreamJoin;
   /** The executor drives it by steps. */
   readonly panes?: PaneSource;
@@ -92,8 +94,12 @@ export class Thread implements TaskOutput {
     const sources = this.sourceOf(pipeline);
     const [source]: Built['source'][] = Object.values(sources);
     const places = sources.piece?.decoder.position;
-    const makeSink = (input: Layout) =>
-      sink.kind === 'set' ? new SetSink(input, sink.set, this, places) : sinkOf(sink, input, this);
+    const makeSink = (input: Layout) => {
+      if (sink.kind === 'set') return new SetSink(input, sink.set, this, places);
+      if (sink.kind !== 'index') return sinkOf(sink, input, this);
+      if (!sources.piece) throw new TypeError('an index is made of scanned events');
+      return new BlockBuilder(input, sources.piece.decoder);
+    };
     const canPause = mayPause(pipeline);
     const chain = new Chain(source.layout, steps, makeSink, { id, output: this, places, broadcasts, canPause });
     const built = { ...sources, source, chain, emit: pipeline.isSerial ? guarded(chain.emit) : chain.emit };
@@ -105,15 +111,13 @@ export class Thread implements TaskOutput {
     const { id, source } = pipeline;
     const { context } = this;
     switch (source.kind) {
-      case 'scan':
-        return {
-          piece: new ScanOperator(
-            context,
-            source,
-            id,
-            new LineDecoder(context.heap, this.job.scan, wantedKeysOf(pipeline), context.settings.named),
-          ),
-        };
+      case 'scan': {
+        const Decoder = this.job.scan.readsIndex ? BlockDecoder : LineDecoder;
+        const decoder = new Decoder(context.heap, this.job.scan, wantedKeysOf(pipeline), context.settings.named);
+        const piece = new ScanOperator<PieceWork, LineDecoder>(context, source, id, decoder);
+        if (decoder instanceof BlockDecoder) decoder.prepare(piece.layout, pipeline, source);
+        return { piece };
+      }
       case 'rows':
         return { page: new GatheredSource(context, source.values) };
       case 'sorted':

@@ -4,6 +4,7 @@ import type { Page } from '../batch/runs.js';
 import type { HashSlice, KeySlice } from '../batch/slices.js';
 import type { Lines } from '../formats/shared-buffer.js';
 import type { ByteRange, Input } from '../input/piece.js';
+import type { Blocks } from '../input/stored-blocks.js';
 import type { Description } from '../operators/describe/field-facts.js';
 import type { LastTimes } from '../operators/event-times.js';
 import type { JoinSlice } from '../operators/join/partitioned.js';
@@ -12,13 +13,20 @@ import type { Source } from '../operators/operator.js';
 
 /** A scan's work. */
 export interface PieceWork {
-  readonly piece: (ByteRange | Lines) & { readonly input: Input };
+  readonly piece: (ByteRange | Lines | Blocks) & { readonly input: Input };
   /** How many lines of this input came before. Only right when one thread runs every task. */
   readonly linesBefore: number;
   /** Present if the scan reads its events' times. */
   readonly lastTimes?: LastTimes;
   /** Whether the scan reads times, and the lines before this piece are another shard's. */
   readonly startsShard?: boolean;
+}
+
+/** How many bytes of the input a piece stands for. */
+export function bytesOfPiece(piece: PieceWork['piece']): number {
+  if (piece.kind === 'lines') return piece.inputBytes ?? piece.sharedBuffer.length;
+  if (piece.kind === 'range') return piece.end - piece.start;
+  return piece.blocks[piece.blocks.length - 1].block.end - piece.blocks[0].block.start;
 }
 
 interface Inputs {

@@ -79,6 +79,8 @@ export class Monitor<Event> {
   /** Checks one event. Tells whether that changed the tally. */
   readonly check: (event: Event) => boolean;
   readonly tally: Tally;
+  /** How many events the one at hand stands for. */
+  weight = 1;
   private hasNews = false;
   private changes = 0;
   private events = 0;
@@ -131,7 +133,7 @@ export class Monitor<Event> {
     this.changes++;
     tally.isMet ||= verdict;
     if (verdict) return verdict;
-    tally.misses++;
+    tally.misses += this.weight;
     if (!tally.hasLostNumber && isFormattedNumber(value)) [tally.example, tally.hasLostNumber] = [undefined, true];
     tally.example ??= value === undefined ? undefined : exampleOf(value, other);
     return verdict;

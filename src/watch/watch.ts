@@ -64,20 +64,23 @@ function shapeCheck(monitor: Monitor<number>, field: Field, layout: Layout): Bat
   const offset = layout.offsetOf(field);
   const passesNumbers = meets(check, 1) === true;
   let seenShapes = 0;
-  const lookAtSlots = (first: number, end: number, step: number) => {
+  /** `first` is the slot of `record`. */
+  const lookAtSlots = (record: number, first: number, end: number, step: number) => {
     seenShapes ||= heap.kernel.allocateZeroed(4 << SEEN_SHAPES_BITS);
     for (let slot = first; slot < end; slot += step) {
       const lastSkipped = passesNumbers && monitor.tally.isMet ? NUMBER : NULL;
       slot = heap.kernel.nextUnseenShape(seenShapes, slot, end, step, lastSkipped, Number(check.kind === 'one order'));
-      if (slot < end && (monitor.note(reader.value(slot)) !== false || check.kind !== 'readable'))
+      if (slot >= end) break;
+      monitor.weight = layout.weightOf(record + slot - first);
+      if (monitor.note(reader.value(slot)) !== false || check.kind !== 'readable')
         heap.kernel.markShapeSeen(seenShapes, slot);
     }
   };
   return (first, end) => {
-    if (offset !== undefined) return lookAtSlots(first + offset, end, layout.recordBytes);
+    if (offset !== undefined) return lookAtSlots(first, first + offset, end, layout.recordBytes);
     for (let record = first; record < end; record += layout.recordBytes) {
       const slot = find(record);
-      lookAtSlots(slot, slot + 1, 1);
+      lookAtSlots(record, slot, slot + 1, 1);
     }
   };
 }
@@ -142,8 +145,10 @@ function batchCheckOf(monitor: Monitor<number>, layout: Layout, scope: Scope<num
   return skipping(monitor, layout, (first, end) => {
     const checksEach = !byShape && isOfValues(check);
     let record = first;
-    for (; record < end && (checksEach || (monitor.isAtStart && monitor.isOpen)); record += layout.recordBytes)
+    for (; record < end && (checksEach || (monitor.isAtStart && monitor.isOpen)); record += layout.recordBytes) {
+      monitor.weight = layout.weightOf(record);
       monitor.check(record);
+    }
     if (record < end && monitor.isOpen) byShape?.(record, end);
   });
 }
@@ -154,6 +159,18 @@ function needsEveryLine({ tally, expectation }: Monitor<number>): boolean {
   return (
     !tally.isMet && (check.kind === 'present' || (isOfValues(check) && !onlyWarns && coversAllEvents(expectation)))
   );
+}
+
+/** What an expression is known to give for some events: nothing, since they lack its fields, or only one kind of value. */
+export type KnownValues = 'none' | 'numbers' | 'times' | 'any';
+
+/** Whether every value that the check would see is sure to meet it. */
+function isSureToMeet({ subject, loops, check }: Expectation, known: (expr: Expr) => KnownValues): boolean {
+  if (loops.length > 0) return false;
+  if (check.kind === 'readable' && check.readings.includes('time') && known(subject) === 'times') return true;
+  const terms = [subject, ...(check.kind === 'paired' ? [check.other] : [])].flatMap(termsOf);
+  const isNumber = (term: Expr) => term.kind === 'constant' || ['numbers', 'none'].includes(known(term));
+  return meets(check, 1, 1) === true && terms.every(isNumber);
 }
 
 /** Checks the expectations of one `watch` node, on one thread. */
@@ -191,6 +208,30 @@ export class Watcher {
     if (this.pending.every(needsEveryLine)) return false;
     this.pending = this.pending.filter(needsEveryLine);
     return true;
+  }
+
+  get isOpen(): boolean {
+    return this.open.length > 0;
+  }
+
+  /** Takes these expectations as met, since that is known without looking at any event. */
+  settle(isMet: (expectation: Expectation) => boolean): void {
+    for (const monitor of this.monitors) if (!monitor.tally.isMet && isMet(monitor.expectation)) monitor.note(null);
+    this.open = this.open.filter(([monitor]) => monitor.isOpen);
+    this.pending = this.pending.filter(needsEveryLine);
+  }
+
+  /**
+   * Whether it must see some events that are about to be skipped. `seesAll` says that a scan of their text would show
+   * it every one of them, and not only those that it needs for a verdict.
+   */
+  needs(known: (expr: Expr) => KnownValues, seesAll: boolean): boolean {
+    return this.open.some(([monitor]) => {
+      const { expectation, tally } = monitor;
+      if (!monitor.isOpen || !(seesAll || needsEveryLine(monitor))) return false;
+      if (tally.isMet && (!isOfValues(expectation.check) || isSureToMeet(expectation, known))) return false;
+      return known(expectation.loops.at(0)?.over ?? expectation.subject) !== 'none';
+    });
   }
 
   /** Widens lists of needles, so that no line is skipped that could change a verdict. */

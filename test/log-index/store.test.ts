@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { isUsable } from '../../src/log-index/store/folder.js';
 import { IndexStore } from '../../src/log-index/store/index-store.js';
 import { MOST_SUMMED_BYTES } from '../../src/log-index/store/log-state.js';
 import { scratchFile, scratchPath } from '../support/scratch.js';
@@ -182,7 +183,7 @@ describe('an entry', () => {
 describe('the store', () => {
   it('is private whatever the umask, and is not used once it is not', () => {
     const [store, path] = [new IndexStore(join(scratchPath(), 'index')), scratchFile(LINES)];
-    expect(IndexStore.existing(store.folder)).toBeUndefined();
+    expect(isUsable(store.folder)).toBe(false);
     const umask = process.umask(0o277);
     try {
       build(store, path);
@@ -192,9 +193,9 @@ describe('the store', () => {
     expect([store.folder, ...filesOf(store)].map((file) => fs.statSync(file).mode & 0o777)).toEqual([
       0o700, 0o600, 0o600,
     ]);
-    expect(IndexStore.existing(store.folder)).toBeDefined();
+    expect(isUsable(store.folder)).toBe(true);
     fs.chmodSync(store.folder, 0o755);
-    expect(IndexStore.existing(store.folder)).toBeUndefined();
+    expect(isUsable(store.folder)).toBe(false);
     expect(() => build(store, path)).toThrow('other users can open that folder');
   });
 
@@ -222,6 +223,6 @@ describe('the store', () => {
     expect(store.drop([folder]).logs).toBe(2);
     expect(verdict(store, paths[2])).toBe('same');
     expect(store.drop().logs).toBe(1);
-    expect(IndexStore.existing(store.folder)).toBeUndefined();
+    expect(isUsable(store.folder)).toBe(false);
   });
 });

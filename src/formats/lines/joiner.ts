@@ -73,6 +73,8 @@ export class Joiner {
   private readonly unfinished = new Map<string, Part>();
   /** Searching every chunk for CRI's partial lines would slow other input, so it starts once a CRI line is seen. */
   mayHaveCri = false;
+  /** Whether `takeRest` has given a line whose final part never came. */
+  hasLeftLines = false;
 
   constructor(private readonly maxLine: number) {}
 
@@ -114,6 +116,7 @@ export class Joiner {
   /** Removes and returns the lines whose final part never came. */
   takeRest(): Buffer {
     const rest = [...this.unfinished.values()].map((part) => `${lineOf(part)}\n`).join('');
+    this.hasLeftLines ||= this.isWaiting;
     this.unfinished.clear();
     return Buffer.from(rest, 'latin1');
   }

@@ -21,10 +21,12 @@ import {
   stageKey,
 } from '../hash/row-table';
 import { walk } from '../json/walk';
-import { BUFFER_END, NULL, NUMBER, SLOT_NUMBER } from '../layout';
+import { BUFFER_END, NULL, NUMBER, RECORD_WEIGHT, SLOT_NUMBER } from '../layout';
 import {
   ACCUMULATOR_BYTES,
   BLOB_DATA,
+  COUNT_STATE,
+  EVERY_ROW,
   IS_PANE,
   MAX_BATCH,
   PANE_BYTES,
@@ -67,6 +69,7 @@ import {
   stateBytes,
 } from './accumulators';
 import { blobLength } from './blobs';
+import { addTo } from './sums';
 
 @unmanaged
 class Groups {
@@ -159,6 +162,18 @@ export function addBatch(address: usize, index: usize, records: usize, count: us
   const accumulator = changetype<Accumulator>(groups.accumulators + index * ACCUMULATOR_BYTES);
   if (accumulator.isDistinct) addDistinct(groups, index, accumulator.value, records, count);
   else accumulate(groups.table, accumulator, records, count);
+}
+
+/** As `addBatch`, for records that each stand for several equal events. Of the states that take those, only a count grows. */
+export function addWeightedBatch(address: usize, index: usize, records: usize, count: usize): void {
+  const accumulator = changetype<Accumulator>(changetype<Groups>(address).accumulators + index * ACCUMULATOR_BYTES);
+  if (accumulator.isDistinct || accumulator.kind !== COUNT_STATE) addBatch(address, index, records, count);
+  else
+    for (let i: usize = 0; i < count; i++) {
+      const record = wordAt(records, i);
+      if (accumulator.value === EVERY_ROW || slotKind(record + accumulator.value) > NULL)
+        addTo(wordAt(STATES, i) + accumulator.offset, load<u32>(record, RECORD_WEIGHT));
+    }
 }
 
 function addDistinct(groups: Groups, index: usize, value: usize, records: usize, count: usize): void {

@@ -35,6 +35,12 @@ export function ownFolderStats(folder: string): Stats | undefined {
   }
 }
 
+/** Whether queries may read from the folder: it exists, and is the user's own and private. It costs one `stat`. */
+export function isUsable(folder: string): boolean {
+  const stats = ownFolderStats(folder);
+  return stats !== undefined && isPrivate(stats);
+}
+
 /** Runs an action that changes the folder, and turns a system error into one for the user. */
 export function changing<T>(folder: string, action: () => T): T {
   try {

@@ -1,11 +1,11 @@
 // Where the index of each log is kept, and whether it is still good. What an index holds is opaque here.
 
-import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { identityOf, peek } from '../../input/files/identity.js';
 import { hasCode } from '../../system/system-error.js';
 import { Draft } from './draft.js';
-import { changing, defaultFolder, isPrivate, makePrivateFolder, ownFolderStats } from './folder.js';
+import { changing, defaultFolder, makePrivateFolder, ownFolderStats } from './folder.js';
 import { isAt, type Log, statsOfLog, stillHolds } from './log-state.js';
 import { DAMAGED, entryName, isManifest, type Manifest, type Problem, readManifest, unreadable } from './manifest.js';
 import { drop, sweep, type Totals } from './removal.js';
@@ -63,15 +63,20 @@ export class Stored {
 
 export class IndexStore {
   readonly folder: string;
+  private names: ReadonlySet<string> | undefined;
 
   constructor(folder = defaultFolder()) {
     this.folder = folder && resolve(folder);
   }
 
-  /** Undefined if nothing is stored, or if the folder is not the user's own and private. It costs one `stat`. */
-  static existing(folder = defaultFolder()): IndexStore | undefined {
-    const stats = ownFolderStats(folder);
-    return stats && isPrivate(stats) ? new IndexStore(folder) : undefined;
+  /** Whether the log with this identity has an entry. It lists the folder once, since a query may have thousands of logs. */
+  has(identity: string): boolean {
+    try {
+      this.names ??= new Set(readdirSync(this.folder));
+    } catch {
+      this.names = new Set();
+    }
+    return this.names.has(entryName(identity));
   }
 
   /** Undefined if the log has no entry, or has changed other than by growing. */

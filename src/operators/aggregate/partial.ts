@@ -45,7 +45,7 @@ export class AggregateSink implements Sink {
   private readonly distinctRuns: Run[] = [];
 
   constructor(
-    input: Layout,
+    private readonly input: Layout,
     private readonly plan: AggregatePlan,
     isOrdered: boolean,
   ) {
@@ -98,7 +98,8 @@ export class AggregateSink implements Sink {
     this.slots.fill(batch);
     groups.staging.empty();
     const found = heap.kernel.findGroups(address, this.keys, records, count, this.numbering.during(task)) >> 2;
-    for (const accumulator of this.plain) heap.kernel.addBatch(address, accumulator, records, count);
+    const add = this.input.isWeighted ? heap.kernel.addWeightedBatch : heap.kernel.addBatch;
+    for (const accumulator of this.plain) add(address, accumulator, records, count);
     const rows = looping.length > 0 ? heap.words.slice(found, found + count) : [];
     for (const { elements, add } of looping) {
       elements.start(task);

@@ -51,7 +51,8 @@ export class RunningQuery {
   private make(): NonNullable<RunningQuery['made']> {
     const { shared, outputBuffer } = this;
     const { id, source, steps, sink } = this.pipeline;
-    if (source.kind !== 'scan' || sink.kind === 'set') throw new TypeError('a query of a set starts with its scan');
+    if (source.kind !== 'scan' || sink.kind === 'set' || sink.kind === 'index')
+      throw new TypeError('a query of a set starts with its scan');
     // A query that writes rows directly gets batches of one, so that the output of all queries stays in event order.
     const layout = new Layout(shared.context, shared.reader, undefined, sink.kind === 'output' ? 1 : MOST_WAITING);
     const actions = source.values.map((value) => {

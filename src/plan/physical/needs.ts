@@ -15,7 +15,7 @@ import {
 } from '../expression.js';
 import type { Definition } from '../tree.js';
 import { allParts, exprsOfDefinition } from '../walk.js';
-import type { Pipeline } from './pipeline.js';
+import type { Pipeline, SinkPlan } from './pipeline.js';
 
 export interface Needs {
   /** Origins, and fields whose paths are plain keys. */
@@ -62,9 +62,13 @@ export function belowProject(all: readonly Definition[], above: Needs): { defini
   return { definitions, needs: { ...above, values, clock } };
 }
 
+export function takesWholeEvents({ kind }: SinkPlan): boolean {
+  return kind === 'set' || kind === 'describe' || kind === 'index';
+}
+
 /** The outermost keys that a scan's pipeline reads. Undefined if it may read any, or depends on where events lie. */
 export function wantedKeysOf({ source, steps, sink }: Pipeline): Set<string> | undefined {
-  if (source.kind !== 'scan' || source.times || sink.kind === 'set' || sink.kind === 'describe') return undefined;
+  if (source.kind !== 'scan' || source.times || takesWholeEvents(sink)) return undefined;
   if (steps.some(({ kind }) => kind === 'sample')) return undefined;
   const parts = [
     ...source.values,

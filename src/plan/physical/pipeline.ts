@@ -206,6 +206,8 @@ export type SinkPlan =
   /** Partitions, but may leave out rows past the first `top` of their partition. */
   | { readonly kind: 'top rows'; readonly shape: RowShape; readonly top: number }
   | { readonly kind: 'describe'; readonly leavesOnly: boolean }
+  /** Makes a block of an index from each task's events. */
+  | { readonly kind: 'index' }
   | { readonly kind: 'set'; readonly set: PackedSet };
 
 export interface Pipeline {

@@ -1,0 +1,128 @@
+// Reads a stored column, and fills the slots of chosen events from it.
+
+import { MINUS } from '../../core/ascii';
+import { reserve, setEnd } from '../buffer';
+import { byteAt, isDigit, lanesEqual, sumOfCounts, tally } from '../bytes';
+import { numberEnd, unsignedNumberEnd } from '../json/numbers';
+import { BUFFER_BYTES, BUFFER_START, KIND_BITS, NUMBER, OTHER_SCALAR, SLOT_BYTES, SLOT_NUMBER } from '../layout';
+import { wordAt } from '../rows/row';
+import { slotKind, slotLength, slotStart } from '../slots';
+import { fillTemplate, unpackDigits } from './digits';
+import {
+  COLUMN_CODE_BYTES,
+  COLUMN_DICTIONARY_BYTES,
+  COLUMN_DIGITS,
+  COLUMN_ENTRIES,
+  COLUMN_HEADER_BYTES,
+  COLUMN_SPARSE_ROWS,
+  READER_CODES,
+} from './layout';
+
+// A reader is five buffers and a word. The first buffer has the stored column, and the second a 16-bit code for each event.
+/** A slot for each code. A template's slot has its number of digits in place of a value. */
+const SLOTS = READER_CODES + BUFFER_BYTES;
+const DIGITS = SLOTS + BUFFER_BYTES;
+/** For each event, where its digits start. */
+const DIGIT_STARTS = DIGITS + BUFFER_BYTES;
+const HAS_NUMBERS = DIGIT_STARTS + BUFFER_BYTES;
+
+// @inline
+function startOf(reader: usize, buffer: usize): usize {
+  return load<u32>(reader + buffer, BUFFER_START);
+}
+
+// @inline
+export function codeAt(codes: usize, row: usize): usize {
+  return load<u16>(codes + (row << 1));
+}
+
+// @inline
+function readNumber(slot: usize): void {
+  if (slotKind(slot) !== NUMBER && slotKind(slot) !== OTHER_SCALAR) return;
+  const start = slotStart(slot);
+  if (isDigit(byteAt(start))) unsignedNumberEnd(start, slot);
+  else if (byteAt(start) === MINUS) numberEnd(start, slot);
+}
+
+function countHoles(p: usize, length: usize): i32 {
+  let counts = i32x4.splat(0);
+  for (let i: usize = 0; i < length; i += 16) counts = tally(counts, lanesEqual(v128.load(p + i), 0), length - i);
+  return sumOfCounts(counts);
+}
+
+/** Unpacks the codes of the column that the reader holds. Gives how many there may be, with that of a missing value. */
+export function readCodes(reader: usize, rows: usize): usize {
+  const column = startOf(reader, 0);
+  const width = load<u32>(column, COLUMN_CODE_BYTES);
+  const sparseRows = load<u32>(column, COLUMN_SPARSE_ROWS);
+  const from = column + COLUMN_HEADER_BYTES + load<u32>(column, COLUMN_DICTIONARY_BYTES);
+  const to = reserve(reader + READER_CODES, rows << 1);
+  if (sparseRows) {
+    memory.fill(to, 0, rows << 1);
+    for (let i: usize = 0, code = from + (sparseRows << 2); i < sparseRows; i++, code += width)
+      store<u16>(to + (wordAt(from, i) << 1), width === 1 ? u32(load<u8>(code)) : u32(load<u16>(code)));
+  } else if (width === 1) for (let i: usize = 0; i < rows; i += 8) v128.store(to + (i << 1), v128.load8x8_u(from + i));
+  else for (let i: usize = 0; i < rows << 1; i += 16) v128.store(to + i, width ? v128.load(from + i) : i16x8.splat(1));
+  return load<u32>(column, COLUMN_ENTRIES) + 1;
+}
+
+/** Unpacks the values of the column that the reader holds, after its codes. */
+export function readValues(reader: usize, length: usize, rows: usize): void {
+  const column = startOf(reader, 0);
+  const entries = load<u32>(column, COLUMN_ENTRIES);
+  const digitCount = load<u32>(column, COLUMN_DIGITS);
+  const slots = reserve(reader + SLOTS, (entries + 1) * SLOT_BYTES);
+  let hasNumbers = false;
+  v128.store(slots, i32x4.splat(0));
+  for (let code: usize = 1, p = column + COLUMN_HEADER_BYTES; code <= entries; code++) {
+    const slot = slots + code * SLOT_BYTES;
+    store<u64>(slot, (u64(p + 4) << 32) | load<u32>(p));
+    if (digitCount) store<i32>(slot, countHoles(p + 4, slotLength(slot)), SLOT_NUMBER);
+    else readNumber(slot);
+    if (slotKind(slot) === NUMBER || slotKind(slot) === OTHER_SCALAR) hasNumbers = true;
+    p += 5 + (load<u32>(p) >>> KIND_BITS);
+  }
+  store<bool>(reader, hasNumbers, HAS_NUMBERS);
+  if (!digitCount) return;
+  const codes = startOf(reader, READER_CODES);
+  const starts = reserve(reader + DIGIT_STARTS, rows << 2);
+  let digit = reserve(reader + DIGITS, digitCount);
+  unpackDigits(digit, column + length - ((digitCount + 1) >> 1), digitCount);
+  for (let row: usize = 0; row < rows; row++) {
+    store<u32>(starts + (row << 2), digit);
+    digit += load<u32>(slots + codeAt(codes, row) * SLOT_BYTES, SLOT_NUMBER);
+  }
+}
+
+/** Fills one slot of `count` adjacent records with the values of the events that `rows` lists. */
+export function fillFromColumn(
+  reader: usize,
+  rows: usize,
+  count: usize,
+  first: usize,
+  step: usize,
+  arena: usize,
+): void {
+  const codes = startOf(reader, READER_CODES);
+  const slots = startOf(reader, SLOTS);
+  if (!load<u32>(startOf(reader, 0), COLUMN_DIGITS)) {
+    for (let i: usize = 0; i < count; i++)
+      v128.store(first + i * step, v128.load(slots + codeAt(codes, wordAt(rows, i)) * SLOT_BYTES));
+    return;
+  }
+  let size = count;
+  for (let i: usize = 0; i < count; i++) size += slotLength(slots + codeAt(codes, wordAt(rows, i)) * SLOT_BYTES);
+  const starts = startOf(reader, DIGIT_STARTS);
+  let to = reserve(arena, size);
+  for (let i: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    const template = load<u64>(slots + codeAt(codes, row) * SLOT_BYTES);
+    const length = usize(u32(template) >>> KIND_BITS);
+    fillTemplate(to, usize(template >> 32), length, wordAt(starts, row));
+    store<u8>(to + length, 0);
+    store<u64>(first + i * step, (u64(to) << 32) | u32(template));
+    to += length + 1;
+  }
+  setEnd(arena, to);
+  if (load<bool>(reader, HAS_NUMBERS)) for (let i: usize = 0; i < count; i++) readNumber(first + i * step);
+}

@@ -1,0 +1,220 @@
+// Takes events apart into columns, one for each path of keys, as `request.method`. A list is one value. An object is a
+// value too if it is short, besides being taken apart. One block is shredded at a time.
+
+import { CLOSE_OBJECT, COMMA, EQUALS, OPEN_OBJECT, QUOTE } from '../../core/ascii';
+import { copy, copyValue, reserve, setEnd } from '../buffer';
+import { byteAt, isDigit, sameBytes } from '../bytes';
+import { internKey, newKeyTable, releaseKeyTable } from '../hash/key-table';
+import { unescapeText } from '../json/escapes';
+import { unsignedNumberEnd } from '../json/numbers';
+import { skipSpace, stringEnd, walk } from '../json/walk';
+import {
+  ASCII_STRING,
+  BUFFER_BYTES,
+  CONTAINER,
+  ESCAPED_STRING,
+  KIND_BITS,
+  KIND_MASK,
+  NULL,
+  NUMBER,
+  RECORD_PREFIX_END,
+  RECORD_PREFIX_START,
+  SLOT_NUMBER,
+} from '../layout';
+import { allocate, allocateZeroed, release } from '../memory';
+import { wordAt } from '../rows/row';
+import { fillSlot, slotKind, slotLength, slotStart } from '../slots';
+import { addValueGrams } from './grams';
+import { FIRST_KEY_ENTRY, HAS_UNLISTED_KEYS, IS_REPEATED, PREFIX_ENTRY, UNTYPED_ENTRY } from './layout';
+
+/** Some logs use ids as keys, so a block's paths are limited in number, in depth and in the length of a key. */
+const MOST_COLUMNS: u32 = 8192;
+const MOST_DEPTH = 32;
+const LONGEST_KEY: usize = 256;
+const LONGEST_OBJECT: usize = 96;
+/** A gathered value is its event's number, its slot's head, and its text. */
+export const VALUE_HEAD = 4;
+export const VALUE_TEXT = 8;
+
+@unmanaged
+export class Column {
+  /** The first four fields are those of a buffer, which holds the values. */
+  start: usize;
+  end: usize;
+  limit: usize;
+  retired: usize;
+  least: f64;
+  greatest: f64;
+  number: u32;
+  parent: u32;
+  /** The key as it was first spelt, with its quotes. */
+  label: usize;
+  labelLength: usize;
+  /** The column that came after this one last time, and the first under it. Both are guesses. */
+  next: usize;
+  first: usize;
+  /** The last event with a value here, counted from 1, and where that value lies in the buffer. */
+  lastRow: u32;
+  lastOffset: usize;
+  count: u32;
+  nulls: u32;
+  flags: u32;
+  /** Some value is not in the buffer. */
+  hasGaps: i32;
+  encodedOffset: usize;
+  encodedLength: usize;
+}
+
+const COLUMN_BYTES = offsetof<Column>();
+const slot = memory.data(16, 16);
+const pathKey = memory.data(BUFFER_BYTES, 4);
+// biome-ignore format: "text"
+const TEXT_LABEL = memory.data<u8>([0x22, 0x74, 0x65, 0x78, 0x74, 0x22]);
+let columns: usize = 0;
+let paths: usize = 0;
+export let columnCount: u32 = 0;
+export let rowCount: u32 = 0;
+
+// @inline
+export function columnAt(number: u32): Column {
+  return changetype<Column>(columns + number * COLUMN_BYTES);
+}
+
+export function startColumns(): void {
+  for (let i: u32 = 0; i < columnCount; i++) {
+    release(columnAt(i).start);
+    release(columnAt(i).label);
+  }
+  if (paths) releaseKeyTable(paths);
+  else columns = allocateZeroed(MOST_COLUMNS * COLUMN_BYTES);
+  memory.fill(columns, 0, columnCount * COLUMN_BYTES);
+  paths = newKeyTable();
+  for (columnCount = 0; columnCount < u32(FIRST_KEY_ENTRY); columnCount++) columnAt(columnCount).number = columnCount;
+  rowCount = 0;
+}
+
+/** Finds or makes the column under a key, which is given with its quotes. Gives 0 past the limits. */
+function columnUnder(parent: Column, label: usize, length: usize): usize {
+  if (length > LONGEST_KEY) return 0;
+  const key = reserve(pathKey, 4 + length);
+  store<u32>(key, parent.number);
+  const keyLength = unescapeText(key + 4, label + 1, 0) - key;
+  const number = u32(FIRST_KEY_ENTRY + internKey(paths, key, keyLength, columnCount < MOST_COLUMNS));
+  if (number === MOST_COLUMNS) return 0;
+  const column = columnAt(number);
+  // Another spelling of a known key has n-grams of its own.
+  if (column.labelLength !== length || !sameBytes(column.label, label, length))
+    addValueGrams(ESCAPED_STRING, label, label + length, true);
+  if (number < columnCount) return changetype<usize>(column);
+  column.number = columnCount++;
+  column.parent = parent.number;
+  column.label = allocate(length);
+  column.labelLength = length;
+  column.least = Infinity;
+  column.greatest = -Infinity;
+  copy(column.label, label, length);
+  return changetype<usize>(column);
+}
+
+/** Of an event's duplicate keys the last counts, though a search finds the others too. */
+function dropLastValue(column: Column): void {
+  if (column.flags & (1 << CONTAINER)) {
+    column.flags |= IS_REPEATED;
+    column.hasGaps = 1;
+    return;
+  }
+  const value = column.start + column.lastOffset;
+  const kind = load<u32>(value, VALUE_HEAD) & KIND_MASK;
+  addValueGrams(kind, value + VALUE_TEXT, column.end, true);
+  column.nulls -= u32(kind === NULL);
+  column.count--;
+  column.end = value;
+}
+
+// @inline
+function addValue(column: Column, from: usize): void {
+  const kind = slotKind(from);
+  column.flags |= 1 << kind;
+  if (column.lastRow === rowCount) dropLastValue(column);
+  column.lastRow = rowCount;
+  if (kind === NUMBER) {
+    const number = load<f64>(from, SLOT_NUMBER);
+    if (number < column.least) column.least = number;
+    if (number > column.greatest) column.greatest = number;
+  } else if (kind === NULL) column.nulls++;
+  else if (kind === CONTAINER && slotLength(from) > LONGEST_OBJECT && byteAt(slotStart(from)) === OPEN_OBJECT) {
+    column.hasGaps = 1;
+    return;
+  }
+  const to = reserve(changetype<usize>(column), VALUE_TEXT + slotLength(from));
+  const end = copyValue(to + VALUE_TEXT, from);
+  store<u32>(to, rowCount - 1);
+  store<u32>(to, (u32(end - to - VALUE_TEXT) << KIND_BITS) | kind, VALUE_HEAD);
+  column.lastOffset = to - column.start;
+  column.count++;
+  setEnd(changetype<usize>(column), end);
+}
+
+/** Shreds the members of a valid object, and gives its end. */
+function shredObject(p: usize, parent: Column, depth: i32): usize {
+  let guess = changetype<usize>(parent) + offsetof<Column>('first');
+  for (p = skipSpace(p + 1); byteAt(p) !== CLOSE_OBJECT; ) {
+    const label = p;
+    let column = changetype<Column>(load<u32>(guess));
+    if (changetype<usize>(column) && sameBytes(p, column.label, column.labelLength)) p += column.labelLength;
+    else {
+      p = stringEnd(p, 0);
+      column = changetype<Column>(depth < MOST_DEPTH ? columnUnder(parent, label, p - label) : 0);
+      store<u32>(guess, changetype<usize>(column));
+    }
+    const start = skipSpace(skipSpace(p) + 1);
+    const c = byteAt(start);
+    if (!changetype<usize>(column)) {
+      p = walk(start, 0, 0);
+      parent.flags |= HAS_UNLISTED_KEYS;
+      addValueGrams(CONTAINER, label, p, true);
+    } else {
+      if (c === QUOTE) p = stringEnd(start, slot);
+      else if (isDigit(c)) p = unsignedNumberEnd(start, slot);
+      else if (c !== OPEN_OBJECT) p = walk(start, 0, slot);
+      else {
+        p = shredObject(start, column, depth + 1);
+        fillSlot(slot, CONTAINER, start, p);
+      }
+      addValue(column, slot);
+      guess = changetype<usize>(column) + offsetof<Column>('next');
+    }
+    p = skipSpace(p);
+    if (byteAt(p) === COMMA) p = skipSpace(p + 1);
+  }
+  return p + 1;
+}
+
+function addText(column: Column, start: usize, end: usize): void {
+  fillSlot(slot, ASCII_STRING, start, end);
+  addValue(column, slot);
+}
+
+/** The `text` of a text log's entry is no member of its object. It lies just behind that, and `textOffset` finds it. */
+function addEntryText(text: usize): void {
+  const column = columnUnder(columnAt(0), TEXT_LABEL, 6);
+  if (column) addValue(changetype<Column>(column), text);
+  else {
+    columnAt(0).flags |= HAS_UNLISTED_KEYS;
+    addValueGrams(slotKind(text), slotStart(text), slotStart(text) + slotLength(text), true);
+  }
+}
+
+export function shredEvents(records: usize, count: usize, textOffset: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const record = wordAt(records, i);
+    const end = slotStart(record) + slotLength(record);
+    const prefix = load<u32>(record, RECORD_PREFIX_START);
+    rowCount++;
+    shredObject(slotStart(record), columnAt(0), 0);
+    if (load<u32>(record + textOffset) && slotStart(record + textOffset) === end + 1) addEntryText(record + textOffset);
+    if (load<u32>(record, RECORD_PREFIX_END) !== prefix)
+      addText(columnAt(PREFIX_ENTRY), prefix, load<u32>(record, RECORD_PREFIX_END));
+    if (byteAt(end) === EQUALS) addText(columnAt(UNTYPED_ENTRY), end, end + 1);
+  }
+}

@@ -1,0 +1,180 @@
+// What a scan's pipeline needs of an index, and which of its tests can be tried on a block before its events are made.
+
+import type { Layout } from '../batch/layout.js';
+import { closureOf } from '../compile/closures.js';
+import { MINUTE_MS } from '../core/calendar.js';
+import { SEVERITIES } from '../core/severity.js';
+import { signatureOf } from '../functions/aggregates/signatures.js';
+import { inlineColumn } from '../plan/catalog.js';
+import { conjunctsOf } from '../plan/conditions.js';
+import type { Expectation } from '../plan/expect/checks.js';
+import { exprsOfRequirement } from '../plan/expect/expectations.js';
+import {
+  call,
+  constant,
+  type Expr,
+  type Field,
+  isEventField,
+  isStateful,
+  mapParts,
+  partsOf,
+  upToIndex,
+} from '../plan/expression.js';
+import { takesWholeEvents } from '../plan/physical/needs.js';
+import type { OperatorPlan, Pipeline, SourcePlan } from '../plan/physical/pipeline.js';
+import { timeFinder } from '../view/field-finder.js';
+import { PathList, PREFIX, type Reads } from './reads.js';
+
+export type ScanPlan = SourcePlan & { readonly kind: 'scan' };
+
+/** A part of a filter that only events pass which add to the result. */
+export interface Condition {
+  readonly test: Expr;
+  readonly reads: Reads;
+  /** For a test of `severity()` alone, a bit for each code of a level that passes. */
+  readonly levels?: number;
+  /** For a test of a time: the range in which that must lie, and the paths of its field, unless it is `time()`. */
+  readonly range?: { readonly from: number; readonly to: number; readonly paths?: readonly number[] };
+}
+
+/** These aggregates need each distinct value only once, with the number of its events. */
+const WEIGHTED_STATES = ['count', 'least', 'greatest', 'distinctSketch'];
+
+/** Whether an expression may be evaluated for any event, any number of times. */
+function isPure(expr: Expr): boolean {
+  return !partsOf(expr).some((part) => isStateful(part) || (part.kind === 'call' && part.name === 'fail'));
+}
+
+const readsColumn = (expr: Expr) => partsOf(expr).some((part) => part.kind === 'field' && part.column !== undefined);
+
+export class IndexNeeds {
+  readonly paths: PathList;
+  /** What the pipeline reads of each event, and what the scan's watch reads of those that are skipped. */
+  readonly pipeline: Reads;
+  readonly watched: Reads;
+  /** The paths from which `--since` and `--sort` read an event's time. */
+  readonly timePaths: readonly number[];
+  readonly conditions: Condition[] = [];
+  /** Present if one event can stand for all that are equal in what this reads. */
+  readonly weighted: Reads | undefined;
+  /** The pipeline reads where events lie in the log, so they cannot be fetched one by one. */
+  readonly needsPlaces: boolean;
+  /** The fields that some event should have, each as its paths. */
+  readonly expected: readonly (readonly number[])[];
+
+  /** Must be called in the query's zones, before the layout's first batch. */
+  constructor(
+    private readonly layout: Layout,
+    { steps, sink }: Pipeline,
+    readonly source: ScanPlan,
+  ) {
+    const { named } = layout.context.settings;
+    const paths = new PathList(named, (fixed) => {
+      const ms = this.valueOf(call('epoch_ms', fixed));
+      return typeof ms === 'number' ? ms : undefined;
+    });
+    this.paths = paths;
+    const watched = [...source.watched, ...steps.flatMap((step) => (step.kind === 'watch' ? step.watched : []))];
+    this.watched = this.readsWith([], [], source.watched);
+    const reads = paths.readsOf([...source.values, ...watched.flatMap(exprsOfRequirement)]);
+    this.needsPlaces =
+      steps.some((step) => step.kind === 'sample' && step.sample.kind !== 'sticky') ||
+      source.values.some((value) => value.kind === 'origin' && value.name === 'line');
+    const needsText = reads.needsText || this.needsPlaces || takesWholeEvents(sink);
+    this.pipeline = { ...reads, needsText };
+    const timePaths = new Set([PREFIX]);
+    const offsetOf = (keys: readonly string[]) => timePaths.add(paths.numberOf(keys)).size;
+    if (source.times) timeFinder({ heap: layout.heap, offsetOf }, layout.reader, named);
+    this.timePaths = [...timePaths];
+    this.expected = watched
+      .filter(isOfEventField)
+      .map(({ subject }) => paths.pathsOf(upToIndex(subject)))
+      .filter((own) => own.every((path) => paths.keys[path].length > 0));
+    this.weighted = this.readSteps(steps, sink, source.watched);
+  }
+
+  private valueOf(fixed: Expr) {
+    return closureOf(fixed, this.layout.compiler.scope)(0);
+  }
+
+  /** Gathers the conditions. Gives what the whole pipeline reads, if its result is the same from weighted events. */
+  private readSteps(steps: readonly OperatorPlan[], sink: Pipeline['sink'], atScan: readonly Expectation[]) {
+    const exprs: Expr[] = [];
+    const watched = [...atScan];
+    let inlined = (expr: Expr) => expr;
+    for (const step of steps) {
+      if (step.kind === 'filter') {
+        for (const test of conjunctsOf(inlined(step.condition))) {
+          if (!isPure(test) || readsColumn(test)) return undefined;
+          // A watch between two filters must see the events that the second one drops.
+          if (watched.length === atScan.length) this.addCondition(test);
+          exprs.push(test);
+        }
+      } else if (step.kind === 'project') {
+        for (const definition of step.definitions) {
+          if (!('value' in definition) || !isPure(definition.value)) return undefined;
+          const [earlier, value] = [inlined, inlined(definition.value)];
+          inlined = (expr) => inlineColumn(earlier(expr), definition.id, value);
+        }
+      } else if (step.kind === 'watch') {
+        const own = inlined;
+        exprs.push(...step.watched.flatMap(exprsOfRequirement).filter(readsColumn).map(own));
+        watched.push(...step.watched);
+      } else return undefined;
+    }
+    if (sink.kind !== 'aggregate') return undefined;
+    const { window, keys, aggregations, loads } = sink.aggregate;
+    const isWeighted = aggregations.every(
+      ({ aggregate, distinct, loops }) =>
+        loops.length === 0 && (distinct || WEIGHTED_STATES.includes(signatureOf(aggregate).state)),
+    );
+    if (!isWeighted || loads || (window && window.kind !== 'event')) return undefined;
+    const values = [...keys.map(({ value }) => value), ...aggregations.flatMap(({ args }) => args)].map(inlined);
+    const times = window ? [inlined(window.on)] : [];
+    if (![...values, ...times].every((expr) => isPure(expr) && !readsColumn(expr))) return undefined;
+    const isByMinute = window && window.sizeMs % MINUTE_MS === 0 && window.shiftMs % MINUTE_MS === 0;
+    return this.readsWith([...exprs, ...values, ...(isByMinute ? [] : times)], isByMinute ? times : [], watched);
+  }
+
+  /** A watch sees the same whichever events of one minute it is shown, if it only asks whether their times can be read. */
+  private readsWith(exprs: readonly Expr[], minutes: readonly Expr[], watched: readonly Expectation[]): Reads {
+    const asksForTime = ({ check, loops, subject }: Expectation) =>
+      loops.length === 0 &&
+      (check.kind === 'readable'
+        ? check.readings.includes('time')
+        : check.kind === 'found' && this.paths.subjectOf(subject) === 'time');
+    const others = watched.filter((one) => !asksForTime(one) && !isOfEventField(one));
+    const times = watched.filter(asksForTime).map(({ subject }) => subject);
+    return this.paths.readsOf([...exprs, ...others.flatMap(exprsOfRequirement)], [...minutes, ...times]);
+  }
+
+  private addCondition(test: Expr): void {
+    const { paths } = this;
+    const reads = paths.readsOf([test]);
+    if (reads.needsText) return;
+    const timeTest = paths.timeTestOf(test);
+    const subject = timeTest && paths.subjectOf(timeTest.time);
+    const range = timeTest &&
+      (subject === 'field' || subject === 'time' || undefined) && {
+        from: timeTest.operator.startsWith('>') ? timeTest.bound : -Infinity,
+        to: timeTest.operator.startsWith('<') ? timeTest.bound : Infinity,
+        paths: subject === 'field' ? reads.coarse[0].paths : undefined,
+      };
+    this.conditions.push({ test, reads, range, levels: this.passingLevels(test) });
+  }
+
+  private passingLevels(test: Expr): number | undefined {
+    const withLevel = (expr: Expr, level: string | null): Expr =>
+      this.paths.subjectOf(expr) === 'severity' ? constant(level) : mapParts(expr, (part) => withLevel(part, level));
+    if (!partsOf(test).some((part) => part.kind === 'call' && part.name === 'severity')) return undefined;
+    const tests = [null, ...SEVERITIES].map((level) => withLevel(test, level));
+    if (partsOf(tests[0]).some(({ kind }) => kind === 'field' || kind === 'origin')) return undefined;
+    return tests.reduce((bits, fixed, code) => (this.valueOf(fixed) === true ? bits | (1 << code) : bits), 0);
+  }
+}
+
+/** Whether it expects some event to have a field, which the directories of an index can tell. */
+export function isOfEventField(expectation: Expectation): expectation is Expectation & { subject: Field } {
+  const { check, subject, loops } = expectation;
+  return check.kind === 'present' && loops.length === 0 && isEventField(subject);
+}
