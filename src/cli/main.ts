@@ -29,6 +29,8 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   if (args.completions) return print(completions(args.completions));
   const zones = zonesOf(zoneOptionsOf(args));
   const reporter = new Reporter(args.quiet ?? false);
+  if (args.dropIndex) return (await import('./indexing.js')).dropIndex(args);
+  if (args.buildsIndex) return (await import('./indexing.js')).index(args, reporter);
   const request = await requestOf(args, reporter.warn);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };
   if (!args.explain && !args.explainCode) return execute(request, args, code, reporter);

@@ -67,8 +67,11 @@ function refuseUnquoted(first: string, rest: readonly string[]): void {
   throw new UsageError('the query came as several arguments', `put it in double quotes: mql ${command}`);
 }
 
+/** For the commands whose operands are all paths. */
+export const looksLikeQuery = (word: string) => /[ =<>]/.test(word) && !word.includes('/') && !existsSync(word);
+
 export function refuseDescribedQuery([first, ...rest]: readonly string[]): void {
-  if (first === undefined || !/[ =<>]/.test(first) || first.includes('/') || existsSync(first)) return;
+  if (first === undefined || !looksLikeQuery(first)) return;
   throw new UsageError(
     `--describe takes no query, and there is no file '${first}'`,
     `to describe a query's rows: mql ${[first, ...rest].map(shellWord).join(' ')} | mql --describe`,

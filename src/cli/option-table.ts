@@ -87,7 +87,11 @@ export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
     { name: 'quiet', short: 'q', summary: 'no warnings, hints or progress' },
     { name: 'stats', summary: 'report lines, events, matches, bad lines, bytes, time and throughput' },
   ],
-  Indexing: [{ name: 'no-index', summary: 'scan the files, even those that have an index' }],
+  Indexing: [
+    { name: 'index', summary: 'index the files instead of running a query, so that later queries read less' },
+    { name: 'drop-index', summary: 'remove the index of the files, or with none, of all files' },
+    { name: 'no-index', summary: 'scan the files, even those that have an index' },
+  ],
   'Threads, memory and machines': [
     { name: 'threads', value: 'N', summary: 'use at most N threads; one for each core, up to 16, by default' },
     { name: 'memory', value: 'SIZE', summary: 'past this, groups, sorts and joins move to temporary files' },
