@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { QueryError } from '../src/index.js';
-import { BYTE_PATHS, OBJECT_PATHS, pathsFor } from './support/paths.js';
+import { BYTE_PATHS, indexUse, OBJECT_PATHS, pathsFor } from './support/paths.js';
 import { comparable } from './support/rows.js';
 import { parseRows } from './support/run.js';
 import { describeShared } from './support/shared.js';
@@ -13,6 +13,8 @@ function expectedRows({ id, output }) {
 }
 
 describeShared("Mantis's answers", 'conformance/cases.ndjson', (cases) => {
+  indexUse.expectShares({ skipped: 0.05, fromColumns: 0.2, weighted: 0.01, fetched: 0.2 });
+
   it.each(cases)('$id gives the same rows down each path', async (sample) => {
     const paths = { ...BYTE_PATHS, ...(!sample.sources && OBJECT_PATHS) };
     for (const [path, outputOf] of pathsFor(cases.indexOf(sample), paths)) {

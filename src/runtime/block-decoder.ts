@@ -20,8 +20,7 @@ import { LineDecoder } from './line-decoder.js';
 import { type IndexCounts, noIndexCounts } from './messages.js';
 import type { PieceWork } from './work.js';
 
-/** Fetching one event takes as long as scanning this many bytes, and reading on past this many is quicker than a new read. */
-const FETCH_COST = 4096;
+/** Reading on past this many bytes is quicker than a new read. */
 const LONGEST_GAP = 4096;
 /** Trying a test on each event pays only if it keeps less than this share of them. */
 const SHARE_WORTH_TESTING = 0.5;
@@ -127,7 +126,10 @@ export class BlockDecoder extends LineDecoder {
     if (rows && (!readsTimes || areTimesOwn)) this.narrow(rows, hasColumns ? paths : undefined);
     const count = rows?.count ?? 0;
     const canFetch =
-      log && !needs.needsPlaces && (!times || areTimesOwn) && count * FETCH_COST < block.end - block.start;
+      log &&
+      !needs.needsPlaces &&
+      (!times || areTimesOwn) &&
+      count * this.settings.fetchBytes < block.end - block.start;
     const steps = canFetch ? block.lineSteps : undefined;
     if ((count > 0 && !hasColumns && !steps) || !this.showSkipped(rows)) return false;
     let linesRead = block.lines;
@@ -189,6 +191,7 @@ export class BlockDecoder extends LineDecoder {
     const given = weighted && !readsTimes ? this.rows.collapse(rows, weighted) : rows;
     let count = 0;
     this.indexCounts.fromColumns++;
+    if (given !== rows) this.indexCounts.weighted++;
     this.rows.eachBatch(given, opened, (first, end) => {
       this.stopped ||= !visitor.events(first, end, !readsTimes);
       count += (end - first) / tree.recordBytes;
@@ -233,7 +236,7 @@ export class BlockDecoder extends LineDecoder {
     heap.bytes[fetched.end] = 0;
     this.isInColumns = false;
     this.indexCounts.fetched += rows.count;
-    this.indexCounts.cost += rows.count * FETCH_COST;
+    this.indexCounts.cost += rows.count * this.settings.fetchBytes;
     if (!this.counts.failure) this.scanUncounted(fetched.start, fetched.end);
     return this.linesUpTo(rows, rows.count);
   }

@@ -52,7 +52,7 @@ export class LineDecoder implements Decoder<PieceWork>, LineVisitor, LinesSink, 
 
   constructor(
     protected readonly heap: Heap,
-    private readonly settings: ScanSettings,
+    protected readonly settings: ScanSettings,
     wantedKeys?: ReadonlySet<string>,
     private readonly named?: NamedFields,
   ) {

@@ -25,6 +25,7 @@ export interface ScanSettings {
   /** How much is read into the kernel's memory at a time. */
   readonly partBytes: number;
   readonly compiledShapeBytes: number;
+  readonly fetchBytes: number;
 }
 
 /** What a thread needs to know of a run before its first task. */
@@ -79,6 +80,8 @@ export interface IndexCounts {
   blocks: number;
   skipped: number;
   fromColumns: number;
+  /** Of those read from columns, the blocks in which one event stood for all its equals. */
+  weighted: number;
   scanned: number;
   /** How many events were fetched. */
   fetched: number;
@@ -90,6 +93,7 @@ export const noIndexCounts = (): IndexCounts => ({
   blocks: 0,
   skipped: 0,
   fromColumns: 0,
+  weighted: 0,
   scanned: 0,
   fetched: 0,
   cost: 0,

@@ -27,6 +27,8 @@ export interface Tuning {
   readonly chunkBytes: number;
   /** How many bytes of a log make one block of its index. */
   readonly blockBytes: number;
+  /** Fetching one event that an index has found takes as long as scanning this many bytes. */
+  readonly fetchBytes: number;
   /** What is scanned at a time, which should stay in the processor's cache. */
   readonly partBytes: number;
   /** A thread compiles a scanner for the shapes of its lines once it has read this many bytes with them. */
@@ -41,6 +43,7 @@ export const TUNING: Tuning = {
   rangeBytes: 4 * MIB,
   chunkBytes: 900 * KIB,
   blockBytes: 8 * MIB,
+  fetchBytes: 4 * KIB,
   partBytes: 256 * KIB,
   compiledShapeBytes: 12 * MIB,
   bytesPerWorker: 24 * MIB,

@@ -181,6 +181,7 @@ export class QueryExecution {
       sought: this.metrics.sought,
       partBytes: this.tuning.partBytes,
       compiledShapeBytes: this.tuning.compiledShapeBytes,
+      fetchBytes: this.tuning.fetchBytes,
     };
     const isLargeSet = this.program.kind === 'set' && this.program.set.memberEnds.length > MOST_GENERATED_QUERIES;
     return { settings, scan, code: { codegen: !isLargeSet && (options.codegen ?? true), dumpFolder } };

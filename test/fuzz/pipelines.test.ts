@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { QueryError, RunError } from '../../src/core/errors.js';
 import { parseJson } from '../../src/core/json.js';
 import { evaluate } from '../support/evaluate.js';
-import { BYTE_PATHS } from '../support/paths.js';
+import { BYTE_PATHS, INDEX_PATH, indexUse } from '../support/paths.js';
 import { lineStage, nested, pipelineInput, stage } from '../support/pipelines.js';
 import { comparable } from '../support/rows.js';
 import { asFile, TINY } from '../support/run.js';
@@ -13,6 +13,8 @@ import { fuzzOver, TIMEOUT } from './dice.js';
 const [INPUT, OTHER] = [pipelineInput(50, 1), pipelineInput(20, 2)];
 const UNANSWERED = 'the question was not answered';
 const options = { timeout: TIMEOUT };
+
+indexUse.expectShares({ skipped: 0.2, fromColumns: 0.5, fetched: 0.4 });
 
 const stagesOf = (minLength) => fc.array(stage, { minLength, maxLength: 3 });
 const sourcesOf = (query) => (/\bother\b/.test(query) ? { other: OTHER } : {});
@@ -31,7 +33,7 @@ function outputOf(query, input = INPUT, path = 'generated code') {
 /** Runs `check` on each list of stages. It gives the output that it compared, which must often have rows. */
 async function holdsFor(stages, runs, check) {
   let [cases, withRows] = [0, 0];
-  await fuzzOver(stages, runs, 1 / 4, async (drawn) => {
+  await fuzzOver(stages, runs, 1 / 5, async (drawn) => {
     if ((await check(drawn)).includes('\n')) withRows++;
     cases++;
   });
@@ -60,6 +62,15 @@ it('back ends, rewrites, cuts, threads and spills change no byte', options, () =
     const output = await outputOf(query);
     for (const path of Object.keys(BYTE_PATHS))
       expect(await outputOf(query, INPUT, path), `${path}: ${query}`).toBe(output);
+    return output;
+  }),
+);
+
+it('an index changes no byte', options, () =>
+  holdsFor(stagesOf(1), 800, async (stages) => {
+    const query = nested(stages);
+    const output = await outputOf(query);
+    expect(await outputOf(query, INPUT, INDEX_PATH), query).toBe(output);
     return output;
   }),
 );

@@ -12,7 +12,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { QueryError } from '../../src/index.js';
-import { BYTE_PATHS, OBJECT_PATHS, pathsFor } from '../support/paths.js';
+import { BYTE_PATHS, indexUse, OBJECT_PATHS, pathsFor } from '../support/paths.js';
 import { comparable } from '../support/rows.js';
 import { parseRows, ROOT } from '../support/run.js';
 
@@ -56,6 +56,8 @@ async function expectRows(sample, index) {
     expect(comparable(await rowsOf(sample)), path).toEqual(comparable(parseRows(expected)));
   }
 }
+
+indexUse.expectShares({ skipped: 0.05, fromColumns: 0.5, weighted: 0.02, fetched: 0.005 });
 
 describe.each(readdirSync(FOLDER).filter((name) => name.endsWith('.txt')))('%s', (name) => {
   for (const [index, sample] of samplesOf(readFileSync(join(FOLDER, name), 'utf8')).entries()) {
