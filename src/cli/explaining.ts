@@ -1,11 +1,19 @@
-import { UsageError } from '../core/errors.js';
+import { RunError, UsageError } from '../core/errors.js';
+import { type InputSpec, isLive } from '../input/open.js';
 import { escapeControls } from '../output/terminal/escape.js';
-import { explain, explainSet, explanationText, setExplanationText } from '../plan/explanation/index.js';
+import {
+  type Explanation,
+  explain,
+  explainSet,
+  explanationText,
+  setExplanationText,
+} from '../plan/explanation/index.js';
 import { packSet } from '../plan/physical/packed-set.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import { inspect } from '../runtime/inspect.js';
-import type { Arguments } from './arguments.js';
+import { QueryExecution } from '../runtime/query-execution.js';
+import { type Arguments, runOptionsOf } from './arguments.js';
 import { programOf } from './execute.js';
 import type { Request } from './request.js';
 
@@ -20,19 +28,41 @@ function threadsText(pipelines: readonly Pipeline[]): string {
     .join('; ');
 }
 
-export function planText(request: Request, args: Arguments, code: CodeSettings, warn: Warn): string {
+const NOTHING: InputSpec = { kind: 'stream', bytes: [], isLive: false };
+
+/** Gives undefined if no input has an index. It reads no stream, and leaves it to a run to refuse an input. */
+export async function indexUse(request: Request, args: Arguments, code: CodeSettings): Promise<Explanation['index']> {
+  const run = new QueryExecution(programOf(request, args), request.input, {
+    ...code,
+    ...runOptionsOf(args, request.wantsText),
+    dumpFolder: undefined,
+    observer: { badLine: args.badLines === undefined ? undefined : () => {} },
+    replayOf: (spec) => (spec.kind === 'file' && !isLive(spec) ? spec : NOTHING),
+  });
+  const files = await run.explainIndex().catch((error) => {
+    if (error instanceof UsageError || error instanceof RunError) return [];
+    throw error;
+  });
+  return files.length > 0 ? files : undefined;
+}
+
+export function planText(
+  request: Request,
+  args: Arguments,
+  code: CodeSettings,
+  warn: Warn,
+  index: Explanation['index'],
+): string {
   const { output } = args;
   const asJson = (explanation: object) => `${JSON.stringify(explanation, null, output === 'json' ? 2 : 0)}\n`;
   const isJson = output === 'json' || output === 'ndjson';
   if (request.kind === 'set') {
-    const explanation = explainSet(
-      request.set,
-      packSet(request.set).isSerial ? 'one, since some query needs the events in order' : 'all',
-    );
+    const threads = packSet(request.set).isSerial ? 'one, since some query needs the events in order' : 'all';
+    const explanation = { ...explainSet(request.set, threads), index };
     return escapeControls(isJson ? asJson(explanation) : setExplanationText(explanation), '\n');
   }
   const { backend, pipelines } = inspect(programOf(request, args), code, warn);
-  const explanation = explain(request.plan, backend, threadsText(pipelines));
+  const explanation = { ...explain(request.plan, backend, threadsText(pipelines)), index };
   return escapeControls(isJson ? asJson(explanation) : explanationText(explanation), '\n');
 }
 

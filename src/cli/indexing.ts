@@ -82,13 +82,16 @@ export async function index(args: Arguments, reporter: Reporter): Promise<number
     reporter.say('interrupted: the files that were finished keep their index');
     return Status.interrupted;
   }
-  const { files, bytes, newBytes, failures } = built;
+  const { files, empty, bytes, newBytes, failures } = built;
   const stored = store.sweep();
   const removed = before.removed + stored.removed;
+  const left = inputs.length - files - empty;
   const lines = [
     files > 0
       ? `Indexed ${counted(files, 'file')} of ${formatBytes(bytes)}; ${newPart(bytes, newBytes)}.`
       : 'Indexed no file.',
+    empty > 0 && `Left out ${counted(empty, 'empty file')}.`,
+    left > 0 && `Could not index ${counted(left, 'file')}.`,
     removed > 0 && `Removed the outdated index of ${counted(removed, 'file')}.`,
     stored.logs > 0 &&
       `The index of ${counted(stored.logs, 'file')} takes ${formatBytes(stored.bytes)} in ${store.folder}.`,

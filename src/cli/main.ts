@@ -8,7 +8,7 @@ import { keepWorker } from '../system/workers.js';
 import { parseArguments, zoneOptionsOf } from './arguments.js';
 import { deliverText } from './delivery.js';
 import { execute, Status } from './execute.js';
-import { codeText, planText } from './explaining.js';
+import { codeText, indexUse, planText } from './explaining.js';
 import { functionList, longHelp, shortHelp } from './help.js';
 import { completions } from './manual.js';
 import { errorText } from './messages.js';
@@ -34,9 +34,10 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   const request = await requestOf(args, reporter.warn);
   const code: CodeSettings = { codegen: args.requireCodegen ? 'required' : args.codegen, dumpFolder: args.dumpCode };
   if (!args.explain && !args.explainCode) return execute(request, args, code, reporter);
+  const index = args.explain ? await indexUse(request, args, code) : undefined;
   const parts = [args.explain && planText, args.explainCode && codeText];
   return print(
-    inZones(zones, () => parts.map((part) => (part ? part(request, args, code, reporter.warn) : '')).join('')),
+    inZones(zones, () => parts.map((part) => (part ? part(request, args, code, reporter.warn, index) : '')).join('')),
   );
 }
 

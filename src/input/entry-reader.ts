@@ -5,8 +5,7 @@ import { Joiner } from '../formats/lines/joiner.js';
 import { PATTERN_LINES } from '../kernel/formats/layout.js';
 import { causeText } from '../system/system-error.js';
 import type { FileIndex, IndexedFile } from './file-index.js';
-import { holds } from './files/identity.js';
-import type { Listed } from './files/moved.js';
+import { holds, isCompressed } from './files/identity.js';
 import { FollowedLog } from './follow/followed-log.js';
 import { LastEvents } from './last-events.js';
 import { cutOf, type InputSpec, type Opened, type OpenFile, openInput } from './open.js';
@@ -43,6 +42,8 @@ export interface Entry {
   /** Identifies the log: `app.log` and its rotated files (generations), such as `app.log.1`, share this value. */
   readonly log: string | number;
   opening?: Promise<Opened>;
+  /** It was offered for decompression before its turn. */
+  wasUpcoming?: boolean;
 }
 
 /** Opens an input, reads it in the way that suits it, and closes it. */
@@ -65,18 +66,17 @@ export class EntryReader {
     else if (!options.follow) this.index = settings.indexFor?.(settings.textDefault);
   }
 
-  /** `next` is the input after `entry`. The `upcoming` inputs may be decompressed in the meantime. */
+  /** `next` is the input after `entry`. The `upcoming` inputs, from that one on, may be decompressed in the meantime. */
   async *read(entry: Entry, next: Entry | undefined, upcoming: () => readonly Entry[]): AsyncGenerator<Piece> {
     const { settings } = this;
-    const { spec, input, format, range, log } = entry;
+    const { range, log, input } = entry;
     if (range && range.start === range.end) return;
     const joiner = this.joiners.get(log) ?? new Joiner(settings.maxLine);
     if (!this.options.follow) this.joiners.delete(log);
-    const isContinued = !range && next?.log === log && !this.index?.readsFilesAlone;
-    const source = { input, format, settings: this.settingsFor(entry, joiner), isContinued };
+    const source = this.sourceOf(entry, next, joiner);
     try {
-      if (this.index && spec.kind === 'file' && spec.listed?.fingerprint.size && !range && !joiner.isWaiting)
-        yield* this.index.read(this.indexedFile(entry, spec.path, spec.listed, source, upcoming));
+      const file = this.index && !joiner.isWaiting && this.indexedFile(entry, source, upcoming);
+      if (file && this.index) yield* this.index.read(file);
       else yield* this.scan(entry, source, upcoming);
     } catch (error) {
       yield { kind: 'failure', input, message: causeText(error) };
@@ -87,6 +87,12 @@ export class EntryReader {
     entry.opening = undefined;
   }
 
+  private sourceOf(entry: Entry, next: Entry | undefined, joiner: Joiner): StreamInput {
+    const { input, format, range, log } = entry;
+    const isContinued = !range && next?.log === log && !this.index?.readsFilesAlone;
+    return { input, format, settings: this.settingsFor(entry, joiner), isContinued };
+  }
+
   private async *scan(
     entry: Entry,
     source: StreamInput,
@@ -95,8 +101,7 @@ export class EntryReader {
   ): AsyncGenerator<Piece> {
     const opened = await this.opened(entry);
     if (opened.kind === 'ranges') return yield* this.readFile(entry, source, opened, from);
-    for (const later of opened.isCompressed ? upcoming() : [])
-      if (later.isFile && !later.range) this.opened(later).catch(() => {});
+    if (opened.isCompressed) await this.openAhead(upcoming());
     const pieces = streamPieces(source, opened.chunks);
     const isFollowed = Boolean(this.options.follow && !opened.isCompressed);
     // A file that cannot be cut goes whole to the shard with its first byte.
@@ -104,24 +109,32 @@ export class EntryReader {
     this.release(opened);
   }
 
-  private indexedFile(
-    entry: Entry,
-    path: string,
-    listed: Listed,
-    source: StreamInput,
-    upcoming: () => readonly Entry[],
-  ): IndexedFile {
-    let opening: Promise<Opened> | undefined;
+  private async openAhead(upcoming: readonly Entry[]): Promise<void> {
+    const { index, settings } = this;
+    for (const [i, later] of upcoming.entries()) {
+      if (!later.isFile || later.range || later.wasUpcoming) continue;
+      later.wasUpcoming = true;
+      const file =
+        index && this.indexedFile(later, this.sourceOf(later, upcoming[i + 1], new Joiner(settings.maxLine)), () => []);
+      const isReplaced = file && isCompressed(file.listed.fingerprint) && (await index.replaces(file));
+      if (!isReplaced) this.opened(later).catch(() => {});
+    }
+  }
+
+  /** Gives undefined for an input that no index can stand for. */
+  private indexedFile(entry: Entry, source: StreamInput, upcoming: () => readonly Entry[]): IndexedFile | undefined {
+    const { spec, input, range } = entry;
+    if (spec.kind !== 'file' || !spec.listed?.fingerprint.size || range) return undefined;
     return {
-      ...{ path, listed, input: entry.input, isContinued: source.isContinued ?? false },
-      open: () => (opening = this.opened(entry)),
+      ...{ path: spec.path, listed: spec.listed, input, isContinued: source.isContinued ?? false },
+      open: () => this.opened(entry),
       scan: (from) => this.scan(entry, source, upcoming, from),
       endedInLine: () => source.settings.joiner?.hasLeftLines ?? false,
-      release: () => void this.abandon({ opening: opening ?? entry.opening }),
+      release: () => void this.abandon(entry),
     };
   }
 
-  private async abandon({ opening }: Pick<Entry, 'opening'>): Promise<void> {
+  private async abandon({ opening }: Entry): Promise<void> {
     await opening?.then(
       (opened) => this.release(opened),
       () => {},

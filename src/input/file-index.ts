@@ -4,11 +4,15 @@ import type { Listed } from './files/moved.js';
 import type { Opened } from './open.js';
 import type { Input, Piece } from './piece.js';
 
-/** A file of a query's input, as an index gets it. */
-export interface IndexedFile {
+/** A regular file among a query's inputs. */
+export interface ListedInput {
   readonly input: Input;
   readonly path: string;
   readonly listed: Listed;
+}
+
+/** A file whose turn has come. */
+export interface IndexedFile extends ListedInput {
   /** The next input is the log's next file, and may hold the rest of a line. */
   readonly isContinued: boolean;
   open(): Promise<Opened>;
@@ -16,7 +20,7 @@ export interface IndexedFile {
   scan(from?: number): AsyncGenerator<Piece>;
   /** Whether the last scan ended inside one of a container's split lines. */
   endedInLine(): boolean;
-  /** Closes the file, if `open` was called and no scan ran to its end. */
+  /** Closes the file, unless a scan has run to its end. */
   release(): void;
 }
 
@@ -25,6 +29,8 @@ export interface FileIndex {
   readonly readsFilesAlone?: boolean;
   /** Gives all the file's pieces. */
   read(file: IndexedFile): AsyncGenerator<Piece>;
+  /** Whether none of a compressed file will be read, so that it need not be decompressed ahead. */
+  replaces(file: IndexedFile): Promise<boolean>;
   /** Closes what it still has open. */
   close(): void;
 }

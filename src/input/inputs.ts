@@ -2,8 +2,8 @@ import type { Stats } from 'node:fs';
 import type { ZoneOptions } from '../core/query-zones.js';
 import { type FormatOptions, formatOf } from '../formats/index.js';
 import { type Entry, EntryReader, type ReadOptions, type ReadSettings } from './entry-reader.js';
+import type { ListedInput } from './file-index.js';
 import { isAbsent, isCompressed, statPath } from './files/identity.js';
-import type { Listed } from './files/moved.js';
 import { expandOperands, inspectFile, refuseOutputs } from './files/operands.js';
 import { currentName } from './files/rotation.js';
 import type { FollowedLog } from './follow/followed-log.js';
@@ -76,8 +76,10 @@ export class Inputs {
   }
 
   /** The regular files among the inputs. */
-  get files(): Listed[] {
-    return this.entries.flatMap(({ spec }) => listedOf(spec) ?? []);
+  get files(): ListedInput[] {
+    return this.entries.flatMap(({ spec, input }) =>
+      spec.kind === 'file' && spec.listed ? { input, path: spec.path, listed: spec.listed } : [],
+    );
   }
 
   pieces(settings: ReadSettings): AsyncGenerator<Piece> {

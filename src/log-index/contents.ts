@@ -3,7 +3,7 @@
 import { BATCH_KINDS, wrapperKeyOf } from '../core/batch-kinds.js';
 import type { BadLines } from '../formats/bad-lines.js';
 import type { Note } from '../formats/format.js';
-import type { IndexedFile } from '../input/file-index.js';
+import type { ListedInput } from '../input/file-index.js';
 import { currentName } from '../input/files/rotation.js';
 import type { InputOptions } from '../input/inputs.js';
 import type { StoredBlock } from '../input/stored-blocks.js';
@@ -35,7 +35,7 @@ export interface ReadingOptions extends InputOptions {
 }
 
 /** The options that decide what a file's events are, but for `--text`, which matters only in blocks with plain lines. */
-export function readingOf({ input, path }: IndexedFile, options: ReadingOptions): string {
+export function readingOf({ input, path }: ListedInput, options: ReadingOptions): string {
   const { format, parse = [], anyPrefix = false, maxLine } = options;
   const ending = /\.[ct]sv$/i.exec(currentName(path))?.[0].toLowerCase();
   return identityOf([input.lineKinds & ~TEXT_LINES, format, ending, parse, anyPrefix, maxLine]);

@@ -11,7 +11,7 @@ import type { Heap } from '../scan/heap.js';
 import type { BuiltBlock } from './block-builder.js';
 import { DamagedIndex, readChecked } from './block-reader.js';
 import { blocksThatHold, type Contents, type ReadingOptions, readingOf, timingOf } from './contents.js';
-import { type OpenIndex, openIndex } from './index-reader.js';
+import { type OpenIndex, openIndex } from './open-index.js';
 import type { Draft, IndexStore } from './store/index-store.js';
 
 /** Every query reads these, so a file with more is not worth an index. */
@@ -19,6 +19,8 @@ const MOST_ASIDES = 10_000;
 
 export interface IndexTotals {
   files: number;
+  /** The further files that hold nothing to index. */
+  empty: number;
   /** The sizes of those files, and how much of them had to be read. */
   bytes: number;
   newBytes: number;
@@ -117,10 +119,17 @@ export class IndexWriter implements FileIndex {
     yield { kind: 'close', input, close: commit };
   }
 
+  async replaces(file: IndexedFile): Promise<boolean> {
+    const index = openIndex(this.store, file, this.options);
+    if (!index || 'reason' in index) return false;
+    index.close();
+    return true;
+  }
+
   /** The file's index, if it is whole and was made with these options. */
   private async earlierIndex(file: IndexedFile): Promise<OpenIndex | undefined> {
     const index = openIndex(this.store, file, this.options);
-    if (typeof index !== 'object') return undefined;
+    if (!index || 'reason' in index) return undefined;
     const { contents, stored } = index;
     const opened = stored.hasGrown ? await file.open().catch(() => undefined) : undefined;
     const canGoOn = !stored.hasGrown || (opened?.kind === 'ranges' && opened.isCuttable);

@@ -59,8 +59,8 @@ export class IndexNeeds {
   readonly weighted: Reads | undefined;
   /** The pipeline reads where events lie in the log, so they cannot be fetched one by one. */
   readonly needsPlaces: boolean;
-  /** The fields that some event should have, each as its paths. */
-  readonly expected: readonly (readonly number[])[];
+  /** The fields that some event should have, each with its paths. */
+  readonly expected: readonly { readonly expectation: Expectation; readonly paths: readonly number[] }[];
 
   /** Must be called in the query's zones, before the layout's first batch. */
   constructor(
@@ -88,8 +88,8 @@ export class IndexNeeds {
     this.timePaths = [...timePaths];
     this.expected = watched
       .filter(isOfEventField)
-      .map(({ subject }) => paths.pathsOf(upToIndex(subject)))
-      .filter((own) => own.every((path) => paths.keys[path].length > 0));
+      .map((expectation) => ({ expectation, paths: paths.pathsOf(upToIndex(expectation.subject)) }))
+      .filter((own) => own.paths.every((path) => paths.keys[path].length > 0));
     this.weighted = this.readSteps(steps, sink, source.watched);
   }
 

@@ -9,7 +9,7 @@ import type { Blocks, BlockToRead, Extent } from '../input/stored-blocks.js';
 import { UNTYPED_LINES } from '../kernel/formats/layout.js';
 import { BlockReader, DAMAGE_NOTE, DamagedIndex } from '../log-index/block-reader.js';
 import { BlockRows, type Rows } from '../log-index/block-rows.js';
-import type { BlockJudge } from '../log-index/index-reader.js';
+import type { BlockJudge } from '../log-index/file-planner.js';
 import { IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/needs.js';
 import { Pruner } from '../log-index/pruning.js';
 import type { EventVisitor } from '../operators/scan.js';

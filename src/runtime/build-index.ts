@@ -12,7 +12,7 @@ export async function buildIndex(
   options: RunOptions,
 ): Promise<IndexTotals & { readonly failures: readonly string[] }> {
   const { memory = Infinity, threads = defaultThreads(), observer } = options;
-  const totals = { files: 0, bytes: 0, newBytes: 0 };
+  const totals = { files: 0, empty: 0, bytes: 0, newBytes: 0 };
   const run = new QueryExecution({ kind: 'index', totals }, inputs, {
     ...options,
     text: options.text ?? 'other events',

@@ -1,7 +1,7 @@
 // The inputs of each scan in a query, and where each reports what it meets.
 
 import { RunError, UsageError } from '../core/errors.js';
-import type { Listed } from '../input/files/moved.js';
+import type { ListedInput } from '../input/file-index.js';
 import { Inputs } from '../input/inputs.js';
 import { type InputSpec, nameOf, openInput, statsOf } from '../input/open.js';
 import { eachChunk } from '../input/streams/chunks.js';
@@ -55,7 +55,7 @@ export class InputsByScan {
     return Number.isNaN(total) ? undefined : total;
   }
 
-  get files(): Listed[] {
+  get files(): ListedInput[] {
     return [...this.byScan.values()].flatMap(({ inputs }) => inputs.files);
   }
 

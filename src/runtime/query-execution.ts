@@ -6,6 +6,9 @@ import { checkLinePattern } from '../formats/patterns/scanner.js';
 import type { InputSpec } from '../input/open.js';
 import { defaultFolder, isUsable } from '../log-index/store/folder.js';
 import type { TaskReport } from '../operators/operator.js';
+import type { IndexExplanation } from '../plan/explanation/log-index.js';
+import { pipelinesOf } from '../plan/physical/pipeline.js';
+import { planAhead } from '../plan/physical/planner.js';
 import { canPreview } from '../plan/streaming.js';
 import { leadingScansOf } from '../plan/walk.js';
 import { availableMemory } from '../system/machine.js';
@@ -120,11 +123,42 @@ export class QueryExecution {
       throw withMemoryExplained(error);
     } finally {
       signal?.removeEventListener('abort', abort);
-      signals.end();
-      if (!this.options.session) await this.session.close();
-      await Promise.all(this.pools.splice(0).map((pool) => pool.close(isSettled)));
-      scanInputs.close();
+      await this.close(isSettled);
     }
+  }
+
+  /** Instead of running, tells how the inputs' indexes would be used. `replayOf` must put an empty input in each stream's place. */
+  async explainIndex(): Promise<IndexExplanation[]> {
+    const { program, scanInputs, tuning } = this;
+    const files: IndexExplanation[] = [];
+    try {
+      await this.open();
+      const indexing = await this.indexing();
+      if (!indexing) return files;
+      const job = this.job(true);
+      const { main, bufferPool } = this.newPool(job, false);
+      const planning = planProgram(program, { hasStream: false, isLive: () => false, broadcastBytes: 0 });
+      const reading = {
+        ...{ heap: main.context.heap, bufferPool, maxLine: job.scan.maxLine, tracksLines: false },
+        ...{ rangeBytes: () => tuning.rangeBytes, chunkBytes: () => tuning.chunkBytes, threads: () => 1 },
+      };
+      for (const pipeline of pipelinesOf(inZones(main.context.zones, () => planAhead(planning)))) {
+        if (pipeline.source.kind !== 'scan') continue;
+        const own = scanInputs.of(pipeline.source.scan);
+        for (const file of await indexing.explain({ main, pipeline, own, settings: job.scan }, reading))
+          files.push(file);
+      }
+      return files;
+    } finally {
+      await this.close(false);
+    }
+  }
+
+  private async close(isSettled: boolean): Promise<void> {
+    this.signals.end();
+    if (!this.options.session) await this.session.close();
+    await Promise.all(this.pools.splice(0).map((pool) => pool.close(isSettled)));
+    this.scanInputs.close();
   }
 
   private async open(): Promise<void> {
@@ -145,10 +179,10 @@ export class QueryExecution {
     const { index = {} } = this.options;
     const { files } = scanInputs;
     const totals = program.kind === 'index' ? program.totals : undefined;
-    const wanted = index && files.length > 0 ? [index.folder ?? defaultFolder()] : [];
-    const folders = totals ? wanted : wanted.filter(isUsable);
-    if (folders.length === 0) return undefined;
-    const indexing = new (await import('./indexing.js')).Indexing(folders, totals);
+    if (!index || files.length === 0) return undefined;
+    const folder = index.folder ?? defaultFolder();
+    if (!totals && !isUsable(folder)) return undefined;
+    const indexing = new (await import('./indexing.js')).Indexing(folder, this.metrics.findings, totals);
     return totals || indexing.coveredBytes(files) > 0 ? indexing : undefined;
   }
 

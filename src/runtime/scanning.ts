@@ -87,7 +87,7 @@ export class ScanDriver implements ScanClock {
     const { shared, own, pipeline } = this;
     const { indexing, settings, pool } = shared;
     if (!indexing) return;
-    const scan = { main: pool.main, pipeline, options: own.options, settings };
+    const scan = { main: pool.main, pipeline, own, settings };
     this.writer = indexing.writer(scan, {
       kept: (bytes) => this.advance(bytes),
       failed: (message) => own.metrics.fail(message),

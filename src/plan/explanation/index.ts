@@ -10,6 +10,7 @@ import type { SetPlan } from '../query-set.js';
 import { rangeText } from '../streaming-nodes.js';
 import type { Node } from '../tree.js';
 import { eventFieldsOf, exprsOf, exprsOfColumns, inputsOf } from '../walk.js';
+import { type IndexExplanation, indexText } from './log-index.js';
 import { type Line, OperatorPrinter } from './operators.js';
 
 export type BackendName = 'generated code' | 'closures';
@@ -29,6 +30,7 @@ export interface Explanation {
   readonly rules: readonly string[];
   readonly threads?: string;
   readonly backend: BackendName;
+  readonly index?: readonly IndexExplanation[];
 }
 
 const MOST_IDS_SHOWN = 10;
@@ -81,6 +83,10 @@ function aligned(lines: Lines): string {
   return lines.map(([label, text]) => `${label.padEnd(12)} ${text}\n`).join('');
 }
 
+function indexLines(files: readonly IndexExplanation[] = []): Lines {
+  return files.map((file) => ['index', indexText(file)]);
+}
+
 /** A single input is printed straight below its operator. Several inputs are drawn as branches. */
 function treeLines({ operator, text, details, inputs }: OperatorExplanation): string[] {
   const below = inputs.flatMap((input, i) => {
@@ -91,11 +97,12 @@ function treeLines({ operator, text, details, inputs }: OperatorExplanation): st
   return [`${operator} ${text}`.trimEnd(), ...details.map(([label, detail]) => `  ${label} ${detail}`), ...below];
 }
 
-export function explanationText({ plan, rules, threads, backend }: Explanation): string {
+export function explanationText({ plan, rules, threads, backend, index }: Explanation): string {
   const notes = present([
     ['rules', rules.join(', ') || 'none'],
     ['threads', threads],
     ['back end', backend],
+    ...indexLines(index),
   ]);
   return `${treeLines(plan).join('\n')}\n\n${aligned(notes)}`;
 }
@@ -107,6 +114,7 @@ export interface SetExplanation {
   readonly indexed: readonly { readonly by: string; readonly queries: readonly string[] }[];
   readonly testedOnEveryEvent: readonly string[];
   readonly threads: string;
+  readonly index?: readonly IndexExplanation[];
 }
 
 export function explainSet({ members, paths, range }: SetPlan, threads = 'all'): SetExplanation {
@@ -132,6 +140,7 @@ export function setExplanationText({
   indexed,
   testedOnEveryEvent,
   threads,
+  index,
 }: SetExplanation): string {
   const list = (ids: readonly string[]) =>
     ids.slice(0, MOST_IDS_SHOWN).map(toJson).join(', ') +
@@ -142,5 +151,6 @@ export function setExplanationText({
     ...indexed.map(({ by, queries }) => ['indexed', `by ${by}: ${list(queries)}`] as const),
     ['not indexed', testedOnEveryEvent.length > 0 ? `tested on every event: ${list(testedOnEveryEvent)}` : 'none'],
     ['threads', threads],
+    ...indexLines(index),
   ]);
 }

@@ -1,0 +1,190 @@
+// Decides, for one scan, whether a file's index can be used, and what to do with each of its blocks.
+
+import type { IndexedFile, ListedInput } from '../input/file-index.js';
+import type { Piece } from '../input/piece.js';
+import type { BlockToRead, StoredBlock } from '../input/stored-blocks.js';
+import { TEXT_LINES } from '../kernel/formats/layout.js';
+import { ByteBuffer } from '../scan/byte-buffer.js';
+import { type BlockReader, DamagedIndex } from './block-reader.js';
+import { blocksThatHold, type Contents, changesRecords, type ReadingOptions, timingOf } from './contents.js';
+import type { IndexNeeds } from './needs.js';
+import { type OpenIndex, OTHER_OPTIONS, openIndex, type Unused } from './open-index.js';
+import type { Pruner } from './pruning.js';
+import type { IndexStore } from './store/index-store.js';
+
+/** The parts that tell what a block can add to one pipeline. */
+export interface BlockJudge {
+  readonly needs: IndexNeeds;
+  readonly reader: BlockReader;
+  readonly pruner: Pruner;
+}
+
+export interface IndexReading extends ReadingOptions {
+  /** Bad lines must be read as they are, or searched for a text. */
+  readonly wantsBadLines: boolean;
+  readonly searchesBadLines: boolean;
+  /** All the scan's files. */
+  readonly files: readonly ListedInput[];
+  /** The fields that the query expects, and that no earlier scan has found for it. */
+  readonly expected: IndexNeeds['expected'];
+  /** Settles whether the file's plain lines are events, where its start decides that. */
+  settleText(piece: Piece): void;
+}
+
+/** Whoever gets it closes the index. */
+export interface FilePlan {
+  readonly index: OpenIndex;
+  readonly blocks: readonly BlockToRead[];
+  /** So many of the first blocks are scanned as one stream, since the log cannot be read from the middle. */
+  readonly streamed: number;
+}
+
+export const DAMAGED: Unused = { reason: 'it is damaged', isFault: true };
+export const NEEDS_LINES: Unused = { reason: 'the query needs the text of the lines' };
+
+export class FilePlanner {
+  /** The fields that the query expects, and that no index has shown yet. */
+  private unseen: IndexNeeds['expected'];
+  /** How many of the scan's files have been searched for them. */
+  private searched = 0;
+  private readonly scratch: ByteBuffer;
+
+  constructor(
+    private readonly store: IndexStore,
+    readonly judge: BlockJudge,
+    private readonly options: IndexReading,
+  ) {
+    this.unseen = options.expected;
+    this.scratch = new ByteBuffer(judge.reader.heap);
+  }
+
+  /** Gives undefined if the file has no index. */
+  async plan(file: IndexedFile): Promise<FilePlan | Unused | undefined> {
+    const index = openIndex(this.store, file, this.options);
+    if (!index || 'reason' in index) return index;
+    let plan: FilePlan | Unused | undefined;
+    try {
+      plan = (await this.disagreement(file, index)) ?? this.judged(file, index);
+    } catch (error) {
+      if (!(error instanceof DamagedIndex)) throw error;
+      plan = DAMAGED;
+    } finally {
+      if (!plan || 'reason' in plan) index.close();
+    }
+    return plan;
+  }
+
+  /** Why this query would not cut the file into the same lines as the build did. */
+  private async disagreement(file: IndexedFile, { contents, log }: OpenIndex): Promise<Unused | undefined> {
+    const { options } = this;
+    if (contents.isCuttable) {
+      const opened = await file.open();
+      options.settleText({ kind: 'range', input: file.input, ...log, start: 0, end: log.size });
+      return opened.kind === 'ranges' && opened.isCuttable ? undefined : OTHER_OPTIONS;
+    }
+    if (!contents.isVerbatim && changesRecords(options))
+      return { reason: 'the query names a key that changes the events' };
+    if (contents.endsInLine && file.isContinued) return { reason: 'its last line goes on in the next file' };
+    const hasBadLines = contents.asides.some(([, { kind }]) => kind === 'bad lines');
+    const needsThem = options.wantsBadLines || options.searchesBadLines || mayTakeBadLines(file, contents);
+    return hasBadLines && needsThem ? NEEDS_LINES : undefined;
+  }
+
+  private judged(file: IndexedFile, index: OpenIndex): FilePlan | Unused {
+    const { contents, stored } = index;
+    const { needs, reader, pruner } = this.judge;
+    const { wantsBadLines, searchesBadLines } = this.options;
+    const hasTimes = contents.timing === timingOf(this.options);
+    const { times } = needs.source;
+    if (times && !hasTimes) return OTHER_OPTIONS;
+    const holding = blocksThatHold(contents, stored.hasGrown);
+    if (holding.length === 0) return { reason: 'its only block has grown' };
+    // The message for a field that no event has is made from the events' text.
+    if (!this.findsExpected(file, index)) return { reason: 'no index shows a field that the query names' };
+    const blocks: BlockToRead[] = [];
+    let carried = -Infinity;
+    for (const block of holding) {
+      const descriptor = stored.descriptorOf(block.segment);
+      reader.moveTo({ block, descriptor, hasTimes });
+      const hasBadLines = block.badLines > 0;
+      const differs = (hasBadLines && mayTakeBadLines(file, contents)) || mayRefuseText(file, block);
+      // The lines that only one of the two takes for events may have times, which later events would inherit.
+      if (times && differs) return OTHER_OPTIONS;
+      const needsText = differs || (hasBadLines && (wantsBadLines || searchesBadLines));
+      const inRange = times && pruner.placeInRange(carried);
+      const isRuledOut = needsText
+        ? !wantsBadLines && !times && pruner.lacksNeedles()
+        : inRange === false || pruner.isRuledOutBySummary() || pruner.lacksNeedles();
+      const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, inRange };
+      const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);
+      if (!checked) return NEEDS_LINES;
+      blocks.push(checked);
+      carried = block.times?.last[0] ?? carried;
+    }
+    const streamed = contents.isCuttable ? 0 : blocks.findLastIndex((one) => one.needsText && !one.isRuledOut) + 1;
+    const stopsEarly = contents.isVerbatim && contents.asides.length === 0 && streamed < blocks.length;
+    return streamed === 0 || stopsEarly ? { index, blocks, streamed } : NEEDS_LINES;
+  }
+
+  /** Whether the index of this file, or of another, shows each field that the query expects. */
+  private findsExpected(file: ListedInput, own: OpenIndex): boolean {
+    const { store, options } = this;
+    this.noteFields(file, own);
+    while (this.unseen.length > 0 && this.searched < options.files.length) {
+      const other = options.files[this.searched++];
+      const index = other.input.index > file.input.index ? openIndex(store, other, options) : undefined;
+      if (!index || 'reason' in index) continue;
+      try {
+        if (index.contents.isVerbatim || !changesRecords(options)) this.noteFields(other, index);
+      } catch (error) {
+        // The damage is reported when that file is read.
+        if (!(error instanceof DamagedIndex)) throw error;
+      } finally {
+        index.close();
+      }
+    }
+    return this.unseen.length === 0;
+  }
+
+  private noteFields(file: ListedInput, { contents, stored }: OpenIndex): void {
+    const { needs, reader } = this.judge;
+    for (const block of blocksThatHold(contents, stored.hasGrown)) {
+      if (this.unseen.length === 0) return;
+      reader.moveTo({ block, descriptor: stored.descriptorOf(block.segment), hasTimes: false });
+      const isShown = (path: number) =>
+        typeof reader.entryOf(path) === 'object' &&
+        !(needs.paths.keys[path][0] === 'text' && mayRefuseText(file, block));
+      this.unseen = this.unseen.filter(({ paths }) => !paths.some(isShown));
+    }
+  }
+
+  /**
+   * A log that cannot be read from the middle leaves a task nothing to fall back on. So this settles beforehand whether
+   * a block needs its text, and checks every part that its task may read. Gives undefined if the whole log is needed.
+   */
+  private withoutLog(toRead: BlockToRead): BlockToRead | undefined {
+    const { needs, reader, pruner } = this.judge;
+    const { block } = toRead;
+    const canFill = (paths: readonly number[]) => paths.every((path) => reader.canFill(path));
+    if (toRead.needsText) return needs.source.watched.length === 0 ? toRead : undefined;
+    if (needs.watched.needsText || !canFill(needs.watched.paths)) return undefined;
+    const isRuledOut = toRead.isRuledOut || pruner.isRuledOutByDirectory();
+    const paths = isRuledOut ? [] : [...needs.pipeline.paths, ...(needs.source.times ? needs.timePaths : [])];
+    if (!isRuledOut && (needs.pipeline.needsText || !canFill(paths))) return { ...toRead, needsText: true };
+    const entries = [...new Set([...paths, ...needs.watched.paths])].map((path) => reader.entryOf(path));
+    const extents = entries.map((entry) => (typeof entry === 'object' ? entry.extent : undefined));
+    for (const extent of [...extents, block.severities, block.times?.minutes])
+      if (extent) reader.read(extent, this.scratch);
+    return { ...toRead, isRuledOut };
+  }
+}
+
+/** Whether the query may take for events the plain lines that the build counted as bad. */
+function mayTakeBadLines({ input }: ListedInput, { hasText }: Contents): boolean {
+  return !hasText && (input.lineKinds & TEXT_LINES) !== 0;
+}
+
+/** Whether the query may count as bad the plain lines that are among the block's events. */
+function mayRefuseText({ input }: ListedInput, { formatsMet }: StoredBlock): boolean {
+  return (formatsMet & TEXT_LINES) !== 0 && (input.textUnless !== undefined || (input.lineKinds & TEXT_LINES) === 0);
+}
