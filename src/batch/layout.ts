@@ -48,6 +48,8 @@ export class Layout {
   batches = 0;
   /** Whether each record of the batch at hand stands for several equal events. */
   isWeighted = false;
+  /** Whether the batch at hand comes from an index, where equal values of a dictionary are one text in memory. */
+  sharesTexts = false;
   private readonly tree: PathTree;
   private readonly offsets = new Map<string, number>();
   private readonly aliases = new Map<ColumnId, Field>();

@@ -6,6 +6,7 @@ export {
   addWeightedBatch,
   assignElements,
   findGroups,
+  findRepeatedGroups,
   mergeGroups,
   readGroups,
   readGroupsAt,

@@ -1,4 +1,4 @@
-// Makes one block of an index from the events of each task.
+// Makes one block of an index from the events of each task. The block is the task's output, and its summary is in the result.
 
 import type { Batch } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
@@ -9,18 +9,13 @@ import { unescaped } from '../functions/search.js';
 import type { BlockSummary, BlockTimes, Extent } from '../input/stored-blocks.js';
 import { COLUMN_HEADER_BYTES, ENTRY_VALUES, PAGE_BYTES } from '../kernel/columns/layout.js';
 import { PATTERN_LINES, TEXT_LINES } from '../kernel/formats/layout.js';
-import type { Sink, TaskReport } from '../operators/operator.js';
+import type { Sink, TaskOutput, TaskReport } from '../operators/operator.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import type { LineScanner } from '../scan/line-scanner.js';
 import { withoutColour } from '../scan/prefix.js';
 import { type FieldFinder, type FoundLevel, levelFinder, timeFinder, timeInPrefix } from '../view/field-finder.js';
 import { ColumnFinder } from './column-finder.js';
-
-export interface BuiltBlock {
-  readonly summary: BlockSummary;
-  readonly bytes: Uint8Array;
-}
 
 /** What the scan has counted in the task. */
 type Counts = Pick<BlockSummary, 'lines' | 'badLines' | 'reported'> & {
@@ -71,6 +66,7 @@ export class BlockBuilder implements Sink {
   constructor(
     layout: Layout,
     private readonly places: LinePlaces,
+    private readonly output: TaskOutput,
   ) {
     const { heap, reader, context } = layout;
     const offsetOf = (keys: readonly string[]) => {
@@ -136,7 +132,7 @@ export class BlockBuilder implements Sink {
     return last.ms;
   }
 
-  report(report: TaskReport & { counts?: Counts; block?: BuiltBlock }): void {
+  report(report: TaskReport & { counts?: Counts; block?: BlockSummary }): void {
     const { counts } = report;
     if (!counts) return;
     if (!this.isStarted) this.start();
@@ -167,7 +163,8 @@ export class BlockBuilder implements Sink {
       length: block.length,
       checksum: kernel.checksum(block.start, block.length, 0),
     };
-    report.block = { summary, bytes: heap.copyOut(block.start, block.end) };
+    report.block = summary;
+    this.output.write(block.start, block.end);
   }
 
   /** Another query may take a bad line for the event `{"text":...}`, or search it. */
@@ -177,7 +174,7 @@ export class BlockBuilder implements Sink {
     scratch.appendText('text ');
     scratch.appendBytes(line);
     if (line.includes('\\') || line.includes('\x1b')) scratch.appendText(withoutColour(unescaped(line.toString())));
-    this.heap.kernel.addGrams(scratch.start, scratch.end);
+    this.heap.kernel.addGrams(scratch.start, scratch.end, 1);
   }
 
   private append(...parts: readonly (Uint8Array | Uint16Array | Uint32Array)[]): Extent {

@@ -252,7 +252,7 @@ export class BlockRows {
     const { records, recordBytes, capacity } = layout;
     const hasPrefix = opened.some(([offset]) => offset === this.offsets[PREFIX]);
     if (!this.areRecordsClear) this.clearRecords();
-    layout.isWeighted = rows.weights !== undefined;
+    [layout.isWeighted, layout.sharesTexts] = [rows.weights !== undefined, rows.weights === undefined];
     for (let done = 0, goesOn = true; goesOn && done < rows.count; done += capacity) {
       const count = Math.min(capacity, rows.count - done);
       const end = records + count * recordBytes;
@@ -272,7 +272,7 @@ export class BlockRows {
       layout.batches++;
       goesOn = visit(records, end);
     }
-    layout.isWeighted = false;
+    [layout.isWeighted, layout.sharesTexts] = [false, false];
   }
 
   /** Every slot is then missing, and the event is an empty object, which nothing reads. */

@@ -4,11 +4,10 @@ import { closeSync } from 'node:fs';
 import type { FileIndex, IndexedFile } from '../input/file-index.js';
 import { openSame } from '../input/files/identity.js';
 import type { Input, Piece } from '../input/piece.js';
-import type { StoredBlock } from '../input/stored-blocks.js';
+import type { BlockSummary, StoredBlock } from '../input/stored-blocks.js';
 import { TEXT_LINES } from '../kernel/formats/layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
-import type { BuiltBlock } from './block-builder.js';
 import { DamagedIndex, readChecked } from './block-reader.js';
 import { blocksThatHold, type Contents, type ReadingOptions, readingOf, timingOf } from './contents.js';
 import { type OpenIndex, openIndex } from './open-index.js';
@@ -16,6 +15,11 @@ import type { Draft, IndexStore } from './store/index-store.js';
 
 /** Every query reads these, so a file with more is not worth an index. */
 const MOST_ASIDES = 10_000;
+
+export interface BuiltBlock {
+  readonly summary: BlockSummary;
+  readonly bytes: Uint8Array;
+}
 
 export interface IndexTotals {
   files: number;

@@ -4,7 +4,7 @@ import type { Settings } from '../batch/context.js';
 import type { Run } from '../batch/runs.js';
 import type { SharedBuffer } from '../formats/shared-buffer.js';
 import type { BlockResult, BlockTask } from '../formats/tables/block.js';
-import type { BuiltBlock } from '../log-index/block-builder.js';
+import type { BlockSummary } from '../input/stored-blocks.js';
 import type { Remainder } from '../operators/backlog.js';
 import type { PipelineContext } from '../operators/chain.js';
 import type { Collected, TaskReport } from '../operators/operator.js';
@@ -109,7 +109,7 @@ export interface TaskResult extends TaskReport {
   isDone: boolean;
   counts?: ScanCounts;
   /** What `--index` made of the task's events. */
-  block?: BuiltBlock;
+  block?: BlockSummary;
 }
 
 export const MOST_REPORTED = 5;

@@ -1,4 +1,5 @@
 // Runs a pipeline that starts with a scan: cuts its input into tasks, and counts what they met.
+import { bytesOf } from '../formats/shared-buffer.js';
 import type { ReadSettings } from '../input/entry-reader.js';
 import type { Input, Piece } from '../input/piece.js';
 import type { IndexWriter } from '../log-index/index-writer.js';
@@ -189,8 +190,12 @@ export class ScanDriver implements ScanClock {
       kind: 'work',
       work: { kind: 'piece', input: work },
       isLocal: isLast,
-      finished: ({ counts, matches, times, found, block }) => {
-        this.writer?.add(piece, bytes, counts?.failure ? undefined : block);
+      finished: ({ counts, matches, times, found, block, output }) => {
+        this.writer?.add(
+          piece,
+          bytes,
+          block && !counts?.failure ? { summary: block, bytes: bytesOf(output) } : undefined,
+        );
         if (counts?.index && piece.kind === 'blocks') this.growForBlocks(piece, counts.index.cost);
         if (piece.kind === 'lines') pool.bufferPool.giveBack(piece.sharedBuffer);
         this.isLive = piece.input.isLive;

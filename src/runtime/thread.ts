@@ -98,7 +98,7 @@ export class Thread implements TaskOutput {
       if (sink.kind === 'set') return new SetSink(input, sink.set, this, places);
       if (sink.kind !== 'index') return sinkOf(sink, input, this);
       if (!sources.piece) throw new TypeError('an index is made of scanned events');
-      return new BlockBuilder(input, sources.piece.decoder);
+      return new BlockBuilder(input, sources.piece.decoder, this);
     };
     const canPause = mayPause(pipeline);
     const chain = new Chain(source.layout, steps, makeSink, { id, output: this, places, broadcasts, canPause });

@@ -14,6 +14,7 @@ import {
   KEY_LENGTHS,
   KEY_STARTS,
   keepFirst,
+  MIXER,
   prefetchRows,
   prefetchStaged,
   RowTable,
@@ -87,6 +88,11 @@ const DISTINCT_SUFFIX: usize = 4;
 
 const pending = memory.data(MAX_BATCH << 2, 16);
 const valueSlot = memory.data(16, 16);
+const KEY_CACHE_BITS = 11;
+/** For `findRepeatedGroups`: a cache of keys, and each distinct key's first record and that record's index. */
+const firstWithKey = memory.data(2 << KEY_CACHE_BITS, 16);
+const firstRecords = memory.data(MAX_BATCH << 2, 16);
+const firstIndexes = memory.data(MAX_BATCH << 2, 16);
 
 /** Makes room for all the staged keys, so that no row moves while they are looked up. */
 function prepareLookups(table: RowTable, count: usize, stateBytes: usize): void {
@@ -129,14 +135,10 @@ export function assignElements(row: usize, index: usize, count: usize, numbering
   }
 }
 
-/** Finds or makes each record's group. Gives the address of a list of their rows, which last until the next call. */
-export function findGroups(address: usize, keys: usize, records: usize, count: usize, numbering: usize): usize {
-  const groups = changetype<Groups>(address);
-  const table = groups.table;
+function stageGroupKeys(groups: Groups, keys: usize, records: usize, count: usize): void {
   const staging = groups.staging;
   const isLone = slotCount(keys) === 1 && !slotFlags(keys, 0);
-  const lookups = slotCount(keys) ? count : 1;
-  for (let i: usize = 0; i < lookups; i++) {
+  for (let i: usize = 0; i < count; i++) {
     const slot = wordAt(records, i) + slotOffset(keys, 0);
     if (isLone && isOwnKey(slot)) stageKey(i, slotStart(slot), slotLength(slot));
     else {
@@ -145,7 +147,15 @@ export function findGroups(address: usize, keys: usize, records: usize, count: u
       stageKey(i, bufferAt(staging, offset), bufferLength(staging) - offset);
     }
   }
-  prepareLookups(table, lookups, groups.stateBytes);
+  prepareLookups(groups.table, count, groups.stateBytes);
+}
+
+/** Finds or makes each record's group. Gives the address of a list of their rows, which last until the next call. */
+export function findGroups(address: usize, keys: usize, records: usize, count: usize, numbering: usize): usize {
+  const groups = changetype<Groups>(address);
+  const table = groups.table;
+  const lookups = slotCount(keys) ? count : 1;
+  stageGroupKeys(groups, keys, records, lookups);
   const first = takePositions(numbering, count);
   for (let i: usize = 0, row: usize = 0; i < count; i++) {
     if (i < lookups) row = findStaged(table, i, groups.stateBytes);
@@ -154,6 +164,56 @@ export function findGroups(address: usize, keys: usize, records: usize, count: u
     assignRecord(i, row, position);
   }
   return GROUPS;
+}
+
+/**
+ * Works as `findGroups` does, for records whose keys mostly point at the same few texts, as those from a dictionary do.
+ * Only the first record with each such key is looked up. Gives how many that were.
+ */
+export function findRepeatedGroups(address: usize, keys: usize, records: usize, count: usize, numbering: usize): usize {
+  const parts = slotCount(keys);
+  let distinct: usize = 0;
+  memory.fill(firstWithKey, 0, 2 << KEY_CACHE_BITS);
+  for (let i: usize = 0; i < count; i++) {
+    const record = wordAt(records, i);
+    let hash: u64 = 0;
+    for (let k: usize = 0; k < parts; k++)
+      hash = (hash + load<u64>(record + slotOffset(keys, k)) + paneBits(keys, k, record)) * MIXER;
+    const cell = firstWithKey + (usize(hash >> (64 - KEY_CACHE_BITS)) << 1);
+    let first = usize(load<u16>(cell));
+    if (!first || !haveSameSlots(keys, record, wordAt(firstRecords, first - 1))) {
+      store<u32>(firstRecords + (distinct << 2), record);
+      store<u32>(firstIndexes + (distinct << 2), i);
+      first = ++distinct;
+      store<u16>(cell, first);
+    }
+    store<u32>(pending + (i << 2), first - 1);
+  }
+  const groups = changetype<Groups>(address);
+  stageGroupKeys(groups, keys, firstRecords, distinct);
+  const position = takePositions(numbering, count);
+  for (let k: usize = 0; k < distinct; k++) {
+    const row = findStaged(groups.table, k, groups.stateBytes);
+    notePosition(row, position + wordAt(firstIndexes, k));
+    store<u32>(firstRecords + (k << 2), row);
+  }
+  for (let i: usize = 0; i < count; i++) assignRecord(i, wordAt(firstRecords, wordAt(pending, i)), position + i);
+  return distinct;
+}
+
+// @inline
+function paneBits(keys: usize, k: usize, record: usize): u64 {
+  return slotFlags(keys, k) ? load<u64>(record + slotOffset(keys, k), SLOT_NUMBER) >> 20 : 0;
+}
+
+// @inline
+function haveSameSlots(keys: usize, record: usize, other: usize): bool {
+  let differences = i8x16.splat(0);
+  for (let k: usize = 0; k < slotCount(keys); k++) {
+    const offset = slotOffset(keys, k);
+    differences = v128.or(differences, v128.xor(v128.load(record + offset), v128.load(other + offset)));
+  }
+  return !v128.any_true(differences);
 }
 
 /** Adds a batch's values to one accumulator, in the groups that `findGroups` or `assignElements` last chose. */

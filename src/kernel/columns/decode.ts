@@ -1,16 +1,17 @@
 // Reads a stored column, and fills the slots of chosen events from it.
 
-import { MINUS } from '../../core/ascii';
+import { DOT, MINUS, ZERO } from '../../core/ascii';
 import { reserve, setEnd } from '../buffer';
 import { byteAt, isDigit, lanesEqual, sumOfCounts, tally } from '../bytes';
-import { numberEnd, unsignedNumberEnd } from '../json/numbers';
+import { digitsValue, EACH_BYTE, numberEnd, unsignedNumberEnd } from '../json/numbers';
 import { BUFFER_BYTES, BUFFER_START, KIND_BITS, NUMBER, OTHER_SCALAR, SLOT_BYTES, SLOT_NUMBER } from '../layout';
 import { wordAt } from '../rows/row';
 import { slotKind, slotLength, slotStart } from '../slots';
-import { fillTemplate, unpackDigits } from './digits';
+import { DECIMAL_DIGITS, fillTemplate, unpackDigits } from './digits';
 import {
   COLUMN_CODE_BYTES,
   COLUMN_DICTIONARY_BYTES,
+  COLUMN_DIGIT_KIND,
   COLUMN_DIGITS,
   COLUMN_ENTRIES,
   COLUMN_HEADER_BYTES,
@@ -19,12 +20,13 @@ import {
 } from './layout';
 
 // A reader is five buffers and a word. The first buffer has the stored column, and the second a 16-bit code for each event.
-/** A slot for each code. A template's slot has its number of digits in place of a value. */
+/** A slot for each code. In place of a value, a template's slot has its number of digits and then `scaleOf` it. */
 const SLOTS = READER_CODES + BUFFER_BYTES;
 const DIGITS = SLOTS + BUFFER_BYTES;
 /** For each event, where its digits start. */
 const DIGIT_STARTS = DIGITS + BUFFER_BYTES;
 const HAS_NUMBERS = DIGIT_STARTS + BUFFER_BYTES;
+const SLOT_SCALE = SLOT_NUMBER + 4;
 
 // @inline
 function startOf(reader: usize, buffer: usize): usize {
@@ -42,6 +44,18 @@ function readNumber(slot: usize): void {
   const start = slotStart(slot);
   if (isDigit(byteAt(start))) unsignedNumberEnd(start, slot);
   else if (byteAt(start) === MINUS) numberEnd(start, slot);
+}
+
+/** For a template such as `-###.##` of at most eight digits, what to divide those by to get the number. Else 0. */
+function scaleOf(slot: usize): i32 {
+  if (slotKind(slot) !== NUMBER || load<u32>(slot, SLOT_NUMBER) > 8) return 0;
+  const sign = byteAt(slotStart(slot)) === MINUS ? -1 : 1;
+  let scale = 0;
+  for (let p = slotStart(slot) + usize(sign < 0); p < slotStart(slot) + slotLength(slot); p++) {
+    if (byteAt(p) && byteAt(p) !== DOT) return 0;
+    scale = byteAt(p) ? 1 : 10 * scale;
+  }
+  return sign * max(1, scale);
 }
 
 function countHoles(p: usize, length: usize): i32 {
@@ -72,13 +86,16 @@ export function readValues(reader: usize, length: usize, rows: usize): void {
   const entries = load<u32>(column, COLUMN_ENTRIES);
   const digitCount = load<u32>(column, COLUMN_DIGITS);
   const slots = reserve(reader + SLOTS, (entries + 1) * SLOT_BYTES);
+  const isDecimal = load<i32>(column, COLUMN_DIGIT_KIND) === DECIMAL_DIGITS;
   let hasNumbers = false;
   v128.store(slots, i32x4.splat(0));
   for (let code: usize = 1, p = column + COLUMN_HEADER_BYTES; code <= entries; code++) {
     const slot = slots + code * SLOT_BYTES;
     store<u64>(slot, (u64(p + 4) << 32) | load<u32>(p));
-    if (digitCount) store<i32>(slot, countHoles(p + 4, slotLength(slot)), SLOT_NUMBER);
-    else readNumber(slot);
+    if (digitCount) {
+      store<i32>(slot, countHoles(p + 4, slotLength(slot)), SLOT_NUMBER);
+      store<i32>(slot, isDecimal ? scaleOf(slot) : 0, SLOT_SCALE);
+    } else readNumber(slot);
     if (slotKind(slot) === NUMBER || slotKind(slot) === OTHER_SCALAR) hasNumbers = true;
     p += 5 + (load<u32>(p) >>> KIND_BITS);
   }
@@ -124,5 +141,15 @@ export function fillFromColumn(
     to += length + 1;
   }
   setEnd(arena, to);
-  if (load<bool>(reader, HAS_NUMBERS)) for (let i: usize = 0; i < count; i++) readNumber(first + i * step);
+  if (!load<bool>(reader, HAS_NUMBERS)) return;
+  for (let i: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    const template = slots + codeAt(codes, row) * SLOT_BYTES;
+    const scale = load<i32>(template, SLOT_SCALE);
+    const digits = load<u64>(wordAt(starts, row)) ^ (EACH_BYTE * ZERO);
+    const number = f64(i32(digitsValue(digits, load<u32>(template, SLOT_NUMBER)))) / f64(scale);
+    // A missing value has no scale either, but is too common for the branch.
+    store<f64>(first + i * step, number, SLOT_NUMBER);
+    if (!(scale | i32(template === slots))) readNumber(first + i * step);
+  }
 }

@@ -18,14 +18,9 @@ function listSetLanes(): void {
     for (let bits = set, to = setLanes + (set << 3); bits; bits &= bits - 1) store<u8>(to++, ctz(bits));
 }
 
-/** Must be called before `takeDigits`. */
-export function prepareDigits(): void {
-  if (!load<u8>(setLanes + (2 << 3))) listSetLanes();
-}
-
-/** Makes a text its own template, and writes its digits at `to`, a byte each. Gives their end. */
-// @inline
+/** Makes texts their own templates, and writes their digits at `to`, a byte each. Gives the end of those. */
 export function takeDigits(p: usize, end: usize, kind: i32, to: usize): usize {
+  if (!load<u8>(setLanes + (2 << 3))) listSetLanes();
   const letters = i8x16.splat(kind === HEX_DIGITS ? 6 : 0);
   for (; p < end; p += 16) {
     const block = v128.load(p);

@@ -22,7 +22,7 @@ import {
   HAS_UNLISTED_KEYS,
   IS_REPEATED,
 } from './layout';
-import { Column, columnAt, columnCount } from './shred';
+import { Column, columnAt, columnCount, countOf } from './shred';
 
 /** In the table that `findColumns` fills, this stands for a path of which the block knows nothing. */
 const UNKNOWN = -1;
@@ -35,7 +35,7 @@ export function encodeColumns(): usize {
   setEnd(encoded, bufferAt(encoded, 0));
   let size: usize = 0;
   for (let i: u32 = 0; i < columnCount; i++) {
-    if (columnAt(i).count) encodeColumn(columnAt(i), encoded);
+    if (countOf(columnAt(i))) encodeColumn(columnAt(i), encoded);
     size += ENTRY_KEY + columnAt(i).labelLength;
   }
   return size;
@@ -71,7 +71,7 @@ export function writeColumns(block: usize, directory: usize, budget: usize): voi
     store<u32>(entry, column.parent, ENTRY_PARENT);
     store<u32>(entry, end - entry - ENTRY_KEY, ENTRY_KEY_LENGTH);
     store<u32>(entry, column.flags, ENTRY_FLAGS);
-    store<u32>(entry, column.count - column.nulls, ENTRY_VALUES);
+    store<u32>(entry, countOf(column) - column.nulls, ENTRY_VALUES);
     store<u32>(entry, bufferLength(block), ENTRY_OFFSET);
     store<u32>(entry, length, ENTRY_LENGTH);
     store<i32>(entry, checksum(from, length, 0), ENTRY_CHECKSUM);

@@ -39,7 +39,8 @@ export const COLUMN_DICTIONARY_BYTES = 4;
 export const COLUMN_CODE_BYTES = 8;
 export const COLUMN_SPARSE_ROWS = 12;
 export const COLUMN_DIGITS = 16;
-export const COLUMN_HEADER_BYTES = 20;
+export const COLUMN_DIGIT_KIND = 20;
+export const COLUMN_HEADER_BYTES = 24;
 
 /** A page of the filter of n-grams is 15 words of 64 bits, and their checksum. */
 export const PAGE_BYTES = 128;

@@ -2,9 +2,10 @@
 // value too if it is short, besides being taken apart. One block is shredded at a time.
 
 import { CLOSE_OBJECT, COMMA, EQUALS, OPEN_OBJECT, QUOTE } from '../../core/ascii';
-import { copy, copyValue, reserve, setEnd } from '../buffer';
+import { copy, copyValue, reserve } from '../buffer';
 import { byteAt, isDigit, sameBytes } from '../bytes';
 import { internKey, newKeyTable, releaseKeyTable } from '../hash/key-table';
+import { MIXER } from '../hash/row-table';
 import { unescapeText } from '../json/escapes';
 import { unsignedNumberEnd } from '../json/numbers';
 import { skipSpace, stringEnd, walk } from '../json/walk';
@@ -14,7 +15,6 @@ import {
   CONTAINER,
   ESCAPED_STRING,
   KIND_BITS,
-  KIND_MASK,
   NULL,
   NUMBER,
   RECORD_PREFIX_END,
@@ -32,17 +32,25 @@ const MOST_COLUMNS: u32 = 8192;
 const MOST_DEPTH = 32;
 const LONGEST_KEY: usize = 256;
 const LONGEST_OBJECT: usize = 96;
-/** A gathered value is its event's number, its slot's head, and its text. */
-export const VALUE_HEAD = 4;
-export const VALUE_TEXT = 8;
+/** A column lists each value as its slot's head and its event's number. */
+export const VALUE_BYTES = 8;
+export const VALUE_ROW = 4;
+/** Copying this much of every value costs less than a branch on its length. */
+const SHORT_VALUE: usize = 48;
+const GUESS_BITS = 12;
 
 @unmanaged
 export class Column {
-  /** The first four fields are those of a buffer, which holds the values. */
+  /** The first four fields are those of a buffer, which holds the values' texts, with a zero byte after each. */
   start: usize;
   end: usize;
   limit: usize;
   retired: usize;
+  /** The next four are those of a buffer that lists the values. */
+  values: usize;
+  valuesEnd: usize;
+  valuesLimit: usize;
+  valuesRetired: usize;
   least: f64;
   greatest: f64;
   number: u32;
@@ -53,10 +61,8 @@ export class Column {
   /** The column that came after this one last time, and the first under it. Both are guesses. */
   next: usize;
   first: usize;
-  /** The last event with a value here, counted from 1, and where that value lies in the buffer. */
+  /** The last event with a value here, counted from 1. */
   lastRow: u32;
-  lastOffset: usize;
-  count: u32;
   nulls: u32;
   flags: u32;
   /** Some value is not in the buffer. */
@@ -70,6 +76,8 @@ const slot = memory.data(16, 16);
 const pathKey = memory.data(BUFFER_BYTES, 4);
 // biome-ignore format: "text"
 const TEXT_LABEL = memory.data<u8>([0x22, 0x74, 0x65, 0x78, 0x74, 0x22]);
+/** A cache of columns, by a hash of their parent and their key as it is spelt. */
+const byLabel = memory.data(4 << GUESS_BITS, 4);
 let columns: usize = 0;
 let paths: usize = 0;
 export let columnCount: u32 = 0;
@@ -80,17 +88,35 @@ export function columnAt(number: u32): Column {
   return changetype<Column>(columns + number * COLUMN_BYTES);
 }
 
+// @inline
+export function countOf(column: Column): u32 {
+  return (column.valuesEnd - column.values) / VALUE_BYTES;
+}
+
 export function startColumns(): void {
   for (let i: u32 = 0; i < columnCount; i++) {
     release(columnAt(i).start);
+    release(columnAt(i).values);
     release(columnAt(i).label);
   }
   if (paths) releaseKeyTable(paths);
   else columns = allocateZeroed(MOST_COLUMNS * COLUMN_BYTES);
   memory.fill(columns, 0, columnCount * COLUMN_BYTES);
+  memory.fill(byLabel, 0, 4 << GUESS_BITS);
   paths = newKeyTable();
   for (columnCount = 0; columnCount < u32(FIRST_KEY_ENTRY); columnCount++) columnAt(columnCount).number = columnCount;
   rowCount = 0;
+}
+
+// @inline
+function cachedColumnUnder(parent: Column, label: usize, length: usize): usize {
+  const ends = select<u64>(0, load<u64>(label + length - 8), length < 8) + parent.number;
+  const start = load<u64>(label) << select<u64>(64 - (length << 3), 0, length < 8);
+  const cell = byLabel + (usize(((start + rotl(ends, 23)) * MIXER) >> (64 - GUESS_BITS)) << 2);
+  const column = changetype<Column>(load<u32>(cell));
+  const isSame = changetype<usize>(column) && column.parent === parent.number && column.labelLength === length;
+  if (!isSame || !sameBytes(label, column.label, length)) store<u32>(cell, columnUnder(parent, label, length));
+  return load<u32>(cell);
 }
 
 /** Finds or makes the column under a key, which is given with its quotes. Gives 0 past the limits. */
@@ -104,7 +130,7 @@ function columnUnder(parent: Column, label: usize, length: usize): usize {
   const column = columnAt(number);
   // Another spelling of a known key has n-grams of its own.
   if (column.labelLength !== length || !sameBytes(column.label, label, length))
-    addValueGrams(ESCAPED_STRING, label, label + length, true);
+    addValueGrams(ESCAPED_STRING, label, label + length);
   if (number < columnCount) return changetype<usize>(column);
   column.number = columnCount++;
   column.parent = parent.number;
@@ -123,12 +149,11 @@ function dropLastValue(column: Column): void {
     column.hasGaps = 1;
     return;
   }
-  const value = column.start + column.lastOffset;
-  const kind = load<u32>(value, VALUE_HEAD) & KIND_MASK;
-  addValueGrams(kind, value + VALUE_TEXT, column.end, true);
-  column.nulls -= u32(kind === NULL);
-  column.count--;
-  column.end = value;
+  column.valuesEnd -= VALUE_BYTES;
+  const end = column.end - 1;
+  column.end = end - slotLength(column.valuesEnd);
+  column.nulls -= u32(slotKind(column.valuesEnd) === NULL);
+  addValueGrams(slotKind(column.valuesEnd), column.end, end);
 }
 
 // @inline
@@ -138,21 +163,26 @@ function addValue(column: Column, from: usize): void {
   if (column.lastRow === rowCount) dropLastValue(column);
   column.lastRow = rowCount;
   if (kind === NUMBER) {
-    const number = load<f64>(from, SLOT_NUMBER);
-    if (number < column.least) column.least = number;
-    if (number > column.greatest) column.greatest = number;
+    column.least = min(column.least, load<f64>(from, SLOT_NUMBER));
+    column.greatest = max(column.greatest, load<f64>(from, SLOT_NUMBER));
   } else if (kind === NULL) column.nulls++;
   else if (kind === CONTAINER && slotLength(from) > LONGEST_OBJECT && byteAt(slotStart(from)) === OPEN_OBJECT) {
     column.hasGaps = 1;
     return;
   }
-  const to = reserve(changetype<usize>(column), VALUE_TEXT + slotLength(from));
-  const end = copyValue(to + VALUE_TEXT, from);
-  store<u32>(to, rowCount - 1);
-  store<u32>(to, (u32(end - to - VALUE_TEXT) << KIND_BITS) | kind, VALUE_HEAD);
-  column.lastOffset = to - column.start;
-  column.count++;
-  setEnd(changetype<usize>(column), end);
+  const to = reserve(changetype<usize>(column), slotLength(from) + 1);
+  let end = to + slotLength(from);
+  if (kind === CONTAINER || slotLength(from) > SHORT_VALUE) end = copyValue(to, from);
+  else {
+    v128.store(to, v128.load(slotStart(from)));
+    v128.store(to, v128.load(slotStart(from), 16), 16);
+    v128.store(to, v128.load(slotStart(from), 32), 32);
+  }
+  store<u8>(end, 0);
+  column.end = end + 1;
+  const value = reserve(changetype<usize>(column) + offsetof<Column>('values'), VALUE_BYTES);
+  store<u64>(value, (u64(rowCount - 1) << 32) | (u32(end - to) << KIND_BITS) | kind);
+  column.valuesEnd = value + VALUE_BYTES;
 }
 
 /** Shreds the members of a valid object, and gives its end. */
@@ -164,7 +194,7 @@ function shredObject(p: usize, parent: Column, depth: i32): usize {
     if (changetype<usize>(column) && sameBytes(p, column.label, column.labelLength)) p += column.labelLength;
     else {
       p = stringEnd(p, 0);
-      column = changetype<Column>(depth < MOST_DEPTH ? columnUnder(parent, label, p - label) : 0);
+      column = changetype<Column>(depth < MOST_DEPTH ? cachedColumnUnder(parent, label, p - label) : 0);
       store<u32>(guess, changetype<usize>(column));
     }
     const start = skipSpace(skipSpace(p) + 1);
@@ -172,7 +202,7 @@ function shredObject(p: usize, parent: Column, depth: i32): usize {
     if (!changetype<usize>(column)) {
       p = walk(start, 0, 0);
       parent.flags |= HAS_UNLISTED_KEYS;
-      addValueGrams(CONTAINER, label, p, true);
+      addValueGrams(CONTAINER, label, p);
     } else {
       if (c === QUOTE) p = stringEnd(start, slot);
       else if (isDigit(c)) p = unsignedNumberEnd(start, slot);
@@ -201,7 +231,7 @@ function addEntryText(text: usize): void {
   if (column) addValue(changetype<Column>(column), text);
   else {
     columnAt(0).flags |= HAS_UNLISTED_KEYS;
-    addValueGrams(slotKind(text), slotStart(text), slotStart(text) + slotLength(text), true);
+    addValueGrams(slotKind(text), slotStart(text), slotStart(text) + slotLength(text));
   }
 }
 

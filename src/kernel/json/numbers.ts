@@ -27,7 +27,7 @@ function leadingDigits(word: u64): usize {
 
 /** The value of a word's first `count` digits, from 1 to 8. */
 // @inline
-function digitsValue(word: u64, count: usize): u64 {
+export function digitsValue(word: u64, count: usize): u64 {
   word <<= u64(64 - (count << 3));
   word = ((word * (10 * 256 + 1)) >> 8) & (u64.MAX_VALUE / 0x101);
   word = ((word * (100 * 65536 + 1)) >> 16) & (u64.MAX_VALUE / 0x10001);

@@ -29,6 +29,8 @@ function part(entry: Expr, ...indexes: number[]): Expr {
   );
 }
 
+const BATCHES_BETWEEN_TRIALS = 64;
+
 export class AggregateSink implements Sink {
   private readonly context: Context;
   private readonly groups: Groups;
@@ -41,6 +43,8 @@ export class AggregateSink implements Sink {
   private readonly looping: MultiValueInput[] = [];
   /** Reads the state just past the last one that a saved group should have. A valid group has none there. */
   private readonly surplus: Evaluate<number> | undefined;
+  /** Counts down to the next trial of `findRepeatedGroups`, which pays only if most keys of a batch repeat. */
+  private batchesBeforeSharing = 0;
   private readonly runs: Run[] = [];
   private readonly distinctRuns: Run[] = [];
 
@@ -74,6 +78,7 @@ export class AggregateSink implements Sink {
       this.looping.push(looping);
     }
     this.surplus = loads && input.compiler.value('saved state', part(loads, 2, aggregations.length));
+    if (this.looping.length > 0 || keys.length === 0) this.batchesBeforeSharing = Infinity;
     slots.compile('aggregate');
   }
 
@@ -97,7 +102,7 @@ export class AggregateSink implements Sink {
     if (this.panes) this.panes.time = task.time;
     this.slots.fill(batch);
     groups.staging.empty();
-    const found = heap.kernel.findGroups(address, this.keys, records, count, this.numbering.during(task)) >> 2;
+    const found = this.findGroups(batch) >> 2;
     const add = this.input.isWeighted ? heap.kernel.addWeightedBatch : heap.kernel.addBatch;
     for (const accumulator of this.plain) add(address, accumulator, records, count);
     const rows = looping.length > 0 ? heap.words.slice(found, found + count) : [];
@@ -108,6 +113,17 @@ export class AggregateSink implements Sink {
     }
     this.flushIfFull(count);
     return true;
+  }
+
+  /** Gives the address of a list of the records' groups, if a looping accumulator needs that. */
+  private findGroups({ records, count, task }: Batch): number {
+    const { heap, address } = this.groups;
+    const numbering = this.numbering.during(task);
+    if (!this.input.sharesTexts || this.batchesBeforeSharing-- > 0)
+      return heap.kernel.findGroups(address, this.keys, records, count, numbering);
+    const distinct = heap.kernel.findRepeatedGroups(address, this.keys, records, count, numbering);
+    this.batchesBeforeSharing = 2 * distinct > count ? BATCHES_BETWEEN_TRIALS : 0;
+    return 0;
   }
 
   /** The second phase of `count(distinct x)` and the like. It adds each value of the slice to its group once. */
