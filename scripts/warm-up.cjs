@@ -1,6 +1,9 @@
 // Saves byte code: for the command and the library, that of the functions which typical queries use; for the worker,
 // all of it.
-const { mkdirSync, writeFileSync } = require('node:fs');
+const { execFileSync } = require('node:child_process');
+const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { write } = require('../bin/byte-code.cjs');
 const { BUILT_BYTE_CODE, compileBundle, evaluate } = require('../bin/load.cjs');
@@ -10,6 +13,11 @@ const QUERIES = [
   "select * where status >= 500 and app == 'api' or path =~ /^.api.*s/ or e['request']['method'] in ('PUT', 'GET')",
   "select ts, request.method, latency * 2 as double where ts > '2027-01-01' and not path like '%ping' limit 5",
   'select app, count(*) as n, avg(latency), p99(latency), max(ts) group by app having n > 1 order by n desc',
+];
+
+const INDEXED_QUERIES = [
+  "select * where app == 'playback' and latency > 900",
+  "select app, count(*) where ts > '2027-01-01' and status >= 500 group by app",
 ];
 
 function save({ script, savedName }) {
@@ -35,6 +43,14 @@ async function warmUp(name, use) {
 async function useCommand({ main, manPage }) {
   for (const args of [...QUERIES.map((query) => [query, LOG]), ['status >= 500']]) {
     if ((await main(args)) !== 0) throw new Error(`failed: ${args[0]}`);
+  }
+  process.env.XDG_CACHE_HOME = mkdtempSync(join(tmpdir(), 'mql-build-'));
+  try {
+    // Another process builds the index, since a query would only be slowed by the byte code for that.
+    execFileSync(process.execPath, ['bin/mql.cjs', '--quiet', '--index', LOG]);
+    for (const query of INDEXED_QUERIES) if ((await main([query, LOG])) !== 0) throw new Error(`failed: ${query}`);
+  } finally {
+    rmSync(process.env.XDG_CACHE_HOME, { recursive: true });
   }
   writeFileSync('dist/mql.1', manPage(require('../package.json').version));
 }
