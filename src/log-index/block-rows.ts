@@ -8,7 +8,15 @@ import { Arena } from '../batch/arena.js';
 import type { Layout } from '../batch/layout.js';
 import type { Test } from '../compile/scope.js';
 import type { Extent } from '../input/stored-blocks.js';
-import { COLUMN_CODE_BYTES, HAS_TEMPLATES, READER_BYTES, READER_CODES } from '../kernel/columns/layout.js';
+import {
+  COLUMN_CODE_BYTES,
+  COLUMN_DIGIT_KIND,
+  DECIMAL_DIGITS,
+  HAS_TEMPLATES,
+  READER_BYTES,
+  READER_CODES,
+  READER_SLOTS,
+} from '../kernel/columns/layout.js';
 import { CONTAINER, KIND_BITS, RECORD_PREFIX_END, RECORD_PREFIX_START, RECORD_WEIGHT } from '../kernel/layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
@@ -19,6 +27,8 @@ import { type CoarseUse, type PathList, PREFIX, type Reads, UNTYPED } from './re
 
 /** The table of the classes' sizes should stay in a core's own cache. */
 const MOST_CLASSES = 2 ** 17;
+/** Passing one class through a pipeline costs about as much as dropping this many events beforehand. */
+const EVENTS_A_CLASS = 64;
 /** What reading one value costs, as the bytes of text that a scan gets through in the same time. */
 const COSTS = { code: 1, value: 6, template: 12 };
 
@@ -30,13 +40,15 @@ export interface Rows {
 }
 
 /** A column of the current block in the kernel's memory. */
-class Column {
+export class Column {
   readonly address: number;
   readonly stored: ByteBuffer;
   /** The block that it was last read for, and whether its values have been unpacked since. */
   block: unknown;
   hasValues = false;
   hasTemplates = false;
+  /** Its numbers need no text, for those who opened it last. */
+  isUnspelt = false;
   radix = 0;
 
   constructor(private readonly heap: Heap) {
@@ -46,6 +58,14 @@ class Column {
 
   get codes(): number {
     return this.heap.words[(this.address + READER_CODES) >> 2];
+  }
+
+  get slots(): number {
+    return this.heap.words[(this.address + READER_SLOTS) >> 2];
+  }
+
+  get hasDecimalTemplates(): boolean {
+    return this.hasTemplates && this.heap.view.getInt32(this.stored.start + COLUMN_DIGIT_KIND, true) === DECIMAL_DIGITS;
   }
 
   get isConstant(): boolean {
@@ -126,7 +146,7 @@ export class BlockRows {
   }
 
   /** Reads the columns of those paths that the block has. They must all be stored. */
-  open(paths: readonly number[]): [offset: number, Column][] {
+  open(paths: readonly number[], unspelt: readonly number[] = []): [offset: number, Column][] {
     const opened: [number, Column][] = [];
     for (const path of paths) {
       const entry = this.reader.entryOf(path);
@@ -134,6 +154,7 @@ export class BlockRows {
       const column = this.columnAt(path, entry.extent);
       if (!column.hasValues) this.heap.kernel.readValues(column.address, entry.extent[1], this.events);
       [column.hasValues, column.hasTemplates] = [true, (entry.flags & HAS_TEMPLATES) !== 0];
+      column.isUnspelt = unspelt.includes(path);
       opened.push([this.offsets[path], column]);
     }
     return opened;
@@ -198,6 +219,12 @@ export class BlockRows {
     };
   }
 
+  /** Whether all the block's events fall into so few classes that no test need be tried on them first. */
+  hasFewClasses(reads: Reads): boolean {
+    const classes = this.codesFor(reads)?.reduce((product, { radix }) => product * radix, 1) ?? Infinity;
+    return classes * EVENTS_A_CLASS <= this.events;
+  }
+
   /** Gives one weighted event for each class, or the same events if what is read has no classes. */
   collapse(rows: Rows, reads: Reads): Rows {
     const columns = rows.count > 1 ? this.codesFor(reads) : undefined;
@@ -231,7 +258,7 @@ export class BlockRows {
     const { heap } = this;
     const first = rows.list >> 2;
     let kept = 0;
-    this.testEach(rows, this.open(reads.paths), (record, i) => {
+    this.testEach(rows, this.open(reads.paths, reads.unspelt), (record, i) => {
       if (passes(record)) heap.words[first + kept++] = heap.words[first + i];
     });
     rows.count = kept;
@@ -260,19 +287,44 @@ export class BlockRows {
       for (let i = 0; i < opened.length; i++) {
         const column = opened[i][1];
         const first = records + opened[i][0];
-        heap.kernel.fillFromColumn(column.address, rows.list + 4 * done, count, first, recordBytes, arena.address);
+        const list = rows.list + 4 * done;
+        if (!column.isUnspelt || !heap.kernel.fillNumbersFromColumn(column.address, list, count, first, recordBytes))
+          heap.kernel.fillFromColumn(column.address, list, count, first, recordBytes, arena.address);
         this.cost += count * (column.hasTemplates ? COSTS.template : COSTS.value);
       }
       if (hasPrefix) this.placePrefixes(records, end);
       if (rows.weights !== undefined)
         for (let i = 0; i < count; i++)
           heap.words[(records + i * recordBytes + RECORD_WEIGHT) >> 2] = heap.words[(rows.weights >> 2) + done + i];
-      layout.reader.startScan(arena.start, arena.end);
-      // Whatever remembers a record's values tells by this count that the records have changed.
-      layout.batches++;
+      this.announceBatch();
       goesOn = visit(records, end);
     }
     [layout.isWeighted, layout.sharesTexts] = [false, false];
+  }
+
+  /** Visits the weighted records that `fill` makes of `total` candidates, a batch's worth of those at a time. */
+  eachWeightedBatch(
+    total: number,
+    visit: (first: number, end: number) => void,
+    fill: (from: number, count: number, first: number, step: number, arena: number) => number,
+  ): void {
+    const { layout, arena } = this;
+    const { records, recordBytes, capacity } = layout;
+    this.clearRecords();
+    layout.isWeighted = true;
+    for (let from = 0; from < total; from += capacity) {
+      arena.empty();
+      const count = fill(from, Math.min(capacity, total - from), records, recordBytes, arena.address);
+      this.announceBatch();
+      if (count > 0) visit(records, records + count * recordBytes);
+    }
+    layout.isWeighted = false;
+  }
+
+  /** Whatever remembers a record's values must learn that the records have changed. */
+  private announceBatch(): void {
+    this.layout.reader.startScan(this.arena.start, this.arena.end);
+    this.layout.batches++;
   }
 
   /** Every slot is then missing, and the event is an empty object, which nothing reads. */

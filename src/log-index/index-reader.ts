@@ -7,7 +7,7 @@ import type { FilePlanner } from './file-planner.js';
 import type { OpenIndex } from './open-index.js';
 
 /** A task reads this many blocks from their columns, or one from its text. */
-const BLOCKS_A_TASK = 6;
+const BLOCKS_A_TASK = 4;
 
 export class IndexReader implements FileIndex {
   private readonly open = new Set<OpenIndex>();

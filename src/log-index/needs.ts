@@ -37,6 +37,17 @@ export interface Condition {
   readonly range?: { readonly from: number; readonly to: number; readonly paths?: readonly number[] };
 }
 
+export interface Aggregating {
+  /** What the steps and the aggregate read, and how. */
+  readonly reads: Reads;
+  /** One event can stand for all that are equal in what is read. */
+  readonly isWeighted: boolean;
+  /** If it is weighted, and there are only filters before it: the paths that the aggregate itself reads. */
+  readonly ownPaths?: readonly number[];
+  /** A value's repeats change the result, as they do a count but not a `count(distinct x)`. */
+  readonly countsRepeats: boolean;
+}
+
 /** These aggregates need each distinct value only once, with the number of its events. */
 const WEIGHTED_STATES = ['count', 'least', 'greatest', 'distinctSketch'];
 
@@ -55,8 +66,8 @@ export class IndexNeeds {
   /** The paths from which `--since` and `--sort` read an event's time. */
   readonly timePaths: readonly number[];
   readonly conditions: Condition[] = [];
-  /** Present if one event can stand for all that are equal in what this reads. */
-  readonly weighted: Reads | undefined;
+  /** Present if the pipeline does nothing but filter, compute and aggregate. */
+  readonly aggregating: Aggregating | undefined;
   /** The pipeline reads where events lie in the log, so they cannot be fetched one by one. */
   readonly needsPlaces: boolean;
   /** The fields that some event should have, each with its paths. */
@@ -75,7 +86,7 @@ export class IndexNeeds {
     });
     this.paths = paths;
     const watched = [...source.watched, ...steps.flatMap((step) => (step.kind === 'watch' ? step.watched : []))];
-    this.watched = this.readsWith([], [], source.watched);
+    this.watched = this.readsWith(source.watched);
     const reads = paths.readsOf([...source.values, ...watched.flatMap(exprsOfRequirement)]);
     this.needsPlaces =
       steps.some((step) => step.kind === 'sample' && step.sample.kind !== 'sticky') ||
@@ -90,15 +101,19 @@ export class IndexNeeds {
       .filter(isOfEventField)
       .map((expectation) => ({ expectation, paths: paths.pathsOf(upToIndex(expectation.subject)) }))
       .filter((own) => own.paths.every((path) => paths.keys[path].length > 0));
-    this.weighted = this.readSteps(steps, sink, source.watched);
+    this.aggregating = this.readSteps(steps, sink, source.watched);
   }
 
   private valueOf(fixed: Expr) {
     return closureOf(fixed, this.layout.compiler.scope)(0);
   }
 
-  /** Gathers the conditions. Gives what the whole pipeline reads, if its result is the same from weighted events. */
-  private readSteps(steps: readonly OperatorPlan[], sink: Pipeline['sink'], atScan: readonly Expectation[]) {
+  /** Gathers the conditions. Gives what the whole pipeline reads, if it ends in an aggregate. */
+  private readSteps(
+    steps: readonly OperatorPlan[],
+    sink: Pipeline['sink'],
+    atScan: readonly Expectation[],
+  ): Aggregating | undefined {
     const exprs: Expr[] = [];
     const watched = [...atScan];
     let inlined = (expr: Expr) => expr;
@@ -124,28 +139,57 @@ export class IndexNeeds {
     }
     if (sink.kind !== 'aggregate') return undefined;
     const { window, keys, aggregations, loads } = sink.aggregate;
-    const isWeighted = aggregations.every(
-      ({ aggregate, distinct, loops }) =>
-        loops.length === 0 && (distinct || WEIGHTED_STATES.includes(signatureOf(aggregate).state)),
-    );
-    if (!isWeighted || loads || (window && window.kind !== 'event')) return undefined;
-    const values = [...keys.map(({ value }) => value), ...aggregations.flatMap(({ args }) => args)].map(inlined);
-    const times = window ? [inlined(window.on)] : [];
-    if (![...values, ...times].every((expr) => isPure(expr) && !readsColumn(expr))) return undefined;
+    if (loads || (window && window.kind !== 'event') || aggregations.some(({ loops }) => loops.length > 0))
+      return undefined;
+    const argumentsOf = (areNumbers: boolean) =>
+      aggregations.flatMap(({ aggregate, args }) =>
+        args.filter((_, i) => (signatureOf(aggregate).parameters[i] === 'number') === areNumbers).map(inlined),
+      );
+    const values = [...keys.map(({ value }) => inlined(value)), ...argumentsOf(false)];
+    const [numbers, times] = [argumentsOf(true), window ? [inlined(window.on)] : []];
+    const own = [...values, ...numbers, ...times];
+    if (!own.every((expr) => isPure(expr) && !readsColumn(expr))) return undefined;
     const isByMinute = window && window.sizeMs % MINUTE_MS === 0 && window.shiftMs % MINUTE_MS === 0;
-    return this.readsWith([...exprs, ...values, ...(isByMinute ? [] : times)], isByMinute ? times : [], watched);
+    const states = aggregations
+      .filter(({ distinct }) => !distinct)
+      .map(({ aggregate }) => signatureOf(aggregate).state);
+    const isWeighted = states.every((state) => WEIGHTED_STATES.includes(state));
+    const onlyFilters = isWeighted && steps.every(({ kind }) => kind === 'filter');
+    return {
+      reads: this.readsWith(
+        watched,
+        [...exprs, ...values, ...(isByMinute ? [] : times)],
+        isByMinute ? times : [],
+        numbers,
+      ),
+      isWeighted,
+      ownPaths: onlyFilters ? this.paths.readsOf(own).paths : undefined,
+      countsRepeats: states.includes('count'),
+    };
   }
 
   /** A watch sees the same whichever events of one minute it is shown, if it only asks whether their times can be read. */
-  private readsWith(exprs: readonly Expr[], minutes: readonly Expr[], watched: readonly Expectation[]): Reads {
+  private readsWith(
+    watched: readonly Expectation[],
+    exprs: Expr[] = [],
+    minutes: Expr[] = [],
+    numbers: Expr[] = [],
+  ): Reads {
     const asksForTime = ({ check, loops, subject }: Expectation) =>
       loops.length === 0 &&
       (check.kind === 'readable'
         ? check.readings.includes('time')
         : check.kind === 'found' && this.paths.subjectOf(subject) === 'time');
-    const others = watched.filter((one) => !asksForTime(one) && !isOfEventField(one));
+    const asksForNumber = ({ check, loops }: Expectation) =>
+      loops.length === 0 && check.kind === 'readable' && check.readings.join() === 'number';
+    const others = watched.filter((one) => !asksForTime(one) && !asksForNumber(one) && !isOfEventField(one));
+    const numeric = watched.filter(asksForNumber).map(({ subject }) => subject);
     const times = watched.filter(asksForTime).map(({ subject }) => subject);
-    return this.paths.readsOf([...exprs, ...others.flatMap(exprsOfRequirement)], [...minutes, ...times]);
+    return this.paths.readsOf(
+      [...exprs, ...others.flatMap(exprsOfRequirement)],
+      [...minutes, ...times],
+      [...numbers, ...numeric],
+    );
   }
 
   private addCondition(test: Expr): void {

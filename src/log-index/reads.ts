@@ -4,7 +4,7 @@ import { MINUTE_MS } from '../core/calendar.js';
 import { parseDuration } from '../core/duration.js';
 import { formsOf } from '../core/path.js';
 import { EVENT_FUNCTIONS } from '../functions/event-fields.js';
-import { orderingOf } from '../functions/orderings.js';
+import { isOrdering, orderingOf } from '../functions/orderings.js';
 import { Refusal } from '../functions/scalar/arguments.js';
 import { readUnit } from '../functions/time/units.js';
 import {
@@ -35,6 +35,8 @@ export interface Reads {
   /** The paths whose values matter in full. */
   readonly exact: readonly number[];
   readonly coarse: readonly CoarseUse[];
+  /** The paths that are only read as numbers, so a number there needs no text. */
+  readonly unspelt: readonly number[];
   /** The whole event is read, or its place in the log. */
   readonly needsText: boolean;
 }
@@ -49,6 +51,7 @@ const BY_MINUTE: Readonly<Record<string, (setting: string) => boolean>> = {
   ...Object.fromEntries(['date', 'year', 'month', 'day', 'hour', 'minute'].map((name) => [name, () => true])),
 };
 
+const isNumber = (expr: Expr) => expr.kind === 'constant' && typeof expr.value === 'number';
 const isFixed = (expr: Expr) => partsOf(expr).every(({ kind }) => kind === 'constant' || kind === 'call');
 
 /** Numbers the paths of one pipeline, and works out what its expressions read. */
@@ -107,10 +110,11 @@ export class PathList {
     return bound === undefined ? undefined : { time: expr.args[0], operator: ordering.operator, bound };
   }
 
-  /** Of `minutes`, only the minute matters. Of `others`, nothing does, but they must be readable. */
-  readsOf(exprs: readonly Expr[], minutes: readonly Expr[] = [], others: readonly Expr[] = []): Reads {
+  /** Of `minutes`, only the minute matters. `numbers` are only read as numbers. */
+  readsOf(exprs: readonly Expr[], minutes: readonly Expr[] = [], numbers: readonly Expr[] = []): Reads {
     const [paths, exact] = [new Set([UNTYPED]), new Set([UNTYPED])];
     const coarse: CoarseUse[] = [];
+    const spelt = new Set<number>();
     let needsText = false;
     const ownPaths = (part: Expr): number[] => {
       if (part.kind === 'origin') needsText ||= part.name !== 'prefix' && part.name !== 'file';
@@ -129,6 +133,11 @@ export class PathList {
       if (subject === 'field' || subject === 'time') coarse.push({ subject, paths: allPaths(time), bound });
       else visit(time);
     };
+    const visitNumber = (expr: Expr): Expr => {
+      if (this.subjectOf(expr) !== 'field') return visit(expr);
+      for (const path of ownPaths(expr)) exact.add(path);
+      return expr;
+    };
     const visit = (expr: Expr): Expr => {
       const test = this.timeTestOf(expr);
       const time = bucketedTime(expr);
@@ -136,15 +145,18 @@ export class PathList {
       else if (expr.kind === 'call' && this.subjectOf(expr) === 'severity')
         coarse.push({ subject: 'severity', paths: allPaths(expr) });
       else {
-        for (const path of ownPaths(expr)) exact.add(path);
-        mapParts(expr, visit);
+        for (const path of ownPaths(expr)) for (const set of [exact, spelt]) set.add(path);
+        const isOfNumbers = expr.kind === 'call' && isOrdering(expr.name) && expr.args.some(isNumber);
+        mapParts(expr, isOfNumbers ? visitNumber : visit);
       }
       return expr;
     };
     for (const expr of exprs) visit(expr);
     for (const time of minutes) visitTime(time);
-    for (const expr of others) allPaths(expr);
-    return { paths: [...new Set([...paths, ...exact])], exact: [...exact], coarse, needsText };
+    for (const expr of numbers) visitNumber(expr);
+    for (const path of coarse.flatMap((use) => use.paths)) spelt.add(path);
+    const unspelt = [...exact].filter((path) => !spelt.has(path));
+    return { paths: [...new Set([...paths, ...exact])], exact: [...exact], coarse, unspelt, needsText };
   }
 }
 

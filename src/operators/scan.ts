@@ -13,7 +13,7 @@ import { FoundWatcher } from '../watch/found.js';
 import { Watcher } from '../watch/watch.js';
 import { EventTimes, type LastTimes } from './event-times.js';
 import type { EventPosition } from './filter.js';
-import type { Source, TaskReport } from './operator.js';
+import type { Sink, Source, TaskReport } from './operator.js';
 
 /**
  * Turns pieces of input into records, on one thread. The columns that are asked for are the paths that have a slot in
@@ -31,6 +31,8 @@ export interface Decoder<Piece> extends Scanned {
   read(piece: Piece, visitor: EventVisitor): void;
   /** The last time among the events that it skipped just before this record of the current batch, or null. */
   skippedTime(record: number): Instant | null;
+  /** Gives the events that it has only counted so far, since they repeat earlier ones and pass every filter. */
+  giveRepeats?(visit: (first: number, end: number) => void): void;
   /** Adds its counts, such as of bad lines. Called after each `read`. */
   report(report: TaskReport): void;
 }
@@ -110,6 +112,14 @@ export class ScanOperator<Piece extends { readonly lastTimes?: LastTimes }, Own 
       this.progress = Math.max(this.progress, latestTime(this.timeOf, first, end, layout.recordBytes, task));
     this.wantsMore = this.times && !areInRange ? this.times.push(batch, emit) : emit(batch);
     return this.wantsMore;
+  }
+
+  /** Gives the sink the events that the decoder has held back, as weighted records. */
+  flush(sink: Sink): void {
+    const { layout } = this;
+    this.decoder.giveRepeats?.((first, end) =>
+      sink.push(layout.batchOf(first, (end - first) / layout.recordBytes, this.task)),
+    );
   }
 
   look(first: number, end: number): void {

@@ -12,6 +12,9 @@ import { BlockRows, type Rows } from '../log-index/block-rows.js';
 import type { BlockJudge } from '../log-index/file-planner.js';
 import { IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/needs.js';
 import { Pruner } from '../log-index/pruning.js';
+import { PREFIX } from '../log-index/reads.js';
+import { Tally } from '../log-index/tally.js';
+import type { TaskReport } from '../operators/operator.js';
 import type { EventVisitor } from '../operators/scan.js';
 import { fieldsOfRequirement } from '../plan/expect/expectations.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
@@ -25,6 +28,9 @@ const LONGEST_GAP = 4096;
 /** Trying a test on each event pays only if it keeps less than this share of them. */
 const SHARE_WORTH_TESTING = 0.5;
 
+/** Tallying an event takes as long as scanning this many bytes. */
+const TALLY_COST = 12;
+
 export class BlockDecoder extends LineDecoder {
   /** The main thread uses it too, to rule blocks out before they become tasks. */
   judge!: BlockJudge;
@@ -32,6 +38,11 @@ export class BlockDecoder extends LineDecoder {
   private tests!: { readonly passes: Test<number>; tried: number; kept: number }[];
   private fetched: ByteBuffer | undefined;
   private steps: ByteBuffer | undefined;
+  /** By the path that they count. */
+  private readonly tallies = new Map<number, Tally>();
+  private tallyBytes = 0;
+  /** How many events the task has tallied instead of giving. */
+  private repeats = 0;
   private isInColumns = false;
   private hasShownEvents = false;
 
@@ -42,6 +53,7 @@ export class BlockDecoder extends LineDecoder {
     const pruner = new Pruner(reader, needs, source.watched.flatMap(fieldsOfRequirement));
     this.judge = { needs, reader, pruner };
     if (!pruner.isUseful) return;
+    this.tallyBytes = layout.context.settings.limits.table / 2;
     this.rows = new BlockRows(layout, this.tree, needs.paths, reader, pruner);
     this.tests = needs.conditions.map(({ test }) => ({
       passes: layout.compiler.test('where', test),
@@ -123,7 +135,10 @@ export class BlockDecoder extends LineDecoder {
     const isOut = toRead.isRuledOut || pruner.isRuledOutByDirectory();
     const hasColumns = !isOut && !needs.pipeline.needsText && paths.every((path) => reader.canFill(path));
     const rows = isOut ? undefined : this.rows.all();
-    if (rows && (!readsTimes || areTimesOwn)) this.narrow(rows, hasColumns ? paths : undefined);
+    const weighted = hasColumns && !readsTimes && needs.aggregating?.isWeighted ? needs.aggregating : undefined;
+    const isWorthNarrowing =
+      rows && (!readsTimes || areTimesOwn) && !(weighted && this.rows.hasFewClasses(weighted.reads));
+    const allPass = isWorthNarrowing ? this.narrow(rows, hasColumns ? paths : undefined) : false;
     const count = rows?.count ?? 0;
     const canFetch =
       log &&
@@ -134,20 +149,25 @@ export class BlockDecoder extends LineDecoder {
     if ((count > 0 && !hasColumns && !steps) || !this.showSkipped(rows)) return false;
     let linesRead = block.lines;
     if (!rows || count === 0) this.indexCounts.skipped++;
-    else if (hasColumns) linesRead = this.giveFromColumns(rows, paths, readsTimes);
+    else if (hasColumns) linesRead = this.giveFromColumns(rows, paths, readsTimes, allPass);
     else if (steps && log) linesRead = this.fetch(rows, steps, log.descriptor);
     if (times && block.events > 0) times.pass(block.times, inRange !== false);
     this.count(toRead, linesRead);
     return true;
   }
 
-  /** Drops the events that fail a condition. `filled` are the paths that the events that are left will be given. */
-  private narrow(rows: Rows, filled: readonly number[] | undefined): void {
+  /**
+   * Drops the events that fail a condition, and gives whether every condition was tried. `filled` are the paths that
+   * the events that are left will be given.
+   */
+  private narrow(rows: Rows, filled: readonly number[] | undefined): boolean {
     const { needs, reader } = this.judge;
     const left: number[] = [];
+    let tried = 0;
     for (const [i, { reads }] of needs.conditions.entries()) {
       if (rows.count === 0 || !reads.paths.every((path) => reader.canFill(path))) continue;
-      if (!this.rows.keepClasses(rows, reads, this.tests[i].passes)) left.push(i);
+      if (this.rows.keepClasses(rows, reads, this.tests[i].passes)) tried++;
+      else left.push(i);
     }
     for (const i of left) {
       const [{ reads }, test] = [needs.conditions[i], this.tests[i]];
@@ -161,7 +181,9 @@ export class BlockDecoder extends LineDecoder {
       test.tried = rows.count;
       this.rows.keepEach(rows, reads, test.passes);
       test.kept = rows.count;
+      tried++;
     }
+    return tried === needs.conditions.length;
   }
 
   /** Shows the watch the other events, for as long as they could change its verdict. Returns false if it cannot. */
@@ -184,11 +206,13 @@ export class BlockDecoder extends LineDecoder {
   }
 
   /** Gives about how many of the block's lines were read before the visitor wanted no more. */
-  private giveFromColumns(rows: Rows, paths: readonly number[], readsTimes: boolean): number {
-    const { weighted } = this.judge.needs;
+  private giveFromColumns(rows: Rows, paths: readonly number[], readsTimes: boolean, allPass: boolean): number {
+    const { aggregating } = this.judge.needs;
     const { visitor, tree } = this;
-    const opened = this.rows.open(paths);
-    const given = weighted && !readsTimes ? this.rows.collapse(rows, weighted) : rows;
+    const opened = this.rows.open(paths, readsTimes ? [] : aggregating?.reads.unspelt);
+    const isWeighted = aggregating?.isWeighted && !readsTimes;
+    const given = isWeighted ? this.rows.collapse(rows, aggregating.reads) : rows;
+    if (isWeighted && given === rows && allPass && aggregating.ownPaths) this.tallyRepeats(rows, aggregating.ownPaths);
     let count = 0;
     this.indexCounts.fromColumns++;
     if (given !== rows) this.indexCounts.weighted++;
@@ -198,6 +222,33 @@ export class BlockDecoder extends LineDecoder {
       return !this.stopped;
     });
     return this.linesUpTo(given, count);
+  }
+
+  /** Takes out the events whose value has come before, if the aggregate reads one column and no watch needs them. */
+  private tallyRepeats(rows: Rows, paths: readonly number[]): void {
+    const { reader, pruner } = this.judge;
+    const [path, other] = paths.filter((one) => reader.entryOf(one) !== 'absent');
+    if (path === undefined || path === PREFIX || other !== undefined || this.visitor.found?.isOpen) return;
+    if (this.visitor.watch.needs(pruner.valuesOf, true)) return;
+    const [[offset, column]] = this.rows.open([path]);
+    const tally = this.tallies.get(path) ?? new Tally(this.heap, offset, this.tallyBytes);
+    this.tallies.set(path, tally);
+    const repeats = tally.takeRepeats(rows, column);
+    this.repeats += repeats;
+    this.indexCounts.tallied += repeats;
+    this.indexCounts.cost += repeats * TALLY_COST;
+  }
+
+  /** Gives the pipeline's sink the repeats that have been tallied. They have passed its filters, and have been counted. */
+  giveRepeats(visit: (first: number, end: number) => void): void {
+    for (const tally of this.judge.needs.aggregating?.countsRepeats ? this.tallies.values() : [])
+      tally.giveRepeats(this.rows, visit);
+  }
+
+  override report(report: TaskReport): void {
+    super.report(report);
+    report.matches += this.repeats;
+    this.repeats = 0;
   }
 
   private linesUpTo({ list }: Rows, count: number): number {

@@ -82,6 +82,8 @@ export interface IndexCounts {
   fromColumns: number;
   /** Of those read from columns, the blocks in which one event stood for all its equals. */
   weighted: number;
+  /** How many events were counted as repeats of a value, and never made. */
+  tallied: number;
   scanned: number;
   /** How many events were fetched. */
   fetched: number;
@@ -94,6 +96,7 @@ export const noIndexCounts = (): IndexCounts => ({
   skipped: 0,
   fromColumns: 0,
   weighted: 0,
+  tallied: 0,
   scanned: 0,
   fetched: 0,
   cost: 0,

@@ -42,7 +42,7 @@ export interface Tuning {
 export const TUNING: Tuning = {
   rangeBytes: 4 * MIB,
   chunkBytes: 900 * KIB,
-  blockBytes: 8 * MIB,
+  blockBytes: 16 * MIB,
   fetchBytes: 4 * KIB,
   partBytes: 256 * KIB,
   compiledShapeBytes: 12 * MIB,

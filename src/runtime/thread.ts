@@ -216,7 +216,10 @@ export class Thread implements TaskOutput {
 
   collect({ pipeline, query }: CollectRequest): Collected {
     const { piece, chain } = this.built(pipeline);
-    const collected = inZones(this.context.zones, () => chain.sink.collect?.(query)) ?? { runs: [] };
+    const collected = inZones(this.context.zones, () => {
+      piece?.flush(chain.sink);
+      return chain.sink.collect?.(query) ?? { runs: [] };
+    });
     if (!piece || query !== undefined) return collected;
     return { ...collected, progress: Math.max(collected.progress ?? -Infinity, piece.progress) };
   }

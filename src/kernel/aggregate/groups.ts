@@ -171,17 +171,19 @@ export function findGroups(address: usize, keys: usize, records: usize, count: u
  * Only the first record with each such key is looked up. Gives how many that were.
  */
 export function findRepeatedGroups(address: usize, keys: usize, records: usize, count: usize, numbering: usize): usize {
-  const parts = slotCount(keys);
+  // A pane is never the last key, and one key is common enough to be spared the loops.
+  const others = slotCount(keys) - 1;
+  const lastOffset = slotOffset(keys, others);
   let distinct: usize = 0;
   memory.fill(firstWithKey, 0, 2 << KEY_CACHE_BITS);
   for (let i: usize = 0; i < count; i++) {
     const record = wordAt(records, i);
-    let hash: u64 = 0;
-    for (let k: usize = 0; k < parts; k++)
+    let hash = load<u64>(record + lastOffset) * MIXER;
+    for (let k: usize = 0; k < others; k++)
       hash = (hash + load<u64>(record + slotOffset(keys, k)) + paneBits(keys, k, record)) * MIXER;
     const cell = firstWithKey + (usize(hash >> (64 - KEY_CACHE_BITS)) << 1);
     let first = usize(load<u16>(cell));
-    if (!first || !haveSameSlots(keys, record, wordAt(firstRecords, first - 1))) {
+    if (!first || !haveSameSlots(keys, others, lastOffset, record, wordAt(firstRecords, first - 1))) {
       store<u32>(firstRecords + (distinct << 2), record);
       store<u32>(firstIndexes + (distinct << 2), i);
       first = ++distinct;
@@ -207,9 +209,9 @@ function paneBits(keys: usize, k: usize, record: usize): u64 {
 }
 
 // @inline
-function haveSameSlots(keys: usize, record: usize, other: usize): bool {
-  let differences = i8x16.splat(0);
-  for (let k: usize = 0; k < slotCount(keys); k++) {
+function haveSameSlots(keys: usize, others: usize, lastOffset: usize, record: usize, other: usize): bool {
+  let differences = v128.xor(v128.load(record + lastOffset), v128.load(other + lastOffset));
+  for (let k: usize = 0; k < others; k++) {
     const offset = slotOffset(keys, k);
     differences = v128.or(differences, v128.xor(v128.load(record + offset), v128.load(other + offset)));
   }

@@ -4,10 +4,20 @@ import { DOT, MINUS, ZERO } from '../../core/ascii';
 import { reserve, setEnd } from '../buffer';
 import { byteAt, isDigit, lanesEqual, sumOfCounts, tally } from '../bytes';
 import { digitsValue, EACH_BYTE, numberEnd, unsignedNumberEnd } from '../json/numbers';
-import { BUFFER_BYTES, BUFFER_START, KIND_BITS, NUMBER, OTHER_SCALAR, SLOT_BYTES, SLOT_NUMBER } from '../layout';
+import {
+  BUFFER_BYTES,
+  BUFFER_START,
+  KIND_BITS,
+  KIND_MASK,
+  NULL,
+  NUMBER,
+  OTHER_SCALAR,
+  SLOT_BYTES,
+  SLOT_NUMBER,
+} from '../layout';
 import { wordAt } from '../rows/row';
 import { slotKind, slotLength, slotStart } from '../slots';
-import { DECIMAL_DIGITS, fillTemplate, unpackDigits } from './digits';
+import { fillTemplate, unpackDigits } from './digits';
 import {
   COLUMN_CODE_BYTES,
   COLUMN_DICTIONARY_BYTES,
@@ -16,20 +26,23 @@ import {
   COLUMN_ENTRIES,
   COLUMN_HEADER_BYTES,
   COLUMN_SPARSE_ROWS,
+  DECIMAL_DIGITS,
   READER_CODES,
+  READER_SLOTS,
 } from './layout';
 
-// A reader is five buffers and a word. The first buffer has the stored column, and the second a 16-bit code for each event.
-/** A slot for each code. In place of a value, a template's slot has its number of digits and then `scaleOf` it. */
-const SLOTS = READER_CODES + BUFFER_BYTES;
-const DIGITS = SLOTS + BUFFER_BYTES;
+// A reader is five buffers and two flags. The first three have the stored column, a 16-bit code for each event, and a
+// slot for each code. In place of a value, a template's slot has its number of digits and then `scaleOf` it.
+const DIGITS = READER_SLOTS + BUFFER_BYTES;
 /** For each event, where its digits start. */
-const DIGIT_STARTS = DIGITS + BUFFER_BYTES;
+export const DIGIT_STARTS = DIGITS + BUFFER_BYTES;
 const HAS_NUMBERS = DIGIT_STARTS + BUFFER_BYTES;
+/** Every template is a number with a scale, or null. */
+const HAS_ONLY_SCALES = HAS_NUMBERS + 1;
 const SLOT_SCALE = SLOT_NUMBER + 4;
 
 // @inline
-function startOf(reader: usize, buffer: usize): usize {
+export function startOf(reader: usize, buffer: usize): usize {
   return load<u32>(reader + buffer, BUFFER_START);
 }
 
@@ -39,7 +52,7 @@ export function codeAt(codes: usize, row: usize): usize {
 }
 
 // @inline
-function readNumber(slot: usize): void {
+export function readNumber(slot: usize): void {
   if (slotKind(slot) !== NUMBER && slotKind(slot) !== OTHER_SCALAR) return;
   const start = slotStart(slot);
   if (isDigit(byteAt(start))) unsignedNumberEnd(start, slot);
@@ -56,6 +69,13 @@ function scaleOf(slot: usize): i32 {
     scale = byteAt(p) ? 1 : 10 * scale;
   }
   return sign * max(1, scale);
+}
+
+/** The whole number that a value's digits spell, if its template's slot has at most eight. */
+// @inline
+export function valueOfDigits(digits: usize, template: usize): u32 {
+  const count = load<u32>(template, SLOT_NUMBER);
+  return select<u32>(u32(digitsValue(load<u64>(digits) ^ (EACH_BYTE * ZERO), count)), 0, count !== 0);
 }
 
 function countHoles(p: usize, length: usize): i32 {
@@ -85,9 +105,10 @@ export function readValues(reader: usize, length: usize, rows: usize): void {
   const column = startOf(reader, 0);
   const entries = load<u32>(column, COLUMN_ENTRIES);
   const digitCount = load<u32>(column, COLUMN_DIGITS);
-  const slots = reserve(reader + SLOTS, (entries + 1) * SLOT_BYTES);
+  const slots = reserve(reader + READER_SLOTS, (entries + 1) * SLOT_BYTES);
   const isDecimal = load<i32>(column, COLUMN_DIGIT_KIND) === DECIMAL_DIGITS;
   let hasNumbers = false;
+  let hasOnlyScales = true;
   v128.store(slots, i32x4.splat(0));
   for (let code: usize = 1, p = column + COLUMN_HEADER_BYTES; code <= entries; code++) {
     const slot = slots + code * SLOT_BYTES;
@@ -97,9 +118,11 @@ export function readValues(reader: usize, length: usize, rows: usize): void {
       store<i32>(slot, isDecimal ? scaleOf(slot) : 0, SLOT_SCALE);
     } else readNumber(slot);
     if (slotKind(slot) === NUMBER || slotKind(slot) === OTHER_SCALAR) hasNumbers = true;
+    if (slotKind(slot) > NULL && !load<i32>(slot, SLOT_SCALE)) hasOnlyScales = false;
     p += 5 + (load<u32>(p) >>> KIND_BITS);
   }
   store<bool>(reader, hasNumbers, HAS_NUMBERS);
+  store<bool>(reader, hasOnlyScales, HAS_ONLY_SCALES);
   if (!digitCount) return;
   const codes = startOf(reader, READER_CODES);
   const starts = reserve(reader + DIGIT_STARTS, rows << 2);
@@ -121,7 +144,7 @@ export function fillFromColumn(
   arena: usize,
 ): void {
   const codes = startOf(reader, READER_CODES);
-  const slots = startOf(reader, SLOTS);
+  const slots = startOf(reader, READER_SLOTS);
   if (!load<u32>(startOf(reader, 0), COLUMN_DIGITS)) {
     for (let i: usize = 0; i < count; i++)
       v128.store(first + i * step, v128.load(slots + codeAt(codes, wordAt(rows, i)) * SLOT_BYTES));
@@ -146,10 +169,28 @@ export function fillFromColumn(
     const row = wordAt(rows, i);
     const template = slots + codeAt(codes, row) * SLOT_BYTES;
     const scale = load<i32>(template, SLOT_SCALE);
-    const digits = load<u64>(wordAt(starts, row)) ^ (EACH_BYTE * ZERO);
-    const number = f64(i32(digitsValue(digits, load<u32>(template, SLOT_NUMBER)))) / f64(scale);
+    store<f64>(first + i * step, f64(valueOfDigits(wordAt(starts, row), template)) / f64(scale), SLOT_NUMBER);
     // A missing value has no scale either, but is too common for the branch.
-    store<f64>(first + i * step, number, SLOT_NUMBER);
     if (!(scale | i32(template === slots))) readNumber(first + i * step);
   }
+}
+
+/** Works as `fillFromColumn` does, but gives numbers no text. Returns false, having done nothing, if some value needs it. */
+export function fillNumbersFromColumn(reader: usize, rows: usize, count: usize, slot: usize, step: usize): bool {
+  if (!load<u32>(startOf(reader, 0), COLUMN_DIGITS) || !load<bool>(reader, HAS_ONLY_SCALES)) return false;
+  const codes = startOf(reader, READER_CODES);
+  const slots = startOf(reader, READER_SLOTS);
+  const starts = startOf(reader, DIGIT_STARTS);
+  for (const end = rows + (count << 2); rows < end; rows += 4) {
+    const row = load<u32>(rows);
+    const template = slots + codeAt(codes, row) * SLOT_BYTES;
+    store<u64>(slot, load<u32>(template) & KIND_MASK);
+    store<f64>(
+      slot,
+      f64(valueOfDigits(wordAt(starts, row), template)) / f64(load<i32>(template, SLOT_SCALE)),
+      SLOT_NUMBER,
+    );
+    slot += step;
+  }
+  return true;
 }

@@ -4,10 +4,8 @@
 
 import { ZERO } from '../../core/ascii';
 import { digitLanes, lanesEqual, leadingMask } from '../bytes';
+import { HEX_DIGITS } from './layout';
 
-export const NO_DIGITS = 0;
-export const DECIMAL_DIGITS = 1;
-export const HEX_DIGITS = 2;
 const LOWER_A = 0x61;
 
 /** For each set of eight lanes, as bits, the numbers of those lanes. */

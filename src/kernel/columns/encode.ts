@@ -8,7 +8,7 @@ import { BUFFER_BYTES, CONTAINER, ESCAPED_STRING } from '../layout';
 import { bufferAt, bufferLength } from '../rows/row';
 import { slotKind, slotLength, slotStart } from '../slots';
 import { entryBytes, entryCount, entryOf, intern, internedCodes } from './dictionary';
-import { HEX_DIGITS, NO_DIGITS, packDigits, takeDigits } from './digits';
+import { packDigits, takeDigits } from './digits';
 import { addGrams, addUnescapedGrams, addValueGrams } from './grams';
 import {
   COLUMN_CODE_BYTES,
@@ -19,6 +19,8 @@ import {
   COLUMN_HEADER_BYTES,
   COLUMN_SPARSE_ROWS,
   HAS_TEMPLATES,
+  HEX_DIGITS,
+  NO_DIGITS,
   PREFIX_ENTRY,
 } from './layout';
 import { Column, countOf, rowCount, VALUE_BYTES, VALUE_ROW } from './shred';

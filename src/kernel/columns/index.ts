@@ -1,6 +1,7 @@
 export { checksum } from './checksum';
 export { combineCodes, countClasses, keepClasses, listAllRows, listOtherRows, takeClassSizes } from './classes';
-export { fillFromColumn, readCodes, readValues } from './decode';
+export { fillFromColumn, fillNumbersFromColumn, readCodes, readValues } from './decode';
 export { encodeColumns, findColumns, writeColumns } from './directory';
 export { addGrams, copyGrams, pageHoldsGram, pageOfGram, startGrams, writeGrams } from './grams';
 export { shredEvents, startColumns } from './shred';
+export { readTally, tallyRows } from './tally';

@@ -42,6 +42,11 @@ export const COLUMN_DIGITS = 16;
 export const COLUMN_DIGIT_KIND = 20;
 export const COLUMN_HEADER_BYTES = 24;
 
+/** Which bytes a column's templates lack: none, decimal digits, or those and the letters a to f. */
+export const NO_DIGITS = 0;
+export const DECIMAL_DIGITS = 1;
+export const HEX_DIGITS = 2;
+
 /** A page of the filter of n-grams is 15 words of 64 bits, and their checksum. */
 export const PAGE_BYTES = 128;
 export const PAGE_WORDS = 15;
@@ -49,3 +54,4 @@ export const PAGE_WORDS = 15;
 /** A column that is open for reading: a buffer with its stored form, and what is unpacked from that. */
 export const READER_BYTES = 96;
 export const READER_CODES = 16;
+export const READER_SLOTS = 32;
