@@ -68,7 +68,7 @@ export class IndexNeeds {
   readonly conditions: Condition[] = [];
   /** Present if the pipeline does nothing but filter, compute and aggregate. */
   readonly aggregating: Aggregating | undefined;
-  /** The pipeline reads where events lie in the log, so they cannot be fetched one by one. */
+  /** The pipeline, or a query of its set, may read where events lie in the log, so they cannot be fetched one by one. */
   readonly needsPlaces: boolean;
   /** The fields that some event should have, each with its paths. */
   readonly expected: readonly { readonly expectation: Expectation; readonly paths: readonly number[] }[];
@@ -89,6 +89,7 @@ export class IndexNeeds {
     this.watched = this.readsWith(source.watched);
     const reads = paths.readsOf([...source.values, ...watched.flatMap(exprsOfRequirement)]);
     this.needsPlaces =
+      sink.kind === 'set' ||
       steps.some((step) => step.kind === 'sample' && step.sample.kind !== 'sticky') ||
       source.values.some((value) => value.kind === 'origin' && value.name === 'line');
     const needsText = reads.needsText || this.needsPlaces || takesWholeEvents(sink);
@@ -99,7 +100,7 @@ export class IndexNeeds {
     this.timePaths = [...timePaths];
     this.expected = watched
       .filter(isOfEventField)
-      .map((expectation) => ({ expectation, paths: paths.pathsOf(upToIndex(expectation.subject)) }))
+      .map((expectation) => ({ expectation, paths: paths.spellingsOf(upToIndex(expectation.subject)) }))
       .filter((own) => own.paths.every((path) => paths.keys[path].length > 0));
     this.aggregating = this.readSteps(steps, sink, source.watched);
   }

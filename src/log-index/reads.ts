@@ -2,7 +2,7 @@
 
 import { MINUTE_MS } from '../core/calendar.js';
 import { parseDuration } from '../core/duration.js';
-import { formsOf } from '../core/path.js';
+import { formsOf, keysOfStep } from '../core/path.js';
 import { EVENT_FUNCTIONS } from '../functions/event-fields.js';
 import { isOrdering, orderingOf } from '../functions/orderings.js';
 import { Refusal } from '../functions/scalar/arguments.js';
@@ -79,6 +79,12 @@ export class PathList {
   /** `a.b` may be one key or two, so a field has several paths. */
   pathsOf(field: Field): number[] {
     return formsOf(field.path).forms.map(({ keys }) => this.numberOf(keys));
+  }
+
+  /** Paths under which any value is the field's own. `pathsOf` may stop short of it, at an object that lacks it. */
+  spellingsOf({ path }: Field): number[] {
+    const { forms, after } = formsOf(path);
+    return forms.map(({ keys, rest }) => this.numberOf([...keys, ...rest, ...after.flatMap(keysOfStep)]));
   }
 
   /** Whether the field's value is that of one of its paths, and not something inside that. */

@@ -45,6 +45,7 @@ export class BlockDecoder extends LineDecoder {
   private repeats = 0;
   private isInColumns = false;
   private hasShownEvents = false;
+  private mayUseNeedles = false;
 
   /** Must be called in the query's zones, before the layout's first batch. */
   prepare(layout: Layout, pipeline: Pipeline, source: ScanPlan): void {
@@ -54,6 +55,7 @@ export class BlockDecoder extends LineDecoder {
     this.judge = { needs, reader, pruner };
     if (!pruner.isUseful) return;
     this.tallyBytes = layout.context.settings.limits.table / 2;
+    this.mayUseNeedles = !layout.context.settings.checksEveryLine;
     this.rows = new BlockRows(layout, this.tree, needs.paths, reader, pruner);
     this.tests = needs.conditions.map(({ test }) => ({
       passes: layout.compiler.test('where', test),
@@ -146,7 +148,7 @@ export class BlockDecoder extends LineDecoder {
       (!times || areTimesOwn) &&
       count * this.settings.fetchBytes < block.end - block.start;
     const steps = canFetch ? block.lineSteps : undefined;
-    if ((count > 0 && !hasColumns && !steps) || !this.showSkipped(rows)) return false;
+    if ((count > 0 && !hasColumns && !steps) || !this.showSkipped(rows, toRead)) return false;
     let linesRead = block.lines;
     if (!rows || count === 0) this.indexCounts.skipped++;
     else if (hasColumns) linesRead = this.giveFromColumns(rows, paths, readsTimes, allPass);
@@ -187,13 +189,15 @@ export class BlockDecoder extends LineDecoder {
   }
 
   /** Shows the watch the other events, for as long as they could change its verdict. Returns false if it cannot. */
-  private showSkipped(given: Rows | undefined): boolean {
+  private showSkipped(given: Rows | undefined, { isRuledOut }: BlockToRead): boolean {
     const { needs, reader, pruner } = this.judge;
     const { visitor } = this;
+    // A scan checks each line that holds its needles, since an unreadable value there may have cost it a match.
+    const seesAll = !(isRuledOut && pruner.hasTextNeedles && this.mayUseNeedles);
     const isWanted = () =>
       Boolean(visitor.found?.isOpen) ||
       (!this.hasShownEvents && visitor.watch.isOpen) ||
-      visitor.watch.needs(pruner.valuesOf, !pruner.hasTextNeedles);
+      visitor.watch.needs(pruner.valuesOf, seesAll);
     if (given?.count === reader.current.block.events || !isWanted()) return true;
     if (needs.watched.needsText || !needs.watched.paths.every((path) => reader.canFill(path))) return false;
     const opened = this.rows.open(needs.watched.paths);

@@ -170,7 +170,8 @@ export class Thread implements TaskOutput {
       result.remainders = chain.remainders();
       break;
     }
-    source.report?.(result, info);
+    // The source may have read nothing on this thread.
+    if (work.kind !== 'distinct values') source.report?.(result, info);
     chain.report(result, info);
     result.isDone = chain.isDone;
     return result;

@@ -1,0 +1,158 @@
+// An index never changes an answer: each question is put to a log with its index and without.
+
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { QueryError, RunError, UsageError } from '../../src/core/errors.js';
+import { namedFieldsOf } from '../../src/plan/named-fields.js';
+import { eventOptionsOf } from '../../src/runtime/event-options.js';
+import { Session } from '../../src/runtime/session.js';
+import { reportOf } from '../../src/watch/report.js';
+import { type Dice, fuzz, TIMEOUT } from '../fuzz/dice.js';
+import { IndexUse, indexedAnew, withIndex } from '../support/indexed.js';
+import { run } from '../support/run.js';
+import { randomLog } from './random-logs.js';
+import { QuestionWriter } from './random-questions.js';
+
+const session = new Session();
+const indexUse = new IndexUse();
+
+/** Counts that say "at least", and their examples, depend on which lines each thread happened to check. */
+const withoutTallies = (message) =>
+  message.replace(/at least \d+ (value|event)s?/, 'some $1s').replace(/, such as .*/s, '');
+
+const isOfBadLines = (message) => /:\d+: |bad line/.test(message);
+
+async function outcomeOf(query, files, options) {
+  const [warnings, failures] = [[], []];
+  const observer = { warn: (text) => warnings.push(text), fail: (text) => failures.push(withoutTallies(text)) };
+  try {
+    const { text, metrics } = await run(query, files, { seed: 5, ...options, observer });
+    if (options.index) indexUse.add(metrics.index);
+    const { hints } = reportOf(metrics.findings, { hasReadAll: !metrics.hasStoppedEarly });
+    const remarks = [...warnings.filter((one) => !isOfBadLines(one)).map(withoutTallies), ...hints.keys()];
+    const unread = [...metrics.unread].flatMap(([call, inputs]) => inputs.map(({ name }) => `${call} ${name}`));
+    const badLines = options.exactCounts && !metrics.hasStoppedEarly && warnings.filter((one) => isOfBadLines(one));
+    return {
+      answer: { text, failures, badLines },
+      remarks: metrics.hasStoppedEarly ? [] : [...remarks, ...unread].sort(),
+    };
+  } catch (error) {
+    if (![QueryError, RunError, UsageError].some((kind) => error instanceof kind)) throw error;
+    return { answer: { error: withoutTallies(error.message) }, remarks: [] };
+  }
+}
+
+async function expectSameAsScan(query, files, options = {}, tuning = {}) {
+  const scan = await outcomeOf(query, files, { ...options, threads: 1, index: false });
+  const indexed = await outcomeOf(query, files, { ...options, ...withIndex(tuning) });
+  const shown = `${query} ${JSON.stringify({ ...options, session: undefined, tuning })}`;
+  expect(indexed.answer, shown).toEqual(scan.answer);
+  if (indexed.remarks.join() === scan.remarks.join()) return scan;
+  // Needles hide some lines from a scan's watch. What it says both with them and without, the index must say too.
+  const whole = await outcomeOf(query, files, { ...options, threads: 1, index: false, exactCounts: true });
+  const [certain, possible] = [
+    scan.remarks.filter((one) => whole.remarks.includes(one)),
+    [...scan.remarks, ...whole.remarks],
+  ];
+  expect(indexed.remarks, shown).toEqual(expect.arrayContaining(certain));
+  expect(possible, shown).toEqual(expect.arrayContaining(indexed.remarks));
+  return scan;
+}
+
+function readingOptions(dice: Dice) {
+  const names = dice.pick([{ time: 'at' }, { time: 'n + 1800000000' }, { level: 'app' }, { level: 'x', time: 'time' }]);
+  return {
+    ...(dice.oneIn(6) && { zone: dice.pick(['America/New_York', 'Asia/Kathmandu']) }),
+    ...(dice.oneIn(8) && { named: namedFieldsOf(names, '--') }),
+  };
+}
+
+function randomQuestion(dice: Dice, writer: QuestionWriter, builtWith) {
+  const [since, until] = [writer.moment(), writer.moment()].sort(
+    (a, b) => Date.parse(a) - Date.parse(b) || a.localeCompare(b),
+  );
+  const picks =
+    dice.oneIn(4) &&
+    dice.pick([{ since }, { until }, { since, until }, { sort: true }, { since, sort: true }, { before: 1, after: 2 }]);
+  const options = {
+    ...(dice.oneIn(8) ? readingOptions(dice) : builtWith),
+    ...(picks && !(picks.until < picks.since) && { eventOptions: eventOptionsOf(picks, 0, '--') }),
+    ...(dice.oneIn(4) && { threads: 2, session }),
+    ...(dice.oneIn(20) && { strict: true }),
+    ...(dice.oneIn(20) && { exactCounts: true }),
+    text: dice.pick([undefined, undefined, true, 'other events', 'own key']),
+    codegen: dice.oneIn(2) ? 'required' : false,
+  };
+  const tuning = { fetchBytes: dice.pick([0, 0, 300]), bytesPerWorker: 0 };
+  return { query: picks?.before ? writer.filter() : writer.query(), options, tuning };
+}
+
+describe('random logs', () => {
+  indexUse.expectShares({ skipped: 0.1, fromColumns: 0.15, weighted: 0.03, fetched: 0.05 });
+
+  it('give the answers of a scan', { timeout: TIMEOUT }, async () => {
+    let [questions, withRows] = [0, 0];
+    await fuzz(112, 1, async (dice) => {
+      const log = randomLog(dice);
+      const builtWith = readingOptions(dice);
+      const blockBytes = Math.max(dice.pick([700, 3000, 12_000, 100_000]), log.text.length >> 6);
+      const contents = dice.pick([
+        [log.text],
+        [log.text],
+        [log.text],
+        [gzipSync(log.text)],
+        [log.text, randomLog(dice).text],
+      ]);
+      const files = [];
+      for (const content of contents) files.push(await indexedAnew(content, blockBytes, builtWith));
+      const writer = new QuestionWriter(dice, log);
+      for (let left = 25; left > 0; left--) {
+        const { query, options, tuning } = randomQuestion(dice, writer, builtWith);
+        const { answer } = await expectSameAsScan(query, files, options, tuning);
+        questions++;
+        if (answer.text) withRows++;
+      }
+    });
+    expect(withRows).toBeGreaterThan(questions / 2);
+  });
+});
+
+describe('logs that a random one seldom is', () => {
+  const linesOf = (count, lineOf) => Array.from({ length: count }, (_, n) => `${lineOf(n)}\n`).join('');
+
+  it.each([256, 65_536])('have %i distinct values in a block, or one more or less', async (size) => {
+    const word = (n) => n.toString(26).replace(/./g, (digit) => String.fromCharCode(65 + Number.parseInt(digit, 26)));
+    const keys = [-2, -1, 0, 1].map((more, i) => ({ key: `k${i}`, count: size + more }));
+    const pad = 'p'.repeat(120);
+    const lineOf = (n) => `{${keys.map(({ key, count }) => `"${key}":"${word(n % count)}"`)},"n":${n},"pad":"${pad}"}`;
+    const file = await indexedAnew(linesOf(size + 300, lineOf), 2 ** 25);
+    for (const { key, count } of keys)
+      for (const query of [
+        `select count(distinct ${key}), max(${key})`,
+        `select n where ${key} == '${word(count - 1)}'`,
+      ])
+        expect((await expectSameAsScan(query, [file])).answer.text).not.toBe('');
+  });
+
+  it.each(['a.b.c', "a.b['c']"])('have an object on the way to %s, but not that field', async (field) => {
+    const file = await indexedAnew('{"a.b":{"d":1}}\n', 100);
+    const { metrics } = await run(`select ${field}`, file, { strict: true, ...withIndex() });
+    expect(metrics.failures).toEqual([expect.stringContaining('no event had the field')]);
+  });
+
+  it('have an unreadable value in a late event that would otherwise match', async () => {
+    const lineOf = (n) => `{"app":"web","ms":${n === 900 ? '"slow"' : n}}`;
+    const file = await indexedAnew(linesOf(1000, lineOf), 2000);
+    const { warnings } = await run("select count(*) where app == 'web' and ms > 5", file, withIndex());
+    expect(warnings).toEqual([expect.stringContaining('could not be read as a number, such as "slow"')]);
+  });
+
+  it('are read by workers alone, before the main thread adds up distinct values', async () => {
+    const file = await indexedAnew('{"level":"info","app":"web"}\n', 100);
+    const query = 'select severity() as level, count(distinct app) as apps group by 1';
+    for (const index of [withIndex().index, false]) {
+      const { rows } = await run(query, file, { index, threads: 2, session, tuning: { bytesPerWorker: 0 } });
+      expect(rows).toEqual([{ level: 'info', apps: 1 }]);
+    }
+  });
+});
