@@ -122,7 +122,7 @@ export class BlockRows {
 
   all(): Rows {
     const list = this.room('kept');
-    this.heap.kernel.listAllRows(list, this.events);
+    this.heap.kernel.listSteps(list, this.events, 0, 1);
     return { list, count: this.events };
   }
 

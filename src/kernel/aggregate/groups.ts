@@ -14,7 +14,6 @@ import {
   KEY_LENGTHS,
   KEY_STARTS,
   keepFirst,
-  MIXER,
   prefetchRows,
   prefetchStaged,
   RowTable,
@@ -70,6 +69,7 @@ import {
   stateBytes,
 } from './accumulators';
 import { blobLength } from './blobs';
+import { FIRST_INDEXES, FIRST_RECORDS, listFirstRecords } from './repeated-keys';
 import { addTo } from './sums';
 
 @unmanaged
@@ -88,11 +88,8 @@ const DISTINCT_SUFFIX: usize = 4;
 
 const pending = memory.data(MAX_BATCH << 2, 16);
 const valueSlot = memory.data(16, 16);
-const KEY_CACHE_BITS = 11;
-/** For `findRepeatedGroups`: a cache of keys, and each distinct key's first record and that record's index. */
-const firstWithKey = memory.data(2 << KEY_CACHE_BITS, 16);
-const firstRecords = memory.data(MAX_BATCH << 2, 16);
-const firstIndexes = memory.data(MAX_BATCH << 2, 16);
+/** For each record that `listFirstRecords` lists, its group's row and that row's states. */
+const firstGroups = memory.data(MAX_BATCH << 3, 16);
 
 /** Makes room for all the staged keys, so that no row moves while they are looked up. */
 function prepareLookups(table: RowTable, count: usize, stateBytes: usize): void {
@@ -171,51 +168,22 @@ export function findGroups(address: usize, keys: usize, records: usize, count: u
  * Only the first record with each such key is looked up. Gives how many that were.
  */
 export function findRepeatedGroups(address: usize, keys: usize, records: usize, count: usize, numbering: usize): usize {
-  // A pane is never the last key, and one key is common enough to be spared the loops.
-  const others = slotCount(keys) - 1;
-  const lastOffset = slotOffset(keys, others);
-  let distinct: usize = 0;
-  memory.fill(firstWithKey, 0, 2 << KEY_CACHE_BITS);
-  for (let i: usize = 0; i < count; i++) {
-    const record = wordAt(records, i);
-    let hash = load<u64>(record + lastOffset) * MIXER;
-    for (let k: usize = 0; k < others; k++)
-      hash = (hash + load<u64>(record + slotOffset(keys, k)) + paneBits(keys, k, record)) * MIXER;
-    const cell = firstWithKey + (usize(hash >> (64 - KEY_CACHE_BITS)) << 1);
-    let first = usize(load<u16>(cell));
-    if (!first || !haveSameSlots(keys, others, lastOffset, record, wordAt(firstRecords, first - 1))) {
-      store<u32>(firstRecords + (distinct << 2), record);
-      store<u32>(firstIndexes + (distinct << 2), i);
-      first = ++distinct;
-      store<u16>(cell, first);
-    }
-    store<u32>(pending + (i << 2), first - 1);
-  }
   const groups = changetype<Groups>(address);
-  stageGroupKeys(groups, keys, firstRecords, distinct);
+  const distinct = listFirstRecords(keys, records, count, pending);
+  stageGroupKeys(groups, keys, FIRST_RECORDS, distinct);
   const position = takePositions(numbering, count);
   for (let k: usize = 0; k < distinct; k++) {
     const row = findStaged(groups.table, k, groups.stateBytes);
-    notePosition(row, position + wordAt(firstIndexes, k));
-    store<u32>(firstRecords + (k << 2), row);
+    notePosition(row, position + wordAt(FIRST_INDEXES, k));
+    store<u64>(firstGroups + (k << 3), (u64(afterKey(row)) << 32) | row);
   }
-  for (let i: usize = 0; i < count; i++) assignRecord(i, wordAt(firstRecords, wordAt(pending, i)), position + i);
+  for (let i: usize = 0; i < count; i++) {
+    const group = load<u64>(firstGroups + (wordAt(pending, i) << 3));
+    store<u32>(GROUPS + (i << 2), u32(group));
+    store<u32>(STATES + (i << 2), u32(group >> 32));
+    store<u64>(POSITIONS + (i << 3), position + i);
+  }
   return distinct;
-}
-
-// @inline
-function paneBits(keys: usize, k: usize, record: usize): u64 {
-  return slotFlags(keys, k) ? load<u64>(record + slotOffset(keys, k), SLOT_NUMBER) >> 20 : 0;
-}
-
-// @inline
-function haveSameSlots(keys: usize, others: usize, lastOffset: usize, record: usize, other: usize): bool {
-  let differences = v128.xor(v128.load(record + lastOffset), v128.load(other + lastOffset));
-  for (let k: usize = 0; k < others; k++) {
-    const offset = slotOffset(keys, k);
-    differences = v128.or(differences, v128.xor(v128.load(record + offset), v128.load(other + offset)));
-  }
-  return !v128.any_true(differences);
 }
 
 /** Adds a batch's values to one accumulator, in the groups that `findGroups` or `assignElements` last chose. */

@@ -4,14 +4,6 @@
 import { wordAt } from '../rows/row';
 import { codeAt } from './decode';
 
-export function listAllRows(rows: usize, count: usize): void {
-  let numbers = i32x4(0, 1, 2, 3);
-  for (let i: usize = 0; i < count; i += 4) {
-    v128.store(rows + (i << 2), numbers);
-    numbers = i32x4.add(numbers, i32x4.splat(4));
-  }
-}
-
 /** Lists the events, of `total`, that a rising list lacks. Gives their number. */
 export function listOtherRows(to: usize, total: usize, rows: usize, count: usize): usize {
   let listed: usize = 0;

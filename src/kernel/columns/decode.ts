@@ -84,6 +84,16 @@ function countHoles(p: usize, length: usize): i32 {
   return sumOfCounts(counts);
 }
 
+/** Writes `count` words, from `first` on in equal steps. */
+export function listSteps(to: usize, count: usize, first: u32, step: u32): void {
+  const steps = i32x4.splat(step << 2);
+  let words = i32x4.add(i32x4.splat(first), i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(step)));
+  for (let i: usize = 0; i < count; i += 4) {
+    v128.store(to + (i << 2), words);
+    words = i32x4.add(words, steps);
+  }
+}
+
 /** Unpacks the codes of the column that the reader holds. Gives how many there may be, with that of a missing value. */
 export function readCodes(reader: usize, rows: usize): usize {
   const column = startOf(reader, 0);
@@ -128,10 +138,13 @@ export function readValues(reader: usize, length: usize, rows: usize): void {
   const starts = reserve(reader + DIGIT_STARTS, rows << 2);
   let digit = reserve(reader + DIGITS, digitCount);
   unpackDigits(digit, column + length - ((digitCount + 1) >> 1), digitCount);
-  for (let row: usize = 0; row < rows; row++) {
-    store<u32>(starts + (row << 2), digit);
-    digit += load<u32>(slots + codeAt(codes, row) * SLOT_BYTES, SLOT_NUMBER);
-  }
+  // One template for every event is the rule for times and ids.
+  if (!load<u32>(column, COLUMN_CODE_BYTES)) listSteps(starts, rows, digit, digitCount / rows);
+  else
+    for (let row: usize = 0; row < rows; row++) {
+      store<u32>(starts + (row << 2), digit);
+      digit += load<u32>(slots + codeAt(codes, row) * SLOT_BYTES, SLOT_NUMBER);
+    }
 }
 
 /** Fills one slot of `count` adjacent records with the values of the events that `rows` lists. */

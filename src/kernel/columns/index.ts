@@ -1,6 +1,6 @@
 export { checksum } from './checksum';
-export { combineCodes, countClasses, keepClasses, listAllRows, listOtherRows, takeClassSizes } from './classes';
-export { fillFromColumn, fillNumbersFromColumn, readCodes, readValues } from './decode';
+export { combineCodes, countClasses, keepClasses, listOtherRows, takeClassSizes } from './classes';
+export { fillFromColumn, fillNumbersFromColumn, listSteps, readCodes, readValues } from './decode';
 export { encodeColumns, findColumns, writeColumns } from './directory';
 export { addGrams, copyGrams, pageHoldsGram, pageOfGram, startGrams, writeGrams } from './grams';
 export { shredEvents, startColumns } from './shred';

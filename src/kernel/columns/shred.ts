@@ -37,7 +37,7 @@ export const VALUE_BYTES = 8;
 export const VALUE_ROW = 4;
 /** Copying this much of every value costs less than a branch on its length. */
 const SHORT_VALUE: usize = 48;
-const GUESS_BITS = 12;
+const CACHE_BITS = 15;
 
 @unmanaged
 export class Column {
@@ -77,7 +77,7 @@ const pathKey = memory.data(BUFFER_BYTES, 4);
 // biome-ignore format: "text"
 const TEXT_LABEL = memory.data<u8>([0x22, 0x74, 0x65, 0x78, 0x74, 0x22]);
 /** A cache of columns, by a hash of their parent and their key as it is spelt. */
-const byLabel = memory.data(4 << GUESS_BITS, 4);
+let byLabel: usize = 0;
 let columns: usize = 0;
 let paths: usize = 0;
 export let columnCount: u32 = 0;
@@ -100,9 +100,12 @@ export function startColumns(): void {
     release(columnAt(i).label);
   }
   if (paths) releaseKeyTable(paths);
-  else columns = allocateZeroed(MOST_COLUMNS * COLUMN_BYTES);
+  else {
+    columns = allocateZeroed(MOST_COLUMNS * COLUMN_BYTES);
+    byLabel = allocate(4 << CACHE_BITS);
+  }
   memory.fill(columns, 0, columnCount * COLUMN_BYTES);
-  memory.fill(byLabel, 0, 4 << GUESS_BITS);
+  memory.fill(byLabel, 0, 4 << CACHE_BITS);
   paths = newKeyTable();
   for (columnCount = 0; columnCount < u32(FIRST_KEY_ENTRY); columnCount++) columnAt(columnCount).number = columnCount;
   rowCount = 0;
@@ -112,7 +115,7 @@ export function startColumns(): void {
 function cachedColumnUnder(parent: Column, label: usize, length: usize): usize {
   const ends = select<u64>(0, load<u64>(label + length - 8), length < 8) + parent.number;
   const start = load<u64>(label) << select<u64>(64 - (length << 3), 0, length < 8);
-  const cell = byLabel + (usize(((start + rotl(ends, 23)) * MIXER) >> (64 - GUESS_BITS)) << 2);
+  const cell = byLabel + (usize(((start + rotl(ends, 23)) * MIXER) >> (64 - CACHE_BITS)) << 2);
   const column = changetype<Column>(load<u32>(cell));
   const isSame = changetype<usize>(column) && column.parent === parent.number && column.labelLength === length;
   if (!isSame || !sameBytes(label, column.label, length)) store<u32>(cell, columnUnder(parent, label, length));
