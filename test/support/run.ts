@@ -60,7 +60,7 @@ export async function run(query, input, options = {}) {
   const plan = withEventOptions(planned, options.eventOptions ?? {}, options.sources);
   const warnings = [];
   const observer = { warn: (message) => warnings.push(message), ...options.observer };
-  const running = new QueryExecution({ kind: 'query', plan }, inputsOf(plan, given, [], options.sources ?? new Map()), {
+  const running = new QueryExecution({ kind: 'query', plan, format: options.output }, inputsOf(plan, given, [], options.sources ?? new Map()), {
     threads: 1,
     ...options,
     observer,
