@@ -23,6 +23,8 @@ export interface IndexReading extends ReadingOptions {
   /** Bad lines must be read as they are, or searched for a text. */
   readonly wantsBadLines: boolean;
   readonly searchesBadLines: boolean;
+  /** Lines may be skipped only if it is known which of them are events. */
+  readonly exactCounts?: boolean;
   /** All the scan's files. */
   readonly files: readonly ListedInput[];
   /** The fields that the query expects, and that no earlier scan has found for it. */
@@ -93,7 +95,7 @@ export class FilePlanner {
   private judged(file: IndexedFile, index: OpenIndex): FilePlan | Unused {
     const { contents, stored } = index;
     const { needs, reader, pruner } = this.judge;
-    const { wantsBadLines, searchesBadLines } = this.options;
+    const { wantsBadLines, searchesBadLines, exactCounts } = this.options;
     const hasTimes = contents.timing === timingOf(this.options);
     const { times } = needs.source;
     if (times && !hasTimes) return OTHER_OPTIONS;
@@ -113,7 +115,7 @@ export class FilePlanner {
       const needsText = differs || (hasBadLines && (wantsBadLines || searchesBadLines));
       const inRange = times && pruner.placeInRange(carried);
       const isRuledOut = needsText
-        ? !wantsBadLines && !times && pruner.lacksNeedles()
+        ? !wantsBadLines && !exactCounts && !times && pruner.lacksNeedles()
         : inRange === false || pruner.isRuledOutBySummary() || pruner.lacksNeedles();
       const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, inRange };
       const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);

@@ -1,4 +1,5 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
+import { Framer } from '../../src/input/streams/framer.js';
 import { buildIndex } from '../../src/runtime/build-index.js';
 import { Session } from '../../src/runtime/session.js';
 import { run, scratchPath } from '../support/run.js';
@@ -6,6 +7,7 @@ import { run, scratchPath } from '../support/run.js';
 const INDEX_NOTE = /mql --index rebuilds it/;
 /** Runs that share their memory start sooner. */
 const session = new Session();
+const { push } = Framer.prototype;
 
 export const filesAt = (paths) => [paths].flat().map((path) => ({ kind: 'file', path }));
 
@@ -13,7 +15,16 @@ export const filesAt = (paths) => [paths].flat().map((path) => ({ kind: 'file', 
 export async function indexed(paths, blockBytes, options = {}) {
   const { index = { folder: scratchPath() } } = options;
   const tuning = blockBytes ? { blockBytes } : {};
-  return { index, ...(await buildIndex(filesAt(paths), { threads: 1, tuning, ...options, index })) };
+  // A stream is cut into blocks only between its reads, which are larger than these files.
+  const slicing = vi.spyOn(Framer.prototype, 'push').mockImplementation(function (bytes) {
+    const step = blockBytes ?? bytes.length;
+    for (let at = 0; at < bytes.length; at += step) push.call(this, bytes.subarray(at, at + step));
+  });
+  try {
+    return { index, ...(await buildIndex(filesAt(paths), { threads: 1, tuning, session, ...options, index })) };
+  } finally {
+    slicing.mockRestore();
+  }
 }
 
 /** A scan that skips lines reports only the bad ones that it happens to parse, so warnings count only with `exactCounts`. */

@@ -119,7 +119,7 @@ describe('a log that changes, with an index that is damaged', () => {
   it('is whole after two builds at once', async () => {
     const log = await newLog('odd.ndjson');
     appendFileSync(log.path, log.take(9000));
-    await Promise.all([300, 700].map((bytes) => indexed(log.path, bytes, { index: log.index })));
+    await Promise.all([300, 700].map((bytes) => indexed(log.path, bytes, { index: log.index, session: undefined })));
     const { notes, counts } = await compared(COUNT, log.path, log.index, { exactCounts: true });
     expect([notes, counts.fromColumns > 10]).toEqual([[], true]);
   });

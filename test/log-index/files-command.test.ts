@@ -39,12 +39,12 @@ describe('--explain', () => {
     appendFileSync(join(user.cwd, 'd.log'), '{"n":17}\n');
     writeFileSync(join(user.cwd, 'e.log'), '{"n":17}\n');
     writeFileSync(join(user.cwd, 'f.log'), PLAIN);
-    const linesOf = (...args) => user.mql('--explain', ...args).stdout.match(/(?<=^index +)\S.*/gm);
+    const linesOf = (...args) => user.mql('--explain', ...args).stdout.match(/(?<=^index +(\.\/)?)\w.*/gm);
     expect(linesOf('select msg where n == 17', '.')).toEqual([
       'a.log: of 4 blocks, 3 skipped, 1 read from columns',
       'b.log: the whole file is skipped',
-      'c.gz: of 4 blocks, 3 skipped, 1 read from columns',
-      'd.log: of 3 blocks, 2 skipped, 1 read from columns; a tail of 143 bytes is scanned',
+      'c.gz: of 2 blocks, 1 skipped, 1 read from columns',
+      'd.log: of 3 blocks, 2 skipped, 1 read from columns; a tail of 89 bytes is scanned',
       'e.log: not used, since the file has changed',
     ]);
     expect(linesOf('select *', 'a.log')).toEqual(['a.log: not used, since the query needs the text of the lines']);

@@ -27,7 +27,7 @@ const QUERIES = [
   ['select count(text) as texts, count(Records) as batches'],
   ['select n, msg', { eventOptions: { since } }],
   [COUNT, { eventOptions: { until: since } }],
-  ['select n limit 3'],
+  ['select n limit 3', { exactCounts: false, keepsBadLines: false }],
   ['select absent'],
 ];
 const TEXTS = [undefined, true, 'own key', 'other events'];
@@ -41,7 +41,7 @@ async function compareAll(paths, index, options = {}) {
   for (const [i, [query, own]] of QUERIES.entries()) {
     const texts = IS_FULL ? TEXTS : (i + turn) % 5 ? [] : [TEXTS[(turn + (i >> 1)) % TEXTS.length]];
     for (const [k, text] of texts.entries())
-      await compared(query, paths, index, { ...own, text, ...CHECKS[((turn >> 1) + i + k) % CHECKS.length], ...options });
+      await compared(query, paths, index, { text, ...CHECKS[((turn >> 1) + i + k) % CHECKS.length], ...own, ...options });
   }
 }
 
