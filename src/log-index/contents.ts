@@ -22,6 +22,8 @@ export interface Contents {
   readonly isCuttable: boolean;
   /** The blocks are the log's own lines, so a scan from its start can stop at the end of any block. */
   readonly isVerbatim: boolean;
+  /** The events were cut out of multi-line JSON or batches. */
+  readonly wereDocuments: boolean;
   readonly endsInLine: boolean;
   readonly table?: string;
   readonly blocks: readonly StoredBlock[];

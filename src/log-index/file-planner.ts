@@ -87,6 +87,9 @@ export class FilePlanner {
     if (!contents.isVerbatim && changesRecords(options))
       return { reason: 'the query names a key that changes the events' };
     if (contents.endsInLine && file.isContinued) return { reason: 'its last line goes on in the next file' };
+    // Without `--text`, it is the splitter of multi-line JSON that finds plain lines, and it numbers them otherwise.
+    if (contents.wereDocuments && !options.text && contents.blocks.some(({ badLines }) => badLines > 0))
+      return NEEDS_LINES;
     const hasBadLines = contents.asides.some(([, { kind }]) => kind === 'bad lines');
     const needsThem = options.wantsBadLines || options.searchesBadLines || mayTakeBadLines(file, contents);
     return hasBadLines && needsThem ? NEEDS_LINES : undefined;
@@ -109,13 +112,17 @@ export class FilePlanner {
       const descriptor = stored.descriptorOf(block.segment);
       reader.moveTo({ block, descriptor, hasTimes });
       const hasBadLines = block.badLines > 0;
-      const differs = (hasBadLines && mayTakeBadLines(file, contents)) || mayRefuseText(file, block);
+      const refusesText = mayRefuseText(file, block);
+      const differs = refusesText || (hasBadLines && mayTakeBadLines(file, contents));
       // The lines that only one of the two takes for events may have times, which later events would inherit.
       if (times && differs) return OTHER_OPTIONS;
-      const needsText = differs || (hasBadLines && (wantsBadLines || searchesBadLines));
+      const isSearched = hasBadLines && searchesBadLines && (exactCounts || !pruner.lacksNeedles());
+      const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
+      // A run fails if it meets bad lines and no event, so a block is passed over uncounted only if it has events.
+      const canPassOver = !refusesText && block.events > 0 && !wantsBadLines && !exactCounts && !times;
       const inRange = times && pruner.placeInRange(carried);
       const isRuledOut = needsText
-        ? !wantsBadLines && !exactCounts && !times && pruner.lacksNeedles()
+        ? canPassOver && pruner.lacksNeedles()
         : inRange === false || pruner.isRuledOutBySummary() || pruner.lacksNeedles();
       const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, inRange };
       const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);

@@ -87,10 +87,11 @@ export class IndexWriter implements FileIndex {
     this.builds.set(input, build);
     this.observer.kept(from);
     const asides: Contents['asides'][number][] = [];
-    let [count, isCuttable] = [kept.length, true];
+    let [count, isCuttable, wereDocuments] = [kept.length, true, false];
     for await (const piece of file.scan(from)) {
       if (piece.kind === 'range' || piece.kind === 'lines') count++;
       isCuttable &&= piece.kind === 'range' || piece.kind === 'close';
+      wereDocuments ||= piece.kind === 'lines' && piece.wereDocuments;
       build.hasFailed ||= piece.kind === 'failure' || piece.input !== input;
       const own =
         piece.kind === 'bad lines' || piece.kind === 'note' ? [piece] : piece.kind === 'lines' ? piece.badLines : [];
@@ -108,7 +109,7 @@ export class IndexWriter implements FileIndex {
       const contents: Contents = {
         ...{ reading: readingOf(file, options), timing: timingOf(options), writtenAt: listed.writtenAt },
         ...{ hasText: (input.lineKinds & TEXT_LINES) !== 0, endsInLine: file.endedInLine(), table: input.table },
-        ...{ isCuttable, isVerbatim, blocks, asides },
+        ...{ isCuttable, isVerbatim, wereDocuments, blocks, asides },
       };
       const segments = [...new Set(blocks.map(({ segment }) => segment))];
       const isStored = draft.commit(Buffer.from(JSON.stringify(contents)), segments);

@@ -120,7 +120,8 @@ export class BlockDecoder extends LineDecoder {
   private skipLines({ block, isRuledOut }: BlockToRead): boolean {
     if (!isRuledOut || this.visitor.watch.needs(() => 'any', false) || this.visitor.found?.isOpen) return false;
     this.counts.lines += block.lines;
-    this.counts.skipped += block.events + block.badLines;
+    this.counts.events += block.events;
+    this.counts.skipped += block.badLines;
     this.indexCounts.skipped++;
     return true;
   }

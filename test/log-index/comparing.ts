@@ -1,6 +1,7 @@
 import { expect, vi } from 'vitest';
 import { Framer } from '../../src/input/streams/framer.js';
 import { buildIndex } from '../../src/runtime/build-index.js';
+import { hintsOfRun } from '../../src/runtime/hints.js';
 import { Session } from '../../src/runtime/session.js';
 import { run, scratchPath } from '../support/run.js';
 
@@ -34,13 +35,17 @@ async function outcomeOf(query, paths, { keepsBadLines, ...options }) {
     warn: (message) => warnings.push(message),
     badLine: keepsBadLines ? (bytes) => badLines.push(Buffer.from(bytes).toString('latin1')) : undefined,
   };
-  const result = await run(query, filesAt(paths), { seed: 1, session, ...options, observer }).catch((error) => ({ error }));
+  const result = await run(query, filesAt(paths), { seed: 1, session, ...options, observer }).catch((error) => ({
+    error,
+  }));
   const { index, failures, events, lines } = result.metrics ?? {};
   const answer = {
     output: result.bytes?.toString('latin1'),
     error: result.error?.message,
     failures: options.exactCounts ? failures : failures?.length > 0,
     badLines: badLines.join(''),
+    hints: options.exactCounts &&
+      result.metrics && [...hintsOfRun(undefined, result.metrics, { dashes: '--' }).values()],
     ...(options.exactCounts && { events, lines, warnings: warnings.filter((text) => !INDEX_NOTE.test(text)) }),
   };
   return { answer, counts: index, notes: warnings.filter((text) => INDEX_NOTE.test(text)) };

@@ -20,7 +20,16 @@ const QUERIES = [
   ["select * where severity() == 'error'", {}],
   ['select message() as m', { eventOptions: { since }, exactCounts: true }],
 ];
-const NAMES = ['plain.ndjson', 'odd.ndjson', 'crlf.ndjson', 'entries.log', 'mixed.log', 'words.txt', 'cri.log', 'pretty.json'];
+const NAMES = [
+  'plain.ndjson',
+  'odd.ndjson',
+  'crlf.ndjson',
+  'entries.log',
+  'mixed.log',
+  'words.txt',
+  'cri.log',
+  'pretty.json',
+];
 
 /** Each change gets the log, and a number from 0 to 1 that says where or how much. */
 const CHANGES = {
@@ -29,7 +38,11 @@ const CHANGES = {
   'append to the entry': (log) => appendFileSync(log.path, '\n\tat shop.needle1(Cart.java:2)\n'),
   truncate: (log, share) => truncateSync(log.path, Math.floor(share * readFileSync(log.path).length)),
   regrow: (log) => writeFileSync(log.path, log.take(readFileSync(log.path).length + 100)),
-  edit: (log, share) => writeFileSync(log.path, edited(log.path, share, (bytes, at) => bytes.fill('1', at, at + 1))),
+  edit: (log, share) =>
+    writeFileSync(
+      log.path,
+      edited(log.path, share, (bytes, at) => bytes.fill('1', at, at + 1)),
+    ),
   replace: (log) => renameSync(scratchFile(log.take(2000)), log.path),
   rename(log) {
     const path = scratchPath();
@@ -40,12 +53,27 @@ const CHANGES = {
 };
 
 const DAMAGES = {
-  flip: (path, share) => writeFileSync(path, edited(path, share, (bytes, at) => bytes.fill(bytes[at] ^ 4, at, at + 1))),
-  zero: (path, share) => writeFileSync(path, edited(path, share, (bytes, at) => bytes.fill(0, at, Math.min(bytes.length, at + 700)))),
-  cut: (path, share) => writeFileSync(path, edited(path, share, (bytes, at) => bytes.subarray(0, at))),
+  flip: (path, share) =>
+    writeFileSync(
+      path,
+      edited(path, share, (bytes, at) => bytes.fill(bytes[at] ^ 4, at, at + 1)),
+    ),
+  zero: (path, share) =>
+    writeFileSync(
+      path,
+      edited(path, share, (bytes, at) => bytes.fill(0, at, Math.min(bytes.length, at + 700))),
+    ),
+  cut: (path, share) =>
+    writeFileSync(
+      path,
+      edited(path, share, (bytes, at) => bytes.subarray(0, at)),
+    ),
   delete: (path) => rmSync(path),
   swap: (path, share) =>
-    writeFileSync(path, edited(path, share, (bytes, at) => Buffer.concat([bytes.subarray(at), bytes.subarray(0, at)]))),
+    writeFileSync(
+      path,
+      edited(path, share, (bytes, at) => Buffer.concat([bytes.subarray(at), bytes.subarray(0, at)])),
+    ),
 };
 
 function edited(path, share, edit) {
@@ -53,7 +81,10 @@ function edited(path, share, edit) {
   return bytes.length > 0 ? edit(bytes, Math.floor(share * bytes.length)) : bytes;
 }
 
-const filesOf = ({ folder }) => readdirSync(folder).toSorted().map((name) => join(folder, name));
+const filesOf = ({ folder }) =>
+  readdirSync(folder)
+    .toSorted()
+    .map((name) => join(folder, name));
 
 async function newLog(name, pack = (bytes) => bytes) {
   const endless = Buffer.from(LOGS[name].repeat(20));
@@ -92,7 +123,11 @@ describe('a log that changes, with an index that is damaged', () => {
   });
 
   it.each(Object.keys(DAMAGES))('gives a note after a %s, until it is built again', async (damage) => {
-    for (const [pack, file] of [[undefined, 0], [undefined, 1], [gzipSync, 1]]) {
+    for (const [pack, file] of [
+      [undefined, 0],
+      [undefined, 1],
+      [gzipSync, 1],
+    ]) {
       // Without its manifest, a log simply has no index.
       if (damage === 'delete' && file === 0) continue;
       const { path, index } = await newLog('plain.ndjson', pack);

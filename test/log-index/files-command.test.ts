@@ -28,13 +28,23 @@ function userWith(files) {
     mql: (...args) => mql(args, { cwd, env }),
     build: (blockBytes) => indexed(cwd, blockBytes, { index }),
     limited: (limit, ...args) =>
-      spawnSync('sh', ['-c', `ulimit ${limit}; exec "$@"`, 'sh', process.execPath, BIN, ...args], { cwd, env, encoding: 'utf8' }),
+      spawnSync('sh', ['-c', `ulimit ${limit}; exec "$@"`, 'sh', process.execPath, BIN, ...args], {
+        cwd,
+        env,
+        encoding: 'utf8',
+      }),
   };
 }
 
 describe('--explain', () => {
   it('says how each file with an index will be read', async () => {
-    const user = userWith({ 'a.log': PLAIN, 'b.log': '{"n":1}\n', 'c.gz': gzipSync(PLAIN), 'd.log': PLAIN, 'e.log': PLAIN });
+    const user = userWith({
+      'a.log': PLAIN,
+      'b.log': '{"n":1}\n',
+      'c.gz': gzipSync(PLAIN),
+      'd.log': PLAIN,
+      'e.log': PLAIN,
+    });
     await user.build(1000);
     appendFileSync(join(user.cwd, 'd.log'), '{"n":17}\n');
     writeFileSync(join(user.cwd, 'e.log'), '{"n":17}\n');
@@ -50,9 +60,9 @@ describe('--explain', () => {
     expect(linesOf('select *', 'a.log')).toEqual(['a.log: not used, since the query needs the text of the lines']);
     expect(linesOf('--follow', 'n == 17', 'a.log')).toEqual(['a.log: not used, since --follow reads the file itself']);
     expect(linesOf('--no-index', 'n == 17', 'a.log')).toBeNull();
-    expect(JSON.parse(user.mql('--explain', '-o', 'json', 'n == 17', 'a.log', 'absent.log', '-').stdout).index).toEqual([
-      { input: 'a.log', blocks: 4, skipped: 3, fromColumns: 0, fetched: 1, scanned: 0, tailBytes: 0 },
-    ]);
+    expect(JSON.parse(user.mql('--explain', '-o', 'json', 'n == 17', 'a.log', 'absent.log', '-').stdout).index).toEqual(
+      [{ input: 'a.log', blocks: 4, skipped: 3, fromColumns: 0, fetched: 1, scanned: 0, tailBytes: 0 }],
+    );
   });
 });
 
@@ -69,9 +79,15 @@ describe('--index', () => {
     await user.build(1000);
     const before = readdirSync(user.index.folder);
     appendFileSync(join(user.cwd, 'a.log'), PLAIN.repeat(100));
-    expect(user.limited('-f 1', '--index', '.')).toMatchObject({ status: 3, stderr: expect.stringContaining('cannot write the index') });
+    expect(user.limited('-f 1', '--index', '.')).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('cannot write the index'),
+    });
     expect(readdirSync(user.index.folder)).toEqual(before);
-    expect(user.mql('--stats', COUNT, '.')).toMatchObject({ stdout: '{"n":4040}\n', stderr: expect.stringContaining('of 3 blocks') });
+    expect(user.mql('--stats', COUNT, '.')).toMatchObject({
+      stdout: '{"n":4040}\n',
+      stderr: expect.stringContaining('of 3 blocks'),
+    });
   });
 
   it('leaves nothing wrong behind when it is killed', async () => {
@@ -139,9 +155,14 @@ describe('a query', () => {
   });
 
   it.skipIf(!hasZstd || process.platform !== 'linux')('leaves nothing open when it stops early', async () => {
-    const paths = [PLAIN, gzipSync(PLAIN), zstd(PLAIN.repeat(500)), LOGS['pretty.json']].map((bytes) => scratchFile(bytes));
+    const paths = [PLAIN, gzipSync(PLAIN), zstd(PLAIN.repeat(500)), LOGS['pretty.json']].map((bytes) =>
+      scratchFile(bytes),
+    );
     const { index } = await indexed(paths, 20_000);
-    const held = () => [readdirSync('/proc/self/fd').length, readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8')];
+    const held = () => [
+      readdirSync('/proc/self/fd').length,
+      readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8'),
+    ];
     const runAll = async () => {
       for (const query of ['select n limit 1', 'select n limit 50', 'select * where n == 3 limit 4', COUNT])
         await run(query, filesAt(paths), { index });

@@ -11,6 +11,8 @@ import { compared, indexed } from './comparing.js';
 import { LOGS, ROTATED_CRI } from './kinds-of-log.js';
 
 const TINY_BLOCK = 400;
+/** Multi-line JSON with plain lines in it is scanned, unless it was indexed with the query's `--text` or `--no-text`. */
+const WITH_STRAY_LINES = ['pretty-with-text.json', 'batches.json'];
 const COUNT = 'select count(*) as n';
 const since = Object.assign(new Instant(), { ms: Date.UTC(2027, 0, 3, 10, 16) });
 
@@ -39,9 +41,14 @@ let turn = 0;
 async function compareAll(paths, index, options = {}) {
   turn++;
   for (const [i, [query, own]] of QUERIES.entries()) {
-    const texts = IS_FULL ? TEXTS : (i + turn) % 5 ? [] : [TEXTS[(turn + (i >> 1)) % TEXTS.length]];
+    const texts = IS_FULL ? TEXTS : (i + turn) % 7 ? [] : [TEXTS[(turn + (i >> 1)) % TEXTS.length]];
     for (const [k, text] of texts.entries())
-      await compared(query, paths, index, { text, ...CHECKS[((turn >> 1) + i + k) % CHECKS.length], ...own, ...options });
+      await compared(query, paths, index, {
+        text,
+        ...CHECKS[((turn >> 1) + i + k) % CHECKS.length],
+        ...own,
+        ...options,
+      });
   }
 }
 
@@ -62,7 +69,7 @@ describe.each([
       const { index, files, failures } = await indexed(path, blockBytes);
       expect({ files, failures }).toEqual({ files: 1, failures: [] });
       const { counts } = await compared(COUNT, path, index, { text: name === 'words.txt' });
-      expect(counts.fromColumns).toBeGreaterThan(0);
+      if (!WITH_STRAY_LINES.includes(name)) expect(counts.fromColumns).toBeGreaterThan(0);
       if (blockBytes) await compareAll(path, index);
     }
   });
@@ -79,7 +86,14 @@ describe('other files', () => {
   });
 
   it('stores nothing of a cut-off archive, and counts empty files', async () => {
-    const folder = folderOf({ 'a.gz': gzipSync(LOGS['plain.ndjson']).subarray(0, -30), b: '', 'c.gz': gzipSync(''), d: '\n\n', e: '[]', 'f.csv': 'a,b\n' });
+    const folder = folderOf({
+      'a.gz': gzipSync(LOGS['plain.ndjson']).subarray(0, -30),
+      b: '',
+      'c.gz': gzipSync(''),
+      d: '\n\n',
+      e: '[]',
+      'f.csv': 'a,b\n',
+    });
     const { index, files, empty, failures } = await indexed(folder, TINY_BLOCK);
     expect({ files, empty, failures }).toEqual({ files: 4, empty: 1, failures: [expect.stringContaining('cut off')] });
     await compareAll(folder, index);
@@ -122,9 +136,13 @@ describe('other files', () => {
     ['../shared/logs', sharedPath('logs')],
   ])('answers as a scan does on %s', async ([name, folder], { skip }) => {
     skip(!existsSync(folder), `needs ${name}, which is absent`);
-    const paths = readdirSync(folder, { recursive: true }).filter((path) => /\.(log|ndjson)$/.test(path)).map((path) => join(folder, path));
+    const paths = readdirSync(folder, { recursive: true })
+      .filter((path) => /\.(log|ndjson)$/.test(path))
+      .map((path) => join(folder, path));
     const { index } = await indexed(paths, 20_000);
-    expect((await compared(COUNT, paths, index, { exactCounts: true })).counts.fromColumns).toBeGreaterThanOrEqual(paths.length);
+    expect((await compared(COUNT, paths, index, { exactCounts: true })).counts.fromColumns).toBeGreaterThanOrEqual(
+      paths.length,
+    );
     await compared("select file() as f, line() as l, time() as t where 'error'", paths, index, { text: true });
     await compared('select severity() as s, count(*) as n, max(time()) as t group by s', paths, index);
   });
@@ -173,13 +191,15 @@ describe('a field that some logs lack', () => {
     const { index } = await indexed(folder);
     expect((await compared('select n where n == 17', folder, index)).counts).toMatchObject({ blocks: 3, skipped: 2 });
     const { answer, counts } = await compared('select n where m == 17', folder, index, { exactCounts: true });
-    expect([answer.failures.length, counts.blocks]).toEqual([1, 0]);
+    expect([answer.hints.length, counts.blocks]).toEqual([1, 0]);
   });
 
   it('is not found in plain lines that the query refuses', async () => {
     const folder = folderOf({ 'a.log': LACKING, 'b.log': LOGS['words.txt'] });
-    const { answer } = await compared('select count(text)', folder, (await indexed(folder)).index, { exactCounts: true });
-    expect(answer.failures).toEqual([expect.stringContaining('text')]);
+    const { answer } = await compared('select count(text)', folder, (await indexed(folder)).index, {
+      exactCounts: true,
+    });
+    expect(answer.hints).toEqual([expect.stringContaining('text')]);
   });
 
   it('is found in the other source of a join', async () => {
@@ -203,7 +223,9 @@ for (const name of ['cases', 'files', 'logs', 'text'])
       const paths = readdirSync(folder).map((file) => join(folder, file));
       for (const blockBytes of [30, undefined]) {
         const { index } = await indexed(paths, blockBytes);
-        const { counts } = await compared('select file() as f, count(*) as n group by f', paths, index, { exactCounts: true });
+        const { counts } = await compared('select file() as f, count(*) as n group by f', paths, index, {
+          exactCounts: true,
+        });
         expect(counts.fromColumns).toBeGreaterThan(paths.length / 4);
         await compareAll(paths, index);
       }

@@ -11,7 +11,8 @@ const each = (lineOf, end = '\n') => numbers.map((n) => lineOf(n) + end).join(''
 const events = numbers.map(eventOf);
 const cells = (n, between) => Object.values(eventOf(n)).join(between);
 const trace = (n) => (n % 4 === 1 ? `\njava.lang.Error: cause${n}\n\tat shop.Cart.total(Cart.java:${n})` : '');
-export const entryOf = (n) => `2027-01-03 ${clock(n % 60)},120 [main] ${levelOf(n).toUpperCase()} shop.Cart - needle${n}${trace(n)}`;
+export const entryOf = (n) =>
+  `2027-01-03 ${clock(n % 60)},120 [main] ${levelOf(n).toUpperCase()} shop.Cart - needle${n}${trace(n)}`;
 const cri = (n, tag, text) => `${timeOf(n)} stdout ${tag} ${text}`;
 const docker = (n, log) => JSON.stringify({ log, stream: 'stdout', time: timeOf(n) });
 const splitCri = (n) => `${cri(n, 'P', jsonOf(n).slice(0, 30))}\n${cri(n, 'F', jsonOf(n).slice(30))}`;
@@ -19,7 +20,16 @@ const splitDocker = (n) => {
   const long = JSON.stringify({ pad: 'x'.repeat(17_000), ...eventOf(n) });
   return `${docker(n, long.slice(0, 16_384))}\n${docker(n, `${long.slice(16_384)}\n`)}`;
 };
-const ODD_LINES = ['', '{"n":', 'panic: needle17 here', `${jsonOf(50)}${jsonOf(51)}`, '  ', '[1]', '{"n":52}', '\0\0{"n":53}'];
+const ODD_LINES = [
+  '',
+  '{"n":',
+  'panic: needle17 here',
+  `${jsonOf(50)}${jsonOf(51)}`,
+  '  ',
+  '[1]',
+  '{"n":52}',
+  '\0\0{"n":53}',
+];
 const ZEEK_HEAD =
   '#separator \\x09\n#set_separator\t,\n#empty_field\t(empty)\n#unset_field\t-\n#path\tconn\n' +
   '#fields\tts\tlevel\tn\tmsg\n#types\ttime\tstring\tcount\tstring\n';
@@ -33,16 +43,26 @@ export const LOGS = {
   'odd.ndjson': each((n) => (n % 5 === 4 ? `${ODD_LINES[(n - 4) / 5]}\n` : '') + jsonOf(n)),
   'banner.ndjson': `starting up\n${each(jsonOf)}bye\n`,
   'long.ndjson': each((n) => JSON.stringify({ ...eventOf(n), pad: 'x'.repeat(n === 9 ? 70_000 : 0) })),
-  'own-text.ndjson': each((n) => (n === 20 ? 'needle17 in the open' : JSON.stringify({ ...eventOf(n), text: `t${n}` }))),
+  'own-text.ndjson': each((n) =>
+    n === 20 ? 'needle17 in the open' : JSON.stringify({ ...eventOf(n), text: `t${n}` }),
+  ),
   'prefixed.log': each((n) => `web-1  | ${jsonOf(n)}`),
   'coloured.log': each((n) => `\x1b[32m${timeOf(n)}\x1b[0m {"n":${n},"msg":"needle${n}"}`),
   'array.json': JSON.stringify(events),
   'pretty-array.json': JSON.stringify(events, null, 2),
   'pretty.json': each((n) => JSON.stringify(eventOf(n), null, 2)),
-  'pretty-with-text.json': each((n) => (n % 9 === 8 ? 'needle17 in the open\n' : '') + JSON.stringify(eventOf(n), null, 2)),
+  'pretty-with-text.json': each(
+    (n) => (n % 9 === 8 ? 'needle17 in the open\n' : '') + JSON.stringify(eventOf(n), null, 2),
+  ),
   'damaged-pretty.json': each((n) => JSON.stringify(eventOf(n), null, 2).replace(/"n": (5|22),/, '"n": ,')),
-  'batch.json': JSON.stringify({ Records: events.map((event) => ({ eventVersion: '1.08', eventTime: event.time, ...event })) }),
-  'batches.json': each((n) => (n === 30 ? 'needle17 in the open' : JSON.stringify({ Records: [{ eventVersion: '1.08', ...eventOf(n) }] }))),
+  'batch.json': JSON.stringify({
+    Records: events.map((event) => ({ eventVersion: '1.08', eventTime: event.time, ...event })),
+  }),
+  'batches.json': each((n) =>
+    n === 30
+      ? 'needle17 in the open'
+      : JSON.stringify({ Records: [n, n + 100].map((own) => ({ eventVersion: '1.08', ...eventOf(own) })) }),
+  ),
   'table.csv': `time,level,n,msg\r\n${each((n) => (n === 6 ? `${timeOf(n)},info,006,"two\nlines"` : cells(n, ',')), '\r\n')}`,
   'ragged.csv': `time,level,n,msg\n${each((n) => cells(n, ',') + (n % 11 === 5 ? ',more\n' : ''))}`,
   'table.tsv': `time\tlevel\tn\tmsg\n${each((n) => cells(n, '\t'))}`,
@@ -62,4 +82,7 @@ export const LOGS = {
 /** The generations of a container's log, which rotation cut inside a line. */
 export const ROTATED_CRI = each(splitCri)
   .split(/(?<=\n)/)
-  .reduce((files, line, i) => files.with(i < 35 ? 0 : i < 60 ? 1 : 2, files[i < 35 ? 0 : i < 60 ? 1 : 2] + line), ['', '', '']);
+  .reduce(
+    (files, line, i) => files.with(i < 35 ? 0 : i < 60 ? 1 : 2, files[i < 35 ? 0 : i < 60 ? 1 : 2] + line),
+    ['', '', ''],
+  );

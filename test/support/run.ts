@@ -60,12 +60,16 @@ export async function run(query, input, options = {}) {
   const plan = withEventOptions(planned, options.eventOptions ?? {}, options.sources);
   const warnings = [];
   const observer = { warn: (message) => warnings.push(message), ...options.observer };
-  const running = new QueryExecution({ kind: 'query', plan, format: options.output }, inputsOf(plan, given, [], options.sources ?? new Map()), {
-    threads: 1,
-    ...options,
-    observer,
-    replayOf: sampler.replayOf,
-  });
+  const running = new QueryExecution(
+    { kind: 'query', plan, format: options.output },
+    inputsOf(plan, given, [], options.sources ?? new Map()),
+    {
+      threads: 1,
+      ...options,
+      observer,
+      replayOf: sampler.replayOf,
+    },
+  );
   const chunks = [];
   for await (const chunk of running.output()) chunks.push(Buffer.from(chunk));
   const bytes = Buffer.concat(chunks);
