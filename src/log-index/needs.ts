@@ -20,6 +20,7 @@ import {
   partsOf,
   upToIndex,
 } from '../plan/expression.js';
+import { membership } from '../plan/lower/rules.js';
 import { takesWholeEvents } from '../plan/physical/needs.js';
 import type { OperatorPlan, Pipeline, SourcePlan } from '../plan/physical/pipeline.js';
 import { timeFinder } from '../view/field-finder.js';
@@ -42,7 +43,7 @@ export interface Aggregating {
   readonly reads: Reads;
   /** One event can stand for all that are equal in what is read. */
   readonly isWeighted: boolean;
-  /** If it is weighted, and there are only filters before it: the paths that the aggregate itself reads. */
+  /** If it is weighted, has only filters before it, and reads nothing but fields: the paths of those. */
   readonly ownPaths?: readonly number[];
   /** A value's repeats change the result, as they do a count but not a `count(distinct x)`. */
   readonly countsRepeats: boolean;
@@ -57,6 +58,9 @@ function isPure(expr: Expr): boolean {
 }
 
 const readsColumn = (expr: Expr) => partsOf(expr).some((part) => part.kind === 'field' && part.column !== undefined);
+
+/** Whether equal values may give other results in another file, as `v == '1.10'` does in a table and in JSON. */
+const dependsOnInput = (expr: Expr) => partsOf(expr).some((part) => part.kind === 'origin' || membership(part));
 
 export class IndexNeeds {
   readonly paths: PathList;
@@ -164,7 +168,7 @@ export class IndexNeeds {
         numbers,
       ),
       isWeighted,
-      ownPaths: onlyFilters ? this.paths.readsOf(own).paths : undefined,
+      ownPaths: onlyFilters && !own.some(dependsOnInput) ? this.paths.readsOf(own).paths : undefined,
       countsRepeats: states.includes('count'),
     };
   }

@@ -12,7 +12,6 @@ import { BlockRows, type Rows } from '../log-index/block-rows.js';
 import type { BlockJudge } from '../log-index/file-planner.js';
 import { IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/needs.js';
 import { Pruner } from '../log-index/pruning.js';
-import { PREFIX } from '../log-index/reads.js';
 import { Tally } from '../log-index/tally.js';
 import type { TaskReport } from '../operators/operator.js';
 import type { EventVisitor } from '../operators/scan.js';
@@ -233,7 +232,7 @@ export class BlockDecoder extends LineDecoder {
   private tallyRepeats(rows: Rows, paths: readonly number[]): void {
     const { reader, pruner } = this.judge;
     const [path, other] = paths.filter((one) => reader.entryOf(one) !== 'absent');
-    if (path === undefined || path === PREFIX || other !== undefined || this.visitor.found?.isOpen) return;
+    if (path === undefined || other !== undefined || this.visitor.found?.isOpen) return;
     if (this.visitor.watch.needs(pruner.valuesOf, true)) return;
     const [[offset, column]] = this.rows.open([path]);
     const tally = this.tallies.get(path) ?? new Tally(this.heap, offset, this.tallyBytes);

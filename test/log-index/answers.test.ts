@@ -10,7 +10,7 @@ import { reportOf } from '../../src/watch/report.js';
 import { type Dice, fuzz, TIMEOUT } from '../fuzz/dice.js';
 import { IndexUse, indexedAnew, withIndex } from '../support/indexed.js';
 import { run } from '../support/run.js';
-import { randomLog } from './random-logs.js';
+import { randomLog, randomTable } from './random-logs.js';
 import { QuestionWriter } from './random-questions.js';
 
 const session = new Session();
@@ -81,6 +81,7 @@ function randomQuestion(dice: Dice, writer: QuestionWriter, builtWith) {
     ...(dice.oneIn(20) && { strict: true }),
     ...(dice.oneIn(20) && { exactCounts: true }),
     text: dice.pick([undefined, undefined, true, 'other events', 'own key']),
+    ...(dice.oneIn(12) && { memory: 200_000 }),
     codegen: dice.oneIn(2) ? 'required' : false,
   };
   const tuning = { fetchBytes: dice.pick([0, 0, 300]), bytesPerWorker: 0 };
@@ -88,23 +89,19 @@ function randomQuestion(dice: Dice, writer: QuestionWriter, builtWith) {
 }
 
 describe('random logs', () => {
-  indexUse.expectShares({ skipped: 0.1, fromColumns: 0.15, weighted: 0.03, fetched: 0.05 });
+  indexUse.expectShares({ skipped: 0.1, fromColumns: 0.15, weighted: 0.03, tallied: 0.005, fetched: 0.05 });
 
   it('give the answers of a scan', { timeout: TIMEOUT }, async () => {
-    let [questions, withRows] = [0, 0];
+    let [questions, withRows, tables] = [0, 0, 0];
     await fuzz(112, 1, async (dice) => {
       const log = randomLog(dice);
       const builtWith = readingOptions(dice);
       const blockBytes = Math.max(dice.pick([700, 3000, 12_000, 100_000]), log.text.length >> 6);
-      const contents = dice.pick([
-        [log.text],
-        [log.text],
-        [log.text],
-        [gzipSync(log.text)],
-        [log.text, randomLog(dice).text],
-      ]);
+      const contents = [dice.oneIn(5) ? gzipSync(log.text) : log.text];
+      if (dice.oneIn(3)) contents.push(randomLog(dice).text);
       const files = [];
       for (const content of contents) files.push(await indexedAnew(content, blockBytes, builtWith));
+      if (dice.oneIn(5)) files.push(await indexedAnew(randomTable(dice), blockBytes, builtWith, `${tables++}.csv`));
       const writer = new QuestionWriter(dice, log);
       for (let left = 25; left > 0; left--) {
         const { query, options, tuning } = randomQuestion(dice, writer, builtWith);
@@ -145,6 +142,13 @@ describe('logs that a random one seldom is', () => {
     const file = await indexedAnew(linesOf(1000, lineOf), 2000);
     const { warnings } = await run("select count(*) where app == 'web' and ms > 5", file, withIndex());
     expect(warnings).toEqual([expect.stringContaining('could not be read as a number, such as "slow"')]);
+  });
+
+  it('have the same many values in two files, which are counted apart', async () => {
+    const text = linesOf(3000, (n) => `{"user":"u${1000 + (n % 2500)}","pad":"${'p'.repeat(100)}"}`);
+    const files = [await indexedAnew(text, 2 ** 20), await indexedAnew(text, 2 ** 20)];
+    const { rows } = await run('select file(), count(user) as n group by 1', files, withIndex());
+    expect(rows.map(({ n }) => n)).toEqual([3000, 3000]);
   });
 
   it('are read by workers alone, before the main thread adds up distinct values', async () => {

@@ -30,6 +30,13 @@ const TIMES = [
   (ms) => `${ms}000500`,
   (ms) => quoted(ms),
 ];
+const USERS = [
+  (id) => `"u${id}"`,
+  (id) => `"u${id}"`,
+  (id) => `${id}`,
+  (id) => `"${id}"`,
+  (id) => (id / 10 - 9).toFixed(2),
+];
 const LEVELS = [
   ['level', ['"info"', '"info"', '"debug"', '"WARN"', '"error"']],
   ['level', ['"info"']],
@@ -64,7 +71,7 @@ const MEMBERS = [
   (dice) => [['items', `[${dice.many(dice.below(4), () => `{"sku":"s${dice.below(5)}","qty":${dice.below(9)}}`)}]`]],
   (dice) => [['trace', quoted(hex(dice, 32))]],
   (dice) => [['ip', quoted(dice.many(4, () => dice.below(256)).join('.'))]],
-  (dice) => [['user', quoted(`u${dice.below(600)}`)]],
+  (dice) => [['user', anyValue(dice)]],
   (dice) => [['ms', `${dice.below(100_000) / 100}`]],
   (dice) => [['ms', dice.pick(['"12ms"', '"slow"', '"15"', 'null'])]],
   (dice) => [['k'.repeat(300), quoted(dice.pick(WORDS))]],
@@ -105,6 +112,7 @@ function stretch(dice: Dice, clock: { n: number; ms: number }, count: number, ha
   const extras = dice.many(dice.below(6), () => [dice.pick(MEMBERS), dice.pick([1, 1, 3, 40])]);
   const [forms, apps] = [dice.many(1 + dice.below(2), () => dice.pick(LINES)), dice.many(2, () => dice.pick(APPS))];
   const statuses = dice.pick([['200'], ['200', '200', '404', '500', '503'], ['200', '"500"', '5e2', 'null']]);
+  const userOf = dice.pick(USERS);
   const [words, stray] = [dice.many(3, () => dice.pick(WORDS)), hasStrays && dice.oneIn(2) && dice.pick(STRAYS)];
   return dice.many(count, () => {
     clock.ms += dice.below(step);
@@ -114,12 +122,25 @@ function stretch(dice: Dice, clock: { n: number; ms: number }, count: number, ha
       [levelKey, dice.pick(levels)],
       ['n', `${clock.n++}`],
       ['app', quoted(dice.pick(apps))],
+      ['user', userOf(dice.below(400))],
       ['status', dice.pick(statuses)],
       ['msg', quoted(`${dice.pick(words)} ${dice.pick(words)}${dice.oneIn(9) ? ` after ${dice.below(1e6)}` : ''}`)],
       ...extras.flatMap(([membersOf, rarity]) => (dice.oneIn(rarity) ? membersOf(dice) : [])),
     ];
     return stray && dice.oneIn(20) ? stray(ms) : dice.pick(forms)(members, ms);
   });
+}
+
+/** A table, whose values have no types, with some of the fields of a random log. */
+export function randomTable(dice: Dice): string {
+  const rowOf = (n) => [
+    iso(START + 700 * n),
+    n,
+    dice.pick(APPS),
+    dice.pick(USERS)(dice.below(400)),
+    dice.pick(ODD_NUMBERS),
+  ];
+  return ['ts,n,app,user,x', ...dice.many(1 + dice.below(400), rowOf), ''].join('\n');
 }
 
 export interface RandomLog {

@@ -3,9 +3,12 @@
 import type { Dice } from '../fuzz/dice.js';
 import type { RandomLog } from './random-logs.js';
 
-const COMMON = ['app', 'status', 'n', 'msg', 'level'];
-const RARE = `x x x y a a.b a.b a.b.c e['a']['b'] e['a.b'] a[0].b tags tags[0] items trace ip user ms ms ts time text
+const COMMON = ['app', 'status', 'n', 'msg', 'level', 'user'];
+const RARE = `x x x y a a.b a.b a.b.c e['a']['b'] e['a.b'] a[0].b tags tags[0] items trace ip ms ms ts time text
   e['café'] e['q"k'] log.level late k8250 k7 X nowhere`.split(/\s+/);
+/** An aggregate that reads one field of many values has its repeats tallied. */
+const OF_USERS = ['user', 'user', 'user', 'file()', 'length(user)', "user == '1.10'", 'user > 100'];
+const OF_USERS_TOTALS = ['count(*)', 'count(user), max(user)', 'count(distinct user), count(*)', 'min(user)'];
 const ORDERINGS = ['<', '<=', '>', '>='];
 const NUMBERS = `0 1 1.5 2 200 404 500 503 1000 -1 9007199254740992 9007199254740993 12345678901234567890
   123456789012345678 1e308`.split(/\s+/);
@@ -110,7 +113,8 @@ export class QuestionWriter {
       () => this.field(),
       () => dice.pick(['app', 'status', 'severity()']),
       () => this.field(),
-      () => dice.pick(['app', 'severity()', 'message()', 'prefix()', `lower(${this.field()})`, 'status >= 500']),
+      () =>
+        dice.pick(['app', 'severity()', 'message()', 'prefix()', 'file()', `lower(${this.field()})`, 'status >= 500']),
       () => `bucket(${this.time()}, ${dice.pick(["'1m'", "'5m'", "'90s'", "'1h'", "'1d'"])})`,
       () => `date_trunc('${dice.pick(['second', 'minute', 'hour', 'day', 'week'])}', ${this.time()})`,
       () => `${dice.pick(['date', 'hour', 'minute'])}(${this.time()})`,
@@ -142,6 +146,7 @@ export class QuestionWriter {
     const totals = this.dice.many(1 + this.dice.below(2), (i) => `${this.aggregate()} as t${i}`);
     return this.choose(
       () => `select ${totals} ${where}`,
+      () => `select ${this.dice.pick(OF_USERS)} as k, ${this.dice.pick(OF_USERS_TOTALS)} ${where} group by 1`,
       () => `select ${this.key()} as k, ${totals} ${where} group by 1`,
       () => `select ${this.key()} as k, ${this.key()} as l, ${totals} ${where} group by 1, 2`,
       () => `select ${totals} ${where} window ${this.dice.pick(['1m', '5m', '30s', '10m 5m'])} on ${this.time()}`,

@@ -11,8 +11,8 @@ export const withIndex = (tuning = {}) => ({
   tuning: { fetchBytes: 0, ...tuning },
 });
 
-export async function indexedAnew(content, blockBytes, options = {}) {
-  const file = { kind: 'file', path: scratchFile(content) };
+export async function indexedAnew(content, blockBytes, options = {}, name = undefined) {
+  const file = { kind: 'file', path: scratchFile(content, name) };
   const { failures } = await buildIndex([file], { threads: 1, ...withIndex({ blockBytes }), ...options });
   expect(failures).toEqual([]);
   return file;
