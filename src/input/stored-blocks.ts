@@ -23,6 +23,8 @@ export interface BlockSummary {
   readonly lines: number;
   readonly events: number;
   readonly badLines: number;
+  /** No bad line would have a time of its own, if a query took it for plain text. */
+  readonly badLinesLackTimes: boolean;
   /** The first few bad lines, by their index in the block, and all that are too long. */
   readonly reported: readonly { readonly index: number; readonly cause: string; readonly isTooLong: boolean }[];
   readonly formatsMet: number;

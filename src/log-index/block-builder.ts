@@ -40,6 +40,9 @@ const LONGEST_STEP = 0xffff;
 /** Before this time, zones had offsets that were not whole minutes. */
 const WHOLE_MINUTES_FROM = Date.UTC(1973, 0);
 
+/** A plain line's time is in its prefix, and a line that starts like an object has none. */
+const MAY_HAVE_TIME = /^(?!\{).*\d:\d\d/m;
+
 const instant = new Instant();
 
 export class BlockBuilder implements Sink {
@@ -158,6 +161,9 @@ export class BlockBuilder implements Sink {
     const directory = this.append(scratch.view());
     const summary: BlockSummary = {
       ...{ lines, events: rows, badLines, reported, formatsMet, filter, severities, lineSteps, directory },
+      badLinesLackTimes: !counts.badBytes.some((line) =>
+        MAY_HAVE_TIME.test(withoutColour(Buffer.from(line).toString('latin1'))),
+      ),
       levels: bitsOf(levels),
       times: times && { ...times, paths },
       length: block.length,

@@ -1,6 +1,7 @@
 // Decides, for one scan, whether a file's index can be used, and what to do with each of its blocks.
 
 import type { IndexedFile, ListedInput } from '../input/file-index.js';
+import { isCompressed } from '../input/files/identity.js';
 import type { Piece } from '../input/piece.js';
 import type { BlockToRead, StoredBlock } from '../input/stored-blocks.js';
 import { TEXT_LINES } from '../kernel/formats/layout.js';
@@ -41,6 +42,10 @@ export interface FilePlan {
   readonly streamed: number;
 }
 
+/** Opening an index takes longer than scanning a small file, which adds up over many files. */
+const SMALL_FILE_BYTES = 64 * 1024;
+const MANY_FILES = 200;
+
 export const DAMAGED: Unused = { reason: 'it is damaged', isFault: true };
 export const NEEDS_LINES: Unused = { reason: 'the query needs the text of the lines' };
 
@@ -62,6 +67,9 @@ export class FilePlanner {
 
   /** Gives undefined if the file has no index. */
   async plan(file: IndexedFile): Promise<FilePlan | Unused | undefined> {
+    const { fingerprint, identity } = file.listed;
+    if (this.options.files.length > MANY_FILES && fingerprint.size < SMALL_FILE_BYTES && !isCompressed(fingerprint))
+      return this.store.has(identity) ? { reason: 'so small a file is quicker to scan' } : undefined;
     const index = openIndex(this.store, file, this.options);
     if (!index || 'reason' in index) return index;
     let plan: FilePlan | Unused | undefined;
@@ -98,7 +106,7 @@ export class FilePlanner {
   private judged(file: IndexedFile, index: OpenIndex): FilePlan | Unused {
     const { contents, stored } = index;
     const { needs, reader, pruner } = this.judge;
-    const { wantsBadLines, searchesBadLines, exactCounts } = this.options;
+    const { wantsBadLines, searchesBadLines, exactCounts, named } = this.options;
     const hasTimes = contents.timing === timingOf(this.options);
     const { times } = needs.source;
     if (times && !hasTimes) return OTHER_OPTIONS;
@@ -106,6 +114,8 @@ export class FilePlanner {
     if (holding.length === 0) return { reason: 'its only block has grown' };
     // The message for a field that no event has is made from the events' text.
     if (!this.findsExpected(file, index)) return { reason: 'no index shows a field that the query names' };
+    // A run fails if it meets bad lines and no event, so lines go uncounted only in a file that has events.
+    const mayPassOverLines = !wantsBadLines && !exactCounts && holding.some(({ events }) => events > 0);
     const blocks: BlockToRead[] = [];
     let carried = -Infinity;
     for (const block of holding) {
@@ -115,20 +125,19 @@ export class FilePlanner {
       const refusesText = mayRefuseText(file, block);
       const differs = refusesText || (hasBadLines && mayTakeBadLines(file, contents));
       // The lines that only one of the two takes for events may have times, which later events would inherit.
-      if (times && differs) return OTHER_OPTIONS;
+      const keepsTimes = !differs || (!refusesText && block.badLinesLackTimes && !named?.time);
       const isSearched = hasBadLines && searchesBadLines && (exactCounts || !pruner.lacksNeedles());
       const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
-      // A run fails if it meets bad lines and no event, so a block is passed over uncounted only if it has events.
-      const canPassOver = !refusesText && block.events > 0 && !wantsBadLines && !exactCounts && !times;
-      const inRange = times && pruner.placeInRange(carried);
+      const canPassOver = mayPassOverLines && !refusesText && (!times || keepsTimes);
+      const inRange = times && keepsTimes ? pruner.placeInRange(carried, differs) : undefined;
       const isRuledOut = needsText
-        ? canPassOver && pruner.lacksNeedles()
+        ? canPassOver && ((inRange === false && !isSearched) || pruner.lacksNeedles())
         : inRange === false || pruner.isRuledOutBySummary() || pruner.lacksNeedles();
       const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, inRange };
       const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);
       if (!checked) return NEEDS_LINES;
       blocks.push(checked);
-      carried = block.times?.last[0] ?? carried;
+      carried = keepsTimes ? (block.times?.last[0] ?? carried) : Number.NaN;
     }
     const streamed = contents.isCuttable ? 0 : blocks.findLastIndex((one) => one.needsText && !one.isRuledOut) + 1;
     const stopsEarly = contents.isVerbatim && contents.asides.length === 0 && streamed < blocks.length;

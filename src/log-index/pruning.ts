@@ -91,13 +91,14 @@ export class Pruner {
 
   /**
    * Whether all the block's events lie within `--since` and `--until`, or none does. An event without a time has that
-   * of the one before it, which for the first events is `carried`.
+   * of the one before it, which for the first events is `carried`, or NaN if that is unknown. Further events, which
+   * the build took for bad lines, may come first.
    */
-  placeInRange(carried: number): boolean | undefined {
+  placeInRange(carried: number, hasFurtherEvents: boolean): boolean | undefined {
     const { times } = this.reader.current.block;
     const { since, until } = this.needs.source.times ?? {};
     const own = times ? [times.earliest, times.latest] : [];
-    const all = times?.startsWithTime ? own : [...own, carried];
+    const all = times?.startsWithTime && !hasFurtherEvents ? own : [...own, carried];
     const [from, to] = [Math.min(...all), Math.max(...all)];
     if ((since && to < since.ms) || (until && from > until.ms)) return false;
     return (!since || from > since.ms) && (!until || to < until.ms) ? true : undefined;

@@ -116,11 +116,12 @@ export class BlockDecoder extends LineDecoder {
   }
 
   /** Passes over a block whose lines may be other events than its columns show, as needles would. */
-  private skipLines({ block, isRuledOut }: BlockToRead): boolean {
+  private skipLines({ block, isRuledOut, inRange }: BlockToRead): boolean {
     if (!isRuledOut || this.visitor.watch.needs(() => 'any', false) || this.visitor.found?.isOpen) return false;
     this.counts.lines += block.lines;
     this.counts.events += block.events;
     this.counts.skipped += block.badLines;
+    this.visitor.times?.pass(block.times, inRange !== false);
     this.indexCounts.skipped++;
     return true;
   }

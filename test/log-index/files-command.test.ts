@@ -102,13 +102,13 @@ describe('--index', () => {
     expect([user.mql('--index', '.').status, stored().length]).toEqual([0, 2]);
   });
 
-  it('takes thousands of files under a low limit on descriptors', () => {
-    const contentOf = (n) => (n % 10 ? `{"n":${n}}\n` : gzipSync(`{"n":${n}}\n`));
-    const user = userWith(Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`s${n}x.log`, contentOf(n)])));
+  it('takes a thousand files under a low limit on descriptors, and scans the tiny plain ones', () => {
+    const contentOf = (n) => (n % 2 ? `{"n":${n}}\n` : gzipSync(`{"n":${n}}\n`));
+    const user = userWith(Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`s${n}x.log`, contentOf(n)])));
     expect(user.limited('-n 64', '--index', '.')).toMatchObject({ status: 0, stderr: '' });
     expect(user.limited('-n 64', '--stats', 'select sum(n) as n', '.')).toMatchObject({
-      stdout: '{"n":1999000}\n',
-      stderr: expect.stringMatching(/of 2,?000 blocks/),
+      stdout: '{"n":499500}\n',
+      stderr: expect.stringMatching(/of 500 blocks/),
     });
   });
 });

@@ -8,7 +8,7 @@ import { IS_FULL } from '../support/effort.js';
 import { ROOT, scratchFile, scratchPath } from '../support/run.js';
 import { describeShared, sharedPath } from '../support/shared.js';
 import { compared, indexed } from './comparing.js';
-import { LOGS, ROTATED_CRI } from './kinds-of-log.js';
+import { eventOf, LOGS, ROTATED_CRI } from './kinds-of-log.js';
 
 const TINY_BLOCK = 400;
 /** Multi-line JSON with plain lines in it is scanned, unless it was indexed with the query's `--text` or `--no-text`. */
@@ -180,6 +180,26 @@ describe('options', () => {
     const path = scratchFile(LOGS['odd.ndjson']);
     const { counts } = await compared('select n, line()', path, (await indexed(path, TINY_BLOCK)).index, options);
     expect(counts.blocks).toBe(0);
+  });
+});
+
+describe('a range of times, where plain lines are events for the query alone', () => {
+  const loose = (n) => ['', 'loose\n', '', `web | ${eventOf(39 - n).time} stdout F loose\n`, ''][n % 5];
+  const logOf = (before) =>
+    Array.from({ length: 40 }, (_, n) => `${before(n)}${JSON.stringify(n % 4 === 3 ? { n } : eventOf(n))}\n`).join('');
+
+  it.each([
+    ['have no times', (n) => (n % 3 === 0 ? 'loose\n' : ''), 3],
+    ['may have times', (n) => (n < 25 ? loose(n) : ''), 0],
+  ])('gives the rows of a scan if they %s', async (_, before, leastSkipped) => {
+    for (const path of [scratchFile(logOf(before)), scratchFile(gzipSync(logOf(before)))]) {
+      const { index } = await indexed(path, 150);
+      let skipped = 0;
+      for (const eventOptions of [{ since }, { until: since }])
+        for (const query of ['select *', "'loose'", "'needle3'"])
+          skipped += (await compared(query, path, index, { text: true, eventOptions })).counts.skipped;
+      expect(skipped).toBeGreaterThanOrEqual(leastSkipped);
+    }
   });
 });
 

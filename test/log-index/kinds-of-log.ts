@@ -41,6 +41,7 @@ export const LOGS = {
   'unended.ndjson': each(jsonOf).trimEnd(),
   'cut.ndjson': each(jsonOf).slice(0, -20),
   'odd.ndjson': each((n) => (n % 5 === 4 ? `${ODD_LINES[(n - 4) / 5]}\n` : '') + jsonOf(n)),
+  'timed-text.ndjson': each((n) => (n % 10 === 5 ? `${timeOf(45 - n)} stdout F loose\n{"n":${n}}` : jsonOf(n))),
   'banner.ndjson': `starting up\n${each(jsonOf)}bye\n`,
   'long.ndjson': each((n) => JSON.stringify({ ...eventOf(n), pad: 'x'.repeat(n === 9 ? 70_000 : 0) })),
   'own-text.ndjson': each((n) =>
