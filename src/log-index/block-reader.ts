@@ -14,6 +14,7 @@ import {
   PAGE_BYTES,
   PREFIX_ENTRY,
 } from '../kernel/columns/layout.js';
+import { DOCKER_LINES } from '../kernel/formats/layout.js';
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import { PathTree } from '../scan/path-tree.js';
@@ -22,6 +23,8 @@ import { type PathList, UNTYPED } from './reads.js';
 
 /** Thrown where a part of an index is not what was written. Whoever catches it reads the log instead. */
 export class DamagedIndex extends Error {}
+
+const DOCKER_KEYS = ['log', 'stream', 'attrs', 'time'];
 
 export const DAMAGE_NOTE = 'its index is damaged, so it was scanned; mql --index rebuilds it';
 
@@ -71,8 +74,14 @@ export class BlockReader {
     return entry === 'absent' || (entry !== 'unknown' && entry.extent !== undefined);
   }
 
+  /** A query sees the keys of a Docker record behind the event that it wraps, but a block holds only the event. */
+  mayBeInWrapper(path: number): boolean {
+    return (this.current.block.formatsMet & DOCKER_LINES) !== 0 && DOCKER_KEYS.includes(this.paths.keys[path][0]);
+  }
+
   private lookUp(path: number): ColumnEntry | 'absent' | 'unknown' {
     const { directory, offsets } = this;
+    if (this.mayBeInWrapper(path)) return 'unknown';
     if (!this.finder) {
       for (const keys of this.paths.keys) offsets.push(this.tree.offsetOf(keys));
       this.finder = new ColumnFinder(this.tree);

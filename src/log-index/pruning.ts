@@ -64,8 +64,10 @@ export class Pruner {
 
   /** Whether no line of the block, event or not, has the texts that a match needs. */
   lacksNeedles(): boolean {
-    const holds = (gram: number) => this.reader.mayHoldGram(gram);
-    return this.needles.some((anyOf) => !anyOf.some((grams) => grams.every(holds)));
+    const { reader, needles } = this;
+    if (needles.length === 0 || this.needs.paths.keys.some((_, path) => reader.mayBeInWrapper(path))) return false;
+    const holds = (gram: number) => reader.mayHoldGram(gram);
+    return needles.some((anyOf) => !anyOf.some((grams) => grams.every(holds)));
   }
 
   /** Tries the ranges of times and the levels. It seldom has to read anything. */

@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Instant } from '../../src/core/instant.js';
 import { IS_FULL } from '../support/effort.js';
-import { ROOT, scratchFile, scratchPath } from '../support/run.js';
+import { ndjson, ROOT, scratchFile, scratchPath } from '../support/run.js';
 import { describeShared, sharedPath } from '../support/shared.js';
 import { compared, indexed } from './comparing.js';
 import { eventOf, LOGS, ROTATED_CRI } from './kinds-of-log.js';
@@ -117,6 +117,31 @@ describe('other files', () => {
     const { index, files } = await indexed(folder, undefined, threaded);
     expect(files).toBe(Object.keys(LOGS).length);
     for (const [query] of QUERIES.slice(4, 7)) await compared(query, folder, index, { ...threaded, exactCounts: true });
+  });
+
+  it.each([
+    ['JSON', (n) => `{"n":${n}}`],
+    ['logfmt', (n) => `n=${n} a=b`],
+    ['text entries', (n) => `2027-01-03 10:00:07,120 ERROR job ${n}`],
+  ])('sees the keys of Docker records around %s', async (_, payloadOf) => {
+    const recordOf = (n) => ({
+      log: `${payloadOf(n)}\n`,
+      stream: 'stderr',
+      attrs: { tag: 'webshop' },
+      time: eventOf(n).time,
+    });
+    const other = '{"stream":"x","attrs":{"tag":"y"},"time":"2027-01-01T00:00:00Z","log":"z"}\n';
+    const folder = folderOf({ 'a.log': other, 'b.log': ndjson([1, 2, 30].map(recordOf)) });
+    const { index } = await indexed(folder);
+    const { answer } = await compared(`${COUNT} where stream == 'stderr'`, folder, index);
+    expect(answer.output).toBe('{"n":3}\n');
+    for (const query of [
+      'select time(), message(), severity()',
+      'select time, log',
+      "select n where attrs.tag == 'webshop'",
+    ])
+      await compared(query, folder, index);
+    await compared(COUNT, folder, index, { eventOptions: { since } });
   });
 
   it('gives a time without a year the year that a scan gives it', async () => {

@@ -8,7 +8,7 @@ import { walk } from '../json/walk';
 import { RECORD_SHAPE } from '../layout';
 import { decodedEnd } from './decoded';
 import { copyLog } from './docker-record';
-import { KNOWN_TEXT_LINES, PARSED_LINES } from './layout';
+import { DOCKER_LINES, KNOWN_TEXT_LINES, PARSED_LINES } from './layout';
 import { readLogfmt } from './logfmt';
 import { startsWithKey } from './logfmt-keys';
 import { skipFiller } from './noise';
@@ -30,6 +30,7 @@ export function unwrapDocker(cursor: Cursor, start: usize, stop: usize, record: 
   setEnd(cursor.decoded, end + 1);
   const kinds = isObject ? 0 : cursor.lineKinds & (isPairs ? PARSED_LINES : PARSED_LINES | KNOWN_TEXT_LINES);
   const pattern = kinds && !isLineEnd(byteAt(first)) ? patternOf(cursor, kinds, first, lineEnd(first)) : 0;
+  if (pattern || isObject || isPairs) cursor.formatsMet |= DOCKER_LINES;
   if (pattern) {
     let textEnd = end;
     while (isLineEnd(byteAt(textEnd - 1))) textEnd--;
