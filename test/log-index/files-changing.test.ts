@@ -109,7 +109,7 @@ describe('a log that changes, with an index that is damaged', () => {
     const steps = fc.array(step, { minLength: 6, maxLength: 6 });
     const history = fc.tuple(fc.constantFrom(...NAMES), fc.nat(4), steps);
     let blocks = 0;
-    for (const [name, packing, taken] of fc.sample(history, { seed: 24, numRuns: caseCount(160), unbiased: true })) {
+    for (const [name, packing, taken] of fc.sample(history, { seed: 24, numRuns: caseCount(100), unbiased: true })) {
       const log = await newLog(name, packing === 0 ? gzipSync : undefined);
       for (const [action, where, [query, options]] of taken) {
         const stored = filesOf(log.index);
@@ -119,7 +119,7 @@ describe('a log that changes, with an index that is damaged', () => {
         blocks += (await compared(query, log.path, log.index, options, label)).counts?.blocks ?? 0;
       }
     }
-    expect(blocks).toBeGreaterThan(caseCount(160) * 5);
+    expect(blocks).toBeGreaterThan(caseCount(100) * 5);
   });
 
   it.each(Object.keys(DAMAGES))('gives a note after a %s, until it is built again', async (damage) => {

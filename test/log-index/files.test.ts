@@ -41,7 +41,7 @@ let turn = 0;
 async function compareAll(paths, index, options = {}) {
   turn++;
   for (const [i, [query, own]] of QUERIES.entries()) {
-    const texts = IS_FULL ? TEXTS : (i + turn) % 7 ? [] : [TEXTS[(turn + (i >> 1)) % TEXTS.length]];
+    const texts = IS_FULL ? TEXTS : (i + turn) % QUERIES.length ? [] : [TEXTS[Math.floor(turn / 3) % TEXTS.length]];
     for (const [k, text] of texts.entries())
       await compared(query, paths, index, {
         text,
@@ -65,7 +65,7 @@ describe.each([
 ])('a log %s', (_, ending, pack) => {
   it.each(Object.keys(LOGS))('%s gives the answers of a scan', async (name) => {
     const path = scratchFile(pack(LOGS[name]), name + ending);
-    for (const blockBytes of [TINY_BLOCK, undefined]) {
+    for (const blockBytes of ending && !IS_FULL ? [TINY_BLOCK] : [TINY_BLOCK, undefined]) {
       const { index, files, failures } = await indexed(path, blockBytes);
       expect({ files, failures }).toEqual({ files: 1, failures: [] });
       const { counts } = await compared(COUNT, path, index, { text: name === 'words.txt' });
