@@ -9,7 +9,7 @@ import { Session } from '../../src/runtime/session.js';
 import { reportOf } from '../../src/watch/report.js';
 import { type Dice, fuzz, TIMEOUT } from '../fuzz/dice.js';
 import { IndexUse, indexedAnew, withIndex } from '../support/indexed.js';
-import { run } from '../support/run.js';
+import { run, TINY } from '../support/run.js';
 import { randomLog, randomTable } from './random-logs.js';
 import { QuestionWriter } from './random-questions.js';
 
@@ -48,12 +48,13 @@ async function expectSameAsScan(query, files, options = {}, tuning = {}) {
   const shown = `${query} ${JSON.stringify({ ...options, session: undefined, tuning })}`;
   expect(indexed.answer, shown).toEqual(scan.answer);
   if (indexed.remarks.join() === scan.remarks.join()) return scan;
-  // Needles hide some lines from a scan's watch. What it says both with them and without, the index must say too.
-  const whole = await outcomeOf(query, files, { ...options, threads: 1, index: false, exactCounts: true });
-  const [certain, possible] = [
-    scan.remarks.filter((one) => whole.remarks.includes(one)),
-    [...scan.remarks, ...whole.remarks],
-  ];
+  // Needles hide some lines from a scan's watch, the more so if its first batch is small. What it says however many
+  // they hide, the index must say too.
+  const scans = [scan];
+  for (const reading of [{ exactCounts: true }, { tuning: TINY }])
+    scans.push(await outcomeOf(query, files, { ...options, threads: 1, index: false, ...reading }));
+  const possible = scans.flatMap(({ remarks }) => remarks);
+  const certain = possible.filter((one) => scans.every(({ remarks }) => remarks.includes(one)));
   expect(indexed.remarks, shown).toEqual(expect.arrayContaining(certain));
   expect(possible, shown).toEqual(expect.arrayContaining(indexed.remarks));
   return scan;
