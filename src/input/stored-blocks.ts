@@ -60,6 +60,8 @@ export interface BlockToRead {
   readonly needsText: boolean;
   /** None of its events can add to the result. */
   readonly isRuledOut: boolean;
+  /** It was ruled out since none of its lines has the texts that a match needs. */
+  readonly lacksNeedles: boolean;
   /** All its events, or none, lie within `--since` and `--until`. */
   readonly inRange?: boolean;
 }

@@ -130,10 +130,12 @@ export class FilePlanner {
       const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
       const canPassOver = mayPassOverLines && !refusesText && (!times || keepsTimes);
       const inRange = times && keepsTimes ? pruner.placeInRange(carried, differs) : undefined;
-      const isRuledOut = needsText
-        ? canPassOver && ((inRange === false && !isSearched) || pruner.lacksNeedles())
-        : inRange === false || pruner.isRuledOutBySummary() || pruner.lacksNeedles();
-      const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, inRange };
+      const isOutside = needsText
+        ? canPassOver && inRange === false && !isSearched
+        : inRange === false || pruner.isRuledOutBySummary();
+      const lacksNeedles = !isOutside && (!needsText || canPassOver) && pruner.lacksNeedles();
+      const isRuledOut = isOutside || lacksNeedles;
+      const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, lacksNeedles, inRange };
       const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);
       if (!checked) return NEEDS_LINES;
       blocks.push(checked);

@@ -190,11 +190,11 @@ export class BlockDecoder extends LineDecoder {
   }
 
   /** Shows the watch the other events, for as long as they could change its verdict. Returns false if it cannot. */
-  private showSkipped(given: Rows | undefined, { isRuledOut }: BlockToRead): boolean {
+  private showSkipped(given: Rows | undefined, { lacksNeedles }: BlockToRead): boolean {
     const { needs, reader, pruner } = this.judge;
     const { visitor } = this;
     // A scan checks each line that holds its needles, since an unreadable value there may have cost it a match.
-    const seesAll = !(isRuledOut && pruner.hasTextNeedles && this.mayUseNeedles);
+    const seesAll = !(lacksNeedles && pruner.hasTextNeedles && this.mayUseNeedles);
     const isWanted = () =>
       Boolean(visitor.found?.isOpen) ||
       (!this.hasShownEvents && visitor.watch.isOpen) ||
