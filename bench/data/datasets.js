@@ -122,8 +122,7 @@ export const DATASETS = {
   'responses.ndjson': { write: fresh(service.responseLines), columns: RESPONSE_COLUMNS },
   'responses-double.ndjson': { write: scaled(2, fresh(service.responseLines)), columns: RESPONSE_COLUMNS },
   'regular.ndjson': { write: fresh(regularLines), columns: REGULAR_COLUMNS },
-  'regular-third.ndjson': { write: scaled(1 / 3, fresh(regularLines)), columns: REGULAR_COLUMNS },
-  'regular-third.ndjson.gz': { write: compressed('gzip'), from: 'regular-third.ndjson', columns: REGULAR_COLUMNS },
+  'regular.ndjson.gz': { write: compressed('gzip'), from: 'regular.ndjson', columns: REGULAR_COLUMNS },
   'varied.ndjson': { write: fresh(variedLines), columns: VARIED_COLUMNS },
   'many-keys.ndjson': {
     write: scaled(1 / 3, fresh(manyKeyLines)),

@@ -8,7 +8,7 @@ import { measureBuild, reportBuilds } from './index/builds.js';
 import { factsOf, NARROW, WIDE } from './index/questions.js';
 
 const PLAIN = { regular: 'regular.ndjson', 'many-shaped': 'varied.ndjson' };
-const GZIPPED = { 'gzip (a third)': 'regular-third.ndjson.gz' };
+const GZIPPED = { gzip: 'regular.ndjson.gz' };
 const MANY_KEYS = { '5,000 keys (a third)': 'many-keys.ndjson' };
 
 const builds = Object.entries({ ...PLAIN, ...GZIPPED, ...MANY_KEYS }).map(([log, input]) => ({

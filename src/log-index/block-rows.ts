@@ -30,7 +30,7 @@ const MOST_CLASSES = 2 ** 17;
 /** Passing one class through a pipeline costs about as much as dropping this many events beforehand. */
 const EVENTS_A_CLASS = 64;
 /** What reading one value costs, as the bytes of text that a scan gets through in the same time. */
-const COSTS = { code: 1, value: 6, template: 12 };
+const COSTS = { storedByte: 0.5, code: 1, value: 6, template: 12 };
 
 /** Some of a block's events, by their rising numbers. With `weights`, each stands for so many. */
 export interface Rows {
@@ -141,7 +141,7 @@ export class BlockRows {
     this.reader.read(extent, column.stored);
     column.radix = this.heap.kernel.readCodes(column.address, block.events);
     [column.block, column.hasValues] = [block, false];
-    this.cost += COSTS.code * block.events;
+    this.cost += COSTS.code * block.events + COSTS.storedByte * extent[1];
     return column;
   }
 

@@ -111,6 +111,7 @@ export class BlockDecoder extends LineDecoder {
     // The main thread has checked all that a log without `log` needs, so its index can only have changed since.
     if (!log) this.counts.failure = 'its index changed while it was read';
     else this.readRange({ kind: 'range', ...log, start: block.start, end: block.end });
+    this.hasShownEvents = true;
     this.indexCounts.scanned++;
     this.indexCounts.cost += block.end - block.start;
   }

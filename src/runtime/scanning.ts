@@ -20,7 +20,7 @@ import { bytesOfPiece, type PieceWork } from './work.js';
 const LARGE_TASK = 4;
 
 /** A worker for an index starts later than one for a scan, so it takes more work to repay it. */
-const WORTH_OF_BLOCKS = 1 / 8;
+const WORTH_OF_BLOCKS = 1 / 3;
 
 /** What the scans of a run share. */
 export interface Scanning {
@@ -120,7 +120,9 @@ export class ScanDriver implements ScanClock {
   /** A long stream gets larger tasks while the workers keep up, since each task's message then delays the reading. */
   private chunkBytes(): number {
     const { chunkBytes, blockBytes, bytesPerWorker } = this.shared.tuning;
-    if (this.writer) return blockBytes;
+    // Several chunks wait in memory at a time, and the pool would not keep one of a whole block's size.
+    if (this.writer)
+      return Math.ceil(Math.min(blockBytes / 2, this.shared.pool.main.context.settings.limits.table / 4));
     const isLong = this.position > 2 * bytesPerWorker;
     return (isLong && this.scheduler.pending < TASKS_A_WORKER ? LARGE_TASK : 1) * chunkBytes;
   }

@@ -31,7 +31,7 @@ import { FIRST_KEY_ENTRY, HAS_UNLISTED_KEYS, IS_REPEATED, PREFIX_ENTRY, UNTYPED_
 const MOST_COLUMNS: u32 = 8192;
 const MOST_DEPTH = 32;
 const LONGEST_KEY: usize = 256;
-const LONGEST_OBJECT: usize = 96;
+const LONGEST_OBJECT: usize = 64;
 /** A column lists each value as its slot's head and its event's number. */
 export const VALUE_BYTES = 8;
 export const VALUE_ROW = 4;
