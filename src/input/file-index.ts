@@ -3,6 +3,7 @@
 import type { Listed } from './files/moved.js';
 import type { Opened } from './open.js';
 import type { Input, Piece } from './piece.js';
+import type { Blocks } from './stored-blocks.js';
 
 /** A regular file among a query's inputs. */
 export interface ListedInput {
@@ -24,6 +25,12 @@ export interface IndexedFile extends ListedInput {
   release(): void;
 }
 
+/** How many of a piece's blocks were scanned, and what all cost, as the bytes that a scan gets through meanwhile. */
+export interface BlockCosts {
+  readonly scanned: number;
+  readonly cost: number;
+}
+
 export interface FileIndex {
   /** No line may go on from one of a log's files into the next, as when each gets an index of its own. */
   readonly readsFilesAlone?: boolean;
@@ -31,6 +38,8 @@ export interface FileIndex {
   read(file: IndexedFile): AsyncGenerator<Piece>;
   /** Whether none of a compressed file will be read, so that it need not be decompressed ahead. */
   replaces(file: IndexedFile): Promise<boolean>;
+  /** Is told what each piece of blocks turned out to cost, so that it can suit the later ones to that. */
+  learn?(piece: Blocks, costs: BlockCosts): void;
   /** Closes what it still has open. */
   close(): void;
 }

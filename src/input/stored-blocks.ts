@@ -70,6 +70,10 @@ export interface BlockToRead {
 export interface Blocks {
   readonly kind: 'blocks';
   readonly blocks: readonly BlockToRead[];
+  /** So many further blocks follow as ordinary ranges, since the index would spare them nothing. */
+  readonly left: number;
+  /** On a log's first piece: how many of its bytes will probably be read as text. */
+  readonly bytesToScan?: number;
   /** Absent if the log cannot be read from the middle, as when it is compressed. */
   readonly log?: { readonly descriptor: number; readonly size: number };
 }

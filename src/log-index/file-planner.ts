@@ -84,6 +84,24 @@ export class FilePlanner {
     return plan;
   }
 
+  /** Judges by the first block that is read. It only decides whether workers start at once. */
+  likelyBytesToScan(blocks: readonly BlockToRead[]): number {
+    const { needs, reader } = this.judge;
+    const read = blocks.filter(({ isRuledOut }) => !isRuledOut);
+    let hasColumns = !needs.pipeline.needsText;
+    try {
+      if (hasColumns && read.length > 0) reader.moveTo(read[0]);
+      hasColumns &&= read.length === 0 || needs.pipeline.paths.every((path) => reader.canFill(path));
+    } catch (error) {
+      // The block's own task reports the damage.
+      if (!(error instanceof DamagedIndex)) throw error;
+    }
+    return read.reduce(
+      (sum, { block, needsText }) => sum + (needsText || !hasColumns ? block.end - block.start : 0),
+      0,
+    );
+  }
+
   /** Why this query would not cut the file into the same lines as the build did. */
   private async disagreement(file: IndexedFile, { contents, log }: OpenIndex): Promise<Unused | undefined> {
     const { options } = this;

@@ -1,16 +1,21 @@
 // Gives the pieces of a file that has an index: its blocks, and then whatever was appended since.
 
-import type { FileIndex, IndexedFile } from '../input/file-index.js';
+import type { BlockCosts, FileIndex, IndexedFile } from '../input/file-index.js';
 import type { Piece } from '../input/piece.js';
 import type { Blocks, BlockToRead, StoredBlock } from '../input/stored-blocks.js';
 import type { FilePlanner } from './file-planner.js';
 import type { OpenIndex } from './open-index.js';
 
-/** A task reads this many blocks from their columns, or one from its text. */
-const BLOCKS_A_TASK = 4;
+/** A task should cost about as much as scanning this many bytes, so that the threads finish together. */
+const TASK_COST = 6 * 2 ** 20;
+const MOST_BLOCKS_A_TASK = 8;
+/** Once so many blocks in a row have had to be scanned, the index is unlikely to spare the next ones anything. */
+const SCANS_BEFORE_GIVING_UP = 2;
 
 export class IndexReader implements FileIndex {
   private readonly open = new Set<OpenIndex>();
+  private blocksATask = 1;
+  private scansInARow = 0;
 
   constructor(private readonly planner: FilePlanner) {}
 
@@ -26,8 +31,9 @@ export class IndexReader implements FileIndex {
     const { contents, log } = index;
     this.open.add(index);
     if (contents.isCuttable) {
-      yield* this.piecesOf(file, blocks, log);
-      const { end } = blocks[blocks.length - 1].block;
+      this.scansInARow = 0;
+      const given = yield* this.piecesOf(file, blocks, log);
+      const { end } = blocks[given - 1].block;
       if (end < log.size) yield* file.scan(end);
       else file.release();
     } else {
@@ -52,14 +58,41 @@ export class IndexReader implements FileIndex {
     return plan.streamed === 0;
   }
 
-  private *piecesOf({ input }: IndexedFile, all: readonly BlockToRead[], log?: Blocks['log']): Generator<Piece> {
-    const { needs } = this.planner.judge;
-    const isSlow = needs.pipeline.needsText && needs.conditions.length === 0;
+  learn({ blocks }: Blocks, { cost, scanned }: BlockCosts): void {
+    const read = blocks.filter(({ isRuledOut }) => !isRuledOut);
+    if (read.length === 0) return;
+    this.blocksATask = Math.max(1, Math.min(MOST_BLOCKS_A_TASK, Math.floor((TASK_COST * read.length) / (cost + 1))));
+    const scannedUnplanned = scanned - read.filter(({ needsText }) => needsText).length;
+    this.scansInARow = scanned < read.length ? 0 : this.scansInARow + scannedUnplanned;
+  }
+
+  /** Gives how many of the blocks it has given. The rest, which are only left if there is a `log`, are to be scanned. */
+  private *piecesOf(
+    { input }: IndexedFile,
+    all: readonly BlockToRead[],
+    log?: Blocks['log'],
+  ): Generator<Piece, number> {
+    const lastRuledOut = all.findLastIndex(({ isRuledOut }) => isRuledOut);
+    const lastWithColumns = all.findLastIndex(({ needsText }) => !needsText);
+    let bytesToScan = log && this.planner.likelyBytesToScan(all);
     for (let first = 0, end = 0; first < all.length; first = end) {
-      for (let load = 0; end < all.length && (load < BLOCKS_A_TASK || all[end].isRuledOut); end++)
-        load += all[end].isRuledOut ? 0 : isSlow || all[end].needsText ? BLOCKS_A_TASK : 1;
-      yield { kind: 'blocks', input, blocks: all.slice(first, end), log };
+      for (let load = 0; end < all.length && (load < this.blocksATask || all[end].isRuledOut); end++)
+        load += all[end].isRuledOut ? 0 : all[end].needsText ? MOST_BLOCKS_A_TASK : 1;
+      // A scan cuts the log finer than blocks do, and shares it better among the threads.
+      const givesUp =
+        log && end > lastRuledOut && (end > lastWithColumns || this.scansInARow >= SCANS_BEFORE_GIVING_UP);
+      yield {
+        kind: 'blocks',
+        input,
+        blocks: all.slice(first, end),
+        log,
+        bytesToScan,
+        left: givesUp ? all.length - end : 0,
+      };
+      if (givesUp) return end;
+      bytesToScan = undefined;
     }
+    return all.length;
   }
 
   private release(index: OpenIndex): void {

@@ -5,6 +5,7 @@ import { closureOf } from '../compile/closures.js';
 import { MINUTE_MS } from '../core/calendar.js';
 import { SEVERITIES } from '../core/severity.js';
 import { signatureOf } from '../functions/aggregates/signatures.js';
+import { entryOf } from '../functions/table.js';
 import { inlineColumn } from '../plan/catalog.js';
 import { conjunctsOf } from '../plan/conditions.js';
 import type { Expectation } from '../plan/expect/checks.js';
@@ -23,6 +24,8 @@ import {
 import { membership } from '../plan/lower/rules.js';
 import { takesWholeEvents } from '../plan/physical/needs.js';
 import type { OperatorPlan, Pipeline, SourcePlan } from '../plan/physical/pipeline.js';
+import { needlesOf } from '../plan/prefilter/needles.js';
+import { predicateOf } from '../plan/prefilter/predicate.js';
 import { timeFinder } from '../view/field-finder.js';
 import { PathList, PREFIX, type Reads } from './reads.js';
 
@@ -32,6 +35,8 @@ export type ScanPlan = SourcePlan & { readonly kind: 'scan' };
 export interface Condition {
   readonly test: Expr;
   readonly reads: Reads;
+  /** It matches a regular expression, and the text that it needs is among the scan's needles. */
+  readonly hasPattern: boolean;
   /** For a test of `severity()` alone, a bit for each code of a level that passes. */
   readonly levels?: number;
   /** For a test of a time: the range in which that must lie, and the paths of its field, unless it is `time()`. */
@@ -209,7 +214,9 @@ export class IndexNeeds {
         to: timeTest.operator.startsWith('<') ? timeTest.bound : Infinity,
         paths: subject === 'field' ? reads.coarse[0].paths : undefined,
       };
-    this.conditions.push({ test, reads, range, levels: this.passingLevels(test) });
+    const isMatch = test.kind === 'call' && entryOf(test.name).parameters.includes('pattern');
+    const hasPattern = isMatch && needlesOf(predicateOf(test)).length > 0;
+    this.conditions.push({ test, reads, range, hasPattern, levels: this.passingLevels(test) });
   }
 
   private passingLevels(test: Expr): number | undefined {

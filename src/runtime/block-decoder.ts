@@ -6,11 +6,12 @@ import type { Test } from '../compile/scope.js';
 import { LF } from '../core/ascii.js';
 import type { Instant } from '../core/instant.js';
 import type { Blocks, BlockToRead, Extent } from '../input/stored-blocks.js';
+import { HAS_TEMPLATES } from '../kernel/columns/layout.js';
 import { UNTYPED_LINES } from '../kernel/formats/layout.js';
 import { BlockReader, DAMAGE_NOTE, DamagedIndex } from '../log-index/block-reader.js';
 import { BlockRows, type Rows } from '../log-index/block-rows.js';
 import type { BlockJudge } from '../log-index/file-planner.js';
-import { IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/needs.js';
+import { type Condition, IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/needs.js';
 import { Pruner } from '../log-index/pruning.js';
 import { Tally } from '../log-index/tally.js';
 import type { TaskReport } from '../operators/operator.js';
@@ -90,6 +91,8 @@ export class BlockDecoder extends LineDecoder {
     this.rows.cost = 0;
     for (const toRead of piece.blocks) if (!this.stopped) this.readBlock(toRead, piece.log);
     this.indexCounts.cost += this.rows.cost;
+    this.indexCounts.blocks += piece.left;
+    this.indexCounts.scanned += piece.left;
   }
 
   private readBlock(toRead: BlockToRead, log: Blocks['log']): void {
@@ -138,6 +141,7 @@ export class BlockDecoder extends LineDecoder {
     const paths = readsTimes ? [...needs.pipeline.paths, ...needs.timePaths] : needs.pipeline.paths;
     const isOut = toRead.isRuledOut || pruner.isRuledOutByDirectory();
     const hasColumns = !isOut && !needs.pipeline.needsText && paths.every((path) => reader.canFill(path));
+    if (!isOut && log && this.isQuickerByNeedles()) return false;
     const rows = isOut ? undefined : this.rows.all();
     const weighted = hasColumns && !readsTimes && needs.aggregating?.isWeighted ? needs.aggregating : undefined;
     const isWorthNarrowing =
@@ -158,6 +162,17 @@ export class BlockDecoder extends LineDecoder {
     if (times && block.events > 0) times.pass(block.times, inRange !== false);
     this.count(toRead, linesRead);
     return true;
+  }
+
+  /** Needles spare most events a pattern's test, which columns would have to try on each, unless they have classes. */
+  private isQuickerByNeedles(): boolean {
+    const { needs, reader } = this.judge;
+    const hasTemplates = (path: number) => {
+      const entry = reader.entryOf(path);
+      return typeof entry === 'object' && (entry.flags & HAS_TEMPLATES) !== 0;
+    };
+    const isSlow = ({ hasPattern, reads }: Condition) => hasPattern && reads.paths.some(hasTemplates);
+    return this.mayUseNeedles && needs.conditions.some(isSlow);
   }
 
   /**

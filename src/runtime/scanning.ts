@@ -1,7 +1,9 @@
 // Runs a pipeline that starts with a scan: cuts its input into tasks, and counts what they met.
 import { bytesOf } from '../formats/shared-buffer.js';
 import type { ReadSettings } from '../input/entry-reader.js';
+import type { BlockCosts, FileIndex } from '../input/file-index.js';
 import type { Input, Piece } from '../input/piece.js';
+import type { Blocks } from '../input/stored-blocks.js';
 import type { IndexWriter } from '../log-index/index-writer.js';
 import { type LastTimes, lastTimesAfter } from '../operators/event-times.js';
 import { wantedKeysOf } from '../plan/physical/needs.js';
@@ -47,6 +49,7 @@ export class ScanDriver implements ScanClock {
   /** How many bytes of the input may be read through an index. */
   private indexedBytes = 0;
   private indexFor: ReadSettings['indexFor'];
+  private index: FileIndex | undefined;
   private writer: IndexWriter | undefined;
   /** For each input, the buffers through which its latest task passes on its last event time. */
   private readonly lastTimes = new WeakMap<Input, LastTimes>();
@@ -136,7 +139,10 @@ export class ScanDriver implements ScanClock {
       heap: pool.main.context.heap,
       bufferPool: pool.bufferPool,
       maxLine: settings.maxLine,
-      indexFor: this.indexFor,
+      indexFor: (textDefault) => {
+        this.index = this.indexFor?.(textDefault);
+        return this.index;
+      },
       tracksLines: sink.kind === 'set' ? sink.set.isSerial : source.kind === 'scan' && source.tracksLines,
       wantedKeys: wantedKeysOf(this.pipeline),
       threads,
@@ -171,7 +177,10 @@ export class ScanDriver implements ScanClock {
     const bytes = bytesOfPiece(piece);
     const isLast = this.position === 0 && bytes === this.own.inputs.totalBytes && shared.tuning.bytesPerWorker > 0;
     this.position += bytes;
-    if (piece.kind === 'blocks') blocks.bytes += bytes;
+    if (piece.kind === 'blocks') {
+      blocks.bytes += bytes;
+      this.growFor(WORTH_OF_BLOCKS * (piece.bytesToScan ?? 0));
+    }
     // A file that may have had an index is scanned after all, from here to its end.
     const ahead = piece.kind === 'range' && this.indexedBytes > 0 ? piece.size - piece.end : 0;
     // A stream's size is unknown, and one that has come this far is likely to go on.
@@ -198,7 +207,7 @@ export class ScanDriver implements ScanClock {
           bytes,
           block && !counts?.failure ? { summary: block, bytes: bytesOf(output) } : undefined,
         );
-        if (counts?.index && piece.kind === 'blocks') this.growForBlocks(piece, counts.index.cost);
+        if (counts?.index && piece.kind === 'blocks') this.learnFrom(piece, counts.index);
         if (piece.kind === 'lines') pool.bufferPool.giveBack(piece.sharedBuffer);
         this.isLive = piece.input.isLive;
         if (counts) metrics.addResult(piece.input, bytes, counts, matches, stop.isSet);
@@ -212,10 +221,11 @@ export class ScanDriver implements ScanClock {
   }
 
   /** What blocks cost shows only as they are read, so the workers are started for the cost that the rest is likely to have. */
-  private growForBlocks(piece: PieceWork['piece'], cost: number): void {
+  private learnFrom(piece: Blocks & PieceWork['piece'], costs: BlockCosts): void {
     const { blocks } = this;
+    this.index?.learn?.(piece, costs);
     blocks.doneBytes += bytesOfPiece(piece);
-    blocks.cost += cost;
+    blocks.cost += costs.cost;
     const rest = Math.max(this.indexedBytes - blocks.doneBytes, blocks.doneBytes / 2);
     this.growFor((WORTH_OF_BLOCKS * blocks.cost * rest) / blocks.doneBytes);
   }

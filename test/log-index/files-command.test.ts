@@ -53,7 +53,7 @@ describe('--explain', () => {
     expect(linesOf('select msg where n == 17', '.')).toEqual([
       'a.log: of 4 blocks, 3 skipped, 1 read from columns',
       'b.log: the whole file is skipped',
-      'c.gz: of 2 blocks, 1 skipped, 1 read from columns',
+      'c.gz: of 4 blocks, 3 skipped, 1 read from columns',
       'd.log: of 3 blocks, 2 skipped, 1 read from columns; a tail of 89 bytes is scanned',
       'e.log: not used, since the file has changed',
     ]);
