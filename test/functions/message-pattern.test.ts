@@ -19,7 +19,11 @@ function accuracy(labelled, groupOf) {
 describe('pattern', () => {
   it.each([
     ['timeout after 31 ms from 10.0.0.1:80.', 'timeout after <*> from <*>.'],
-    ['GET /a/b?c=d, then https://a.example/x', 'GET <*>, then <*>'],
+    ['GET /a/b?c=d, then https://a.example/x', 'GET /a/b, then https://<*>/x'],
+    ['/api/v2/orders/640257/items/f1bafc71?x=1', '/api/v2/orders/<*>/items/<*>'],
+    ['7 /users/ann@example.com/keys/deadbeef 200 5ms', '<*> /users/<*>/keys/<*> <*>'],
+    ['path=/oauth2/aBcDeFgHiJkLmN/index.html#top', 'path=/oauth2/<*>/index.html'],
+    ['/ and C:\\temp\\a and ./b', '/ and <*> and <*>'],
     [`can't open "my file" or 'it's'`, "can't open <*> or <*>"],
     ['retry user=ann took=5ms Limit:20', 'retry user=<*> took=<*> Limit:<*>'],
     ['bad body {"id":"x","n":2}', 'bad body {"id":<*>,"n":<*>}'],
@@ -33,7 +37,7 @@ describe('pattern', () => {
   ])('of %j is %j', (text, masked) => expect(pattern(text)).toBe(masked));
 
   it('is short for a huge word, list or run of quotes', () => {
-    for (const unit of ['ab:', 'a/', '1, ', 'a.']) expect(pattern(unit.repeat(200_000)).length).toBeLessThan(9);
+    for (const unit of ['ab:', 'a/', '/a', '1, ', 'a.']) expect(pattern(unit.repeat(200_000)).length).toBeLessThan(9);
     expect(pattern("'a ".repeat(200_000))).toHaveLength(599_999);
   });
 });
@@ -94,7 +98,7 @@ function fillers() {
   return {
     ...{ n, name, ip, host, float },
     address: joined(':', fc.oneof(ip, host), n),
-    path: fc.array(fc.oneof(name, n), { maxLength: 3 }).map((steps) => `/${steps.join('/')}`),
+    path: joined('/', of('/users'), n, of('files'), fc.uuid()),
     ctime: joined(' ', of('Mon', 'Fri'), of('Jan', 'Jul'), of(' 4', '17'), of('10:00:01 2027')),
     duration: joined('', float, of('ms', 's', ' ms', ' seconds')),
     size: joined(' ', float, of('B', 'KB', 'MiB')),
@@ -121,7 +125,11 @@ describe('pattern groups better than masking each word that has a digit', () => 
 
   // These loggers say which statement wrote each line, so the labels are their own.
   it.skipIf(!existsSync(sharedPath('logs')))('on real logs (needs ../shared)', () => {
-    const apm = read('apm-server').map((event) => [JSON.stringify(event['log.origin']), event.message]);
+    // One statement lists the server's routes, and each route is a group of its own.
+    const apm = read('apm-server').map(({ 'log.origin': origin, message }) => [
+      JSON.stringify([origin, /^Path (\S+) added/.exec(message)?.[1]]),
+      message,
+    ]);
     const flat = (fields) => Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
     const slog = read('slog-app').map(({ time, level, msg, ...rest }) => [
       msg + Object.keys(rest),

@@ -1,7 +1,7 @@
 // `pattern(text)`: a message with what varies masked. There is one mask for every kind, since one place in a message
 // may hold a name now and an address later, and masks that stand side by side merge, so that lists of any length agree.
 
-import { APOSTROPHE, BACKSLASH, COLON, EQUALS, LAST_ASCII, QUOTE, SPACE } from '../../core/ascii.js';
+import { APOSTROPHE, BACKSLASH, COLON, EQUALS, LAST_ASCII, QUOTE, SLASH, SPACE } from '../../core/ascii.js';
 import { COLOUR } from '../../core/severity.js';
 
 const MASK = '<*>';
@@ -22,10 +22,14 @@ const FIRST_UNSPACED = 0x2000;
 const SHORTEST_HEX = 7;
 const SHORTEST_RANDOM = 12;
 const LONGEST_NAME = 255;
+const LONGEST_PATH = 2048;
 
 const KEY = /(?![a-f]{1,4}:[\da-f]*:|localhost:)[a-z][a-z_-]+:(?![/\\])/iy;
 const LOCATION = /[.~]{0,2}[/\\]|[a-z]:\\|[a-z][a-z+]*:\/\//iy;
 const REST_OF_LOCATION = /(?:[^\s"'`<>()[\]{}]*[^\s"'`<>()[\]{},;.:!?])?/y;
+/** Matches a path from the root, or a web address. Its groups are the scheme and the path without a query string. */
+const ROUTE = /^(?:(https?:\/\/|wss?:\/\/)[^/?#]*|(?=\/))([^?#]*)/i;
+const VERSION = /^v\d{1,2}(?:\.\d+|(?:alpha|beta)\d*)?$/i;
 const PATH_OR_EMAIL = /[/\\].*[/\\.]|@.*\./;
 const HOST_OR_FILE =
   /^localhost$|::[a-f]{1,4}$|\.(?:com|net|org|edu|gov|io|co|dev|app|cloud|local|internal|svc|lan|uk|de|fr|cn|jp|ru|br|log|txt|json|ya?ml|xml|csv|conf|html?|js|css|png|jpe?g|gif|pdf|gz|zip|tmp|jar|so)$/;
@@ -46,6 +50,7 @@ export function messagePattern(message: string): string {
   let pattern = '';
   let copied = 0;
   let unclosed = '';
+  let followsMask = false;
   for (let at = 0; at < text.length; ) {
     const code = text.charCodeAt(at);
     let end = at + 1;
@@ -62,12 +67,31 @@ export function messagePattern(message: string): string {
     }
     if (varies) {
       const between = text.slice(copied, at);
-      if (copied === 0 || between.length > 2 || !MERGES.test(between)) pattern += between + MASK;
+      const route = code === SLASH || classOf(code) & (LOWER | UPPER) ? routeOf(text.slice(at, end)) : undefined;
+      if (route || !followsMask || between.length > 2 || !MERGES.test(between)) pattern += between + (route ?? MASK);
+      followsMask = !route;
       copied = end;
     }
     at = end;
   }
   return pattern + text.slice(copied);
+}
+
+/** Masks the steps of a path that vary: `/v2/orders/17?x=1` gives `/v2/orders/<*>`. Any other word gives undefined. */
+function routeOf(word: string): string | undefined {
+  const [, scheme, path] = ROUTE.exec(word) ?? [];
+  if (path === undefined || path.length > LONGEST_PATH) return undefined;
+  const steps = path.split('/').map((step) => (isFixedStep(step) ? step : MASK));
+  return (scheme ? scheme + MASK : '') + steps.join('/');
+}
+
+function isFixedStep(step: string): boolean {
+  let classes = 0;
+  for (let at = 0; at < step.length; at++) classes |= classOf(step.charCodeAt(at));
+  if (classes & DIGIT) return VERSION.test(step) || TERM.test(step);
+  if (classes & SIGN || step.includes('=') || step.length > LONGEST_NAME) return false;
+  if (!(classes & NOT_HEX)) return step.length < SHORTEST_HEX;
+  return step.length < SHORTEST_RANDOM || !looksRandom(step, 0, step.length);
 }
 
 function classOfAscii(character: string): number {
