@@ -21,9 +21,9 @@ function hasIndex({ dev, ino }) {
   return caches !== undefined && existsSync(join(caches, 'mql', 'index', `${dev}-${ino}`));
 }
 
-/** Only a guess from the last argument. A run starts its own workers, and leaves this one idle if it needs none. */
+/** Only a guess from the last two arguments. A run starts its own workers, and leaves this one idle if it needs none. */
 module.exports = (argv) => {
-  const file = largeFileAt(argv.at(-1));
+  const file = largeFileAt(argv.at(-1)) ?? largeFileAt(argv.at(-2));
   if (!file || argv.some((argument) => argument.startsWith('--threads') || argument === '--drop-index'))
     return undefined;
   if (!argv.includes('--no-index') && !argv.includes('--index') && hasIndex(file)) return undefined;

@@ -1,4 +1,4 @@
-// Tells the query from the files. The query is optional, so a first operand that names files is not one.
+// Tells the query from the files. The query is optional, and may stand before, among or after the files.
 
 import { existsSync } from 'node:fs';
 import { UsageError } from '../core/errors.js';
@@ -9,6 +9,8 @@ import { statsOf } from '../input/open.js';
 const QUERY_SIGNS = /[\s'"`=<>()]/;
 /** Matches an operand such as `app.log`. It is taken for a file even if none exists, so that the error says so. */
 const PATH = /\/|\.(?:log|out|txt|jsonl?|ndjson|csv|tsv|gz|zst|xz|bz2|lz4)(?:[.-]\d+)?$/;
+/** Matches what no usual path has, as in `path == '/a'`. A path may have `=`, an apostrophe or brackets. */
+const SURE_QUERY = /^\s*(?:select|where|with|from)\s|(?:^|[\s(=,])['"`]|[<>]|[=!][=~]| = /i;
 const REGULAR_EXPRESSION = /^\/[^/]+\/[ims]*$/;
 
 export interface Operands {
@@ -18,15 +20,21 @@ export interface Operands {
 
 export function splitOperands(operands: readonly string[], note: (message: string) => void): Operands {
   const [first, ...rest] = operands;
-  if (first !== undefined && !namesFiles(first, rest, note)) {
-    refuseUnquoted(first, rest);
-    return { query: first, files: rest };
-  }
-  const query = rest.find((operand) => QUERY_SIGNS.test(operand) && !PATH.test(operand) && !existsSync(operand));
-  if (query === undefined) return { query: undefined, files: operands };
-  refuseUnquoted(first, rest);
-  const words = [query, ...operands.filter((operand) => operand !== query)].map(shellWord).join(' ');
-  throw new UsageError(`'${first}' is a file, but the query comes first`, `try mql ${words}`);
+  if (first === undefined) return { query: undefined, files: [] };
+  const at = rest.findIndex(isLaterQuery);
+  // Before a query, a bare word such as `syslog` can only be a file.
+  const isBareFile = at >= 0 && isFieldName(first) && (existsSync(first) || SURE_QUERY.test(rest[at]));
+  const isQueryFirst = !isBareFile && !namesFiles(first, rest, note);
+  if (isQueryFirst || at >= 0) refuseUnquoted(first, rest);
+  if (isQueryFirst) return { query: first, files: rest };
+  return { query: rest[at], files: [first, ...rest.filter((_, i) => i !== at)] };
+}
+
+/** After a file, an operand that could be the name of a missing file is taken for one, so that the error says so. */
+function isLaterQuery(word: string): boolean {
+  if (!QUERY_SIGNS.test(word) || statsOf({ kind: 'file', path: word })) return false;
+  if (PATH.test(word) && !SURE_QUERY.test(word)) return false;
+  return !standsForFiles(word) || filesUnder(word).length === 0;
 }
 
 /** The pattern is not a module constant, because Unicode classes are slow to compile and most runs never need it. */

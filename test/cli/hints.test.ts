@@ -87,7 +87,6 @@ describe('a mistake on the command line', () => {
     [['--slurp', 'select a'], 'use -o json'],
     [['--arg', 'a', 'b', 'x == :a'], 'NAME=VALUE'],
     [['--descibe'], 'did you mean --describe?'],
-    [[FILE, 'a == 1'], 'the query comes first'],
     [['status', '==', '500', FILE], `mql "status == 500" ${FILE}\n`],
     [['--describe', 't.$date > 1', FILE], `mql "t.\\$date > 1" ${FILE} | mql --describe`],
     [['--describe', '-o', 'chart'], 'cannot be charted'],

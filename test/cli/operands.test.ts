@@ -6,7 +6,7 @@ import { mql, scratchFile, scratchPath } from '../support/run.js';
 const [A, B, PIPED] = ['{"id":1,"err":true}\n', '{"id":2}\n', '{"id":3,"syslog":true}\n'];
 mkdirSync(scratchPath('logs'));
 const cwd = dirname(scratchFile(A, 'a.log'));
-for (const [name, text] of Object.entries({ 'logs/b.log': B, syslog: B, 'syslog.1': A, err: '' }))
+for (const [name, text] of Object.entries({ 'logs/b.log': B, syslog: B, 'syslog.1': A, err: '', 'day=1': B }))
   scratchFile(text, name);
 
 describe('the first operand', () => {
@@ -22,6 +22,12 @@ describe('the first operand', () => {
     [['err', 'a.log', 'logs'], A],
     [['where syslog'], PIPED],
     [['id*1==2', 'logs'], B],
+    [['a.log', 'id=1'], A],
+    [['a.log', 'logs', 'id / 2 == 1'], B],
+    [['syslog', "where id or '/a.log' == 'b'", 'a.log'], B + A],
+    [['err', 'select count(*) as n'], '{"n":0}\n'],
+    [['-', 'select *'], PIPED],
+    [['a.log', 'day=*'], A + B],
   ])('of %j is told to be a query or a file', (args, stdout) => {
     expect(mql(args, { cwd, input: PIPED })).toMatchObject({ status: 0, stdout, stderr: '' });
   });
@@ -41,4 +47,8 @@ describe('the first operand', () => {
   it.each(['b.log', 'logs/c', 'b.log.1'])('is a missing file, and no field, as %s', (path) => {
     expect(mql([path], { cwd })).toMatchObject({ status: 3, stderr: `mql: ${path}: no such file or directory\n` });
   });
+});
+
+it.each(['my logs/b', 'day=2/b', 'b (1).log', "ann's.log", 'error'])('a later operand %s is a missing file', (path) => {
+  expect(mql(['a.log', path], { cwd })).toMatchObject({ status: 3, stdout: A, stderr: expect.stringContaining(path) });
 });
