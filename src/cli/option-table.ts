@@ -8,6 +8,7 @@ export const FORMATS = [
   'json',
   'pretty',
   'table',
+  'markdown',
   'csv',
   'tsv',
   'logfmt',

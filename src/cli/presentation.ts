@@ -116,6 +116,7 @@ export async function presentationOf(
     const { fromJson } = await import('../output/log.js');
     return { presenter: drawingIn(zonesOf(args), fromJson(rows, presenter, later.options.named)), waitsForEnd };
   };
+  const timedCells: TableFormat = { kind: 'table', times: { isZoned: (args.zone ?? args.inputZone) !== undefined } };
   switch (format) {
     case 'log': {
       const { logLinesPresenter } = await import('../output/log.js');
@@ -151,10 +152,11 @@ export async function presentationOf(
     case 'table': {
       const { fieldListPresenter, tablePresenter } = await terminal();
       if (args.describe) return writtenAs({ kind: 'table' }, fieldListPresenter(screen));
-      return writtenAs(
-        { kind: 'table', times: { isZoned: (args.zone ?? args.inputZone) !== undefined } },
-        tablePresenter(await withView(screen), names, isSummary(plan)),
-      );
+      return writtenAs(timedCells, tablePresenter(await withView(screen), names, isSummary(plan)));
+    }
+    case 'markdown': {
+      const { markdownPresenter } = await import('../output/markdown.js');
+      return writtenAs(args.describe ? { kind: 'table' } : timedCells, markdownPresenter(names));
     }
     case 'logfmt':
       return writtenAs({ kind: 'table' }, (await import('../output/logfmt.js')).logfmtPresenter());

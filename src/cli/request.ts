@@ -59,7 +59,14 @@ export async function requestOf(args: Arguments, note: (message: string) => void
     follow || hasEventOptions(eventOptions) || [args.input, args.tail, args.shard].some((set) => set !== undefined);
   const options = { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream, keepsFirstSource };
   const named = namedFieldsOf(args, '--');
-  const first = planTree(text, { ...options, named, ...zoneOptionsOf(args), samples: new SourceSamples(sources) });
+  const samples = new SourceSamples(sources);
+  const first = planTree(text, {
+    ...options,
+    showsGroupKeys: showsGroupKeys(args),
+    named,
+    ...zoneOptionsOf(args),
+    samples,
+  });
   const wantsText = args.describe ? 'other events' : query === undefined || textDefaultOf([first]);
   const { planned, replayOf } = await sampled(first, files, args, wantsText);
   const plan = args.describe
@@ -91,6 +98,11 @@ async function sampled(
   const input = files.length > 0 || isTerminal(STDIN) ? files : STANDARD_INPUT;
   const sampler = new Sampler(input, runOptionsOf(args, wantsText));
   return { planned: await sampler.settle(plan), replayOf: sampler.replayOf };
+}
+
+/** Only a person gets columns that the query does not ask for. A saved state must be of the query as it is written. */
+function showsGroupKeys({ output = 'table', emitState, merge }: Arguments): boolean {
+  return ['table', 'markdown', 'chart'].includes(output) && !emitState && !merge && isTerminal(STDOUT);
 }
 
 function markOutputs({ badLines }: Arguments): void {

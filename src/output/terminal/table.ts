@@ -60,7 +60,7 @@ class ColumnSet {
   }
 
   /** A named column that holds objects gives its place to their members, as `req` does to `req.method`. */
-  private inOrder(): TableColumn[] {
+  inOrder(): TableColumn[] {
     const members = new Map(this.named.map((name): [string, TableColumn[]] => [name, []]));
     const others: TableColumn[] = [];
     for (const [name, column] of this.byName) {
@@ -79,10 +79,8 @@ class ColumnSet {
 /** The rows of a table in batches, so that a large one need never be held as strings all at once. */
 export type Batches = () => Iterable<readonly string[]>;
 
-/** Goes through the batches twice: to measure the columns, and then to draw. Yields the lines of each batch. */
-export function* drawTable(batches: Batches, options: TableOptions, rowsLeftOut = 0): Generator<string[]> {
-  const { chalk } = options;
-  const columns = new ColumnSet(options.columns);
+function measured(batches: Batches, named: readonly string[] | undefined): { columns: ColumnSet; rowCount: number } {
+  const columns = new ColumnSet(named);
   let rowCount = 0;
   for (const lines of batches()) {
     for (const line of lines) {
@@ -91,6 +89,19 @@ export function* drawTable(batches: Batches, options: TableOptions, rowsLeftOut 
     }
     rowCount += lines.length;
   }
+  return { columns, rowCount };
+}
+
+/** The columns that a table of these rows has, in order. */
+export function columnNames(batches: Batches, named: readonly string[] | undefined): string[] {
+  const { columns } = measured(batches, named);
+  return columns.inOrder().map(({ name }) => name);
+}
+
+/** Goes through the batches twice: to measure the columns, and then to draw. Yields the lines of each batch. */
+export function* drawTable(batches: Batches, options: TableOptions, rowsLeftOut = 0): Generator<string[]> {
+  const { chalk } = options;
+  const { columns, rowCount } = measured(batches, options.columns);
   const layout = columns.layOut(options.width, rowCount);
   if (layout.shown.length === 0) {
     if (rowCount + rowsLeftOut > 0) yield [note(counted(rowCount + rowsLeftOut, 'empty row'), options)];

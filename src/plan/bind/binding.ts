@@ -15,6 +15,8 @@ import type { Schema } from './schema.js';
 export interface BindOptions {
   /** Gives the rows of arrival-time windows `window_start` and `window_end` too, which a chart needs. */
   readonly arrivalBounds?: boolean;
+  /** Gives the rows a column for each key of `group by` that the query does not select. */
+  readonly showsGroupKeys?: boolean;
   /** Lets `from 'path'` name a file. Set it only for a query that the user wrote. */
   readonly allowsFiles?: boolean;
   /**

@@ -37,6 +37,8 @@ export const LAG_HINT = 'use it in an outer query: select lag(n) from (...)';
 export class Clauses {
   readonly deferred = new DeferredColumns();
   readonly grouping: Grouping;
+  /** One for each expression of `group by`. */
+  readonly groupKeys: readonly Expr[];
   readonly sample?: PlannedSample;
   /** The bounds of the window that each row shows, by name. */
   readonly bounds = new Map<string, Expr>();
@@ -99,8 +101,8 @@ export class Clauses {
       return values.map((value) => ({ value: orderKeyOf(value), ...order }));
     });
     this.distinctOn = query.distinctOn?.map((node) => this.counted(node) ?? this.rowLowerer('distinct on').value(node));
-    const keys = query.groupByAll ? this.keysOfAll() : query.groupBy.map((node) => this.groupKey(node));
-    for (const key of keys) this.grouping.addKey(key);
+    this.groupKeys = query.groupByAll ? this.keysOfAll() : query.groupBy.map((node) => this.groupKey(node));
+    for (const key of this.groupKeys) this.grouping.addKey(key);
   }
 
   get isGrouped(): boolean {

@@ -142,7 +142,7 @@ export class Grouping {
   }
 
   /** Like `identityOf`, but `a.b` and `e['a']['b']` give the same text. */
-  private spellingOf(expr: Expr): string {
+  spellingOf(expr: Expr): string {
     const spelt = (part: Expr): Expr => {
       const synonym = part.kind === 'case' && this.synonyms.get(identityOf(part));
       if (synonym) return spelt(synonym);

@@ -4,7 +4,7 @@ import { QueryError } from '../../core/errors.js';
 import { flatName, leadingKeys } from '../../core/path.js';
 import type { Query } from '../../syntax/tree.js';
 import { columnField, inside, Projection } from '../catalog.js';
-import { textAt } from '../column-names.js';
+import { defaultName, textAt } from '../column-names.js';
 import { type Column, copiedBy, isSpread, namedColumn } from '../columns.js';
 import { conjunctsOf, filtered } from '../conditions.js';
 import {
@@ -74,9 +74,9 @@ function withoutEvents(bound: Bound, isOutermost: boolean): Bound {
     : { ...bound, root: replacing(bound.root, scan, { ...scan, source: { kind: 'one row' } }) };
 }
 
-/** Only the outermost query's rows are charted. */
+/** Only the outermost query's rows are shown or charted. */
 function inner(binding: Binding): Binding {
-  return { ...binding, options: { ...binding.options, arrivalBounds: false } };
+  return { ...binding, options: { ...binding.options, arrivalBounds: false, showsGroupKeys: false } };
 }
 
 class QueryBinder {
@@ -110,6 +110,7 @@ class QueryBinder {
     const { anomalous, having, qualify, orderBy, distinctOn } = clauses;
     const listed = withoutRepeats([
       ...[...clauses.bounds].map(([name, bound]) => ({ column: namedColumn(name, bound, true) })),
+      ...this.unselectedKeys().map((column) => ({ column })),
       ...own.map((column, i) => ({ column, span: query.select[i].span })),
       ...(anomalous ? [{ column: namedColumn('anomalous', anomalous) }] : []),
     ]);
@@ -132,6 +133,23 @@ class QueryBinder {
         if (passesFields && !isAdded) relation.note(path);
       },
     };
+  }
+
+  /** With `distinct`, another column would change which rows there are. */
+  private unselectedKeys(): Column[] {
+    const { clauses, query, binding } = this;
+    if (!binding.options.showsGroupKeys || query.distinct) return [];
+    const selected = new Set(clauses.items.map(({ value }) => value && clauses.grouping.spellingOf(value)));
+    const names = new Set([...clauses.bounds.keys(), ...clauses.items.map(({ name }) => name)]);
+    return query.groupBy.flatMap((node, i) => {
+      const key = clauses.groupKeys[i];
+      if (selected.has(clauses.grouping.spellingOf(key))) return [];
+      selected.add(clauses.grouping.spellingOf(key));
+      let name = defaultName(node, binding.lowering.text);
+      while (names.has(name)) name += ' (key)';
+      names.add(name);
+      return [namedColumn(name, key, true)];
+    });
   }
 
   private filter(condition: Expr | undefined): void {
