@@ -17,6 +17,9 @@ import { requestOf } from './request.js';
 
 export { manPage } from './manual.js';
 
+/** The prompt calls this in a process of its own. */
+export const buildInBackground = async () => (await import('./prompt/background-index.js')).buildInBackground();
+
 /** The build fills this in from package.json. */
 declare const MQL_VERSION: string;
 

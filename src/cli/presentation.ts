@@ -53,7 +53,7 @@ function drawingIn(zones: QueryZones, presenter: Presenter): Presenter {
   };
 }
 
-function wantsColour(when: Arguments['color'], toTerminal: boolean): boolean {
+export function wantsColour(when: Arguments['color'], toTerminal: boolean): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (when === 'always' || when === 'never') return when === 'always';
   if (FORCE_COLOR !== undefined) return FORCE_COLOR !== '0' && FORCE_COLOR !== 'false';

@@ -59,7 +59,9 @@ export class Inputs {
   ): Entry {
     const isFile = Boolean(listedOf(spec) ?? stats?.isFile());
     const range = isFile ? share : undefined;
-    const log = spec.kind === 'file' ? currentName(spec.path) : index;
+    const sampled = spec.kind === 'stream' ? spec.sampleOf : undefined;
+    const path = spec.kind === 'file' ? spec.path : sampled?.path;
+    const log = path === undefined ? index : currentName(path);
     const format = formatOf(`${log}`, spec.kind === 'rows' && !spec.copyOf ? { format: 'json' } : this.options);
     const { text, format: named } = this.options;
     const input = {
@@ -68,7 +70,7 @@ export class Inputs {
       isLive: isFollowed || isLive(spec),
       lineKinds: format.lineKinds,
       parse: this.options.parse,
-      writtenAt: isFile && !isFollowed ? (listedOf(spec)?.writtenAt ?? stats?.mtimeMs) : undefined,
+      writtenAt: isFile && !isFollowed ? (listedOf(spec)?.writtenAt ?? stats?.mtimeMs) : sampled?.writtenAt,
       textUnless: typeof text === 'string' && named !== 'text' ? text : undefined,
       startsAt: range?.start || undefined,
     };

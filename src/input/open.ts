@@ -40,7 +40,14 @@ export type InputSpec =
   /** A temporary file, which its creator closes. It holds an earlier query's rows, or a copy of the input `copyOf`. */
   | { readonly kind: 'rows'; readonly descriptor: number; readonly size: number; readonly copyOf?: string }
   /** `isLive` is false for bytes that are all there already. */
-  | { readonly kind: 'stream'; readonly bytes: ByteStream; readonly isLive: boolean; readonly name?: string };
+  | {
+      readonly kind: 'stream';
+      readonly bytes: ByteStream;
+      readonly isLive: boolean;
+      readonly name?: string;
+      /** The file that the bytes are taken from, whose name and age say how to read them. */
+      readonly sampleOf?: { readonly path: string; readonly writtenAt?: number };
+    };
 
 /** A regular file that is not compressed. */
 export interface OpenFile {

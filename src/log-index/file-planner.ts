@@ -11,7 +11,7 @@ import { blocksThatHold, type Contents, changesRecords, type ReadingOptions, tim
 import type { IndexNeeds } from './needs.js';
 import { type OpenIndex, OTHER_OPTIONS, openIndex, type Unused } from './open-index.js';
 import type { Pruner } from './pruning.js';
-import type { IndexStore } from './store/index-store.js';
+import type { StoreReader } from './store/index-store.js';
 
 /** The parts that tell what a block can add to one pipeline. */
 export interface BlockJudge {
@@ -57,7 +57,7 @@ export class FilePlanner {
   private readonly scratch: ByteBuffer;
 
   constructor(
-    private readonly store: IndexStore,
+    private readonly store: StoreReader,
     readonly judge: BlockJudge,
     private readonly options: IndexReading,
   ) {

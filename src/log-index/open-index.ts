@@ -5,7 +5,7 @@ import type { ListedInput } from '../input/file-index.js';
 import { openSame } from '../input/files/identity.js';
 import type { Blocks } from '../input/stored-blocks.js';
 import { type Contents, keepsItsYears, type ReadingOptions, readingOf } from './contents.js';
-import type { IndexStore, Stored } from './store/index-store.js';
+import type { Stored, StoreReader } from './store/index-store.js';
 
 export interface OpenIndex {
   readonly log: NonNullable<Blocks['log']>;
@@ -25,7 +25,7 @@ const CHANGED: Unused = { reason: 'the file has changed' };
 
 /** Gives undefined if the file has no index. */
 export function openIndex(
-  store: IndexStore,
+  store: StoreReader,
   file: ListedInput,
   options: ReadingOptions,
 ): OpenIndex | Unused | undefined {

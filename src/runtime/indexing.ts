@@ -7,7 +7,7 @@ import { FilePlanner, NEEDS_LINES } from '../log-index/file-planner.js';
 import { IndexExplainer } from '../log-index/index-explainer.js';
 import { IndexReader } from '../log-index/index-reader.js';
 import { type IndexTotals, IndexWriter, type WriterObserver } from '../log-index/index-writer.js';
-import { IndexStore } from '../log-index/store/index-store.js';
+import { IndexStore, readerOf, type StoreReader } from '../log-index/store/index-store.js';
 import type { Expectation } from '../plan/expect/checks.js';
 import { keyOf } from '../plan/expect/expectations.js';
 import type { IndexExplanation } from '../plan/explanation/log-index.js';
@@ -27,15 +27,15 @@ export interface IndexedScan {
 }
 
 export class Indexing {
-  private readonly store: IndexStore;
+  private readonly store: StoreReader;
 
-  /** With `totals`, the run writes the index. `findings` are the run's, as they grow. */
+  /** With `totals`, the run writes the index, in the first folder. `findings` are the run's, as they grow. */
   constructor(
-    folder: string,
+    private readonly folders: readonly string[],
     private readonly findings: Findings,
     private readonly totals?: IndexTotals,
   ) {
-    this.store = new IndexStore(folder);
+    this.store = readerOf(folders);
   }
 
   private covered(files: readonly ListedInput[]): ListedInput[] {
@@ -48,8 +48,9 @@ export class Indexing {
   }
 
   writer({ main, own, settings }: IndexedScan, observer: WriterObserver): IndexWriter | undefined {
-    const { totals, store } = this;
+    const { totals } = this;
     if (!totals) return undefined;
+    const store = new IndexStore(this.folders[0]);
     totals.empty += own.inputs.files.filter(({ listed }) => listed.fingerprint.size === 0).length;
     return new IndexWriter(store, main.context.heap, { ...own.options, maxLine: settings.maxLine }, totals, observer);
   }

@@ -77,8 +77,11 @@ export interface RunOptions extends InputOptions, Partial<CodeSettings> {
   readonly memory?: number;
   /** Other runs read the rest of the input, so a value that the query needs may be there. */
   readonly isPart?: boolean;
-  /** `false` scans every log, even one that has an index. `folder` is where indexes are kept, if not in the user's cache. */
-  readonly index?: false | { readonly folder?: string };
+  /**
+   * `false` scans every log, even one that has an index. `folder` is where indexes are kept, if not in the user's cache.
+   * An index in `temporaryFolder` is read in preference to one there.
+   */
+  readonly index?: false | { readonly folder?: string; readonly temporaryFolder?: string };
 }
 
 export interface RunObserver extends Observer {

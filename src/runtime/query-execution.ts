@@ -4,7 +4,7 @@ import { counted } from '../core/errors.js';
 import { inZones } from '../core/query-zones.js';
 import { checkLinePattern } from '../formats/patterns/scanner.js';
 import type { InputSpec } from '../input/open.js';
-import { defaultFolder, isUsable } from '../log-index/store/folder.js';
+import { defaultFolder, usableFolders } from '../log-index/store/folder.js';
 import type { TaskReport } from '../operators/operator.js';
 import type { IndexExplanation } from '../plan/explanation/log-index.js';
 import { pipelinesOf } from '../plan/physical/pipeline.js';
@@ -180,9 +180,9 @@ export class QueryExecution {
     const { files } = scanInputs;
     const totals = program.kind === 'index' ? program.totals : undefined;
     if (!index || files.length === 0) return undefined;
-    const folder = index.folder ?? defaultFolder();
-    if (!totals && !isUsable(folder)) return undefined;
-    const indexing = new (await import('./indexing.js')).Indexing(folder, this.metrics.findings, totals);
+    const folders = totals ? [index.folder ?? defaultFolder()] : usableFolders(index);
+    if (folders.length === 0) return undefined;
+    const indexing = new (await import('./indexing.js')).Indexing(folders, this.metrics.findings, totals);
     return totals || indexing.coveredBytes(files) > 0 ? indexing : undefined;
   }
 

@@ -27,3 +27,10 @@ export function startWorker(): Worker {
   worker.on('message', () => {}).unref();
   return worker;
 }
+
+/** The arguments with which Node calls an export of the command's bundle, in a process of its own. */
+export function commandCall(name: string): string[] {
+  const script = 'require(process.argv[1]).loadBundle("cli").exports[process.argv[2]]().then(() => process.exit())';
+  // A run's threads and timers do not hold the process open.
+  return ['-e', `setInterval(() => {}, 2 ** 30); ${script}`, join(import.meta.dirname, '../../bin/load.cjs'), name];
+}

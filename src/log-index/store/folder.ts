@@ -41,6 +41,12 @@ export function isUsable(folder: string): boolean {
   return stats !== undefined && isPrivate(stats);
 }
 
+/** The folders in which a query looks for an index, in order. */
+export function usableFolders(where: { readonly folder?: string; readonly temporaryFolder?: string }): string[] {
+  const { folder = defaultFolder(), temporaryFolder } = where;
+  return (temporaryFolder ? [temporaryFolder, folder] : [folder]).filter(isUsable);
+}
+
 /** Runs an action that changes the folder, and turns a system error into one for the user. */
 export function changing<T>(folder: string, action: () => T): T {
   try {

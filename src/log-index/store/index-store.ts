@@ -133,3 +133,19 @@ export class IndexStore {
     return Stored.open(this.folder, manifest, log);
   }
 }
+
+/** What a query needs of a store. */
+export type StoreReader = Pick<IndexStore, 'has' | 'open'>;
+
+/** Reads several folders as one. A log's entry is the first that holds, or else the last folder's answer. */
+export function readerOf(folders: readonly string[]): StoreReader {
+  const stores = folders.map((folder) => new IndexStore(folder));
+  return {
+    has: (identity) => stores.some((store) => store.has(identity)),
+    open(log) {
+      let opened: Stored | Problem | undefined;
+      for (const store of stores) if (!(opened instanceof Stored)) opened = store.open(log);
+      return opened;
+    },
+  };
+}

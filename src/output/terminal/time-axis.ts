@@ -4,7 +4,7 @@ import { currentZones } from '../../core/query-zones.js';
 import type { Zone } from '../../core/zone.js';
 
 const WIDEST_SLOT = 6;
-const ROUND_DURATIONS = [
+export const ROUND_DURATIONS = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
   ...[1, 2, 5, 10, 15, 20, 30].flatMap((count) => [count * SECOND_MS, count * MINUTE_MS]),
   ...[1, 2, 3, 4, 6, 12, 24, 48, 168].map((count) => count * HOUR_MS),

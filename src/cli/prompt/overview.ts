@@ -1,0 +1,206 @@
+// The screen with which the prompt opens: the files, the range of times, and the events by level over time.
+
+import { Chalk } from 'chalk';
+import { DAY_MS, SECOND_MS } from '../../core/calendar.js';
+import { MqlError } from '../../core/errors.js';
+import { inZones } from '../../core/query-zones.js';
+import { SEVERITIES } from '../../core/severity.js';
+import { member, type Value } from '../../core/value.js';
+import { type InputSpec, nameOf } from '../../input/open.js';
+import { isTerminal, STDOUT } from '../../output/standard.js';
+import { escapeControls } from '../../output/terminal/escape.js';
+import { renderChart } from '../../output/terminal/presenters.js';
+import { alignLeft, counted, cutEnd, cutStart, ELLIPSIS, joinLines, widthOf } from '../../output/terminal/text.js';
+import { ROUND_DURATIONS } from '../../output/terminal/time-axis.js';
+import { formatBytes, formatDuration } from '../../output/terminal/units.js';
+import { wantsColour } from '../presentation.js';
+import type { Ask, AskOptions } from './ask.js';
+import { costOf, type Sample, type SizedInput, SMALL_BYTES } from './sample.js';
+
+const WIDTH = 80;
+const HEIGHT = 24;
+/** The lines that are left for a greeting and the prompt. */
+const PROMPT_LINES = 3;
+const LEAST_CHART_LINES = 9;
+const MOST_FILE_LINES = 3;
+/** The columns of the chart that its value axis may take. */
+const GUTTER = 12;
+/** An exact count that takes longer than this gives way to the estimate. */
+const EXACT_MS = 1000;
+const NO_LEVEL = 'no level';
+const LEVELS = [...[...SEVERITIES].reverse(), NO_LEVEL];
+/** The levels that share a plot. Each plot has its own scale, so that a few errors show beside many other events. */
+const PLOTS = [LEVELS.slice(0, 2), LEVELS.slice(2, 3), LEVELS.slice(3)];
+
+interface Count {
+  /** The start of its step of time. */
+  readonly time: number | undefined;
+  readonly level: string;
+  readonly events: number;
+}
+
+interface Census {
+  readonly counts: readonly Count[];
+  readonly stepMs: number;
+  readonly range: readonly [first: number, last: number] | undefined;
+  readonly hasFailed: boolean;
+}
+
+/** What the counts are of: all the input, lines spread over it, or the starts of files. */
+type Basis = 'all' | 'spread' | 'starts';
+
+/** Writes nothing more once the signal has come. */
+export async function showOverview(
+  ask: Ask,
+  inputs: readonly InputSpec[],
+  write: (text: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const width = Math.min(WIDTH, process.stdout.columns || WIDTH);
+  const height = Math.min(HEIGHT, process.stdout.rows || HEIGHT) - PROMPT_LINES;
+  const fitted = (lines: readonly string[]) => joinLines(lines.map((line) => cutEnd(line, width)));
+  try {
+    const sample = await ask.sample();
+    const files = await fileLines(ask, sample, inputs, width, signal);
+    write(fitted(files));
+    const bars = Math.max(2, width - GUTTER);
+    const exact = sample.isWhole ? undefined : await exactCensus(ask, sample, bars, signal);
+    const basis = exact || sample.isWhole ? 'all' : sample.spread.length > 0 ? 'spread' : 'starts';
+    const part = basis === 'starts' ? sample.starts : sample.spread;
+    const census = exact ?? (await censusOf(ask, bars, { inputs: part, signal }));
+    const shown = (events: number) => (basis === 'spread' ? Number((events / sample.share).toPrecision(2)) : events);
+    const summary = [...caveats(basis, sample, census), ...(await summaryLines(ask, census, basis, shown, width))];
+    write(fitted(summary));
+    const room = height - files.length - summary.length - 1;
+    if (!census.range || room < LEAST_CHART_LINES) return;
+    const chalk = new Chalk({ level: wantsColour(ask.args.color, isTerminal(STDOUT)) ? 1 : 0 });
+    const options = { chalk, width, height: room, keyColumns: ['time'], stepMs: census.stepMs };
+    write(`\n${inZones(ask.zones, () => renderChart(chartRows(census, basis, shown), options))}`);
+  } catch (error) {
+    // The first question will meet the same fault, and report it.
+    if (!signal.aborted && !(error instanceof MqlError)) throw error;
+  }
+}
+
+async function fileLines(ask: Ask, sample: Sample, inputs: readonly InputSpec[], width: number, signal: AbortSignal) {
+  const { files } = sample;
+  if (files.length === 0) return inputs.slice(0, MOST_FILE_LINES).map((spec) => escapeControls(nameOf(spec)));
+  const sizeOf = (some: readonly SizedInput[]) => formatBytes(some.reduce((sum, { size }) => sum + size, 0));
+  const listed = files.length > MOST_FILE_LINES ? files.slice(0, MOST_FILE_LINES - 1) : files;
+  const rows: [name: string, facts: string][] = [];
+  for (const file of listed) {
+    const formats = [...(await ask.formatsOf(file, signal)), ...(file.isCompressed ? ['compressed'] : [])];
+    rows.push([escapeControls(nameOf(file.spec)), `${sizeOf([file]).padStart(7)}  ${formats.join(', ')}`]);
+  }
+  const rest = files.slice(listed.length);
+  if (rest.length > 0) rows.push([`${ELLIPSIS} and ${counted(rest.length, 'more file')}`, sizeOf(rest).padStart(7)]);
+  const widest = (column: number) => Math.max(...rows.map((row) => widthOf(row[column])));
+  const room = Math.min(widest(0), Math.max(Math.floor(width / 2), width - widest(1) - 2));
+  return rows.map(([name, facts]) => `${alignLeft(cutStart(name, room), room)}  ${facts}`.trimEnd());
+}
+
+/** Gives undefined if counting everything would keep the user waiting. */
+async function exactCensus(ask: Ask, { files }: Sample, bars: number, signal: AbortSignal) {
+  const inputs = files.map(({ spec }) => spec);
+  if (costOf(files.map((file) => ({ ...file, size: 0 }))) > SMALL_BYTES) return undefined;
+  const scanned = new Set(ask.unindexed(inputs));
+  if (costOf(files.filter(({ spec }) => scanned.has(spec))) > SMALL_BYTES) return undefined;
+  const patience = AbortSignal.timeout(EXACT_MS);
+  try {
+    return await censusOf(ask, bars, { inputs, signal: AbortSignal.any([signal, patience]) });
+  } catch (error) {
+    if (patience.aborted) return undefined;
+    throw error;
+  }
+}
+
+function numberIn(row: Value, key: string): number | undefined {
+  const value = member(row, key);
+  return typeof value === 'number' ? value : undefined;
+}
+
+async function censusOf(ask: Ask, bars: number, how: AskOptions): Promise<Census> {
+  const [ends] = (await ask.query('select min(epoch_ms(time())) as a, max(epoch_ms(time())) as z', how)).rows;
+  const [first, last] = [numberIn(ends, 'a'), numberIn(ends, 'z')];
+  const range = first === undefined || last === undefined ? undefined : ([first, last] as const);
+  const leastMs = range ? (range[1] - range[0]) / (bars - 1) : 0;
+  const stepMs = ROUND_DURATIONS.find((ms) => ms >= leastMs) ?? Math.ceil(leastMs / DAY_MS) * DAY_MS;
+  const query = `select floor(epoch_ms(time()) / ${stepMs}) as s, severity() as l, count(*) as n group by 1, 2`;
+  const { rows, hasFailed } = await ask.query(query, how);
+  const counts = rows.map((row) => {
+    const step = numberIn(row, 's');
+    return {
+      time: step && step * stepMs,
+      level: String(member(row, 'l') ?? NO_LEVEL),
+      events: numberIn(row, 'n') ?? 0,
+    };
+  });
+  return { counts, stepMs, range, hasFailed };
+}
+
+const totalOf = (counts: readonly Count[]) => counts.reduce((sum, { events }) => sum + events, 0);
+
+function caveats(basis: Basis, { share, starts, files }: Sample, { hasFailed }: Census): string[] {
+  if (basis === 'all') return hasFailed ? ['Some of the input could not be read, and is not counted.'] : [];
+  const whose = files.length === 1 ? 'the file' : `${starts.length} of the ${counted(files.length, 'file')}`;
+  if (basis === 'starts') return [`Only the start of ${whose} was read. What follows is of that part alone.`];
+  return [
+    `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%, which can miss rare events and short bursts.`,
+    ...(starts.length > 0 ? ['It leaves out compressed files, tables and multi-line JSON.'] : []),
+  ];
+}
+
+async function summaryLines(
+  ask: Ask,
+  { counts, range }: Census,
+  basis: Basis,
+  shown: (events: number) => number,
+  width: number,
+) {
+  if (counts.length === 0) return [basis === 'all' ? 'No events.' : 'The sample has no events.'];
+  const amount = (some: readonly Count[]) => shown(totalOf(some)).toLocaleString('en-US');
+  const events = `${{ all: '', spread: 'About ', starts: 'The first ' }[basis]}${counted(shown(totalOf(counts)), 'event')}`;
+  const byLevel = LEVELS.flatMap((level) => {
+    const own = counts.filter((count) => count.level === level);
+    return own.length === 0 ? [] : `${amount(own)} ${level === NO_LEVEL ? 'with no level' : level}`;
+  });
+  const hasLevels = counts.some(({ level }) => level !== NO_LEVEL);
+  const lines = [hasLevels ? `${events}:` : `${events}, with no level found (--level names its field)`];
+  for (const [i, part] of (hasLevels ? byLevel : []).entries()) {
+    const text = i < byLevel.length - 1 ? `${part},` : part;
+    if (`${lines.at(-1)} ${text}`.length > width) lines.push(' ');
+    lines[lines.length - 1] += ` ${text}`;
+  }
+  if (!range) return [...lines, 'No times found (--time names their field)'];
+  const [from, to] = range.map((ms) => wallTime(ms, ask));
+  const end = to.slice(from.slice(0, 10) === to.slice(0, 10) ? 11 : 0);
+  const untimed = counts.filter(({ time }) => time === undefined);
+  const span = `From ${from} to ${end} ${escapeControls(ask.args.zone ?? 'UTC')} (${formatDuration(range[1] - range[0])})`;
+  return [...lines, span, ...(untimed.length > 0 ? [`Without a time, and not drawn: ${amount(untimed)}`] : [])];
+}
+
+function wallTime(ms: number, { zones }: Ask): string {
+  const second = Math.floor(ms / SECOND_MS) * SECOND_MS;
+  return new Date(second + zones.zone(ms)).toISOString().replace('T', ' ').replace('.000Z', '');
+}
+
+function chartRows({ counts, stepMs }: Census, basis: Basis, shown: (events: number) => number): string[] {
+  const timed = counts.filter(({ time }) => time !== undefined);
+  const times = timed.map(({ time = 0 }) => time);
+  const plots = PLOTS.map((levels) => levels.filter((level) => timed.some((count) => count.level === level)));
+  const titleOf = (levels: readonly string[]) =>
+    `${basis === 'spread' ? 'estimated ' : ''}${timed.every(({ level }) => level === NO_LEVEL) ? 'events' : levels.join(' + ')}`;
+  const drawn = plots.filter((levels) => levels.length > 0).map((levels) => ({ levels, title: titleOf(levels) }));
+  const rows: string[] = [];
+  for (let time = Math.min(...times), last = Math.max(...times); time <= last; time += stepMs) {
+    const own = timed.filter((count) => count.time === time);
+    // A step that no sample fell in is unknown, and not zero.
+    if (own.length === 0 && basis !== 'all') continue;
+    const cells = drawn.map(({ levels, title }) => [
+      title,
+      shown(totalOf(own.filter(({ level }) => levels.includes(level)))),
+    ]);
+    rows.push(JSON.stringify({ time: new Date(time).toISOString(), ...Object.fromEntries(cells) }));
+  }
+  return rows;
+}
