@@ -9,6 +9,7 @@ import type { Shard } from '../input/inputs.js';
 import type { InputSpec } from '../input/open.js';
 import type { Parameters } from '../plan/lower/lowerer.js';
 import { namedFieldsOf } from '../plan/named-fields.js';
+import type { CodeSettings } from '../runtime/backend.js';
 import { LARGEST_MAX_LINE, type RunOptions } from '../runtime/options.js';
 import { FORMATS, flagsOf, OPTIONS, type OptionEntry, type SHELLS } from './option-table.js';
 
@@ -33,6 +34,8 @@ interface Flags {
   readonly message?: string;
   readonly since?: string;
   readonly until?: string;
+  readonly where?: string[];
+  readonly interactive?: boolean;
   readonly sort?: boolean;
   readonly pager: boolean;
   readonly text?: boolean;
@@ -75,7 +78,14 @@ type RawOptions = Partial<
     Record<'arg' | 'argjson' | 'source', string[]>
 >;
 
+export interface GivenOption {
+  readonly name: string;
+  readonly value?: string;
+}
+
 export interface Arguments extends Flags {
+  /** The options as they were written, under their long names. */
+  readonly given: readonly GivenOption[];
   readonly operands: readonly string[];
   readonly params: Parameters;
   readonly sources: ReadonlyMap<string, InputSpec>;
@@ -110,6 +120,11 @@ const CONFLICTS: Readonly<Record<string, string[]>> = {
   'emit-state': ['follow', 'output'],
   merge: ['follow', 'shard', 'tail', 'input'],
   shard: ['follow', 'tail'],
+  where: ['describe', 'queries', 'emitState', 'merge'],
+  interactive: [
+    ...['queryFile', 'queries', 'describe', 'contrast', 'follow', 'badLines'],
+    ...['shard', 'emitState', 'merge', 'explain', 'explainCode'],
+  ],
   'require-codegen': ['codegen'],
 };
 
@@ -131,7 +146,7 @@ const FOREIGN_OPTIONS: readonly (readonly [RegExp, string])[] = [
     'for the last N events, use --tail N; for the first, end the query with limit N',
   ],
   [/^(?:-s|--slurp)$/, 'for one array, use -o json; aggregates such as count(*) need no option'],
-  [/^(?:-i|--ignore-case)$/, "to ignore letter case, write a ilike '%text%' or a =~ /(?i)text/"],
+  [/^--ignore-case$/, "to ignore letter case, write a ilike '%text%' or a =~ /(?i)text/"],
   [/^--(?:csv|tsv|json|table|raw|pretty|format)$/, `choose a format with -o: ${FORMATS.join(', ')}`],
 ];
 
@@ -201,6 +216,9 @@ function refuseQueryOptions(command: Command): void {
 
 export function parseArguments(argv: readonly string[]): Arguments {
   const command = parserFor(argv);
+  const given: GivenOption[] = [];
+  for (const name of command.options.map((option) => option.name()))
+    command.on(`option:${name}`, (value?: string) => given.push({ name, value: value && unmarked(value) }));
   try {
     command.parse(
       argv.map((word) => (NO_OPTION.test(word) ? MARK + word : word)),
@@ -241,6 +259,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
     );
   return {
     ...flags,
+    given,
     zone: flags.zone === 'local' ? localZone() : flags.zone,
     inputZone: flags.inputZone === 'local' ? localZone() : flags.inputZone,
     operands: command.args.map(unmarked),
@@ -311,6 +330,10 @@ function shardOf(text: string): Shard {
 
 export function zoneOptionsOf({ zone, inputZone, merge }: Arguments): ZoneOptions {
   return { zone, inputZone, allowsMisleading: merge };
+}
+
+export function codeSettingsOf({ requireCodegen, codegen, dumpCode }: Arguments): CodeSettings {
+  return { codegen: requireCodegen ? 'required' : codegen, dumpFolder: dumpCode };
 }
 
 /** The options that pass unchanged to the engine. `wantsText` is the default of `--text`. */

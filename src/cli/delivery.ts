@@ -5,6 +5,7 @@ import type { Pager } from '../output/pager.js';
 import type { Presenter } from '../output/presenter.js';
 import { whenReaderGoes } from '../output/reader-watch.js';
 import { ClosedPipe, divert, inBackground, isTerminal, STDOUT, writeOut, written } from '../output/standard.js';
+import type { RunOptions } from '../runtime/options.js';
 import type { Arguments } from './arguments.js';
 import { Interruption } from './interruption.js';
 import type { Reporter } from './reporter.js';
@@ -19,6 +20,14 @@ export interface Rows {
   interrupt(): void;
 }
 
+/** The prompt, in which a query runs. It outlives the query, so it deals with Ctrl-C itself. */
+export interface Host {
+  /** Its `signal` cancels the query. */
+  readonly options: Pick<RunOptions, 'session' | 'signal' | 'index'>;
+  /** Called before a pager takes the terminal. */
+  releaseTerminal?(): void;
+}
+
 /** After this long, Ctrl-C prints the result so far. A large chunk or a paused stream turns that on sooner. */
 const SHORT_RUN_MS = 250;
 /** A result may take long to write if one chunk of it is large, or is many times the whole input. */
@@ -28,11 +37,15 @@ const LARGE_GROWTH = 32;
 
 const nextLoopIteration = () => new Promise((resolve) => setImmediate(resolve));
 
-async function pagerFor({ pager: isAllowed }: Arguments, clearScreen: () => void): Promise<Pager | undefined> {
+async function pagerFor(
+  { pager: isAllowed }: Arguments,
+  clearScreen: () => void,
+  host?: Host,
+): Promise<Pager | undefined> {
   if (!isAllowed || !isTerminal(STDOUT)) return undefined;
   const { Pager, pagerCommand } = await import('../output/pager.js');
   const command = pagerCommand();
-  return command === undefined ? undefined : new Pager(command, clearScreen);
+  return command === undefined ? undefined : new Pager(command, clearScreen, host?.releaseTerminal);
 }
 
 export class Delivery {
@@ -49,6 +62,7 @@ export class Delivery {
     private readonly presenter: Presenter,
     private readonly args: Arguments,
     private readonly reporter: Reporter,
+    private readonly host?: Host,
   ) {}
 
   /** To be called now and then while the input runs. */
@@ -63,7 +77,7 @@ export class Delivery {
 
   async deliver(rows: Rows): Promise<void> {
     const { presenter, args, reporter } = this;
-    const pager = rows.hasStream ? undefined : await pagerFor(args, () => reporter.clearProgress());
+    const pager = rows.hasStream ? undefined : await pagerFor(args, () => reporter.clearProgress(), this.host);
     this.pager = pager;
     const onReaderGone = () => {
       this.isReaderGone = true;
@@ -78,7 +92,7 @@ export class Delivery {
     // signal listener cannot run while a write blocks.
     const listens = rows.areHeld || pager !== undefined;
     this.hasStream = rows.hasStream;
-    if (listens) this.interruption = new Interruption(SHORT_RUN_MS, () => this.interrupt(rows));
+    if (listens && !this.host) this.interruption = new Interruption(SHORT_RUN_MS, () => this.interrupt(rows));
     divert(pager ?? (listens ? inBackground() : undefined));
     reporter.clearScreen = presenter.clear;
     let closed: ClosedPipe | undefined;
@@ -127,7 +141,7 @@ export class Delivery {
       presenter.clear?.();
       // Whoever reads `-o json` gets an array, even if the input failed before the first row.
       const mustClose = this.hasRows || (this.args.output === 'json' && error instanceof RunError);
-      if (mustClose && !(error instanceof ClosedPipe)) await presenter.end();
+      if (mustClose && !(error instanceof ClosedPipe) && !this.host?.options.signal?.aborted) await presenter.end();
       await written();
       throw error;
     }
@@ -140,12 +154,11 @@ async function closePager(pager: Pager | undefined, interruption?: Interruption)
   await pager?.close();
   await interruption?.stop();
   divert(undefined);
-  process.removeAllListeners('SIGINT');
 }
 
 /** Shows a finished text, such as the help, through the pager if it is long. */
-export async function deliverText(text: string, args: Arguments): Promise<void> {
-  const pager = await pagerFor(args, () => {});
+export async function deliverText(text: string, args: Arguments, host?: Host): Promise<void> {
+  const pager = await pagerFor(args, () => {}, host);
   divert(pager);
   try {
     writeOut(text);

@@ -1,10 +1,10 @@
 // Runs a request to its end, and gives the exit status.
 
 import { fstatSync, openSync, statSync } from 'node:fs';
-import { RunError, UsageError } from '../core/errors.js';
+import { QueryError, RunError, UsageError } from '../core/errors.js';
 import { markAsOutput } from '../input/files/operands.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
-import { isTerminal, STDIN, STDOUT } from '../output/standard.js';
+import { ClosedPipe, isTerminal, STDIN, STDOUT, writeError } from '../output/standard.js';
 import { packSet } from '../plan/physical/packed-set.js';
 import type { OutputFormat } from '../plan/physical/pipeline.js';
 import { isCollecting } from '../plan/streaming.js';
@@ -12,6 +12,7 @@ import type { Tree } from '../plan/tree.js';
 import { nodesOf, scansOf } from '../plan/walk.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import { hintsOfPlan, hintsOfRun, waitingHint } from '../runtime/hints.js';
+import { withMemoryExplained } from '../runtime/memory.js';
 import type { RunObserver, RunOptions } from '../runtime/options.js';
 import type { Program } from '../runtime/program.js';
 import { QueryExecution } from '../runtime/query-execution.js';
@@ -20,8 +21,9 @@ import { writeAll } from '../system/files.js';
 import { causeText } from '../system/system-error.js';
 import { reportOf } from '../watch/report.js';
 import { type Arguments, runOptionsOf } from './arguments.js';
-import { Delivery } from './delivery.js';
+import { Delivery, type Host } from './delivery.js';
 import { PARTIAL } from './interruption.js';
+import { errorText } from './messages.js';
 import { EXAMPLES } from './option-table.js';
 import { type Presentation, presentationOf } from './presentation.js';
 import type { Reporter } from './reporter.js';
@@ -29,6 +31,15 @@ import type { Request } from './request.js';
 import { missedRangeHint } from './time-filter.js';
 
 export const Status = { done: 0, noRows: 1, badUsage: 2, failed: 3, interrupted: 130 } as const;
+
+/** Shows an error, and gives the exit status for it. */
+export async function statusOf(caught: unknown): Promise<number> {
+  // Presenters and saved states allocate outside QueryExecution, so their memory errors are explained here.
+  const error = withMemoryExplained(caught);
+  if (error instanceof ClosedPipe) return Status.done;
+  writeError(await errorText(error));
+  return error instanceof QueryError || error instanceof UsageError ? Status.badUsage : Status.failed;
+}
 
 const STREAM_HINTS_MS = 3000;
 /** The largest input that is read a second time, to explain why a time filter matched nothing. */
@@ -53,6 +64,7 @@ export async function execute(
   args: Arguments,
   code: CodeSettings,
   reporter: Reporter,
+  host?: Host,
 ): Promise<number> {
   refuseKeyboardInput(request, args);
   const allInputs = [...request.inputs, ...request.input, ...args.sources.values()];
@@ -61,18 +73,19 @@ export async function execute(
     options: { threads: args.threads, zone: args.zone, ...code },
     note: reporter.warn,
   });
-  const delivery = new Delivery(presentation.presenter, args, reporter);
+  const delivery = new Delivery(presentation.presenter, args, reporter, host);
   const execution = { ...presentation, request, args, reporter, hasStream, delivery };
   if (!hasStream) await reporter.enableProgress();
 
+  const options = { ...code, ...runOptionsOf(args, request.wantsText), ...host?.options };
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
-  const started: Started = await start(execution, { ...code, ...runOptionsOf(args, request.wantsText), observer });
+  const started: Started = await start(execution, { ...options, observer });
   const areHeld = presentation.waitsForEnd || Boolean(args.describe || args.sort) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   if (args.describe) nameFormats(started.run.report.formatsMet, reporter);
   giveHints(execution, started.run, false);
-  await hintAtTimeRange(execution, started.run, code);
+  await hintAtTimeRange(execution, started.run, options);
   if (args.stats) reporter.stats(started.run.report, Date.now() - startedAt);
   return conclude(execution, started.run);
 }
@@ -166,14 +179,13 @@ function giveHints(
     reporter.hint(hint, key);
 }
 
-async function hintAtTimeRange(execution: Execution, run: QueryExecution, code: CodeSettings): Promise<void> {
+async function hintAtTimeRange(execution: Execution, run: QueryExecution, options: RunOptions): Promise<void> {
   const { request, args, reporter, hasStream } = execution;
   const { matches, events, bytes, failures, times, hasStoppedEarly } = run.report;
   const hasReadAll = !(run.isInterrupted || hasStoppedEarly || args.shard || args.merge) && failures.length === 0;
   const canReread = !hasStream && bytes <= MOST_REREAD_BYTES && request.inputs.every(({ kind }) => kind === 'file');
   if (request.kind !== 'query' || args.quiet || matches > 0 || events === 0) return;
   if (!hasReadAll || !canReread || missedAll(times)) return;
-  const options = { ...code, ...runOptionsOf(args, request.wantsText) };
   reporter.hint(await missedRangeHint(request, args, options));
 }
 

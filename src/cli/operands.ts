@@ -6,7 +6,7 @@ import { filesUnder } from '../input/files/listing.js';
 import { standsForFiles } from '../input/files/operands.js';
 import { statsOf } from '../input/open.js';
 
-const QUERY_SIGNS = /[\s'"`=<>()]/;
+export const QUERY_SIGNS = /[\s'"`=<>()]/;
 /** Matches an operand such as `app.log`. It is taken for a file even if none exists, so that the error says so. */
 const PATH = /\/|\.(?:log|out|txt|jsonl?|ndjson|csv|tsv|gz|zst|xz|bz2|lz4)(?:[.-]\d+)?$/;
 /** Matches what no usual path has, as in `path == '/a'`. A path may have `=`, an apostrophe or brackets. */
@@ -87,7 +87,7 @@ export function refuseDescribedQuery([first, ...rest]: readonly string[]): void 
 }
 
 /** Quotes a text so that a shell passes it on unchanged. */
-function shellWord(text: string): string {
+export function shellWord(text: string): string {
   if (/^[\w./-]+$/.test(text)) return text;
   // An interactive shell expands `!` even between double quotes, unless `=` or a space follows it.
   if (/![^= ]/.test(text)) return `'${text.replaceAll("'", "'\\''")}'`;

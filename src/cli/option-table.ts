@@ -32,6 +32,7 @@ export interface OptionEntry {
 
 export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
   Query: [
+    { name: 'interactive', short: 'i', summary: 'open a prompt, to ask many questions of the files', isCommon: true },
     { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file' },
     { name: 'arg', value: 'NAME=TEXT', repeats: true, summary: 'give :NAME a text value' },
     { name: 'argjson', value: 'NAME=JSON', repeats: true, summary: 'give :NAME a JSON value' },
@@ -51,6 +52,7 @@ export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
     { name: 'tail', value: 'N', summary: 'read only the last N events of each file', isCommon: true },
     { name: 'since', value: 'TIME', summary: 'only events from then on: a time, or so long ago: 15m', isCommon: true },
     { name: 'until', value: 'TIME', summary: 'only events up to then' },
+    { name: 'where', value: 'CONDITION', repeats: true, summary: 'only events that pass it, whatever the query' },
     { name: 'sort', summary: 'put the events of all inputs in order of time', isCommon: true },
     { name: 'context', short: 'C', value: 'N', summary: 'also give the N events around each match', isCommon: true },
     { name: 'before-context', short: 'B', value: 'N', summary: 'also give the N events before each match' },

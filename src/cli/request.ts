@@ -14,6 +14,7 @@ import { isTerminal, STDERR, STDIN, STDOUT } from '../output/standard.js';
 import { textDefaultOf } from '../plan/conditions.js';
 import { fillsWindows, hasEventOptions, withEventOptions } from '../plan/event-options.js';
 import { namedFieldsOf } from '../plan/named-fields.js';
+import { planCondition } from '../plan/narrowing.js';
 import { planTree, type QueryPlan } from '../plan/planner.js';
 import { planMember, planSet, type SetMember, type SetPlan } from '../plan/query-set.js';
 import { SourceSamples } from '../plan/samples.js';
@@ -39,26 +40,32 @@ export type Request = {
   | { readonly kind: 'set'; readonly set: SetPlan /** Only with `--shard`. */; readonly plans: readonly QueryPlan[] }
 );
 
-const STANDARD_INPUT = [specOf('-')];
-
-export async function requestOf(args: Arguments, note: (message: string) => void): Promise<Request> {
+/** `standIn` lets the prompt give its copy of a pipe in the pipe's place. */
+export async function requestOf(
+  args: Arguments,
+  note: (message: string) => void,
+  standIn = (spec: InputSpec) => spec,
+): Promise<Request> {
   const { params, sources, follow, queries, zone, inputZone } = args;
   const { query, files: paths } = queryAndFiles(args, note);
   markOutputs(args);
-  const files = expandOperands(paths.map(specOf), { follow, note, zone, inputZone });
-  const eventOptions = eventOptionsOf(args, Date.now(), '--');
+  const files = expandOperands(paths.map(specOf).map(standIn), { follow, note, zone, inputZone });
+  const standardInput = [standIn(specOf('-'))];
+  const given = files.length > 0 ? files : standardInput;
+  const named = namedFieldsOf(args, '--');
+  const where = args.where?.map((text) => planCondition(text, { params, named, ...zoneOptionsOf(args) }));
+  const eventOptions = { ...eventOptionsOf(args, Date.now(), '--'), where };
   const range = { since: eventOptions.since, until: eventOptions.until };
   if (queries !== undefined) {
     const { set, plans } = inZones(zonesOf(args), () => readSet(queries, args, range));
     const wantsText = textDefaultOf(set.members.map(({ tree }) => tree));
-    return { kind: 'set', set, plans, input: orStandardInput(files), inputs: orStandardInput(files), wantsText, range };
+    return { kind: 'set', set, plans, input: given, inputs: given, wantsText, range };
   }
   const text = query ?? 'select *';
-  const hasStream = !args.merge && (follow || [...orStandardInput(files), ...sources.values()].some(isLive));
+  const hasStream = !args.merge && (follow || [...given, ...sources.values()].some(isLive));
   const keepsFirstSource =
     follow || hasEventOptions(eventOptions) || [args.input, args.tail, args.shard].some((set) => set !== undefined);
   const options = { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream, keepsFirstSource };
-  const named = namedFieldsOf(args, '--');
   const samples = new SourceSamples(sources);
   const first = planTree(text, {
     ...options,
@@ -67,8 +74,8 @@ export async function requestOf(args: Arguments, note: (message: string) => void
     ...zoneOptionsOf(args),
     samples,
   });
-  const wantsText = args.describe ? 'other events' : query === undefined || textDefaultOf([first]);
-  const { planned, replayOf } = await sampled(first, files, args, wantsText);
+  const wantsText = args.describe ? 'other events' : query === undefined || textDefaultOf([first, ...(where ?? [])]);
+  const { planned, replayOf } = await sampled(first, given, args, wantsText);
   const plan = args.describe
     ? { ...planned, headings: describeHeadings() }
     : inZones(zonesOf(args), () => withEventOptions(planned, eventOptions, sources));
@@ -77,7 +84,7 @@ export async function requestOf(args: Arguments, note: (message: string) => void
       'with --merge, --since and --until only say which windows fill covers',
       'give them together with --emit-state, where the events are read',
     );
-  const input = args.merge ? orStandardInput(files) : inputsOf(plan, files, STANDARD_INPUT, sources);
+  const input = args.merge ? given : inputsOf(plan, files, standardInput, sources);
   const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
   return { kind: 'query', text, plan, input, inputs, wantsText, range, replayOf };
 }
@@ -88,14 +95,14 @@ export async function requestOf(args: Arguments, note: (message: string) => void
  */
 async function sampled(
   plan: QueryPlan,
-  files: readonly InputSpec[],
+  given: readonly InputSpec[],
   args: Arguments,
   wantsText: RunOptions['text'],
 ): Promise<{ planned: QueryPlan } & Pick<Request, 'replayOf'>> {
   if (plan.samples.missing.length === 0 || args.merge) return { planned: plan };
   const { Sampler } = await import('../runtime/sampler.js');
   // A terminal is not sampled, because the command later refuses to read events from the keyboard.
-  const input = files.length > 0 || isTerminal(STDIN) ? files : STANDARD_INPUT;
+  const input = given.filter(({ kind }) => kind !== 'stdin' || args.operands.includes('-') || !isTerminal(STDIN));
   const sampler = new Sampler(input, runOptionsOf(args, wantsText));
   return { planned: await sampler.settle(plan), replayOf: sampler.replayOf };
 }
@@ -120,10 +127,6 @@ function queryAndFiles(args: Arguments, note: (message: string) => void): Operan
   const split = splitOperands(operands, note);
   if (split.query === undefined && args.merge) throw new UsageError('--merge needs the query that the states are of');
   return split;
-}
-
-function orStandardInput(files: readonly InputSpec[]): readonly InputSpec[] {
-  return files.length > 0 ? files : STANDARD_INPUT;
 }
 
 function describeHeadings(): QueryPlan['headings'] {

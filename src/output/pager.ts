@@ -38,6 +38,7 @@ export class Pager implements Diversion {
     private readonly command: string,
     /** Called before anything is written to the terminal. */
     private readonly clearScreen: () => void,
+    private readonly beforeOpen?: () => void,
   ) {}
 
   get isOpen(): boolean {
@@ -74,8 +75,11 @@ export class Pager implements Diversion {
     this.child?.stdin.end();
     await this.exited;
     this.child = undefined;
+    process.off('SIGINT', this.endInput);
     writeError(this.messages.join(''));
   }
+
+  private readonly endInput = () => this.child?.stdin.destroy();
 
   private show(): void {
     if (this.shown < this.held.length) this.clearScreen();
@@ -84,6 +88,7 @@ export class Pager implements Diversion {
 
   private open() {
     this.clearScreen();
+    this.beforeOpen?.();
     // The shell outlives Ctrl-C, to wait for the pager; and if that cannot be run, the output is not lost.
     const script = `trap : INT\n${this.command}\ncase $? in 126|127) cat;; esac`;
     // R passes colour on, K leaves on Ctrl-C, and F and X leave the last screen in view.
@@ -92,7 +97,7 @@ export class Pager implements Diversion {
     child.stdin.on('error', () => {});
     this.exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then(() => this.onQuit?.());
     // If this process ended on Ctrl-C, the shell and the pager would both read the keyboard.
-    process.on('SIGINT', () => child.stdin.destroy());
+    process.on('SIGINT', this.endInput);
     this.child = child;
     if (child.pid !== undefined) this.onOpen?.(child.pid);
     return child;

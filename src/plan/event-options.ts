@@ -1,8 +1,9 @@
-// Turns --since, --until, --sort, -A, -B and -C into plan nodes. They apply in that order, before the rest of the query.
+// Turns --since, --until, --where, --sort, -A, -B and -C into plan nodes. They apply in that order, before the rest of the query.
 import { UsageError } from '../core/errors.js';
 import type { Catalog } from './catalog.js';
 import { allOf, filtered } from './conditions.js';
 import { type Expr, identityOf } from './expression.js';
+import { narrowed } from './narrowing.js';
 import { optimize } from './optimize/index.js';
 import { withoutIdleNodes } from './optimize/prune.js';
 import type { QueryPlan } from './planner.js';
@@ -13,6 +14,8 @@ import { leadingScansOf, mapInputs, mapNodes, nodesOf, readsInput } from './walk
 
 /** The options with their times read, so that `15m` is an instant. */
 export interface ResolvedEventOptions extends TimeRange {
+  /** Each comes from `planCondition`. */
+  readonly where?: readonly QueryPlan[];
   /** What `--time` names. */
   readonly namedTime?: Expr;
   /** Orders the events by time. A merge is for live inputs, and holds each event back only for a moment. */
@@ -24,8 +27,8 @@ export interface ResolvedEventOptions extends TimeRange {
 /** The inputs that were given for named sources. Only the names matter. */
 export type GivenSources = ReadonlyMap<string, unknown> | undefined;
 
-export function hasEventOptions({ since, until, order, context }: ResolvedEventOptions): boolean {
-  return (since ?? until ?? order ?? context) !== undefined;
+export function hasEventOptions({ since, until, where, order, context }: ResolvedEventOptions): boolean {
+  return (since ?? until ?? where ?? order ?? context) !== undefined;
 }
 
 export function withEventOptions(plan: QueryPlan, options: ResolvedEventOptions, given?: GivenSources): QueryPlan {
@@ -43,7 +46,7 @@ export function insertEventOptions(
   catalog: Catalog,
   given: GivenSources,
 ): Node {
-  const root = withoutIdleNodes(bound);
+  const root = narrowed(withoutIdleNodes(bound), options.where ?? [], given);
   const leading = leadingScansOf(root);
   const sources = new Set(leading.map(({ source }) => identityOf(source)));
   const leadsWithInput = leading.some(({ source }) => readsInput(source, given));

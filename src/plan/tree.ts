@@ -27,7 +27,10 @@ export interface Scan {
   readonly named: readonly Field[];
   /** The bare names of a join, which another source may have instead. */
   readonly sought?: readonly Field[];
-  /** Conditions that fail the run if an event has a bare name that the binder assigned to another source. */
+  /**
+   * Conditions that come before the query's own: those of `--where`, and those that fail the run if an event has a bare
+   * name that the binder assigned to another source.
+   */
   readonly guards?: readonly Expr[];
 }
 

@@ -1,0 +1,126 @@
+// What the dot commands have set. With it, each question becomes the arguments of an ordinary command, and those are
+// what runs. So the command that `.command` prints cannot differ from what the prompt did.
+
+import { MINUTE_MS } from '../../core/calendar.js';
+import { UsageError } from '../../core/errors.js';
+import { compareInstants, formatInstant, type Instant } from '../../core/instant.js';
+import { zonesOf } from '../../core/query-zones.js';
+import { namedFieldsOf } from '../../plan/named-fields.js';
+import { planCondition } from '../../plan/narrowing.js';
+import { type PlanOptions, planTree } from '../../plan/planner.js';
+import { momentOf } from '../../runtime/event-options.js';
+import { type Arguments, type GivenOption, type OutputName, zoneOptionsOf } from '../arguments.js';
+import { QUERY_SIGNS } from '../operands.js';
+import { onOneLine } from './entries.js';
+import { checkViewName, type View, withViews } from './views.js';
+
+export type Bound = 'since' | 'until';
+
+export interface Narrowing {
+  readonly conditions: readonly string[];
+  readonly since?: Instant;
+  readonly until?: Instant;
+}
+
+export type Question = { readonly kind: 'query' | 'describe' | 'contrast'; readonly text: string };
+
+/** The dot commands can change these, so they are not passed on as they were given. */
+const OWN_OPTIONS = ['interactive', 'where', 'since', 'until', 'output'];
+/** These mean something only to a query's rows. */
+const OF_QUERIES = ['sort', 'context', 'before-context', 'after-context'];
+
+function wordsOf({ name, value }: GivenOption): string[] {
+  if (value === undefined) return [`--${name}`];
+  return value.startsWith('-') ? [`--${name}=${value}`] : [`--${name}`, value];
+}
+
+export class Investigation {
+  narrowing: Narrowing = { conditions: [] };
+  views: readonly View[] = [];
+  output: OutputName | undefined;
+  private readonly earlier: Narrowing[] = [];
+  private readonly planOptions: PlanOptions;
+
+  constructor(private readonly args: Arguments) {
+    this.planOptions = { ...zoneOptionsOf(args), params: args.params, named: namedFieldsOf(args, '--') };
+    this.output = args.output;
+    for (const bound of ['since', 'until'] as const)
+      if (args[bound] !== undefined) this.setBound(bound, args[bound], '--');
+    for (const condition of args.where ?? []) this.addCondition(condition);
+  }
+
+  addCondition(text: string): void {
+    planCondition(text, this.planOptions);
+    const condition = onOneLine(text).replace(/^where /i, '');
+    this.narrow({ conditions: [...new Set([...this.narrowing.conditions, condition])] });
+  }
+
+  /** A time such as `15m` is read once, so that all later questions are about the same events. */
+  setBound(bound: Bound, text: string, sign = '.'): void {
+    const moment = momentOf(sign + bound, text, Date.now(), zonesOf(this.args));
+    const { since, until }: Narrowing = { ...this.narrowing, [bound]: moment };
+    if (since && until && compareInstants(since, until) > 0)
+      throw new UsageError(
+        `the range would start at ${this.timeText(since)}, after its end at ${this.timeText(until)}`,
+      );
+    this.narrow({ [bound]: moment });
+  }
+
+  narrow(change: Partial<Narrowing>): void {
+    this.earlier.push(this.narrowing);
+    this.narrowing = { ...this.narrowing, ...change };
+  }
+
+  undo(): void {
+    const narrowing = this.earlier.pop();
+    if (!narrowing) throw new UsageError('there is no .where, .since or .until to undo');
+    this.narrowing = narrowing;
+  }
+
+  /** A view that is named again keeps its place, so that the views which read it get the new one. */
+  setView(name: string, text: string): void {
+    checkViewName(name);
+    if (this.args.sources.has(name)) throw new UsageError(`'${name}' is the name of a --source`);
+    const known = this.views.findIndex((view) => view.name === name);
+    const place = known < 0 ? this.views.length : known;
+    const plan = planTree(withViews(text, this.views.slice(0, place)), { ...this.planOptions, allowsFiles: true });
+    const unknown = plan.sources.find((source) => source !== 'stream' && !this.args.sources.has(source));
+    if (unknown !== undefined)
+      throw new UsageError(
+        `'${unknown}' is neither a source nor an earlier view`,
+        'without from, a view reads the input',
+      );
+    this.views = this.views.toSpliced(place, 1, { name, query: onOneLine(text) });
+  }
+
+  timeText({ ms, nanos }: Instant): string {
+    const offsetMs = zonesOf(this.args).zone(ms);
+    // An old offset with seconds in it cannot be written after a time.
+    if (offsetMs === 0 || offsetMs % MINUTE_MS !== 0) return formatInstant(ms, nanos).replace('.000Z', 'Z');
+    const offset = (offsetMs < 0 ? '-' : '+') + formatInstant(Math.abs(offsetMs)).split('T')[1].slice(0, 5);
+    return formatInstant(ms + offsetMs, nanos).replace(/(?:\.000)?Z$/, offset);
+  }
+
+  /** The arguments of the command that answers a question. */
+  argumentsOf({ kind, text }: Question): string[] {
+    const { args, narrowing, output } = this;
+    const isQuery = kind === 'query';
+    const hasOutput = output !== undefined && (isQuery || (output !== 'chart' && output !== 'original'));
+    const options: GivenOption[] = [
+      ...args.given.filter(({ name }) => !OWN_OPTIONS.includes(name) && (isQuery || !OF_QUERIES.includes(name))),
+      ...(hasOutput ? [{ name: 'output', value: output }] : []),
+      ...(['since', 'until'] as const).flatMap((name) => {
+        const moment = narrowing[name];
+        return moment ? { name, value: this.timeText(moment) } : [];
+      }),
+      ...narrowing.conditions.map((value) => ({ name: 'where', value })),
+      ...(kind === 'contrast' ? [{ name: kind, value: text }] : []),
+      ...(kind === 'describe' && text !== '' ? [{ name: 'where', value: text }] : []),
+      ...(kind === 'describe' ? [{ name: kind }] : []),
+    ];
+    const query = isQuery ? [withViews(text, this.views)] : [];
+    // The space keeps a question such as `err` from being taken for a file.
+    const operands = [...query.map((word) => (QUERY_SIGNS.test(word) ? word : `${word} `)), ...args.operands];
+    return [...options.flatMap(wordsOf), ...(operands.some((word) => /^-./.test(word)) ? ['--'] : []), ...operands];
+  }
+}
