@@ -22,7 +22,7 @@ function replacing(builtin, importers, contents) {
   };
 }
 
-/** The known patterns of text logs, compiled as src/formats/patterns/precompiled.ts expects them. */
+/** The package `line-programs`: the known patterns of text logs, compiled as src/formats/patterns/precompiled.ts expects them. */
 async function knownPrograms() {
   const contents = `
     import { compileProgram } from './src/functions/regex/program.ts';
@@ -55,7 +55,7 @@ const OPTIONS = {
     'import.meta.url': '__filename',
     'import.meta.dirname': '__dirname',
     MQL_VERSION: JSON.stringify(version),
-    MQL_PROGRAMS: JSON.stringify(await knownPrograms()),
+    MQL_IS_BUILT: 'true',
   },
   logLevel: 'warning',
   metafile: true,
@@ -88,8 +88,9 @@ function lazyPackages() {
   return [...new Set(calls.map(([, name]) => name))].filter((name) => !isBuiltin(name)).sort();
 }
 
-function writePackage(name) {
-  const stdin = { contents: `module.exports = require('${name}');`, resolveDir: '.' };
+async function writePackage(name) {
+  const exported = name === 'line-programs' ? await knownPrograms() : `require('${name}')`;
+  const stdin = { contents: `module.exports = ${exported};`, resolveDir: '.' };
   return writeBundle(`dist/packages/${name}.cjs`, { stdin, minifyIdentifiers: true });
 }
 

@@ -38,7 +38,7 @@ async function installed(spec) {
   return folder;
 }
 
-const MOST_BYTES = 9_500_000;
+const MOST_BYTES = 8_000_000;
 
 /** Nothing is installed beside mql, and it stays small, counted in the blocks that it takes on the disk. */
 function expectToBeSmall(modules, expect: ExpectStatic) {
