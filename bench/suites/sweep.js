@@ -8,8 +8,20 @@ import relations from './sweep/relations.js';
 import shapes from './sweep/shapes.js';
 import spellings from './sweep/spellings.js';
 import stages from './sweep/stages.js';
+import textLogs from './sweep/text-logs.js';
 
-const cases = [expressions, spellings, aggregates, stages, relations, shapes, realLogs, forms, formats].flat();
+const cases = [
+  expressions,
+  spellings,
+  aggregates,
+  stages,
+  relations,
+  shapes,
+  realLogs,
+  forms,
+  formats,
+  textLogs,
+].flat();
 
 export default comparisonSuite(
   cases.map((benchmark) => ({ ...benchmark, runs: 2 })),
