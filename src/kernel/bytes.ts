@@ -27,7 +27,10 @@ export function lanesEqual(block: v128, c: i32): v128 {
   return i8x16.eq(block, i8x16.splat(i8(c)));
 }
 
-/** Returns the first set lane, or 16. It tests two scalar halves, because `bitmask` takes six instructions on Arm. */
+/**
+ * Returns the first set lane, or 16. It tests two scalar halves, because `bitmask` takes six instructions on Arm.
+ * A loop should step by a constant 16 where no lane is set. If it adds this result, each load waits for the one before.
+ */
 // @inline
 export function firstLane(lanes: v128): usize {
   const low = i64x2.extract_lane(lanes, 0);

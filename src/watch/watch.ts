@@ -88,7 +88,11 @@ function shapeCheck(monitor: Monitor<number>, field: Field, layout: Layout): Bat
 /** If these are all numbers, so is the expression. */
 function termsOf(expr: Expr): Expr[] {
   return resultsOf(expr).flatMap((result) =>
-    result.kind === 'arithmetic' ? result.operands.flatMap(termsOf) : result,
+    result.kind === 'arithmetic'
+      ? result.operands.flatMap(termsOf)
+      : result.kind === 'call' && (result.name === 'least' || result.name === 'greatest')
+        ? result.args.flatMap(termsOf)
+        : result,
   );
 }
 

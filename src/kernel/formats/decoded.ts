@@ -90,9 +90,14 @@ export function writeText(to: usize, p: usize, end: usize): usize {
     const block = v128.load(p);
     v128.store(to, block);
     const plain = min(firstLane(plainTextStops(block)), end - p);
+    if (plain === 16) {
+      p += 16;
+      to += 16;
+      continue;
+    }
     p += plain;
     to += plain;
-    if (plain === 16 || p === end) continue;
+    if (p === end) break;
     if (byteAt(p) <= LAST_ASCII) to = writeEscaped(to, byteAt(p++));
     else {
       writtenKind = max(writtenKind, UTF8_STRING);

@@ -99,12 +99,13 @@ export function readLogfmt(cursor: Cursor, p: usize, record: usize): usize {
 // @inline
 function copyPlain(to: usize, p: usize, last: i32): usize {
   let length: usize = 0;
-  for (let lane: usize = 16; lane === 16; length += lane) {
+  while (true) {
     const block = v128.load(p + length);
     v128.store(to + length, block);
-    lane = firstLane(v128.or(plainTextStops(block), lanesEqual(block, last)));
+    const lane = firstLane(v128.or(plainTextStops(block), lanesEqual(block, last)));
+    if (lane < 16) return length + lane;
+    length += 16;
   }
-  return length;
 }
 
 // @inline

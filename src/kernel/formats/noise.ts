@@ -49,9 +49,8 @@ export let sawEscape = false;
 export function recordEnd(p: usize): usize {
   sawEscape = false;
   while (true) {
-    const lane = firstLane(i8x16.lt_u(v128.load(p), i8x16.splat(i8(SPACE))));
-    p += lane;
-    if (lane === 16) continue;
+    while (!v128.any_true(controlsAt(p))) p += 16;
+    p += firstLane(controlsAt(p));
     const c = byteAt(p);
     if (isLineEnd(c)) return p;
     if (c === ESCAPE) sawEscape = true;
@@ -61,6 +60,11 @@ export function recordEnd(p: usize): usize {
     }
     p++;
   }
+}
+
+// @inline
+function controlsAt(p: usize): v128 {
+  return i8x16.lt_u(v128.load(p), i8x16.splat(i8(SPACE)));
 }
 
 export function holdsEscapeByte(p: usize, end: usize): bool {

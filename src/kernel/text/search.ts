@@ -20,8 +20,11 @@ export function find(p: usize, end: usize, needle: usize): usize {
   const last = byteAt(textEnd(needle) - 1);
   while (p + length <= end) {
     const lane = firstLane(v128.and(lanesEqual(v128.load(p), first), lanesEqual(v128.load(p + length - 1), last)));
+    if (lane === 16) {
+      p += 16;
+      continue;
+    }
     p += lane;
-    if (lane === 16) continue;
     if (length <= 2 || hasAt(p, needle)) return p + length <= end ? p : NOT_FOUND;
     p++;
   }

@@ -23,7 +23,7 @@ import {
 import { fillSlot, slotKind, slotLength, slotStart } from '../slots';
 import { appendNumber } from '../write/decimal';
 import { escapeLetter } from './unicode';
-import { isWellFormed } from './well-formed';
+import { isSurelyAscii, isWellFormed } from './well-formed';
 
 /** It reads as a missing value, so the next routine declines too. */
 export const DECLINED: usize = 0;
@@ -86,7 +86,8 @@ export function textOfSlot(site: usize, slot: usize): usize {
   if (kind === UTF8_STRING) return isWellFormed(textStart(slot), textLength(slot)) ? slot : DECLINED;
   const start = reserve(emptiedBuffer(site), slotLength(slot));
   const end = unescapeText(start, textStart(slot), 0);
-  return isWellFormed(start, end - start) ? asText(site, UTF8_STRING, start, end) : DECLINED;
+  const isValid = isSurelyAscii(start, end - start) || isWellFormed(start, end - start);
+  return isValid ? asText(site, UTF8_STRING, start, end) : DECLINED;
 }
 
 /** Fills a slot with the text's JSON, spelt as JSON.stringify spells it and of the kind that a scan would give it. */
@@ -130,9 +131,14 @@ function fillEscaped(arena: usize, slot: usize, text: usize): bool {
     const block = v128.load(p);
     const count = min(firstLane(lanesToEscape(block)), end - p);
     v128.store(to, block);
+    if (count === 16) {
+      to += 16;
+      p += 16;
+      continue;
+    }
     to += count;
     p += count;
-    if (count === 16 || p === end) continue;
+    if (p === end) break;
     const letter = escapeLetter(byteAt(p++));
     if (!letter) return false;
     store<u16>(to, BACKSLASH | (letter << 8));

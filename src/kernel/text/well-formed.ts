@@ -28,6 +28,14 @@ function addFault(fault: i32, firstHigh: i32, firstLow: i32, secondHigh: i32): v
   }
 }
 
+/** It may also look at up to 15 bytes too many, and then give false for a text that is all ASCII. */
+// @inline
+export function isSurelyAscii(p: usize, length: usize): bool {
+  let bits = i8x16.splat(0);
+  for (let i: usize = 0; i < length; i += 16) bits = v128.or(bits, v128.load(p + i));
+  return !v128.any_true(i8x16.shr_s(bits, 7));
+}
+
 export function isWellFormed(p: usize, length: usize): bool {
   const firstHigh = v128.load(tables);
   const firstLow = v128.load(tables, 16);

@@ -94,9 +94,12 @@ function copyPlain(p: usize, least: i32): usize {
     const block = v128.load(p);
     v128.store(to, block);
     const lane = firstLane(textStops(block, least));
-    moveTo(to + lane);
-    p += lane;
-    if (lane < 16) return p;
+    if (lane < 16) {
+      moveTo(to + lane);
+      return p + lane;
+    }
+    moveTo(to + 16);
+    p += 16;
   }
 }
 
