@@ -8,7 +8,7 @@ import type { FileIndex, IndexedFile } from './file-index.js';
 import { holds, isCompressed } from './files/identity.js';
 import { FollowedLog } from './follow/followed-log.js';
 import { LastEvents } from './last-events.js';
-import { cutOf, type InputSpec, type Opened, type OpenFile, openInput } from './open.js';
+import { cutOf, type InputSpec, listedFileOf, type Opened, type OpenFile, openInput } from './open.js';
 import type { Input, Piece } from './piece.js';
 import type { StreamInput } from './streams/framer.js';
 import { streamPieces, unfinishedLines } from './streams/stream-pieces.js';
@@ -124,9 +124,10 @@ export class EntryReader {
   /** Gives undefined for an input that no index can stand for. */
   private indexedFile(entry: Entry, source: StreamInput, upcoming: () => readonly Entry[]): IndexedFile | undefined {
     const { spec, input, range } = entry;
-    if (spec.kind !== 'file' || !spec.listed?.fingerprint.size || range) return undefined;
+    const file = listedFileOf(spec);
+    if (!file?.listed.fingerprint.size || range) return undefined;
     return {
-      ...{ path: spec.path, listed: spec.listed, input, isContinued: source.isContinued ?? false },
+      ...{ ...file, input, isContinued: source.isContinued ?? false },
       open: () => this.opened(entry),
       scan: (from) => this.scan(entry, source, upcoming, from),
       endedInLine: () => source.settings.joiner?.hasLeftLines ?? false,

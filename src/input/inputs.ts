@@ -4,11 +4,12 @@ import { type FormatOptions, formatOf } from '../formats/index.js';
 import { type Entry, EntryReader, type ReadOptions, type ReadSettings } from './entry-reader.js';
 import type { ListedInput } from './file-index.js';
 import { isAbsent, isCompressed, statPath } from './files/identity.js';
+import { listingOf } from './files/moved.js';
 import { expandOperands, inspectFile, refuseOutputs } from './files/operands.js';
 import { currentName } from './files/rotation.js';
 import type { FollowedLog } from './follow/followed-log.js';
 import { Follower } from './follow/follower.js';
-import { type InputSpec, isLive, nameOf, statsOf } from './open.js';
+import { type InputSpec, isLive, listedFileOf, nameOf, statsOf } from './open.js';
 import type { Input, Piece } from './piece.js';
 import { TextDefault } from './text-default.js';
 import { interleave } from './waiting.js';
@@ -79,9 +80,10 @@ export class Inputs {
 
   /** The regular files among the inputs. */
   get files(): ListedInput[] {
-    return this.entries.flatMap(({ spec, input }) =>
-      spec.kind === 'file' && spec.listed ? { input, path: spec.path, listed: spec.listed } : [],
-    );
+    return this.entries.flatMap(({ spec, input }) => {
+      const file = listedFileOf(spec);
+      return file ? { input, ...file } : [];
+    });
   }
 
   pieces(settings: ReadSettings): AsyncGenerator<Piece> {
@@ -156,6 +158,7 @@ const listedOf = (spec: InputSpec) => (spec.kind === 'file' ? spec.listed : unde
 
 /** Records a named file's identity, so that it is found again if it is rotated before it is opened. */
 function withListing(spec: InputSpec): InputSpec {
+  if (spec.kind === 'rows' && spec.copyOf) return { ...spec, listed: listingOf(spec.descriptor, spec.size) };
   if (spec.kind !== 'file' || spec.listed || spec.isWatched) return spec;
   return { ...spec, listed: inspectFile(statPath(spec.path)).listed };
 }

@@ -38,7 +38,14 @@ export type InputSpec =
     }
   | { readonly kind: 'stdin' }
   /** A temporary file, which its creator closes. It holds an earlier query's rows, or a copy of the input `copyOf`. */
-  | { readonly kind: 'rows'; readonly descriptor: number; readonly size: number; readonly copyOf?: string }
+  | {
+      readonly kind: 'rows';
+      readonly descriptor: number;
+      readonly size: number;
+      readonly copyOf?: string;
+      /** How the index knows a copy, as the prompt builds one for it. */
+      readonly listed?: Listed;
+    }
   /** `isLive` is false for bytes that are all there already. */
   | {
       readonly kind: 'stream';
@@ -79,6 +86,14 @@ export function nameOf(spec: InputSpec): string {
   if (spec.kind === 'stream' && spec.name) return spec.name;
   if (spec.kind === 'rows' && spec.copyOf) return spec.copyOf;
   return spec.kind === 'file' ? shownPath(spec.path) : spec.kind === 'stdin' ? '(stdin)' : '(stream)';
+}
+
+export const pathOfDescriptor = (descriptor: number) => `/dev/fd/${descriptor}`;
+
+/** The regular file behind an input, if an index may stand for it. */
+export function listedFileOf(spec: InputSpec): { path: string; listed: Listed } | undefined {
+  if ((spec.kind !== 'file' && spec.kind !== 'rows') || !spec.listed) return undefined;
+  return { path: spec.kind === 'file' ? spec.path : pathOfDescriptor(spec.descriptor), listed: spec.listed };
 }
 
 /** Returns undefined if `stat` fails. Opening the input will report why. */

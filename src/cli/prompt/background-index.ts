@@ -7,7 +7,7 @@ import { stat } from 'node:fs/promises';
 import { setPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { type InputSpec, STDIN } from '../../input/open.js';
+import { type InputSpec, pathOfDescriptor, STDIN } from '../../input/open.js';
 import { buildIndex, unindexed } from '../../runtime/build-index.js';
 import type { RunOptions } from '../../runtime/options.js';
 import { availableMemory } from '../../system/machine.js';
@@ -21,6 +21,8 @@ import { likelyTextBytes, type SizedInput, sized } from './sample.js';
 const WORTHWHILE_BYTES = 32 * 2 ** 20;
 const FIRST_CHECK_MS = 300;
 const CHECK_MS = 2000;
+/** The descriptor after the three standard ones. */
+const FIRST_SHARED = 3;
 const LOWEST_PRIORITY = 19;
 /** An index takes at most about this part of its logs' text. */
 const INDEX_SHARE = 0.25;
@@ -109,19 +111,20 @@ export class BackgroundIndex {
   private async buildIfGrown(): Promise<void> {
     if (this.builder || this.questions > 0) return;
     this.files ??= sized(this.inputs, this.options);
-    const paths: string[] = [];
     let bytes = 0;
     for (const file of this.files) {
-      if (file.spec.kind !== 'file') continue;
-      const stats = await stat(systemPath(file.spec.path)).catch(() => undefined);
+      const stats = await stat(systemPath(pathOf(file.spec))).catch(() => undefined);
       bytes += likelyTextBytes({ ...file, size: stats?.size ?? 0 });
-      paths.push(file.spec.path);
     }
     if (this.isOver || this.questions > 0 || Math.abs(bytes - this.builtBytes) < WORTHWHILE_BYTES) return;
     const wanted = INDEX_SHARE * Math.max(0, bytes - this.builtBytes);
     const folder = this.folders.temporaryFolder ?? this.makeFolder(wanted);
     this.builtBytes = bytes;
-    if (folder && hasRoom(folder, wanted)) this.build({ paths, options: this.options, folder });
+    if (folder && hasRoom(folder, wanted))
+      this.build(
+        this.files.map(({ spec }) => spec),
+        folder,
+      );
   }
 
   /** A temporary folder that is kept in memory gives way to /var/tmp, which is meant for large files. */
@@ -134,8 +137,14 @@ export class BackgroundIndex {
     return folder;
   }
 
-  private build(job: Job): void {
-    const builder = this.spawned(process.execPath, commandCall('buildInBackground'));
+  private build(specs: readonly InputSpec[], folder: string): void {
+    // The copy of a pipe has no name, so the builder inherits its descriptor.
+    const shared = specs.flatMap((spec) => (spec.kind === 'rows' ? spec.descriptor : []));
+    const paths = specs.map((spec) =>
+      spec.kind === 'rows' ? pathOfDescriptor(FIRST_SHARED + shared.indexOf(spec.descriptor)) : pathOf(spec),
+    );
+    const job: Job = { paths, options: this.options, folder };
+    const builder = this.spawned(process.execPath, commandCall('buildInBackground'), shared);
     if (builder.pid === undefined) return;
     this.builder = builder;
     this.cleaner?.stdin?.write(`${builder.pid}\n`);
@@ -150,13 +159,16 @@ export class BackgroundIndex {
   }
 
   /** The process is detached from the terminal, so that Ctrl-C does not reach it. */
-  private spawned(program: string, args: readonly string[]): ChildProcess {
-    const child = spawn(program, args, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  private spawned(program: string, args: readonly string[], shared: readonly number[] = []): ChildProcess {
+    const child = spawn(program, args, { detached: true, stdio: ['pipe', 'ignore', 'ignore', ...shared] });
     child.on('error', () => this.close()).unref();
     child.stdin?.on('error', () => {});
     return child;
   }
 }
+
+const pathOf = (spec: InputSpec) =>
+  spec.kind === 'rows' ? pathOfDescriptor(spec.descriptor) : spec.kind === 'file' ? spec.path : '';
 
 function hasRoom(folder: string, bytes: number): boolean {
   try {

@@ -82,10 +82,10 @@ export class Completer {
   /** The commonest come first. */
   private valuesOf(field: string): Promise<readonly Candidate[]> {
     return this.cached(field, async (how) => {
-      const query = `select ${field} as v, count(*) as n group by 1 order by 2 desc limit ${MOST_KEPT_VALUES}`;
-      const values = (await this.ask.query(query, how)).rows.map((row) => member(row, 'v'));
       // A path through a list, such as `items[*].sku`, equals each of its values.
-      return (field.includes('[*]') ? values.flat() : values).flatMap(literalOf);
+      const source = `(select ${field} as ${field.includes('[*]') ? 'each) unnest each as v' : 'v)'}`;
+      const query = `select v, count(*) as n from ${source} group by v order by n desc limit ${MOST_KEPT_VALUES}`;
+      return (await this.ask.query(query, how)).rows.flatMap((row) => literalOf(member(row, 'v')));
     });
   }
 

@@ -184,6 +184,7 @@ function wallTime(ms: number, { zones }: Ask): string {
   return new Date(second + zones.zone(ms)).toISOString().replace('T', ' ').replace('.000Z', '');
 }
 
+/** Gives the rows as the presenters read them: names and values in turn, between tabs. */
 function chartRows({ counts, stepMs }: Census, basis: Basis, shown: (events: number) => number): string[] {
   const timed = counts.filter(({ time }) => time !== undefined);
   const times = timed.map(({ time = 0 }) => time);
@@ -200,7 +201,7 @@ function chartRows({ counts, stepMs }: Census, basis: Basis, shown: (events: num
       title,
       shown(totalOf(own.filter(({ level }) => levels.includes(level)))),
     ]);
-    rows.push(JSON.stringify({ time: new Date(time).toISOString(), ...Object.fromEntries(cells) }));
+    rows.push(['time', `"${new Date(time).toISOString()}"`, ...cells.flat()].join('\t'));
   }
   return rows;
 }

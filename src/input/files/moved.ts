@@ -1,6 +1,6 @@
 // Files are listed first and opened later. This module finds a file again if it was rotated in between.
 
-import { closeSync } from 'node:fs';
+import { closeSync, fstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { RunError } from '../../core/errors.js';
 import {
@@ -24,6 +24,17 @@ export interface Listed {
   readonly changedAt: bigint;
   /** When it was last written, in epoch milliseconds. */
   readonly writtenAt: number;
+}
+
+/** Lists the first `size` bytes of an open file. `head` is its start, if that has been read already. */
+export function listingOf(
+  descriptor: number,
+  size: number,
+  stats = fstatSync(descriptor, { bigint: true }),
+  head?: Buffer,
+): Listed {
+  const fingerprint = fingerprintOf(descriptor, size, head);
+  return { identity: identityOf(stats), fingerprint, changedAt: stats.ctimeNs, writtenAt: Number(stats.mtimeMs) };
 }
 
 export const GONE = 'was removed or truncated before it was read to its end, and no copy of it was found';

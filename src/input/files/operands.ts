@@ -10,9 +10,9 @@ import { shownPath, UNDECODED } from '../../system/paths.js';
 import { compressionOf } from '../compression/decompress.js';
 import { type InputSpec, nameOf, STDIN } from '../open.js';
 import { firstTimeOf, gunzipped } from './first-time.js';
-import { bytesAt, type FoundFile, fingerprintOf, identityOf, peek, statPath } from './identity.js';
+import { bytesAt, type FoundFile, identityOf, peek, statPath } from './identity.js';
 import { filesUnder, GLOB_SIGN } from './listing.js';
-import type { Listed } from './moved.js';
+import { type Listed, listingOf } from './moved.js';
 import { inReadingOrder } from './rotation.js';
 
 const HEAD_BYTES = 1024;
@@ -80,12 +80,7 @@ export function inspectFile({ path, stats }: FoundFile): { reason?: string; list
     const head = bytesAt(descriptor, 0, Math.min(size, HEAD_BYTES));
     return {
       reason: reasonInBytes(path, descriptor, size, head),
-      listed: {
-        identity: identityOf(stats),
-        fingerprint: fingerprintOf(descriptor, size, head),
-        changedAt: stats.ctimeNs,
-        writtenAt: Number(stats.mtimeMs),
-      },
+      listed: listingOf(descriptor, size, stats, head),
     };
   };
   return peek(path, read) ?? {};
