@@ -56,6 +56,9 @@ interface Flags {
   readonly buildsIndex?: boolean;
   readonly index?: boolean;
   readonly dropIndex?: boolean;
+  /** `--config` is `configFile`, and `--no-config` makes `config` false. */
+  readonly configFile?: string;
+  readonly config?: boolean;
   readonly version?: boolean;
   readonly help?: boolean;
   readonly functions?: boolean;
@@ -87,6 +90,10 @@ export interface Arguments extends Flags {
   /** The options as they were written, under their long names. */
   readonly given: readonly GivenOption[];
   readonly operands: readonly string[];
+  /** A statement of the `--query-file`, once that is read. */
+  readonly queryText?: string;
+  /** The moment from which `--since` and `--until` count back, if several statements must share it. */
+  readonly now?: number;
   readonly params: Parameters;
   readonly sources: ReadonlyMap<string, InputSpec>;
   readonly threads?: number;
@@ -129,7 +136,19 @@ const CONFLICTS: Readonly<Record<string, string[]>> = {
 };
 
 /** These do no harm to any command, and may come from an alias. */
-const ALWAYS_TAKEN = ['quiet', 'color', 'no-pager', 'zone', 'input-zone', 'threads', 'memory', 'no-codegen', 'help'];
+const ALWAYS_TAKEN = [
+  'quiet',
+  'color',
+  'no-pager',
+  'zone',
+  'input-zone',
+  'threads',
+  'memory',
+  'no-codegen',
+  'config',
+  'no-config',
+  'help',
+];
 
 /** The commands that run no query, and the other options that each takes. */
 const TAKEN_BY: Readonly<Record<string, readonly string[]>> = {
@@ -192,6 +211,7 @@ function parserFor(argv: readonly string[]): Command {
     const option = new Option(flagsOf({ ...entry, value: value && `<${value}>` })).conflicts(CONFLICTS[name] ?? []);
     // Commander would take `--index` and `--no-index` for the two values of one option.
     if (name === 'index') option.attributeName = () => 'buildsIndex';
+    if (name === 'config') option.attributeName = () => 'configFile';
     if (choices) option.choices(choices);
     else if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, unmarked(next)]);
     else if (value) option.argParser(unmarked);

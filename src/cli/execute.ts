@@ -62,7 +62,7 @@ interface Started {
 export async function execute(
   request: Request,
   args: Arguments,
-  code: CodeSettings,
+  code: CodeSettings & Pick<RunOptions, 'session'>,
   reporter: Reporter,
   host?: Host,
 ): Promise<number> {

@@ -33,7 +33,7 @@ export interface OptionEntry {
 export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
   Query: [
     { name: 'interactive', short: 'i', summary: 'open a prompt, to ask many questions of the files', isCommon: true },
-    { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file' },
+    { name: 'query-file', short: 'f', value: 'FILE', summary: 'read the query from a file, or several parted by ;' },
     { name: 'arg', value: 'NAME=TEXT', repeats: true, summary: 'give :NAME a text value' },
     { name: 'argjson', value: 'NAME=JSON', repeats: true, summary: 'give :NAME a JSON value' },
     { name: 'source', value: 'NAME=FILE', repeats: true, summary: 'name an input for from and join' },
@@ -108,6 +108,10 @@ export const OPTION_GROUPS: Readonly<Record<string, readonly OptionEntry[]>> = {
     { name: 'dump-code', value: 'DIR', summary: 'save the generated JavaScript where a debugger or profiler finds it' },
     { name: 'no-codegen', summary: 'run on closures instead of generated code' },
     { name: 'require-codegen', summary: 'fail instead of falling back to closures' },
+  ],
+  Defaults: [
+    { name: 'config', value: 'FILE', summary: 'read default options, one a line; $MQL_CONFIG by default' },
+    { name: 'no-config', summary: 'read no default options' },
   ],
   Help: [
     { name: 'help', short: 'h', summary: 'explain every option; -h is a guide of one screen' },

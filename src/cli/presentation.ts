@@ -185,7 +185,8 @@ export async function presentationOf(
   }
 }
 
-function originalFormat(plan: QueryPlan | undefined, { describe, merge }: Arguments): OutputFormat {
+/** Throws if the query's rows are not whole entries. */
+export function originalFormat(plan: QueryPlan | undefined, { describe, merge }: Arguments): OutputFormat {
   if (!plan || describe || merge)
     throw new UsageError(
       '-o original writes the entries of a log, so it cannot go with --queries, --describe or --merge',

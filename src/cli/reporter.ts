@@ -12,7 +12,15 @@ export class Reporter {
   private progressLine: Progress | undefined;
   private readonly hinted = new Set<string>();
 
-  constructor(private readonly isQuiet: boolean) {}
+  private readonly warned: Set<string> | undefined;
+
+  /** `warnsOnce` is for several queries of one input, each of which meets the same bad lines. */
+  constructor(
+    private readonly isQuiet: boolean,
+    { warnsOnce = false } = {},
+  ) {
+    this.warned = warnsOnce ? new Set() : undefined;
+  }
 
   async enableProgress(): Promise<void> {
     if (this.isQuiet || !isTerminal(STDERR)) return;
@@ -39,7 +47,8 @@ export class Reporter {
   };
 
   readonly warn = (text: string): void => {
-    if (!this.isQuiet) this.say(text);
+    if (!this.isQuiet && !this.warned?.has(text)) this.say(text);
+    this.warned?.add(text);
   };
 
   /** Each hint is given once. */

@@ -40,7 +40,7 @@ export type Request = {
   | { readonly kind: 'set'; readonly set: SetPlan /** Only with `--shard`. */; readonly plans: readonly QueryPlan[] }
 );
 
-/** `standIn` lets the prompt give its copy of a pipe in the pipe's place. */
+/** `standIn` lets a caller give its copy of a pipe in the pipe's place. */
 export async function requestOf(
   args: Arguments,
   note: (message: string) => void,
@@ -54,7 +54,7 @@ export async function requestOf(
   const given = files.length > 0 ? files : standardInput;
   const named = namedFieldsOf(args, '--');
   const where = args.where?.map((text) => planCondition(text, { params, named, ...zoneOptionsOf(args) }));
-  const eventOptions = { ...eventOptionsOf(args, Date.now(), '--'), where };
+  const eventOptions = { ...eventOptionsOf(args, args.now ?? Date.now(), '--'), where };
   const range = { since: eventOptions.since, until: eventOptions.until };
   if (queries !== undefined) {
     const { set, plans } = inZones(zonesOf(args), () => readSet(queries, args, range));
@@ -120,10 +120,10 @@ function markOutputs({ badLines }: Arguments): void {
 }
 
 function queryAndFiles(args: Arguments, note: (message: string) => void): Operands {
-  const { operands, queryFile } = args;
+  const { operands, queryText } = args;
   if (args.describe) refuseDescribedQuery(operands);
   if (args.describe || args.queries !== undefined) return { query: undefined, files: operands };
-  if (queryFile !== undefined) return { query: readText(queryFile), files: operands };
+  if (queryText !== undefined) return { query: queryText, files: operands };
   const split = splitOperands(operands, note);
   if (split.query === undefined && args.merge) throw new UsageError('--merge needs the query that the states are of');
   return split;
@@ -133,7 +133,7 @@ function describeHeadings(): QueryPlan['headings'] {
   return DESCRIBE_COLUMNS.map((name) => ({ name, path: keyPath(name), isGroupKey: false, type: 'any' as const }));
 }
 
-function readText(path: string): string {
+export function readText(path: string): string {
   try {
     return new TextDecoder().decode(readFileSync(path === '-' ? STDIN : path));
   } catch (error) {

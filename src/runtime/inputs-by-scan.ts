@@ -27,6 +27,18 @@ export interface ScanInputs {
 /** --follow, --input and --tail are about the main input. A joined file is read whole, in the format that it has. */
 const LOOKUP = { follow: false, format: undefined, tail: undefined };
 
+/** Copies an input, decompressed, until it ends or `signal` aborts. Throws a RunError that names the input. */
+export async function copyInput(spec: InputSpec, file: TemporaryFile, signal?: AbortSignal): Promise<void> {
+  try {
+    const opened = await openInput(spec, statsOf(spec), new Heap());
+    const chunks = opened.kind === 'chunks' ? opened.chunks : opened.chunksFrom(0);
+    signal?.addEventListener('abort', () => chunks.close());
+    for await (const chunk of eachChunk(chunks)) if (!signal?.aborted) file.append(chunk);
+  } catch (error) {
+    throw new RunError(`${nameOf(spec)}: ${causeText(error)}`);
+  }
+}
+
 export class InputsByScan {
   isCopying = false;
   private readonly byScan = new Map<Scan, ScanInputs>();
@@ -120,24 +132,21 @@ export class InputsByScan {
   private async copy(spec: InputSpec, signals: Signals, isInterrupted: () => boolean): Promise<InputSpec> {
     const file = new TemporaryFile();
     this.copies.push(file);
-    let [hasEnded, close] = [false, () => {}];
-    const copyAll = async () => {
-      const opened = await openInput(spec, statsOf(spec), new Heap());
-      const chunks = opened.kind === 'chunks' ? opened.chunks : opened.chunksFrom(0);
-      close = () => chunks.close();
-      for await (const chunk of eachChunk(chunks)) if (!hasEnded) file.append(chunk);
-      hasEnded = true;
-    };
-    copyAll().then(signals.notify, (error) => {
-      if (!hasEnded) signals.fail(new RunError(`${nameOf(spec)}: ${causeText(error)}`));
-    });
+    const stop = new AbortController();
+    let hasEnded = false;
+    copyInput(spec, file, stop.signal).then(
+      () => {
+        hasEnded = true;
+        signals.notify();
+      },
+      (error) => stop.signal.aborted || signals.fail(error),
+    );
     try {
       this.isCopying = true;
       await signals.until(() => hasEnded || isInterrupted());
     } finally {
       this.isCopying = false;
-      hasEnded = true;
-      close();
+      stop.abort();
     }
     return { kind: 'rows', descriptor: file.descriptor, size: file.length, copyOf: nameOf(spec) };
   }
