@@ -45,6 +45,7 @@ interface Flags {
   readonly anyPrefix?: boolean;
   readonly quiet?: boolean;
   readonly describe?: boolean;
+  readonly contrast?: string;
   readonly stats?: boolean;
   readonly explain?: boolean;
   readonly explainCode?: boolean;
@@ -116,18 +117,19 @@ const NO_OPTION = /^-(?!-[\w-]+=).*\s/s;
 const MARK = '\0';
 
 /** `--sort` and the context options need one query over the whole input, so they conflict with these options. */
-const WITHOUT_EVENT_ORDER = ['describe', 'queries', 'shard', 'emitState', 'merge'];
+const WITHOUT_EVENT_ORDER = ['describe', 'contrast', 'queries', 'shard', 'emitState', 'merge'];
 
 const CONFLICTS: Readonly<Record<string, string[]>> = {
   ...Object.fromEntries(
     ['sort', 'context', 'before-context', 'after-context'].map((name) => [name, WITHOUT_EVENT_ORDER]),
   ),
   describe: ['queryFile', 'queries', 'emitState', 'merge', 'explain', 'explainCode'],
+  contrast: ['describe', 'queryFile', 'queries', 'emitState', 'merge', 'explain', 'explainCode'],
   queries: ['queryFile', 'emitState', 'merge'],
   'emit-state': ['follow', 'output'],
   merge: ['follow', 'shard', 'tail', 'input'],
   shard: ['follow', 'tail'],
-  where: ['describe', 'queries', 'emitState', 'merge'],
+  where: ['queries', 'emitState', 'merge'],
   interactive: [
     ...['queryFile', 'queries', 'describe', 'contrast', 'follow', 'badLines'],
     ...['shard', 'emitState', 'merge', 'explain', 'explainCode'],
@@ -350,6 +352,11 @@ function shardOf(text: string): Shard {
 
 export function zoneOptionsOf({ zone, inputZone, merge }: Arguments): ZoneOptions {
   return { zone, inputZone, allowsMisleading: merge };
+}
+
+/** Whether the rows are about the input's fields, in place of a query's. */
+export function isSurvey({ describe, contrast }: Pick<Arguments, 'describe' | 'contrast'>): boolean {
+  return describe === true || contrast !== undefined;
 }
 
 export function codeSettingsOf({ requireCodegen, codegen, dumpCode }: Arguments): CodeSettings {

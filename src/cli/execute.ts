@@ -1,7 +1,7 @@
 // Runs a request to its end, and gives the exit status.
 
 import { fstatSync, openSync, statSync } from 'node:fs';
-import { QueryError, RunError, UsageError } from '../core/errors.js';
+import { counted, QueryError, RunError, UsageError } from '../core/errors.js';
 import { markAsOutput } from '../input/files/operands.js';
 import { type InputSpec, isLive, statsOf } from '../input/open.js';
 import { ClosedPipe, isTerminal, STDIN, STDOUT, writeError } from '../output/standard.js';
@@ -13,6 +13,7 @@ import { nodesOf, scansOf } from '../plan/walk.js';
 import type { CodeSettings } from '../runtime/backend.js';
 import { hintsOfPlan, hintsOfRun, waitingHint } from '../runtime/hints.js';
 import { withMemoryExplained } from '../runtime/memory.js';
+import type { RunReport } from '../runtime/metrics.js';
 import type { RunObserver, RunOptions } from '../runtime/options.js';
 import type { Program } from '../runtime/program.js';
 import { QueryExecution } from '../runtime/query-execution.js';
@@ -20,7 +21,7 @@ import { missedAll, timeNotesOf } from '../runtime/time-notes.js';
 import { writeAll } from '../system/files.js';
 import { causeText } from '../system/system-error.js';
 import { reportOf } from '../watch/report.js';
-import { type Arguments, runOptionsOf } from './arguments.js';
+import { type Arguments, isSurvey, runOptionsOf } from './arguments.js';
 import { Delivery, type Host } from './delivery.js';
 import { PARTIAL } from './interruption.js';
 import { errorText } from './messages.js';
@@ -81,9 +82,10 @@ export async function execute(
   const startedAt = Date.now();
   const observer = observerOf(execution, allInputs, () => started.run);
   const started: Started = await start(execution, { ...options, observer });
-  const areHeld = presentation.waitsForEnd || Boolean(args.describe || args.sort) || treesOf(request).some(holdsBack);
+  const areHeld = presentation.waitsForEnd || Boolean(isSurvey(args) || args.sort) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   if (args.describe) nameFormats(started.run.report.formatsMet, reporter);
+  if (args.contrast !== undefined && !delivery.hasRows) reporter.warn(noContrastText(started.run.report));
   giveHints(execution, started.run, false);
   await hintAtTimeRange(execution, started.run, options);
   if (args.stats) reporter.stats(started.run.report, Date.now() - startedAt);
@@ -93,6 +95,12 @@ export async function execute(
 /** JSON alone goes without saying. */
 function nameFormats(names: readonly string[], reporter: Reporter): void {
   if (names.some((name) => name !== 'json')) reporter.warn(`formats met: ${names.join(', ')}`);
+}
+
+function noContrastText({ matches, unmatched }: RunReport): string {
+  if (matches === 0) return 'no event matches the condition, so there is nothing to contrast';
+  if (unmatched === 0) return 'every event matches the condition, so there are no others to contrast them with';
+  return `no field sets the ${counted(matches, 'matching event')} apart from the ${counted(unmatched, 'other')} by more than chance`;
 }
 
 function refuseKeyboardInput({ input }: Request, { operands, sources }: Arguments): void {
@@ -136,12 +144,13 @@ function holdsBack({ root }: Tree): boolean {
   return nodesOf(root).some((node) => node.kind === 'over' || (node.kind !== 'limit' && isCollecting(node)));
 }
 
-export function programOf(request: Request, { describe }: Arguments, format?: OutputFormat): Program {
+export function programOf(request: Request, args: Arguments, format?: OutputFormat): Program {
   const { range } = request;
   if (request.kind === 'set') return { kind: 'set', set: packSet(request.set), range };
-  return describe
-    ? { kind: 'describe', leavesOnly: false, format, range }
-    : { kind: 'query', plan: request.plan, format };
+  const { plan, contrast } = request;
+  return isSurvey(args)
+    ? { kind: 'describe', leavesOnly: false, format, plan, contrast }
+    : { kind: 'query', plan, format };
 }
 
 async function start({ request, args, format }: Execution, given: RunOptions): Promise<Started> {

@@ -78,11 +78,14 @@ function refuseUnquoted(first: string, rest: readonly string[]): void {
 /** For the commands whose operands are all paths. */
 export const looksLikeQuery = (word: string) => /[ =<>]/.test(word) && !word.includes('/') && !existsSync(word);
 
-export function refuseDescribedQuery([first, ...rest]: readonly string[]): void {
-  if (first === undefined || !looksLikeQuery(first)) return;
+/** `--describe` takes a condition in the query's place. A lone word is a file, so that the error says if it is missing. */
+export function splitDescribed(operands: readonly string[], note: (message: string) => void): Operands {
+  if (operands.length === 1 && !QUERY_SIGNS.test(operands[0])) return { query: undefined, files: operands };
+  const { query, files } = splitOperands(operands, note);
+  if (query === undefined || !/^\s*(?:select|from|with)\s/i.test(query)) return { query, files };
   throw new UsageError(
-    `--describe takes no query, and there is no file '${first}'`,
-    `to describe a query's rows: mql ${[first, ...rest].map(shellWord).join(' ')} | mql --describe`,
+    '--describe takes a condition, not a whole query',
+    `to describe a query's rows: mql ${[query, ...files].map(shellWord).join(' ')} | mql --describe`,
   );
 }
 

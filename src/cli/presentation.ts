@@ -21,7 +21,7 @@ import type { Aggregate } from '../plan/tree.js';
 import { spineOf } from '../plan/walk.js';
 import type { RunOptions } from '../runtime/options.js';
 import { sourcesOf } from '../view/log-style.js';
-import type { Arguments, OutputName } from './arguments.js';
+import { type Arguments, isSurvey, type OutputName } from './arguments.js';
 import { namedCells, spooledCells } from './cells-output.js';
 import type { Request } from './request.js';
 
@@ -108,7 +108,9 @@ export async function presentationOf(
   const plan = request.kind === 'query' ? request.plan : undefined;
   const toTerminal = isTerminal(STDOUT);
   const screen = { isTerminal: toTerminal, hasColour: wantsColour(args.color, toTerminal), isLive };
-  const format = args.output ?? (args.describe && toTerminal ? 'table' : defaultFormat(plan, toTerminal));
+  // A contrast's table is a chart already.
+  const asked = args.contrast !== undefined && args.output === 'chart' ? 'table' : args.output;
+  const format = asked ?? (isSurvey(args) && toTerminal ? 'table' : defaultFormat(plan, toTerminal));
   const names = plan?.headings?.map((heading) => heading.name);
   const writtenAs = async (rows: LogFormat | TableFormat, presenter: Presenter): Promise<Presentation> => {
     const waitsForEnd = rows.kind === 'table' && format !== 'logfmt';
@@ -133,7 +135,7 @@ export async function presentationOf(
         keepsJson ? (await terminal()).colouring(screen) : undefined,
         wraps ? (await terminal()).wrapping : undefined,
       );
-      const hasEvents = plan && !args.describe && !args.merge;
+      const hasEvents = plan && !isSurvey(args) && !args.merge;
       const surround = hasEvents ? surroundOf(plan, style.sources !== undefined) : {};
       return writtenAs({ kind: 'log', style, surround }, lines);
     }
@@ -150,13 +152,13 @@ export async function presentationOf(
       };
     }
     case 'table': {
-      const { fieldListPresenter, tablePresenter } = await terminal();
-      if (args.describe) return writtenAs({ kind: 'table' }, fieldListPresenter(screen));
+      const { surveyPresenter, tablePresenter } = await terminal();
+      if (isSurvey(args)) return writtenAs({ kind: 'table' }, surveyPresenter(screen, !args.describe));
       return writtenAs(timedCells, tablePresenter(await withView(screen), names, isSummary(plan)));
     }
     case 'markdown': {
       const { markdownPresenter } = await import('../output/markdown.js');
-      return writtenAs(args.describe ? { kind: 'table' } : timedCells, markdownPresenter(names));
+      return writtenAs(isSurvey(args) ? { kind: 'table' } : timedCells, markdownPresenter(names));
     }
     case 'logfmt':
       return writtenAs({ kind: 'table' }, (await import('../output/logfmt.js')).logfmtPresenter());
@@ -175,7 +177,7 @@ export async function presentationOf(
       const form = { format, forTerminal: toTerminal };
       const headings = headingsOf(plan);
       if (plan && (headings || format === 'raw')) {
-        return { ...(await namedCells(form, headings, args.describe ?? false)), waitsForEnd: false };
+        return { ...(await namedCells(form, headings, isSurvey(args))), waitsForEnd: false };
       }
       if (args.follow)
         throw new UsageError(`${format} needs its columns named to write them while following`, 'list them in select');
@@ -186,10 +188,10 @@ export async function presentationOf(
 }
 
 /** Throws if the query's rows are not whole entries. */
-export function originalFormat(plan: QueryPlan | undefined, { describe, merge }: Arguments): OutputFormat {
-  if (!plan || describe || merge)
+export function originalFormat(plan: QueryPlan | undefined, args: Arguments): OutputFormat {
+  if (!plan || isSurvey(args) || args.merge)
     throw new UsageError(
-      '-o original writes the entries of a log, so it cannot go with --queries, --describe or --merge',
+      '-o original writes the entries of a log, so it cannot go with --queries, --describe, --contrast or --merge',
     );
   const makesRows = spineOf(plan.root).some(({ kind }) => ['aggregate', 'join', 'union', 'unnest'].includes(kind));
   if (makesRows || !isEventItself(plan.columns))

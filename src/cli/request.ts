@@ -9,9 +9,11 @@ import { member, type Value } from '../core/value.js';
 import { statPath } from '../input/files/identity.js';
 import { expandOperands, markAsOutput } from '../input/files/operands.js';
 import { type InputSpec, isLive } from '../input/open.js';
+import { CONTRAST_COLUMNS } from '../operators/contrast/counts.js';
 import { DESCRIBE_COLUMNS } from '../operators/describe/field-facts.js';
 import { isTerminal, STDERR, STDIN, STDOUT } from '../output/standard.js';
 import { textDefaultOf } from '../plan/conditions.js';
+import { type ConditionReads, planContrast } from '../plan/contrast.js';
 import { fillsWindows, hasEventOptions, withEventOptions } from '../plan/event-options.js';
 import { namedFieldsOf } from '../plan/named-fields.js';
 import { planCondition } from '../plan/narrowing.js';
@@ -24,8 +26,8 @@ import { eventOptionsOf } from '../runtime/event-options.js';
 import type { RunOptions } from '../runtime/options.js';
 import { inputsOf, specsOf } from '../runtime/sources.js';
 import { causeText } from '../system/system-error.js';
-import { type Arguments, runOptionsOf, specOf, zoneOptionsOf } from './arguments.js';
-import { type Operands, refuseDescribedQuery, splitOperands } from './operands.js';
+import { type Arguments, isSurvey, runOptionsOf, specOf, zoneOptionsOf } from './arguments.js';
+import { type Operands, splitDescribed, splitOperands } from './operands.js';
 
 export type Request = {
   /** `input` is the files on the command line, or standard input. `inputs` is what the first scan really reads. */
@@ -36,7 +38,7 @@ export type Request = {
   readonly range: TimeRange;
   readonly replayOf?: RunOptions['replayOf'];
 } & (
-  | { readonly kind: 'query'; readonly text: string; readonly plan: QueryPlan }
+  | { readonly kind: 'query'; readonly text: string; readonly plan: QueryPlan; readonly contrast?: ConditionReads }
   | { readonly kind: 'set'; readonly set: SetPlan /** Only with `--shard`. */; readonly plans: readonly QueryPlan[] }
 );
 
@@ -67,18 +69,28 @@ export async function requestOf(
     follow || hasEventOptions(eventOptions) || [args.input, args.tail, args.shard].some((set) => set !== undefined);
   const options = { params, arrivalBounds: args.output === 'chart', allowsFiles: true, hasStream, keepsFirstSource };
   const samples = new SourceSamples(sources);
-  const first = planTree(text, {
+  const planOptions = {
     ...options,
     showsGroupKeys: showsGroupKeys(args),
     named,
     ...zoneOptionsOf(args),
     samples,
-  });
-  const wantsText = args.describe ? 'other events' : query === undefined || textDefaultOf([first, ...(where ?? [])]);
+  };
+  const first =
+    isSurvey(args) && query !== undefined
+      ? planCondition(text, planOptions, args.describe ? undefined : 'be contrasted')
+      : planTree(text, planOptions);
+  const readsText = textDefaultOf([first, ...(where ?? [])]);
+  const wantsText = args.describe ? readsText || 'other events' : query === undefined || readsText;
   const { planned, replayOf } = await sampled(first, given, args, wantsText);
-  const plan = args.describe
-    ? { ...planned, headings: describeHeadings() }
-    : inZones(zonesOf(args), () => withEventOptions(planned, eventOptions, sources));
+  const { plan: narrowed, contrast } = inZones(zonesOf(args), () =>
+    args.contrast === undefined
+      ? { plan: withEventOptions(planned, eventOptions, sources), contrast: undefined }
+      : planContrast(planned, eventOptions, sources),
+  );
+  const plan = isSurvey(args)
+    ? { ...narrowed, headings: headingsOf(contrast ? CONTRAST_COLUMNS : DESCRIBE_COLUMNS) }
+    : narrowed;
   if (args.merge && hasEventOptions(range) && !nodesOf(plan.root).some(fillsWindows))
     throw new UsageError(
       'with --merge, --since and --until only say which windows fill covers',
@@ -86,7 +98,7 @@ export async function requestOf(
     );
   const input = args.merge ? given : inputsOf(plan, files, standardInput, sources);
   const inputs = args.merge ? input : specsOf(scansOf(plan.root)[0].source, input, sources);
-  return { kind: 'query', text, plan, input, inputs, wantsText, range, replayOf };
+  return { kind: 'query', text, plan, contrast, input, inputs, wantsText, range, replayOf };
 }
 
 /**
@@ -121,16 +133,16 @@ function markOutputs({ badLines }: Arguments): void {
 
 function queryAndFiles(args: Arguments, note: (message: string) => void): Operands {
   const { operands, queryText } = args;
-  if (args.describe) refuseDescribedQuery(operands);
-  if (args.describe || args.queries !== undefined) return { query: undefined, files: operands };
+  if (args.describe) return splitDescribed(operands, note);
+  if (args.contrast !== undefined || args.queries !== undefined) return { query: args.contrast, files: operands };
   if (queryText !== undefined) return { query: queryText, files: operands };
   const split = splitOperands(operands, note);
   if (split.query === undefined && args.merge) throw new UsageError('--merge needs the query that the states are of');
   return split;
 }
 
-function describeHeadings(): QueryPlan['headings'] {
-  return DESCRIBE_COLUMNS.map((name) => ({ name, path: keyPath(name), isGroupKey: false, type: 'any' as const }));
+function headingsOf(names: readonly string[]): QueryPlan['headings'] {
+  return names.map((name) => ({ name, path: keyPath(name), isGroupKey: false, type: 'any' as const }));
 }
 
 export function readText(path: string): string {

@@ -31,6 +31,8 @@ export {
 } from './buffer';
 export { lineEnd } from './bytes';
 export * from './columns/index';
+export { addSurveyedNumber, advanceSurvey, deferredValues, startSurvey, surveyEvent } from './fields/survey';
+export { fieldAt, fieldCount } from './fields/tree';
 export { openEntryStart } from './formats/entries';
 export { copyLogRows } from './formats/log-tables';
 export { startsWithKey } from './formats/logfmt-keys';

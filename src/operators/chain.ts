@@ -7,8 +7,10 @@ import type { Expr } from '../plan/expression.js';
 import type { OperatorPlan, SinkPlan } from '../plan/physical/pipeline.js';
 import { AggregateSink } from './aggregate/partial.js';
 import { Backlog, type Remainder } from './backlog.js';
+import { ContrastSink } from './contrast/sink.js';
 import { DelayedSort } from './delayed-sort.js';
 import { DescribeSink } from './describe/describe.js';
+import { LeafSink } from './describe/leaves.js';
 import { StreamingDistinct, UniqueSink } from './distinct.js';
 import { type EventPosition, FilterOperator, sampleTest } from './filter.js';
 import { GatherSink } from './gather.js';
@@ -95,7 +97,8 @@ export function sinkOf(sink: Exclude<SinkPlan, { kind: 'set' | 'index' }>, input
     case 'aggregate':
       return new AggregateSink(input, sink, sink.isOrdered);
     case 'describe':
-      return new DescribeSink(input, sink.leavesOnly);
+      if (sink.survey.kind === 'contrast') return new ContrastSink(input, sink.survey.condition);
+      return sink.survey.kind === 'leaves' ? new LeafSink(input) : new DescribeSink(input);
   }
 }
 

@@ -1,12 +1,14 @@
 // A pipeline is a source, some operators and a sink. Each thread builds its own copy, source first. An operator or sink
 // must ask its input's layout for every slot in its constructor, since the first batch fixes the layout. A batch
 // belongs to whoever emitted it and is overwritten once `emit` returns, so a part must copy the rows that it keeps.
+
 import type { Batch, Emit, TaskInfo } from '../batch/batch.js';
 import type { Layout } from '../batch/layout.js';
 import type { Page, Run } from '../batch/runs.js';
 import type { HashSlice } from '../batch/slices.js';
 import type { Findings } from '../watch/findings.js';
 import type { Found } from '../watch/found.js';
+import type { ContrastCounts, Sides } from './contrast/counts.js';
 import type { Description } from './describe/field-facts.js';
 
 /** What --since, --until and --sort met in an input. Of the lines that a scan skips, only a sample counts. */
@@ -27,6 +29,8 @@ export interface TaskReport {
   matches: number;
   findings?: Findings;
   found?: Found;
+  /** How many events a contrast had on each side. */
+  sides?: Sides;
   times?: TimesSeen;
   /**
    * How many rows of a Mantis join's right side repeat a key. Threads that count the same rows give the same `part`.
@@ -92,6 +96,8 @@ export interface Collected {
    * For one side of a partitioned join, how many bits the two parts of its rows' positions need. See `RowNumbering`.
    */
   readonly bits?: readonly [number, number];
+  /** What `--contrast` has counted of this thread's events. */
+  readonly contrast?: ContrastCounts;
   /** The summary that `--describe` has made of this thread's events. */
   readonly description?: Description;
 }

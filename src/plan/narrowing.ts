@@ -9,14 +9,14 @@ import type { Node, Scan } from './tree.js';
 import { leadingScansOf, mapNodes, nodesOf, readsInput, scansOf } from './walk.js';
 
 /** Plans a condition as the query `where CONDITION`. Throws unless each event passes or fails it by itself. */
-export function planCondition(text: string, options: PlanOptions): QueryPlan {
+export function planCondition(text: string, options: PlanOptions, purpose = 'narrow the input'): QueryPlan {
   const plan = planTree(/^\s*where\s/i.test(text) ? text : `where ${text}`, options);
   const { root, queries } = plan.written;
   const [scan, filter, ...more] = nodesOf(withoutIdleNodes(root));
   const readsOnlyInput = scan.kind === 'scan' && scan.source.kind === 'named' && scan.source.names.length === 0;
   if (queries === 1 && readsOnlyInput && (!filter || filter.kind === 'filter') && more.length === 0) return plan;
   throw new QueryError(
-    'only a condition on one event can narrow the input',
+    `only a condition on one event can ${purpose}`,
     undefined,
     'a subquery, lag() or another clause belongs in the query itself',
   );

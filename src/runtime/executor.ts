@@ -4,6 +4,7 @@ import type { Run } from '../batch/runs.js';
 import { bytesOf, hashSlices, keySlices } from '../batch/slices.js';
 import { inZones } from '../core/query-zones.js';
 import { interleave } from '../input/waiting.js';
+import { totalOf } from '../operators/contrast/counts.js';
 import type { Arrival } from '../operators/join/streams.js';
 import type { Collected } from '../operators/operator.js';
 import type { BuildSize } from '../plan/physical/open-pipeline.js';
@@ -144,7 +145,9 @@ export class Executor {
       case 'sorted':
         return keyWorks(runs, this.mostBytes);
       case 'description':
-        return [{ kind: 'descriptions', input: collected.flatMap(({ description }) => description ?? []) }];
+        if (source.survey.kind === 'contrast')
+          this.execution.note({ matches: 0, sides: totalOf(collected.flatMap(({ contrast }) => contrast ?? [])) });
+        return [{ kind: 'descriptions', input: collected }];
       case 'partitioned join': {
         const most = (i: number) => Math.max(...collected.map(({ bits }) => bits?.[i] ?? 0));
         const right = runsOf(this.execution.rightSides.get(source.right.id) ?? []);

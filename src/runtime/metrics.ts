@@ -26,6 +26,8 @@ export interface RunReport {
   readonly lines: number;
   readonly events: number;
   readonly matches: number;
+  /** How many events a contrast compared the matches with. */
+  readonly unmatched: number;
   readonly badLines: number;
   /** The lines that were skipped unparsed, since they held no needle. */
   readonly skipped: number;
@@ -58,6 +60,7 @@ export class ScanMetrics implements RunReport {
   lines = 0;
   events = 0;
   matches = 0;
+  unmatched = 0;
   badLines = 0;
   skipped = 0;
   bytes = 0;

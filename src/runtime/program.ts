@@ -1,17 +1,19 @@
 // What a run can be asked to do, and the pipelines that do it.
+
 import type { IndexTotals } from '../log-index/index-writer.js';
 import { WHOLE_EVENT } from '../plan/columns.js';
 import { conditionsOf } from '../plan/conditions.js';
+import type { ConditionReads } from '../plan/contrast.js';
 import type { Planning } from '../plan/physical/open-pipeline.js';
 import type { OutputFormat, PackedSet, Pipeline, SinkPlan } from '../plan/physical/pipeline.js';
-import { type PlannerSettings, planPipelines } from '../plan/physical/planner.js';
+import { type PlannerSettings, planPipelines, planSurvey } from '../plan/physical/planner.js';
 import type { QueryPlan } from '../plan/planner.js';
 import { soughtTexts } from '../plan/prefilter/texts.js';
 import type { TimeRange } from '../plan/streaming-nodes.js';
 import { inputScan, type Scan, type Tree } from '../plan/tree.js';
 import { scansOf } from '../plan/walk.js';
 
-/** A set and a description have no plan of their own to hold the range of --since and --until. */
+/** A set, and a description without a plan, have nothing else to hold the range of --since and --until. */
 export type Program =
   | {
       readonly kind: 'query';
@@ -24,6 +26,10 @@ export type Program =
       readonly leavesOnly: boolean;
       readonly format?: OutputFormat;
       readonly range?: TimeRange;
+      /** Picks the events in place of `range`. */
+      readonly plan?: QueryPlan;
+      /** Given with a plan from `planContrast`, it makes the rows those of a contrast. */
+      readonly contrast?: ConditionReads;
     }
   /** The run adds to `totals` what it has indexed. */
   | { readonly kind: 'index'; readonly totals: IndexTotals };
@@ -35,13 +41,13 @@ const INPUT = inputScan();
 export const ALL_EVENTS: Tree = { root: INPUT, columns: WHOLE_EVENT };
 
 export function scansOfProgram(program: Program): Scan[] {
-  return program.kind === 'query' ? scansOf(program.plan.root) : [INPUT];
+  return 'plan' in program && program.plan ? scansOf(program.plan.root) : [INPUT];
 }
 
 /** A bad line that holds one of these texts is always shown. */
 export function soughtBy(program: Program): string[] {
-  if (program.kind === 'describe' || program.kind === 'index') return [];
-  const texts = program.kind === 'set' ? program.set.sought : conditionsOf(program.plan).flatMap(soughtTexts);
+  const conditions = 'plan' in program && program.plan ? conditionsOf(program.plan) : [];
+  const texts = program.kind === 'set' ? program.set.sought : conditions.flatMap(soughtTexts);
   return [...new Set(texts)].filter((text) => text !== '');
 }
 
@@ -56,8 +62,11 @@ export function* planProgram(program: Program, plannerSettings: PlannerSettings)
   if (program.kind === 'query') return yield* planPipelines(program.plan, program.format ?? NDJSON, plannerSettings);
   if (program.kind === 'set') return scanInto(program, program.set.isSerial, program.range);
   if (program.kind === 'index') return scanInto({ kind: 'index' }, false);
-  const { leavesOnly, format = NDJSON, range } = program;
-  const input = scanInto({ kind: 'describe', leavesOnly }, false, range);
-  const source = { kind: 'description', input, leavesOnly } as const;
+  const { leavesOnly, format = NDJSON, range, plan, contrast } = program;
+  const input = plan
+    ? yield* planSurvey(plan, contrast, plannerSettings)
+    : scanInto({ kind: 'describe', survey: { kind: leavesOnly ? 'leaves' : 'fields' } }, false, range);
+  if (input.sink.kind !== 'describe') throw new TypeError('a description is made from a survey');
+  const source = { kind: 'description', input, survey: input.sink.survey } as const;
   return { id: 'fields', source, steps: [], sink: { kind: 'output', columns: WHOLE_EVENT, format }, isSerial: true };
 }

@@ -282,7 +282,8 @@ export class QueryExecution {
     return executor.flow(last, stop);
   }
 
-  private note({ findings, repeats = [] }: TaskReport): void {
+  private note({ findings, sides, repeats = [] }: TaskReport): void {
+    if (sides) [this.metrics.matches, this.metrics.unmatched] = sides;
     if (findings) this.metrics.addFindings(findings);
     for (const { source, part, count } of repeats)
       this.repeats.set(source, (this.repeats.get(source) ?? new Map()).set(part, count));

@@ -144,7 +144,7 @@ export class Thread implements TaskOutput {
       case 'stream join':
         return { arrival: new StreamJoin(context, source) };
       case 'description':
-        return { descriptions: new DescriptionSource(context, source.leavesOnly) };
+        return { descriptions: new DescriptionSource(context, source.survey) };
     }
   }
 

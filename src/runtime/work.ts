@@ -5,11 +5,10 @@ import type { HashSlice, KeySlice } from '../batch/slices.js';
 import type { Lines } from '../formats/shared-buffer.js';
 import type { ByteRange, Input } from '../input/piece.js';
 import type { Blocks } from '../input/stored-blocks.js';
-import type { Description } from '../operators/describe/field-facts.js';
 import type { LastTimes } from '../operators/event-times.js';
 import type { JoinSlice } from '../operators/join/partitioned.js';
 import type { Arrival } from '../operators/join/streams.js';
-import type { Source } from '../operators/operator.js';
+import type { Collected, Source } from '../operators/operator.js';
 
 /** A scan's work. */
 export interface PieceWork {
@@ -36,7 +35,7 @@ interface Inputs {
   readonly hashes: HashSlice;
   readonly pairs: JoinSlice;
   readonly arrival: Arrival;
-  readonly descriptions: readonly Description[];
+  readonly descriptions: readonly Collected[];
 }
 
 type SourceWork<Kind extends keyof Inputs = keyof Inputs> = {

@@ -4,11 +4,12 @@ import { Layout } from '../../batch/layout.js';
 import { keysOfStep, type Path } from '../../core/path.js';
 import type { JsonObject } from '../../core/value.js';
 import { identityOf } from '../../plan/expression.js';
+import type { SurveyPlan } from '../../plan/physical/pipeline.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { PathTree } from '../../scan/path-tree.js';
-import type { Source } from '../operator.js';
+import { contrastRows } from '../contrast/differences.js';
+import type { Collected, Source } from '../operator.js';
 import {
-  type Description,
   describeRow,
   type FieldFacts,
   MOST_FIELDS,
@@ -18,25 +19,25 @@ import {
   wrappedList,
 } from './field-facts.js';
 
-/** Merges the threads' descriptions, and emits an event for each field; with `leavesOnly`, for each column of a csv. */
-export class DescriptionSource implements Source<readonly Description[]> {
+/** Merges what the threads have counted, and emits the rows of the survey as events. */
+export class DescriptionSource implements Source<readonly Collected[]> {
   readonly layout: Layout;
   private readonly tree: PathTree;
   private readonly text: ByteBuffer;
 
   constructor(
     context: Context,
-    private readonly leavesOnly: boolean,
+    private readonly survey: SurveyPlan,
   ) {
     this.tree = new PathTree(context.heap);
     this.layout = new Layout(context, undefined, { tree: this.tree });
     this.text = new ByteBuffer(context.heap);
   }
 
-  read(descriptions: readonly Description[], task: TaskInfo, emit: Emit): boolean {
+  read(collected: readonly Collected[], task: TaskInfo, emit: Emit): boolean {
     const { layout, text } = this;
     const { heap, records } = layout;
-    return this.rowsOf(descriptions).every((row) => {
+    return this.rowsOf(collected).every((row) => {
       text.truncate(0);
       text.appendJson(row);
       heap.kernel.scanValue(this.tree.cursor, text.start);
@@ -44,7 +45,14 @@ export class DescriptionSource implements Source<readonly Description[]> {
     });
   }
 
-  private rowsOf(descriptions: readonly Description[]): JsonObject[] {
+  private rowsOf(collected: readonly Collected[]): JsonObject[] {
+    const { survey } = this;
+    if (survey.kind === 'contrast')
+      return contrastRows(
+        collected.flatMap(({ contrast }) => contrast ?? []),
+        survey.reads,
+      );
+    const descriptions = collected.flatMap(({ description }) => description ?? []);
     const merged = new Map<string, FieldFacts>();
     for (const facts of descriptions.flatMap(({ fields }) => fields)) {
       const known = merged.get(identityOf(facts.path));
@@ -55,7 +63,7 @@ export class DescriptionSource implements Source<readonly Description[]> {
     const fields = [...merged.values()]
       .filter((facts) => facts.events > 0)
       .sort((a, b) => a.firstSeen - b.firstSeen || a.path.length - b.path.length);
-    if (this.leavesOnly)
+    if (survey.kind === 'leaves')
       return fields.map(({ path, hasNameClash }) => ({ keys: path.flatMap(keysOfStep), hasNameClash }));
     const wrapped = wrappedList(fields);
     return parentsFirst(withinBounds(fields, events)).map((facts) => describeRow(facts, events, wrapped));

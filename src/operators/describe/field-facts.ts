@@ -10,6 +10,7 @@ export const TYPES = ['string', 'number', 'boolean', 'object', 'list', 'null'] a
 /** Values are counted until a field has shown more than this many different ones. */
 export const MOST_VALUES = 500;
 export const VALUES_SHOWN = 5;
+export const POSITIONS_A_TASK = 2 ** 24;
 export const MOST_FIELDS = 2000;
 /** An object with more keys than this is taken for a map, and its further keys are described together as `[*]`. */
 export const MOST_KEYS = 500;
@@ -33,7 +34,7 @@ const LIKELY_MS = [978e9, 4102e9];
 /** A list that holds this share of all values is taken for the real events, and `unnest` is suggested for it. */
 const WRAPPED_SHARE = 0.75;
 
-type Range = [least: Numeric, greatest: Numeric];
+export type Range = [least: Numeric, greatest: Numeric];
 
 /** What `--describe` knows of one path. */
 export interface FieldFacts {
@@ -57,6 +58,8 @@ export interface FieldFacts {
    */
   readonly firstValues: Map<string, number>;
   hasUncounted: boolean;
+  /** Whether a thread stopped counting its values. */
+  hasManyValues: boolean;
   /** Whether some event has two fields with this dotted name, as `{"a.b":1,"a":{"b":2}}` does. */
   hasNameClash: boolean;
   /** The function that reads this field, if one does: `time()`, `severity()` or `message()`. */
@@ -79,11 +82,12 @@ export function newFacts(path: Path): FieldFacts {
     values: new Map(),
     firstValues: new Map(),
     hasUncounted: false,
+    hasManyValues: false,
     hasNameClash: false,
   };
 }
 
-function widen(range: Range, [least, greatest]: Range): void {
+export function widen(range: Range, [least, greatest]: Range): void {
   if (least < range[0]) range[0] = least;
   if (greatest > range[1]) range[1] = greatest;
 }
@@ -113,6 +117,7 @@ export function mergeFacts(facts: FieldFacts, more: FieldFacts): void {
   facts.firstValues.clear();
   for (const [value, position] of first) facts.firstValues.set(value, position);
   facts.hasUncounted ||= more.hasUncounted;
+  facts.hasManyValues ||= more.hasManyValues;
   facts.hasNameClash ||= more.hasNameClash;
   facts.readBy ??= more.readBy;
 }
@@ -152,7 +157,7 @@ export function wrappedList(fields: readonly FieldFacts[]): string | undefined {
 
 export function describeRow(facts: FieldFacts, events: number, wrapped: string | undefined): JsonObject {
   const [min, max] = rangeOf(facts);
-  const isFew = facts.values.size <= MOST_VALUES;
+  const isFew = !facts.hasManyValues && facts.values.size <= MOST_VALUES;
   const isCounted = isFew && !facts.hasUncounted;
   const commonest = [...facts.values].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, VALUES_SHOWN);
   const types = TYPES.filter((_, i) => facts.types[i] > 0).sort(

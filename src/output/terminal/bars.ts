@@ -6,8 +6,8 @@ import { COLUMN_GAP, fitColumns, TableColumn, totalWidth } from './columns.js';
 import { escapeControls } from './escape.js';
 import { counted, ELLIPSIS, spaces } from './text.js';
 
-const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
-const FULL_BLOCK = '█';
+export const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+export const FULL_BLOCK = '█';
 const RIGHT_HALF_BLOCK = '▐';
 const SHORTEST_BAR = 8;
 const LONGEST_BAR = 60;

@@ -8,6 +8,7 @@ import { type ChartOptions, readChartData } from './chart-data.js';
 import { colourJson } from './colour.js';
 import { renderFieldList } from './field-list.js';
 import type { LiveView } from './live.js';
+import { renderPairedBars } from './paired-bars.js';
 import { drawTable, renderTable, StreamingTable, type TableOptions } from './table.js';
 import { joinLines } from './text.js';
 import { drawTimeSeries } from './time-series.js';
@@ -150,9 +151,9 @@ function streamingTable(table: StreamingTable, draw: Draw, screen: Screen): Pres
   };
 }
 
-export function fieldListPresenter(screen: Screen): Presenter {
+export function surveyPresenter(screen: Screen, isContrast: boolean): Presenter {
   const chalk = chalkFor(screen);
-  const draw: Draw = (lines, { width }) => renderFieldList(lines, { chalk, width });
+  const draw: Draw = (lines, { width }) => (isContrast ? renderPairedBars : renderFieldList)(lines, { chalk, width });
   return redrawing(screen, draw, { draw, overflow() {} });
 }
 

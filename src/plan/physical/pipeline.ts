@@ -6,6 +6,7 @@ import type { Path } from '../../core/path.js';
 import { columnField } from '../catalog.js';
 import type { Column } from '../columns.js';
 import { isEventItself } from '../columns.js';
+import type { ConditionReads } from '../contrast.js';
 import type { Expectation } from '../expect/checks.js';
 import type { ColumnId } from '../expression.js';
 import { type Expr, keyField } from '../expression.js';
@@ -139,7 +140,12 @@ export type SourcePlan =
   | ({ readonly kind: 'stream join'; readonly input: Pipeline } & JoinPlan)
   | ({ readonly kind: 'over'; readonly input: Pipeline; readonly isPerWindow: boolean } & OverPlan)
   | ({ readonly kind: 'sessions'; readonly input: Pipeline } & SessionPlan)
-  | { readonly kind: 'description'; readonly input: Pipeline; readonly leavesOnly: boolean };
+  | { readonly kind: 'description'; readonly input: Pipeline; readonly survey: SurveyPlan };
+
+/** What is made of all the events' fields: the rows of `--describe`, the columns of a csv, or the rows of `--contrast`. */
+export type SurveyPlan =
+  | { readonly kind: 'fields' | 'leaves' }
+  | { readonly kind: 'contrast'; readonly condition: Expr; readonly reads: ConditionReads };
 
 export type OperatorPlan =
   /** Most streaming nodes run as they stand in the tree. */
@@ -205,7 +211,7 @@ export type SinkPlan =
   | ({ readonly kind: 'aggregate'; readonly isOrdered: boolean } & AggregatePlan)
   /** Partitions, but may leave out rows past the first `top` of their partition. */
   | { readonly kind: 'top rows'; readonly shape: RowShape; readonly top: number }
-  | { readonly kind: 'describe'; readonly leavesOnly: boolean }
+  | { readonly kind: 'describe'; readonly survey: SurveyPlan }
   /** Makes a block of an index from each task's events. */
   | { readonly kind: 'index' }
   | { readonly kind: 'set'; readonly set: PackedSet };

@@ -3,10 +3,11 @@
 
 import { type Catalog, columnField, isColumnIn } from '../catalog.js';
 import { type Heading, spelledOut } from '../columns.js';
+import type { ConditionReads } from '../contrast.js';
 import type { Expectation } from '../expect/checks.js';
 import { exprsOfRequirement } from '../expect/expectations.js';
 import { insertWatches } from '../expect/insert-watches.js';
-import { type ColumnId, type Expr, isEventField, isStateful } from '../expression.js';
+import { type ColumnId, EVENT, type Expr, isEventField, isStateful } from '../expression.js';
 import { sourceName } from '../print.js';
 import { descriptionOf } from '../streaming-nodes.js';
 import type { Aggregate, Distinct, Join, Node, Scan, TableRef, Tree, Union } from '../tree.js';
@@ -32,7 +33,7 @@ import {
   withStep,
 } from './open-pipeline.js';
 import { planOver } from './over.js';
-import type { AggregatePlan, JoinPlan, OutputFormat, Pipeline, RowShape } from './pipeline.js';
+import type { AggregatePlan, JoinPlan, OutputFormat, Pipeline, RowShape, SurveyPlan } from './pipeline.js';
 import { canSortEvents, planSessions, withEventTimes } from './sessions.js';
 
 export interface PlannerSettings {
@@ -63,6 +64,20 @@ export function* planPipelines(
   const values = reading('surround' in format ? Object.values(format.surround).filter(Boolean) : [], exprs);
   const open = yield* planner.planNode(root, { values });
   return planner.exchanges.end(planner.exchanges.ordered(open, values), { kind: 'output', columns, format });
+}
+
+/** Plans the pipeline that gives a tree's whole events to a survey. A contrast's condition is the tree's one column. */
+export function* planSurvey(
+  tree: Tree & { readonly catalog: Catalog },
+  reads: ConditionReads | undefined,
+  plannerSettings: PlannerSettings,
+): Planning<Pipeline> {
+  const { root } = insertWatches(tree, tree.catalog);
+  const planner = new Planner(tree.catalog, plannerSettings);
+  const exprs = exprsOfColumns(tree.columns);
+  const open = yield* planner.planNode(root, { values: reading([EVENT], exprs) });
+  const survey: SurveyPlan = reads ? { kind: 'contrast', condition: exprs[0], reads } : { kind: 'fields' };
+  return planner.exchanges.end(open, { kind: 'describe', survey });
 }
 
 /** The pipelines as they would be if every join's right side were empty. */

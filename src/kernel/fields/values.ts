@@ -1,0 +1,178 @@
+// Counts how often each value of a field occurs. A value is known by a hash of 64 bits, so no text is compared.
+//
+// A field's table is exact until it is full. For a contrast, further values are then counted in a count-min sketch,
+// and one gets a cell only once it proves common among the matching events. Sketches add up, so the final counts do not
+// depend on how the events were shared among threads.
+
+import { copy, reserve } from '../buffer';
+import { leadingLanes } from '../bytes';
+import { MIXER } from '../hash/row-table';
+import { unescapeText } from '../json/escapes';
+import { BUFFER_BYTES, ESCAPED_STRING, NUMBER, SLOT_NUMBER } from '../layout';
+import { allocate, allocateZeroed, release } from '../memory';
+import { slotKind, slotLength, slotStart } from '../slots';
+import {
+  HAS_MANY_VALUES,
+  SKETCH_WIDTH,
+  TEXT_BYTES,
+  TEXT_LENGTH,
+  VALUE_CELL_BYTES,
+  VALUE_COUNTS,
+  VALUE_TEXT,
+} from './layout';
+import { Field } from './tree';
+
+/** A value is common once it has one in so many of the field's values in matching events. */
+const COMMON: f64 = 128;
+const SEEN_CELLS: u32 = 1 << 14;
+const SEEN_PROBES: u32 = 16;
+
+const unescaped = memory.data(BUFFER_BYTES, 4);
+/** The hashes of the elements of the current event's lists, each with the event's number. */
+let seen: usize = 0;
+
+// @inline
+function stirred(hash: u64, word: u64): u64 {
+  const product = (hash ^ word) * MIXER;
+  return product ^ (product >> 32);
+}
+
+/** Equal values have equal hashes, however they are spelt. No hash is 0. */
+// @inline
+export function hashOfValue(slot: usize): u64 {
+  let hash: u64 = 0;
+  if (slotKind(slot) === NUMBER) hash = stirred(1, rotl(reinterpret<u64>(load<f64>(slot, SLOT_NUMBER) + 0), 32));
+  else {
+    let p = slotStart(slot);
+    let length = slotLength(slot);
+    if (slotKind(slot) === ESCAPED_STRING) {
+      const to = reserve(unescaped, length);
+      const end = unescapeText(to + 1, p + 1, 0);
+      store<u8>(to, load<u8>(p));
+      store<u8>(end, load<u8>(p));
+      p = to;
+      length = end + 1 - to;
+    }
+    hash = u64(length) * MIXER;
+    for (; length > 16; length -= 16) {
+      hash = stirred(stirred(hash, load<u64>(p)), load<u64>(p, 8));
+      p += 16;
+    }
+    const last = leadingLanes(p, length);
+    hash = stirred(stirred(hash, u64(i64x2.extract_lane(last, 0))), u64(i64x2.extract_lane(last, 1)));
+  }
+  return stirred(hash, 0) | (u64(1) << 63);
+}
+
+/** The cell that has this hash, or the empty one where it belongs. */
+// @inline
+function cellOf(field: Field, hash: u64): usize {
+  let index = u32(hash);
+  let cell: usize = 0;
+  do cell = field.values + (index++ & field.valueMask) * VALUE_CELL_BYTES;
+  while (load<u64>(cell) !== hash && load<u64>(cell) !== 0);
+  return cell;
+}
+
+function addCell(field: Field, hash: u64): usize {
+  if (++field.valueCount << 1 > field.valueMask + 1) {
+    const old = field.values;
+    const bytes = (field.valueMask + 1) * VALUE_CELL_BYTES;
+    field.values = allocateZeroed(bytes << 1);
+    field.valueMask = (field.valueMask << 1) | 1;
+    for (let cell = old; cell < old + bytes; cell += VALUE_CELL_BYTES)
+      if (load<u64>(cell)) memory.copy(cellOf(field, load<u64>(cell)), cell, VALUE_CELL_BYTES);
+    release(old);
+  }
+  const cell = cellOf(field, hash);
+  store<u64>(cell, hash);
+  return cell;
+}
+
+function keepText(cell: usize, slot: usize, position: f64): void {
+  const text = allocate(TEXT_BYTES + slotLength(slot));
+  store<f64>(text, position);
+  store<u32>(text, slotLength(slot), TEXT_LENGTH);
+  copy(text + TEXT_BYTES, slotStart(slot), slotLength(slot));
+  store<u32>(cell, text, VALUE_TEXT);
+}
+
+/** Counts a value for a description, which has no use for a field's values once there are more than `most`. */
+// @inline
+export function countValue(field: Field, slot: usize, most: u32, position: f64): void {
+  const hash = hashOfValue(slot);
+  let cell = cellOf(field, hash);
+  if (!load<u64>(cell)) {
+    cell = addCell(field, hash);
+    keepText(cell, slot, position);
+    if (field.valueCount > most) field.flags |= HAS_MANY_VALUES;
+  }
+  store<f64>(cell, load<f64>(cell, VALUE_COUNTS) + 1, VALUE_COUNTS);
+}
+
+/** Adds 1 to the value's two cells in the sketch, and gives the lesser. */
+// @inline
+function addToSketch(field: Field, hash: u64, side: usize): u32 {
+  const row = field.sketch + (side << 2);
+  const first = row + ((u32(hash) & (SKETCH_WIDTH - 1)) << 3);
+  const second = row + ((SKETCH_WIDTH + (u32(hash >> 32) & (SKETCH_WIDTH - 1))) << 3);
+  store<u32>(first, load<u32>(first) + 1);
+  store<u32>(second, load<u32>(second) + 1);
+  return min(load<u32>(first), load<u32>(second));
+}
+
+/** Counts a value for a contrast. Only a value that is common among the matching events, side 0, needs its text. */
+// @inline
+export function countValueOnSide(field: Field, slot: usize, hash: u64, most: u32, side: usize): void {
+  if (side === 0) field.matchingValues++;
+  if (field.sketch) {
+    const count = addToSketch(field, hash, side);
+    if (side === 0 && f64(count) * COMMON >= field.matchingValues) nominate(field, slot, hash);
+    return;
+  }
+  let cell = cellOf(field, hash);
+  if (!load<u64>(cell)) cell = addCell(field, hash);
+  const count = load<f64>(cell + (side << 3), VALUE_COUNTS) + 1;
+  store<f64>(cell + (side << 3), count, VALUE_COUNTS);
+  if (side === 0 && !load<u32>(cell, VALUE_TEXT) && count * COMMON >= field.matchingValues) keepText(cell, slot, 0);
+  if (field.valueCount > most) startSketch(field);
+}
+
+function nominate(field: Field, slot: usize, hash: u64): void {
+  const cell = cellOf(field, hash);
+  if (!load<u32>(cell, VALUE_TEXT)) keepText(load<u64>(cell) ? cell : addCell(field, hash), slot, 0);
+}
+
+/** Moves the table's counts into a new sketch. */
+function startSketch(field: Field): void {
+  field.flags |= HAS_MANY_VALUES;
+  field.sketch = allocateZeroed(SKETCH_WIDTH << 4);
+  for (let i: u32 = 0; i <= field.valueMask; i++) {
+    const cell = field.values + i * VALUE_CELL_BYTES;
+    for (let side: usize = 0; side < 2; side++) {
+      const count = u32(load<f64>(cell + (side << 3), VALUE_COUNTS));
+      store<f64>(cell + (side << 3), 0, VALUE_COUNTS);
+      for (let row: u32 = 0; row < 2; row++) {
+        const column = load<u32>(cell + (row << 2)) & (SKETCH_WIDTH - 1);
+        const at = field.sketch + ((row * SKETCH_WIDTH + column) << 3) + (side << 2);
+        store<u32>(at, load<u32>(at) + count);
+      }
+    }
+  }
+}
+
+/** Whether this event's lists have not had the value in this field before. Events are numbered from 1. */
+export function isNewInEvent(field: Field, hash: u64, event: u64): bool {
+  if (!seen) seen = allocateZeroed(SEEN_CELLS << 4);
+  const key = stirred(hash, field.seed);
+  for (let i: u32 = 0; i < SEEN_PROBES; i++) {
+    const cell = seen + (((u32(key) + i) & (SEEN_CELLS - 1)) << 4);
+    if (load<u64>(cell, 8) !== event) {
+      store<u64>(cell, key);
+      store<u64>(cell, event, 8);
+      break;
+    }
+    if (load<u64>(cell) === key) return false;
+  }
+  return true;
+}

@@ -1,0 +1,148 @@
+// What `--contrast` counts of each field, and how the counts of threads add up.
+
+import type { Path } from '../../core/path.js';
+import { SKETCH_WIDTH } from '../../kernel/fields/layout.js';
+import { identityOf } from '../../plan/expression.js';
+
+export const CONTRAST_COLUMNS = [
+  'field',
+  'value',
+  'matching_percent',
+  'other_percent',
+  'matching',
+  'other',
+  'condition',
+];
+
+/** A field with more different values than this is counted in a sketch. */
+export const MOST_EXACT_VALUES = 8192;
+
+export type Sides = [matching: number, others: number];
+
+export interface ValueCount {
+  readonly counts: Sides;
+  /** Its canonical JSON, which is kept only for a value that is common among the matching events. */
+  text: string | undefined;
+}
+
+export interface Bin {
+  readonly counts: Sides;
+  least: number;
+  greatest: number;
+}
+
+export interface FieldCounts {
+  readonly path: Path;
+  /** The events in which it is not null. */
+  readonly events: Sides;
+  /** By the kernel's hash. */
+  readonly values: Map<bigint, ValueCount>;
+  /** Counts that add to those of `values`, laid out as in the kernel. */
+  sketch: Uint32Array | undefined;
+  /** By a number that is the same on every thread. */
+  readonly bins: Map<number, Bin>;
+  rises: number;
+  falls: number;
+  /** Whether every string is a time. */
+  hasOnlyTimes: boolean;
+  hasStrings: boolean;
+  /** Whether some of its keys were not counted. */
+  readonly isCrowded: boolean;
+  /** The function that reads this field, if one does: `time()`, `severity()` or `message()`. */
+  readBy: string | undefined;
+}
+
+export interface ContrastCounts {
+  readonly events: Sides;
+  /** The first is the event itself. */
+  readonly fields: readonly FieldCounts[];
+}
+
+export function addSides(sum: Sides, more: Readonly<Sides>): Sides {
+  sum[0] += more[0];
+  sum[1] += more[1];
+  return sum;
+}
+
+export function totalOf(parts: readonly ContrastCounts[]): Sides {
+  return parts.reduce<Sides>((sum, { events }) => addSides(sum, events), [0, 0]);
+}
+
+/** Adds up the threads' counts. A field that some thread had no room for is left out, since its count is unknown. */
+export function mergeCounts(parts: readonly ContrastCounts[]): FieldCounts[] {
+  const byPath = parts.map(({ fields }) => new Map(fields.map((field) => [identityOf(field.path), field])));
+  const isCountedIn = (fields: Map<string, FieldCounts>, path: Path): boolean =>
+    path.every((step, depth) => {
+      if (!fields.get(identityOf(path.slice(0, depth)))?.isCrowded) return true;
+      return step.kind === 'key' && fields.has(identityOf(path.slice(0, depth + 1)));
+    });
+  const merged = new Map<string, FieldCounts>();
+  for (const [identity, field] of byPath.flatMap((fields) => [...fields])) {
+    const known = merged.get(identity);
+    if (known) mergeField(known, field);
+    else merged.set(identity, field);
+  }
+  const crowded = byPath.filter((fields) => [...fields.values()].some(({ isCrowded }) => isCrowded));
+  return [...merged.values()].filter(
+    ({ path }) => path.length > 0 && crowded.every((fields) => isCountedIn(fields, path)),
+  );
+}
+
+function mergeField(field: FieldCounts, more: FieldCounts): void {
+  addSides(field.events, more.events);
+  for (const [hash, value] of more.values) {
+    const known = field.values.get(hash) ?? { counts: [0, 0], text: undefined };
+    addSides(known.counts, value.counts);
+    known.text ??= value.text;
+    field.values.set(hash, known);
+  }
+  for (const [number, bin] of more.bins) {
+    const known = field.bins.get(number) ?? { ...bin, counts: [0, 0] };
+    addSides(known.counts, bin.counts);
+    known.least = Math.min(known.least, bin.least);
+    known.greatest = Math.max(known.greatest, bin.greatest);
+    field.bins.set(number, known);
+  }
+  const { sketch } = field;
+  field.sketch = sketch && more.sketch ? more.sketch.map((count, i) => count + sketch[i]) : (sketch ?? more.sketch);
+  field.rises += more.rises;
+  field.falls += more.falls;
+  field.hasOnlyTimes &&= more.hasOnlyTimes;
+  field.hasStrings ||= more.hasStrings;
+  field.readBy ??= more.readBy;
+}
+
+const cellsOf = (hash: bigint) =>
+  [hash, hash >> 32n].map((bits, row) => 2 * (row * SKETCH_WIDTH + Number(bits & BigInt(SKETCH_WIDTH - 1))));
+
+export interface CommonValues {
+  readonly values: readonly { readonly text: string; readonly counts: Sides }[];
+  /** How many values might have turned out to differ, which the test must allow for. */
+  readonly comparisons: number;
+}
+
+/** The values whose texts are known. In a field with very many values their counts are estimates. */
+export function commonValuesOf({ values, sketch, events }: FieldCounts): CommonValues {
+  const named = [...values].flatMap(([hash, { text, counts }]) => (text === undefined ? [] : [{ hash, text, counts }]));
+  if (!sketch && values.size <= MOST_EXACT_VALUES)
+    return {
+      values: named,
+      comparisons: [...values.values()].filter(({ counts }) => counts[0] + counts[1] > 1).length,
+    };
+  const cells = sketch?.slice() ?? new Uint32Array(4 * SKETCH_WIDTH);
+  for (const [hash, { counts }] of values)
+    for (const cell of cellsOf(hash)) for (const side of [0, 1]) cells[cell + side] += counts[side];
+  // Each cell also counts other values. The lesser of a typical value's two cells lies near this quantile of all cells.
+  const noise = [0, 1].map(
+    (side) => Uint32Array.from({ length: SKETCH_WIDTH }, (_, i) => cells[2 * i + side]).sort()[SKETCH_WIDTH >> 2],
+  );
+  const estimate = (hash: bigint, side: number) =>
+    Math.max(0, Math.min(...cellsOf(hash).map((cell) => cells[cell + side])) - noise[side]);
+  return {
+    values: named.map(({ hash, text }) => ({
+      text,
+      counts: [Math.min(events[0], estimate(hash, 0)), Math.min(events[1], estimate(hash, 1))],
+    })),
+    comparisons: events[0] + events[1],
+  };
+}

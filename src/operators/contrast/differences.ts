@@ -1,0 +1,194 @@
+// Chooses the rows of `--contrast` from the counts of all threads.
+
+import { parseJson } from '../../core/json.js';
+import { flatName, type Path } from '../../core/path.js';
+import type { JsonObject, Value } from '../../core/value.js';
+import type { ConditionReads } from '../../plan/contrast.js';
+import { identityOf } from '../../plan/expression.js';
+import { quote } from '../../syntax/lex/quoting.js';
+import { writePath } from '../../syntax/names.js';
+import { type ContrastCounts, commonValuesOf, type FieldCounts, mergeCounts, type Sides, totalOf } from './counts.js';
+import { bestRange, type NumberRange } from './ranges.js';
+import { chanceOf, strengthOf } from './statistics.js';
+
+/** The chance that a log in which nothing differs gives any row. It is shared out among all comparisons. */
+const FALSE_ALARMS = 0.002;
+/** A field's presence, its values and its ranges each get an equal part of the field's share. */
+const KINDS_OF_TEST = 3;
+/** A large log proves even slight differences. One is shown only if the shares and the odds are this far apart. */
+const LEAST_GAP = 0.02;
+const LEAST_ODDS_RATIO = 1.5;
+const MOST_ROWS = 20;
+const MOST_VALUES_A_FIELD = 5;
+
+/** These name one request or event, so no value of theirs is a cause. */
+const NAMES_AN_EVENT = /(?:^|_)(?:(?:req|request|trace|span|parent|correlation|event|message|msg)_?id|traceparent)$/;
+/** The size of such a number means nothing, though one value may be a cause. */
+const NAMES_AN_ID = /(?:^|_)(?:id|pid|tid|uid|seq|sequence|offset)s?$/;
+/** Epoch times from 2001 to 2099, in seconds. */
+const LIKELY_SECONDS = [978e6, 4102e6];
+
+interface Difference {
+  readonly path: Path;
+  readonly value: Value;
+  readonly condition: string;
+  readonly counts: Sides;
+  readonly strength: number;
+  readonly isPresence?: boolean;
+}
+
+export function contrastRows(parts: readonly ContrastCounts[], reads: ConditionReads): JsonObject[] {
+  const all = totalOf(parts);
+  if (all.includes(0)) return [];
+  const merged = mergeCounts(parts);
+  const readNames = [...reads.names];
+  for (const { path, readBy } of merged) if (readBy && reads.calls.includes(readBy)) readNames.push(nameOf(path));
+  const isWithin = (inner: string, outer: string) => `${inner}.`.startsWith(`${outer}.`);
+  const fields = merged.filter(({ path }) =>
+    readNames.every((name) => !isWithin(nameOf(path), name) && !isWithin(name, nameOf(path))),
+  );
+  const level = FALSE_ALARMS / KINDS_OF_TEST / fields.filter(({ events }) => events[0] + events[1] > 1).length;
+  const found = fields.flatMap((field) => new FieldContrast(field, all, level).differences(reads.texts));
+  const order = (a: string, b: string) => Number(a > b) - Number(a < b);
+  return withoutRepeats(found)
+    .sort((a, b) => b.strength - a.strength || order(a.condition, b.condition))
+    .slice(0, MOST_ROWS)
+    .map(({ path, value, counts, condition }) => ({
+      field: writePath(path),
+      value,
+      matching_percent: percentOf(counts[0], all[0]),
+      other_percent: percentOf(counts[1], all[1]),
+      matching: counts[0],
+      other: counts[1],
+      condition,
+    }));
+}
+
+/** The keys of a path, without its steps into lists. */
+const nameOf = (path: Path) => flatName(path.filter(({ kind }) => kind !== 'each'));
+
+/** Only none is 0, and only all is 100. */
+function percentOf(count: number, all: number): number {
+  const percent = (100 * count) / all;
+  if (percent < 1) return Number(percent.toPrecision(2));
+  return count === all ? 100 : Math.min(99.9, Math.round(10 * percent) / 10);
+}
+
+/** The fields in an object often come and go with it, and then one row says so for all. */
+function withoutRepeats(found: readonly Difference[]): Difference[] {
+  const keyOf = (path: Path, { value, counts }: Difference) => identityOf([path, value, counts]);
+  const presences = new Set(found.filter(({ isPresence }) => isPresence).map((one) => keyOf(one.path, one)));
+  return found.filter(
+    (one) => !one.isPresence || !one.path.some((_, depth) => presences.has(keyOf(one.path.slice(0, depth), one))),
+  );
+}
+
+class FieldContrast {
+  private readonly name: string;
+  /** The field's keys in lower case, with `_` between all words. */
+  private readonly words: string;
+  private readonly isInList: boolean;
+
+  constructor(
+    private readonly field: FieldCounts,
+    private readonly all: Sides,
+    private readonly level: number,
+  ) {
+    this.name = writePath(field.path);
+    this.words = nameOf(field.path)
+      .replace(/([a-z])(?=[A-Z])/g, '$1_')
+      .replace(/\W/g, '_')
+      .toLowerCase();
+    this.isInList = field.path.some(({ kind }) => kind === 'each');
+  }
+
+  differences(sought: readonly string[]): Difference[] {
+    const presence = this.presence();
+    if (this.isTimeOrCounter() || NAMES_AN_EVENT.test(this.words)) return presence;
+    const isSought = ({ value }: Difference) => sought.some((text) => String(value).toLowerCase().includes(text));
+    const values = this.values(presence.length > 0);
+    if (values.some(isSought)) return values.filter((value) => !isSought(value));
+    const range = NAMES_AN_ID.test(this.words) ? undefined : bestRange(this.field.bins.values(), this.isInList);
+    const found = (range && this.withRange(range, values)) ?? values;
+    // A row that holds for the same matches says all that the field's presence does.
+    const isImplied = ({ value }: Difference) =>
+      value === '(present)' && found.some(({ counts }) => counts[0] === this.field.events[0]);
+    return [...presence.filter((one) => !isImplied(one)), ...found.slice(0, MOST_VALUES_A_FIELD)];
+  }
+
+  private isTimeOrCounter(): boolean {
+    const { readBy, hasStrings, hasOnlyTimes, bins, rises, falls } = this.field;
+    if (readBy === 'time()' || (hasStrings && hasOnlyTimes && bins.size === 0)) return true;
+    if (rises >= 20 && rises > 20 * falls) return true;
+    const numbers = [...bins.values()];
+    const areEpochsIn = (unit: number) =>
+      numbers.every(({ least, greatest }) => least >= LIKELY_SECONDS[0] * unit && greatest < LIKELY_SECONDS[1] * unit);
+    return numbers.length > 0 && numbers.length <= 3 && rises >= 20 && [1, 1e3, 1e6, 1e9].some(areEpochsIn);
+  }
+
+  private difference(value: Value, condition: string, counts: Sides): Difference {
+    return { path: this.field.path, value, condition, counts, strength: strengthOf(...counts, this.all) };
+  }
+
+  private differs(counts: Sides, among: Sides, comparisons: number): boolean {
+    const [p, q] = [counts[0] / among[0], counts[1] / among[1]];
+    const isLarge = p - q >= LEAST_GAP && p * (1 - q) >= LEAST_ODDS_RATIO * q * (1 - p);
+    // What only one event has is not counted as a comparison, so it must not be tested.
+    return counts[0] > 1 && isLarge && chanceOf(counts, among) * comparisons <= this.level;
+  }
+
+  private presence(): Difference[] {
+    const { all, name } = this;
+    const { events } = this.field;
+    const isPresent = `${name} is not null`;
+    return [
+      this.difference('(present)', isPresent, events),
+      this.difference('(missing)', this.isInList ? `not (${isPresent})` : `${name} is null`, [
+        all[0] - events[0],
+        all[1] - events[1],
+      ]),
+    ]
+      .filter(({ counts }) => this.differs(counts, all, 2))
+      .map((one) => ({ ...one, isPresence: true }));
+  }
+
+  /** Where the field's presence differs, all its values do, so a value must then say more than that. */
+  private values(presenceDiffers: boolean): Difference[] {
+    const { events } = this.field;
+    const { values, comparisons } = commonValuesOf(this.field);
+    const saysMore = (counts: Sides) =>
+      this.differs(counts, events, comparisons) || (2 * counts[0] > events[0] && counts[1] <= events[1] * 0.1);
+    const isOnlyValue = (counts: Sides) => String(counts) === String(events);
+    return values
+      .filter(({ counts }) => this.differs(counts, this.all, comparisons))
+      .filter(({ counts }) => !presenceDiffers || saysMore(counts) || isOnlyValue(counts))
+      .map(({ text, counts }) => {
+        const value = parseJson(text);
+        return this.difference(
+          value,
+          `${this.name} == ${typeof value === 'string' ? quote(value, "'") : text}`,
+          counts,
+        );
+      })
+      .sort((a, b) => b.strength - a.strength || (a.condition < b.condition ? -1 : 1));
+  }
+
+  /** The range in place of the values within it, unless one or two of those tell as much. */
+  private withRange(range: NumberRange, values: readonly Difference[]): Difference[] | undefined {
+    const { least, greatest, counts, comparisons } = range;
+    if (least === greatest || !this.differs(counts, this.all, comparisons)) return undefined;
+    if (!this.differs(counts, range.among, comparisons)) return undefined;
+    const { name } = this;
+    const condition = range.isHighest
+      ? `${name} >= ${least}`
+      : range.isLowest
+        ? `${name} <= ${greatest}`
+        : `${name} between ${least} and ${greatest}`;
+    const whole = this.difference(`${least} to ${greatest}`, condition, counts);
+    const isInside = ({ value }: Difference) => Number(value) >= least && Number(value) <= greatest;
+    const best = values.filter(isInside).slice(0, this.isInList ? 1 : 2);
+    const [matching, others] = [0, 1].map((side) => best.reduce((sum, one) => sum + one.counts[side], 0));
+    if (strengthOf(matching, others, this.all) >= 0.9 * whole.strength) return undefined;
+    return [whole, ...values.filter((value) => !isInside(value))];
+  }
+}
