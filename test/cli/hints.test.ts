@@ -88,7 +88,7 @@ describe('a mistake on the command line', () => {
     [['--arg', 'a', 'b', 'x == :a'], 'NAME=VALUE'],
     [['--descibe'], 'did you mean --describe?'],
     [['status', '==', '500', FILE], `mql "status == 500" ${FILE}\n`],
-    [['--describe', 't.$date > 1', FILE], `mql "t.\\$date > 1" ${FILE} | mql --describe`],
+    [['--describe', 'select t.$date', FILE], `mql "select t.\\$date" ${FILE} | mql --describe`],
     [['--describe', '-o', 'chart'], 'cannot be charted'],
   ])('%j is refused with: %s', (args, advice) => {
     const { status, stdout, stderr } = mql(args, { input });
