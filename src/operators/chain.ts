@@ -5,6 +5,7 @@ import type { Layout } from '../batch/layout.js';
 import type { Page } from '../batch/runs.js';
 import type { Expr } from '../plan/expression.js';
 import type { OperatorPlan, SinkPlan } from '../plan/physical/pipeline.js';
+import { checkCancelled } from '../system/cancellation.js';
 import { AggregateSink } from './aggregate/partial.js';
 import { Backlog, type Remainder } from './backlog.js';
 import { ContrastSink } from './contrast/sink.js';
@@ -139,7 +140,10 @@ export class Chain {
     }
     const first = lastFilter < 0 ? this.counting(emit) : emit;
     this.sink = sink;
-    this.emit = (batch) => this.noteDemand(first(batch));
+    this.emit = (batch) => {
+      checkCancelled();
+      return this.noteDemand(first(batch));
+    };
   }
 
   private counting(emit: Emit): Emit {

@@ -20,6 +20,7 @@ function screenOf(output) {
     else if (command === 'E') [row, column] = [row + 1, 0];
     else if (command === 'G') column = Number(count || 1) - 1;
     else if (command === 'K') lines[row] = count === '2' ? '' : lines[row].slice(0, column);
+    else if (command === 'J') lines.splice(row, Infinity, lines[row].slice(0, column));
     else if (!command) {
       lines[row] = lines[row].padEnd(column).slice(0, column) + text + lines[row].slice(column + text.length);
       column += text.length;

@@ -38,6 +38,7 @@ export class Answers {
         status = await this.ask(question, host);
       },
       print: (lines) => deliverText(lines.map((line) => `${line}\n`).join(''), this.args, host),
+      note: (text) => host.releaseTerminal && writeError(message(text)),
       lastCommand: () => this.lastCommand(),
       quit: () => {
         this.hasQuit = true;

@@ -3,13 +3,15 @@
 import { didYouMean, UsageError } from '../../core/errors.js';
 import { escapeControls } from '../../output/terminal/escape.js';
 import { FORMATS } from '../option-table.js';
-import type { Bound, Investigation, Question } from './investigation.js';
+import { BOUNDS, type Bound, type Investigation, type Question } from './investigation.js';
 
 /** What a command can do. */
 export interface Prompt {
   readonly investigation: Investigation;
   ask(question: Question): Promise<void>;
   print(lines: readonly string[]): Promise<void>;
+  /** Tells the user something that is no part of an answer. */
+  note(text: string): void;
   /** The last question as a shell command. */
   lastCommand(): string;
   quit(): void;
@@ -28,15 +30,19 @@ function boundCommand(bound: Bound, summary: string): DotCommand {
   return {
     takes: '[TIME]',
     summary,
-    run: ({ investigation }, time) =>
-      time === '' ? investigation.narrow({ [bound]: undefined }) : investigation.setBound(bound, unquoted(time)),
+    run({ investigation, note }, time) {
+      if (time === '') return investigation.narrow({ [bound]: undefined });
+      const moment = investigation.timeText(investigation.setBound(bound, unquoted(time)));
+      // `09:30` is today's, which may not be the log's day.
+      if (!/^\W?\d{4}-/.test(time)) note(`${bound} ${moment}`);
+    },
   };
 }
 
 function settingsOf(investigation: Investigation): string[] {
   const { narrowing, views, output } = investigation;
   return [
-    ...(['since', 'until'] as const).flatMap((bound) => {
+    ...BOUNDS.flatMap((bound) => {
       const moment = narrowing[bound];
       return moment ? `.${bound} ${investigation.timeText(moment)}` : [];
     }),

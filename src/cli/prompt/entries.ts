@@ -41,15 +41,20 @@ function isUnfinished(text: string, next: string | undefined): boolean {
   if (last === undefined || last === ';') return false;
   if (count(OPENERS) > count(CLOSERS)) return true;
   if (next === undefined || commandIn(next)) return false;
-  const awaitsSelect = /^\s*with\s/i.test(text) && last === ')' && /^select\b/i.test(next) && !hasOuterSelect(tokens);
+  // A second `where` or `from` starts another question.
+  const clause = /^(?:where|from)\b/i.exec(next)?.[0].toLowerCase();
+  if (clause && hasOuter(tokens, clause)) return false;
+  const awaitsSelect =
+    /^\s*with\s/i.test(text) && last === ')' && /^select\b/i.test(next) && !hasOuter(tokens, 'select');
   return awaitsSelect || CARRIES_ON.test(next) || ASKS_FOR_MORE.test(last) || /\bunion(?:\s+all)?\s*$/i.test(text);
 }
 
-function hasOuterSelect(tokens: readonly Token[]): boolean {
+/** Whether a keyword stands outside all brackets, and after the last `union`. */
+function hasOuter(tokens: readonly Token[], keyword: string): boolean {
   let depth = 0;
-  return tokens.some(({ symbol }) => {
+  return tokens.slice(tokens.findLastIndex(({ role }) => role === '@union') + 1).some(({ symbol }) => {
     depth += Number(OPENERS.has(symbol)) - Number(CLOSERS.has(symbol));
-    return depth === 0 && symbol === 'select';
+    return depth === 0 && symbol === keyword;
   });
 }
 
@@ -65,7 +70,10 @@ export class EntryReader {
   add(line: string, next?: string): string | undefined {
     const hasBackslash = line.endsWith('\\');
     const text = this.earlier + (hasBackslash ? line.slice(0, -1) : line);
-    const goesOn = hasBackslash || isUnfinished(commandIn(text)?.rest ?? text, next);
+    const command = commandIn(text);
+    const mayGoOn =
+      !command || (command.name === 'view' && !/^from\s/i.test(next ?? '')) || /^(?:\s|and\s|or\s)/i.test(next ?? '');
+    const goesOn = hasBackslash || isUnfinished(command?.rest ?? text, mayGoOn ? next : undefined);
     this.earlier = goesOn ? `${text}\n` : '';
     return goesOn ? undefined : text;
   }

@@ -2,19 +2,22 @@
 // what runs. So the command that `.command` prints cannot differ from what the prompt did.
 
 import { MINUTE_MS } from '../../core/calendar.js';
-import { UsageError } from '../../core/errors.js';
+import { didYouMean, UsageError } from '../../core/errors.js';
 import { compareInstants, formatInstant, type Instant } from '../../core/instant.js';
 import { zonesOf } from '../../core/query-zones.js';
 import { namedFieldsOf } from '../../plan/named-fields.js';
 import { planCondition } from '../../plan/narrowing.js';
 import { type PlanOptions, planTree } from '../../plan/planner.js';
+import type { Scan } from '../../plan/tree.js';
+import { leadingScansOf, readsInput, scansOf } from '../../plan/walk.js';
 import { momentOf } from '../../runtime/event-options.js';
 import { type Arguments, type GivenOption, type OutputName, zoneOptionsOf } from '../arguments.js';
 import { QUERY_SIGNS } from '../operands.js';
 import { onOneLine } from './entries.js';
 import { checkViewName, type View, withViews } from './views.js';
 
-export type Bound = 'since' | 'until';
+export const BOUNDS = ['since', 'until'] as const;
+export type Bound = (typeof BOUNDS)[number];
 
 export interface Narrowing {
   readonly conditions: readonly string[];
@@ -44,8 +47,7 @@ export class Investigation {
   constructor(private readonly args: Arguments) {
     this.planOptions = { ...zoneOptionsOf(args), params: args.params, named: namedFieldsOf(args, '--') };
     this.output = args.output;
-    for (const bound of ['since', 'until'] as const)
-      if (args[bound] !== undefined) this.setBound(bound, args[bound], '--');
+    for (const bound of BOUNDS) if (args[bound] !== undefined) this.setBound(bound, args[bound], '--');
     for (const condition of args.where ?? []) this.addCondition(condition);
   }
 
@@ -56,7 +58,7 @@ export class Investigation {
   }
 
   /** A time such as `15m` is read once, so that all later questions are about the same events. */
-  setBound(bound: Bound, text: string, sign = '.'): void {
+  setBound(bound: Bound, text: string, sign = '.'): Instant {
     const moment = momentOf(sign + bound, text, Date.now(), zonesOf(this.args));
     const { since, until }: Narrowing = { ...this.narrowing, [bound]: moment };
     if (since && until && compareInstants(since, until) > 0)
@@ -64,6 +66,7 @@ export class Investigation {
         `the range would start at ${this.timeText(since)}, after its end at ${this.timeText(until)}`,
       );
     this.narrow({ [bound]: moment });
+    return moment;
   }
 
   narrow(change: Partial<Narrowing>): void {
@@ -103,24 +106,60 @@ export class Investigation {
 
   /** The arguments of the command that answers a question. */
   argumentsOf({ kind, text }: Question): string[] {
-    const { args, narrowing, output } = this;
-    const isQuery = kind === 'query';
-    const hasOutput = output !== undefined && (isQuery || (output !== 'chart' && output !== 'original'));
+    const { args, output } = this;
+    const query = kind === 'query' ? withViews(text, this.views) : undefined;
+    const { names, isAboutInput } = this.sourcesOf(query);
+    const isPassedOn = ({ name, value = '' }: GivenOption) =>
+      name === 'source'
+        ? names.includes(value.split('=')[0])
+        : !OWN_OPTIONS.includes(name) && (kind === 'query' || !OF_QUERIES.includes(name));
+    const hasOutput = output !== undefined && (kind === 'query' || (output !== 'chart' && output !== 'original'));
     const options: GivenOption[] = [
-      ...args.given.filter(({ name }) => !OWN_OPTIONS.includes(name) && (isQuery || !OF_QUERIES.includes(name))),
+      ...args.given.filter(isPassedOn),
       ...(hasOutput ? [{ name: 'output', value: output }] : []),
-      ...(['since', 'until'] as const).flatMap((name) => {
-        const moment = narrowing[name];
-        return moment ? { name, value: this.timeText(moment) } : [];
-      }),
-      ...narrowing.conditions.map((value) => ({ name: 'where', value })),
+      ...(isAboutInput ? this.narrowingOptions() : []),
       ...(kind === 'contrast' ? [{ name: kind, value: text }] : []),
       ...(kind === 'describe' && text !== '' ? [{ name: 'where', value: text }] : []),
       ...(kind === 'describe' ? [{ name: kind }] : []),
     ];
-    const query = isQuery ? [withViews(text, this.views)] : [];
     // The space keeps a question such as `err` from being taken for a file.
-    const operands = [...query.map((word) => (QUERY_SIGNS.test(word) ? word : `${word} `)), ...args.operands];
+    const words = query === undefined ? [] : [QUERY_SIGNS.test(query) ? query : `${query} `];
+    const operands = [...words, ...(isAboutInput ? args.operands : [])];
     return [...options.flatMap(wordsOf), ...(operands.some((word) => /^-./.test(word)) ? ['--'] : []), ...operands];
+  }
+
+  private narrowingOptions(): GivenOption[] {
+    const { narrowing } = this;
+    return [
+      ...BOUNDS.flatMap((name) => {
+        const moment = narrowing[name];
+        return moment ? { name, value: this.timeText(moment) } : [];
+      }),
+      ...narrowing.conditions.map((value) => ({ name: 'where', value })),
+    ];
+  }
+
+  /** The command refuses a source or a file that its query does not read, but a question need not read them all. */
+  private sourcesOf(query: string | undefined): { names: readonly string[]; isAboutInput: boolean } {
+    const { sources, operands } = this.args;
+    if (query === undefined || !/from|join/i.test(query)) return { names: [], isAboutInput: true };
+    const plan = planTree(query, { ...this.planOptions, allowsFiles: true, keepsFirstSource: true });
+    const hasInput = (scans: readonly Scan[]) => scans.some(({ source }) => readsInput(source, sources));
+    const isRead = hasInput(scansOf(plan.written.root));
+    const unknown = plan.sources.find((name) => name !== 'stream' && !sources.has(name));
+    const meant =
+      unknown &&
+      didYouMean(
+        unknown,
+        this.views.map(({ name }) => name),
+      );
+    // Any other name stands for the input, so a misspelt view would give the wrong rows.
+    if (meant) throw new UsageError(`there is no view '${unknown}'`, meant);
+    if (isRead && (this.narrowing.since || this.narrowing.until) && !hasInput(leadingScansOf(plan.written.root)))
+      throw new UsageError(
+        '.since and .until apply to the source after from, and here that is not the input',
+        'start with from stream, and join the other source to it',
+      );
+    return { names: plan.sources, isAboutInput: isRead || (operands.length === 0 && sources.size > 0) };
   }
 }

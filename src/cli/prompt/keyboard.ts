@@ -3,7 +3,7 @@
 // The terminal stays in raw mode while a question runs, so Ctrl-C arrives as a key. As a signal it would also end the
 // program that feeds the prompt, such as `kubectl logs -f`. Other keys wait here until the next line is read.
 
-import { openSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import type { ConnectOpts, SocketConstructorOpts } from 'node:net';
 import { type CompleterResult, createInterface, type Interface } from 'node:readline';
 import { PassThrough } from 'node:stream';
@@ -37,16 +37,16 @@ export class Keyboard {
   onInterrupt: (() => void) | undefined;
   readonly screen: WriteStream = isTerminal(STDOUT) ? process.stdout : process.stderr;
   private readonly terminal: ReadStream;
+  private readonly decoder = new StringDecoder();
   private waiting = '';
   private hasEnded = false;
   /** The line that is being read. `keys` is undefined once it has been given its Enter. */
   private reading: { readonly editor: Interface; keys: PassThrough | undefined } | undefined;
 
   constructor(private readonly complete: (line: string) => Promise<CompleterResult>) {
-    const decoder = new StringDecoder();
     const buffer = Buffer.alloc(BUFFER_BYTES);
     const callback = (length: number) => {
-      this.receive(decoder.write(buffer.subarray(0, length)));
+      this.receive(this.decoder.write(buffer.subarray(0, length)));
       return true;
     };
     // With `onread`, a paused stream really stops reading, and so takes no key from the pager.
@@ -68,6 +68,21 @@ export class Keyboard {
   /** Leaves the terminal in its usual mode, for the pager or the shell. */
   release(): void {
     if (!this.hasEnded) this.terminal.setRawMode(false).pause();
+  }
+
+  /** Takes in the keys that have been pressed, at a moment when the event loop cannot turn. */
+  poll(): void {
+    if (!this.terminal.isRaw || process.platform === 'win32') return;
+    const buffer = Buffer.alloc(BUFFER_BYTES);
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK);
+      this.receive(this.decoder.write(buffer.subarray(0, readSync(descriptor, buffer))));
+    } catch {
+      // The read fails if no key has been pressed.
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
   }
 
   /** `history` has the newest entry first. */

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import { isTerminal, STDIN } from '../../output/standard.js';
 import { Session } from '../../runtime/session.js';
+import { withCancelCheck } from '../../system/cancellation.js';
 import type { Arguments } from '../arguments.js';
 import { Status } from '../execute.js';
 import type { Reporter } from '../reporter.js';
@@ -72,7 +73,11 @@ async function converse(answers: Answers, inputs: Inputs, args: Arguments, repor
   const interruptibly = async (work: (signal: AbortSignal) => Promise<unknown>) => {
     const stopper = new AbortController();
     keyboard.onInterrupt = () => stopper.abort();
-    await index.pausedDuring(() => work(stopper.signal));
+    const check = () => {
+      keyboard.poll();
+      stopper.signal.throwIfAborted();
+    };
+    await index.pausedDuring(() => withCancelCheck(check, () => work(stopper.signal)));
     keyboard.take();
   };
   // Ctrl-C is a signal while the pager has the terminal.

@@ -20,6 +20,7 @@ import {
 import { columnField } from '../../plan/catalog.js';
 import type { JoinPlan } from '../../plan/physical/pipeline.js';
 import type { Join } from '../../plan/tree.js';
+import { checkCancelled } from '../../system/cancellation.js';
 import { emitPassing } from '../filter.js';
 import { emitEach, MULTIPLIED_BYTES, type Multiplier, type TaskReport } from '../operator.js';
 
@@ -190,6 +191,7 @@ export class Prober implements Multiplier {
     for (;;) {
       const count = heap.kernel.nextPairs(probe, batch.records, batch.count, records, recordBytes, most);
       if (count === 0) return;
+      checkCancelled();
       const pairs = layout.batchOf(records, count, batch.task);
       if (pairFilter) emitPassing(pairs, heap.words, pairFilter, () => true);
       if (this.isMatched && takesOnePartner(this.plan.join.type)) heap.kernel.skipPartners(probe);
