@@ -1,7 +1,7 @@
 // The screen with which the prompt opens: the files, the range of times, and the events by level over time.
 
 import { Chalk } from 'chalk';
-import { DAY_MS, SECOND_MS } from '../../core/calendar.js';
+import { DAY_MS, MINUTE_MS } from '../../core/calendar.js';
 import { MqlError } from '../../core/errors.js';
 import { inZones } from '../../core/query-zones.js';
 import { SEVERITIES } from '../../core/severity.js';
@@ -27,6 +27,9 @@ const MOST_FILE_LINES = 3;
 const GUTTER = 12;
 /** An exact count that takes longer than this gives way to the estimate. */
 const EXACT_MS = 1000;
+const SHORT_RANGE_MS = 15 * MINUTE_MS;
+/** With fewer of the sample's places in each bar, one place more or less would look like a burst or a lull. */
+const PLACES_A_BAR = 12;
 const NO_LEVEL = 'no level';
 const LEVELS = [...[...SEVERITIES].reverse(), NO_LEVEL];
 /** The levels that share a plot. Each plot has its own scale, so that a few errors show beside many other events. */
@@ -39,10 +42,17 @@ interface Count {
   readonly events: number;
 }
 
+/** The earliest and latest time, rounded down to the unit. */
+interface Range {
+  readonly first: number;
+  readonly last: number;
+  readonly unitMs: number;
+}
+
 interface Census {
   readonly counts: readonly Count[];
   readonly stepMs: number;
-  readonly range: readonly [first: number, last: number] | undefined;
+  readonly range: Range | undefined;
   readonly hasFailed: boolean;
 }
 
@@ -67,7 +77,8 @@ export async function showOverview(
     const exact = sample.isWhole ? undefined : await exactCensus(ask, sample, bars, signal);
     const basis = exact || sample.isWhole ? 'all' : sample.spread.length > 0 ? 'spread' : 'starts';
     const part = basis === 'starts' ? sample.starts : sample.spread;
-    const census = exact ?? (await censusOf(ask, bars, { inputs: part, signal }));
+    const fewer = basis === 'spread' ? Math.max(2, Math.min(bars, sample.places / PLACES_A_BAR)) : bars;
+    const census = exact ?? (await censusOf(ask, fewer, { inputs: part, signal }));
     const shown = (events: number) => (basis === 'spread' ? Number((events / sample.share).toPrecision(2)) : events);
     const summary = [...caveats(basis, sample, census), ...(await summaryLines(ask, census, basis, shown, width))];
     write(fitted(summary));
@@ -114,27 +125,33 @@ async function exactCensus(ask: Ask, { files }: Sample, bars: number, signal: Ab
   }
 }
 
-function numberIn(row: Value, key: string): number | undefined {
-  const value = member(row, key);
-  return typeof value === 'number' ? value : undefined;
+function timeIn(row: Value, key: string): number | undefined {
+  const ms = Date.parse(String(member(row, key)));
+  return Number.isNaN(ms) ? undefined : ms;
+}
+
+/** An index has each event's minute at hand, so finer times are asked for only where the range is short. */
+async function rangeOf(ask: Ask, how: AskOptions): Promise<Range | undefined> {
+  const to = async (unitMs: number, time: string) => {
+    const [row] = (await ask.query(`select min(${time}) as a, max(${time}) as z`, how)).rows;
+    const [first, last] = [timeIn(row, 'a'), timeIn(row, 'z')];
+    return first === undefined || last === undefined ? undefined : { first, last, unitMs };
+  };
+  const minutes = await to(MINUTE_MS, "bucket(time(), '1m')");
+  return minutes && minutes.last - minutes.first < SHORT_RANGE_MS ? to(1, 'time()') : minutes;
 }
 
 async function censusOf(ask: Ask, bars: number, how: AskOptions): Promise<Census> {
-  const [ends] = (await ask.query('select min(epoch_ms(time())) as a, max(epoch_ms(time())) as z', how)).rows;
-  const [first, last] = [numberIn(ends, 'a'), numberIn(ends, 'z')];
-  const range = first === undefined || last === undefined ? undefined : ([first, last] as const);
-  const leastMs = range ? (range[1] - range[0]) / (bars - 1) : 0;
+  const range = await rangeOf(ask, how);
+  const leastMs = range ? Math.max(range.unitMs, (range.last - range.first) / (bars - 1)) : MINUTE_MS;
   const stepMs = ROUND_DURATIONS.find((ms) => ms >= leastMs) ?? Math.ceil(leastMs / DAY_MS) * DAY_MS;
-  const query = `select floor(epoch_ms(time()) / ${stepMs}) as s, severity() as l, count(*) as n group by 1, 2`;
+  const query = `select bucket(time(), '${stepMs}ms') as t, severity() as l, count(*) as n group by 1, 2`;
   const { rows, hasFailed } = await ask.query(query, how);
-  const counts = rows.map((row) => {
-    const step = numberIn(row, 's');
-    return {
-      time: step && step * stepMs,
-      level: String(member(row, 'l') ?? NO_LEVEL),
-      events: numberIn(row, 'n') ?? 0,
-    };
-  });
+  const counts = rows.map((row) => ({
+    time: timeIn(row, 't'),
+    level: String(member(row, 'l') ?? NO_LEVEL),
+    events: Number(member(row, 'n')),
+  }));
   return { counts, stepMs, range, hasFailed };
 }
 
@@ -145,7 +162,7 @@ function caveats(basis: Basis, { share, starts, files }: Sample, { hasFailed }: 
   const whose = files.length === 1 ? 'the file' : `${starts.length} of the ${counted(files.length, 'file')}`;
   if (basis === 'starts') return [`Only the start of ${whose} was read. What follows is of that part alone.`];
   return [
-    `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%, which can miss rare events and short bursts.`,
+    `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%: small counts are rough, rare events missed.`,
     ...(starts.length > 0 ? ['It leaves out compressed files, tables and multi-line JSON.'] : []),
   ];
 }
@@ -172,31 +189,34 @@ async function summaryLines(
     lines[lines.length - 1] += ` ${text}`;
   }
   if (!range) return [...lines, 'No times found (--time names their field)'];
-  const [from, to] = range.map((ms) => wallTime(ms, ask));
+  const [from, to] = [range.first, range.last].map((ms) => wallTime(ms, range, ask));
   const end = to.slice(from.slice(0, 10) === to.slice(0, 10) ? 11 : 0);
   const untimed = counts.filter(({ time }) => time === undefined);
-  const span = `From ${from} to ${end} ${escapeControls(ask.args.zone ?? 'UTC')} (${formatDuration(range[1] - range[0])})`;
+  const span = `From ${from} to ${end} ${escapeControls(ask.args.zone ?? 'UTC')} (${formatDuration(range.last - range.first)})`;
   return [...lines, span, ...(untimed.length > 0 ? [`Without a time, and not drawn: ${amount(untimed)}`] : [])];
 }
 
-function wallTime(ms: number, { zones }: Ask): string {
-  const second = Math.floor(ms / SECOND_MS) * SECOND_MS;
-  return new Date(second + zones.zone(ms)).toISOString().replace('T', ' ').replace('.000Z', '');
+function wallTime(ms: number, { unitMs }: Range, { zones }: Ask): string {
+  const text = new Date(ms + zones.zone(ms)).toISOString().replace('T', ' ');
+  return text.slice(0, -(unitMs < MINUTE_MS ? '.000Z' : ':00.000Z').length);
 }
 
 /** Gives the rows as the presenters read them: names and values in turn, between tabs. */
 function chartRows({ counts, stepMs }: Census, basis: Basis, shown: (events: number) => number): string[] {
   const timed = counts.filter(({ time }) => time !== undefined);
-  const times = timed.map(({ time = 0 }) => time);
+  const met = [...new Set(timed.map(({ time = 0 }) => time))].sort((a, b) => a - b);
+  // A step that no sample fell in is unknown, and not zero.
+  const times = met.flatMap((time, i) => {
+    const steps = basis === 'spread' ? 1 : Math.max(1, Math.round(((met[i + 1] ?? time) - time) / stepMs));
+    return Array.from({ length: steps }, (_, step) => time + step * stepMs);
+  });
   const plots = PLOTS.map((levels) => levels.filter((level) => timed.some((count) => count.level === level)));
   const titleOf = (levels: readonly string[]) =>
     `${basis === 'spread' ? 'estimated ' : ''}${timed.every(({ level }) => level === NO_LEVEL) ? 'events' : levels.join(' + ')}`;
   const drawn = plots.filter((levels) => levels.length > 0).map((levels) => ({ levels, title: titleOf(levels) }));
   const rows: string[] = [];
-  for (let time = Math.min(...times), last = Math.max(...times); time <= last; time += stepMs) {
+  for (const time of times) {
     const own = timed.filter((count) => count.time === time);
-    // A step that no sample fell in is unknown, and not zero.
-    if (own.length === 0 && basis !== 'all') continue;
     const cells = drawn.map(({ levels, title }) => [
       title,
       shown(totalOf(own.filter(({ level }) => levels.includes(level)))),

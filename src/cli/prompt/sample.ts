@@ -23,6 +23,8 @@ export interface Sample {
   readonly spread: readonly InputSpec[];
   /** The part of those files that `spread` holds, from 0 to 1. */
   readonly share: number;
+  /** From how many places `spread` was read. */
+  readonly places: number;
   /** The starts of some of the other files: compressed ones, tables and multi-line JSON. */
   readonly starts: readonly InputSpec[];
 }
@@ -36,11 +38,12 @@ const USUAL_COMPRESSION = 8;
 /** Both are powers of two. Among many files there are fewer places, since each then costs an opening. */
 const PLACES = 1024;
 const PLACES_IN_MANY_FILES = 128;
+const STARTS_BYTES = 2 ** 20;
 const HEAD_BYTES = 64 * 1024;
 const MOST_STARTS = 4;
 const LONGEST_LINE = 2 ** 20;
-/** On a slow disk, the sample is what has been read by then. */
-const READING_MS = 120;
+/** On a slow disk, no further round of places is begun after this long. */
+const READING_MS = 100;
 const LEAST_PLACES = 16;
 const NEWLINE = 0x0a;
 
@@ -65,17 +68,17 @@ export async function sampleOf(inputs: readonly InputSpec[], options: RunOptions
   const files = sized(inputs, options);
   const compressed = files.filter((file) => file.isCompressed);
   if (compressed.length === 0 && costOf(files) <= SMALL_BYTES)
-    return { files, isWhole: true, spread: files.map(({ spec }) => spec), share: 1, starts: [] };
+    return { files, isWhole: true, spread: files.map(({ spec }) => spec), share: 1, places: Infinity, starts: [] };
   const open = opener(options);
   const plain = files.filter((file) => !file.isCompressed && file.size > 0);
-  const { spread, share, uncut } = await spreadOver(plain, open);
+  const { spread, share, places, uncut } = await spreadOver(plain, open);
   const others = [...compressed, ...uncut];
   const chosen = others.filter((_, i) => i % Math.ceil(others.length / MOST_STARTS) === 0);
-  const startBytes = SAMPLE_BYTES / (spread.length > 0 ? 4 : 1) / chosen.length;
+  const startBytes = Math.floor(STARTS_BYTES / chosen.length);
   const starts = await Promise.all(
     chosen.map(async (file) => standIn(file, await startOf(await open(file), startBytes))),
   );
-  return { files, isWhole: false, spread, share, starts };
+  return { files, isWhole: false, spread, share, places, starts };
 }
 
 /** Gives undefined for a file that cannot be read, which the first question will report. */
@@ -114,17 +117,20 @@ async function spreadOver(files: readonly SizedInput[], open: Open) {
   let total = 0;
   const ends = files.map(({ size }) => (total += size));
   const places = files.length > PLACES_IN_MANY_FILES ? PLACES_IN_MANY_FILES : PLACES;
-  const width = Math.max(1, Math.floor(Math.min(SAMPLE_BYTES, total) / places));
+  const width = Math.max(1, Math.floor(Math.min(SAMPLE_BYTES, total) / (places + 1)));
   const opened = new Map<SizedInput, Opened | undefined>();
   const parts: { file: SizedInput; lines: Buffer }[] = [];
   const stopsAt = Date.now() + READING_MS;
-  let [covered, bytes] = [0, 0];
-  // The last place comes early, so that the latest time is known.
-  const order = total > 0 ? [...new Set([0, places - 1, ...spreadOrder(places)])] : [];
+  let [covered, bytes, done] = [0, 0, 0];
+  // Both ends come first, so that the range of times is known.
+  const order = total > 0 ? [places, ...spreadOrder(places)] : [];
   try {
-    for (const [done, place] of order.entries()) {
-      if (done >= LEAST_PLACES && (Date.now() > stopsAt || bytes > SMALL_BYTES)) break;
-      const at = Math.floor((place * (total - width)) / (places - 1));
+    for (const place of order) {
+      // The places are evenly spaced only after a power of two of them, and the last one.
+      const isEven = done > LEAST_PLACES && Number.isInteger(Math.log2(done - 1));
+      if (isEven && (Date.now() > stopsAt || bytes > SAMPLE_BYTES)) break;
+      done++;
+      const at = Math.floor((place * (total - width)) / places);
       const i = ends.findIndex((end) => end > at);
       const [file, start] = [files[i], at - ends[i] + files[i].size];
       if (!opened.has(file)) opened.set(file, await open(file));
@@ -143,6 +149,7 @@ async function spreadOver(files: readonly SizedInput[], open: Open) {
   return {
     spread: [...cut].map((file) => standIn(file, Buffer.concat(linesOf(file)))),
     share: covered / (total || 1),
+    places: done,
     uncut: met.filter((file) => !cut.has(file)),
   };
 }

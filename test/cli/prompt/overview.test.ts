@@ -38,7 +38,7 @@ describe('the overview', () => {
       .slice(1)
       .map((n) => Number(n.replace(',', '')));
     expect(text).toContain('Estimated from a sample');
-    expect(text).toContain('From 2026-03-01 10:00:00 to 11:39:59 UTC');
+    expect(text).toContain('From 2026-03-01 10:00 to 11:39 UTC');
     expect(Math.abs(events / 60_000 - 1)).toBeLessThan(0.1);
     expect(Math.abs(errors / 6000 - 1)).toBeLessThan(0.3);
   });
