@@ -35,8 +35,8 @@ export interface Ask {
   describe(options?: AskOptions): Promise<Answer>;
   /** The names of the formats at the start of a file. */
   formatsOf(file: SizedInput, signal?: AbortSignal): Promise<readonly string[]>;
-  /** The same sample is given for a while, so it can be the key of a cache. */
-  sample(): Promise<Sample>;
+  /** The same sample is given for a while, so it can be the key of a cache. `listed` spares listing the inputs again. */
+  sample(listed?: readonly InputSpec[]): Promise<Sample>;
   /** Those of these inputs that a question would have to scan. */
   unindexed(inputs: readonly InputSpec[]): InputSpec[];
 }
@@ -81,9 +81,9 @@ export function askOf(
     describe: (how) => run(DESCRIPTION, how),
     formatsOf: async (file, signal) =>
       (await run(DESCRIPTION, { inputs: [await headOf(file, options)], signal })).formats,
-    async sample() {
+    async sample(listed) {
       if (kept && Date.now() < kept.until) return kept.sample;
-      const sample = await sampleOf(inputs(), options);
+      const sample = await sampleOf(listed ?? inputs(), options);
       kept = { sample, until: Date.now() + (sample.isWhole ? WHOLE_LIFE_MS : SAMPLE_LIFE_MS) };
       return sample;
     },

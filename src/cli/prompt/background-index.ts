@@ -20,7 +20,9 @@ import { likelyTextBytes, type SizedInput, sized } from './sample.js';
 /** Scanning less than this takes no time that the user would notice. */
 const WORTHWHILE_BYTES = 32 * 2 ** 20;
 const FIRST_CHECK_MS = 300;
+/** How often the logs' sizes are looked at. The wait is that much longer for each such number of files. */
 const CHECK_MS = 2000;
+const FILES_A_CHECK = 200;
 /** The descriptor after the three standard ones. */
 const FIRST_SHARED = 3;
 const LOWEST_PRIORITY = 19;
@@ -102,7 +104,8 @@ export class BackgroundIndex {
   private checkIn(ms: number): void {
     const check = () =>
       this.buildIfGrown().then(
-        () => this.isOver || this.checkIn(this.builtBytes ? CHECK_MS : FIRST_CHECK_MS),
+        () =>
+          this.isOver || this.checkIn(this.files ? CHECK_MS * (1 + this.files.length / FILES_A_CHECK) : FIRST_CHECK_MS),
         () => this.close(),
       );
     this.timer = setTimeout(check, ms).unref();

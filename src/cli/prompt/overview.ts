@@ -70,7 +70,7 @@ export async function showOverview(
   const height = Math.min(HEIGHT, process.stdout.rows || HEIGHT) - PROMPT_LINES;
   const fitted = (lines: readonly string[]) => joinLines(lines.map((line) => cutEnd(line, width)));
   try {
-    const sample = await ask.sample();
+    const sample = await ask.sample(inputs);
     const files = await fileLines(ask, sample, inputs, width, signal);
     write(fitted(files));
     const bars = Math.max(2, width - GUTTER);
