@@ -15,6 +15,7 @@
 //   floors         names of commands that do only the unavoidable part of the job
 //   unfiltered     the query without its filters, where its `where` also holds the keys of joins
 //   fileOnly       the answer would differ through a pipe
+//   mayBeEmpty     no rows may be the right answer
 //   apart          it counts towards no mean
 //   runs, memory   a number of runs that suits it; whether to measure peak memory
 import { writeFileSync } from 'node:fs';

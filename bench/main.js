@@ -7,6 +7,7 @@ import { describeMachine } from './machine.js';
 import { PROJECT } from './processes.js';
 import aggregate from './suites/aggregate.js';
 import analytics from './suites/analytics.js';
+import explore from './suites/explore.js';
 import filter from './suites/filter.js';
 import index from './suites/index.js';
 import input from './suites/input.js';
@@ -41,6 +42,7 @@ const SUITES = {
   memory,
   input,
   output,
+  explore,
   sets,
   library,
   scaling,

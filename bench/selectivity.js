@@ -6,7 +6,8 @@ import { capture } from './processes.js';
 
 export const filtersOf = ({ mql = '' }) => [...mql.matchAll(/\b(where|having|qualify)\s/g)];
 
-export function checkAccepts(path, { format = 'ndjson' }) {
+export function checkAccepts(path, { format = 'ndjson', mayBeEmpty }) {
+  if (mayBeEmpty) return;
   const first = firstLine(path);
   const isNothing = () => countLines(path) === 1 && !Object.values(JSON.parse(first)).some(Boolean);
   if (first === '' || (format === 'ndjson' && isNothing())) throw new Error('accepted no event');

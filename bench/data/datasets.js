@@ -1,6 +1,7 @@
 // Every input, by its file name.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { CAUSE_COLUMNS, CAUSES, causeLines } from './causes.js';
 import { manyKeyLines, REGULAR_COLUMNS, regularLines, VARIED_COLUMNS, variedLines } from './investigation.js';
 import { APPS, accessLines, applicationLines, NUMBER_FIELDS, numberLines } from './logs.js';
 import { querySet, SET_SIZES } from './query-sets.js';
@@ -130,6 +131,12 @@ export const DATASETS = {
     columns: { json: 'MAP(VARCHAR, JSON)' },
     duckdbOptions: { records: false },
   },
+  ...Object.fromEntries(
+    Object.entries(CAUSES).map(([name, cause]) => [
+      `cause-${name}.ndjson`,
+      { write: fresh((random) => causeLines(random, cause)), columns: CAUSE_COLUMNS },
+    ]),
+  ),
   'teams.ndjson': {
     write: listed(() => APPS.slice(0, 15).map((app, index) => ({ app, team: `team-${index % 4}` }))),
     columns: typed('VARCHAR', ['app', 'team']),

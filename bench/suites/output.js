@@ -1,14 +1,8 @@
-import { parseRows } from '../agreement.js';
 import { comparisonSuite } from '../comparison.js';
 
 const input = 'access.ndjson';
-const FLAT_COLUMNS = `ts, country, status, app, path, request.method as "request.method",
+export const FLAT_COLUMNS = `ts, country, status, app, path, request.method as "request.method",
   request.path as "request.path", request.bytes as "request.bytes", latency, user, tenant, ip, ua`;
-
-function sameCounts(description, summary) {
-  const counts = new Map(parseRows(description).map(({ field, count }) => [field, count]));
-  return parseRows(summary).every(({ column_name, count }) => counts.get(column_name) === count);
-}
 
 const cases = [
   {
@@ -25,13 +19,6 @@ const cases = [
     format: 'raw',
     mql: 'select user, path',
     duckdb: 'select user, path from {events}',
-  },
-  {
-    name: 'describe',
-    input,
-    flags: ['--describe'],
-    duckdb: `select * from (summarize select ${FLAT_COLUMNS} from {events})`,
-    weaker: { says: "only each field's count is compared", agree: sameCounts },
   },
 ];
 

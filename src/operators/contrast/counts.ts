@@ -117,6 +117,8 @@ const cellsOf = (hash: bigint) =>
 
 export interface CommonValues {
   readonly values: readonly { readonly text: string; readonly counts: Sides }[];
+  /** How many different values there are. For a sketch it is infinite. */
+  readonly distinct: number;
   /** How many values might have turned out to differ, which the test must allow for. */
   readonly comparisons: number;
 }
@@ -127,6 +129,7 @@ export function commonValuesOf({ values, sketch, events }: FieldCounts): CommonV
   if (!sketch && values.size <= MOST_EXACT_VALUES)
     return {
       values: named,
+      distinct: values.size,
       comparisons: [...values.values()].filter(({ counts }) => counts[0] + counts[1] > 1).length,
     };
   const cells = sketch?.slice() ?? new Uint32Array(4 * SKETCH_WIDTH);
@@ -143,6 +146,7 @@ export function commonValuesOf({ values, sketch, events }: FieldCounts): CommonV
       text,
       counts: [Math.min(events[0], estimate(hash, 0)), Math.min(events[1], estimate(hash, 1))],
     })),
+    distinct: Infinity,
     comparisons: events[0] + events[1],
   };
 }

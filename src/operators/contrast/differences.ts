@@ -20,6 +20,11 @@ const LEAST_GAP = 0.02;
 const LEAST_ODDS_RATIO = 1.5;
 const MOST_ROWS = 20;
 const MOST_VALUES_A_FIELD = 5;
+/** How many rows with equal counts one object may give. */
+const MOST_ALIKE = 3;
+/** Values that have on average fewer events than this, such as the ids of traces, count only if one is dominant. */
+const EVENTS_AN_ID = 20;
+const DOMINANT_SHARE = 0.2;
 
 /** These name one request or event, so no value of theirs is a cause. */
 const NAMES_AN_EVENT = /(?:^|_)(?:(?:req|request|trace|span|parent|correlation|event|message|msg)_?id|traceparent)$/;
@@ -27,6 +32,10 @@ const NAMES_AN_EVENT = /(?:^|_)(?:(?:req|request|trace|span|parent|correlation|e
 const NAMES_AN_ID = /(?:^|_)(?:id|pid|tid|uid|seq|sequence|offset)s?$/;
 /** Epoch times from 2001 to 2099, in seconds. */
 const LIKELY_SECONDS = [978e6, 4102e6];
+/** A log's times lie within a few years, which tells them from sizes of some gigabytes. */
+const WIDEST_EPOCHS = 1.1;
+/** A counter rises at least this often for each time that it falls. */
+const FEWEST_RISES = 20;
 
 interface Difference {
   readonly path: Path;
@@ -50,8 +59,8 @@ export function contrastRows(parts: readonly ContrastCounts[], reads: ConditionR
   const level = FALSE_ALARMS / KINDS_OF_TEST / fields.filter(({ events }) => events[0] + events[1] > 1).length;
   const found = fields.flatMap((field) => new FieldContrast(field, all, level).differences(reads.texts));
   const order = (a: string, b: string) => Number(a > b) - Number(a < b);
+  found.sort((a, b) => b.strength - a.strength || a.path.length - b.path.length || order(a.condition, b.condition));
   return withoutRepeats(found)
-    .sort((a, b) => b.strength - a.strength || order(a.condition, b.condition))
     .slice(0, MOST_ROWS)
     .map(({ path, value, counts, condition }) => ({
       field: writePath(path),
@@ -74,13 +83,18 @@ function percentOf(count: number, all: number): number {
   return count === all ? 100 : Math.min(99.9, Math.round(10 * percent) / 10);
 }
 
-/** The fields in an object often come and go with it, and then one row says so for all. */
+/** The fields in an object often come, go and change together. The first rows about them then speak for the rest. */
 function withoutRepeats(found: readonly Difference[]): Difference[] {
   const keyOf = (path: Path, { value, counts }: Difference) => identityOf([path, value, counts]);
   const presences = new Set(found.filter(({ isPresence }) => isPresence).map((one) => keyOf(one.path, one)));
-  return found.filter(
-    (one) => !one.isPresence || !one.path.some((_, depth) => presences.has(keyOf(one.path.slice(0, depth), one))),
-  );
+  const alike = new Map<string, number>();
+  return found.filter((one) => {
+    const { path, counts, isPresence } = one;
+    if (isPresence && path.some((_, depth) => presences.has(keyOf(path.slice(0, depth), one)))) return false;
+    const group = identityOf([path.slice(0, -1).slice(0, 2), counts]);
+    alike.set(group, (alike.get(group) ?? 0) + 1);
+    return path.length === 1 || (alike.get(group) ?? 0) <= MOST_ALIKE;
+  });
 }
 
 class FieldContrast {
@@ -119,11 +133,12 @@ class FieldContrast {
   private isTimeOrCounter(): boolean {
     const { readBy, hasStrings, hasOnlyTimes, bins, rises, falls } = this.field;
     if (readBy === 'time()' || (hasStrings && hasOnlyTimes && bins.size === 0)) return true;
-    if (rises >= 20 && rises > 20 * falls) return true;
-    const numbers = [...bins.values()];
-    const areEpochsIn = (unit: number) =>
-      numbers.every(({ least, greatest }) => least >= LIKELY_SECONDS[0] * unit && greatest < LIKELY_SECONDS[1] * unit);
-    return numbers.length > 0 && numbers.length <= 3 && rises >= 20 && [1, 1e3, 1e6, 1e9].some(areEpochsIn);
+    if (rises >= FEWEST_RISES * Math.max(1, falls)) return true;
+    let [least, greatest] = [Infinity, -Infinity];
+    for (const bin of bins.values()) [least, greatest] = [Math.min(least, bin.least), Math.max(greatest, bin.greatest)];
+    const areEpochsIn = (unit: number) => least >= LIKELY_SECONDS[0] * unit && greatest < LIKELY_SECONDS[1] * unit;
+    const mayBeTimes = rises >= FEWEST_RISES && greatest < WIDEST_EPOCHS * least && !NAMES_AN_ID.test(this.words);
+    return mayBeTimes && [1, 1e3, 1e6, 1e9].some(areEpochsIn);
   }
 
   private difference(value: Value, condition: string, counts: Sides): Difference {
@@ -155,11 +170,13 @@ class FieldContrast {
   /** Where the field's presence differs, all its values do, so a value must then say more than that. */
   private values(presenceDiffers: boolean): Difference[] {
     const { events } = this.field;
-    const { values, comparisons } = commonValuesOf(this.field);
+    const { values, distinct, comparisons } = commonValuesOf(this.field);
     const saysMore = (counts: Sides) =>
       this.differs(counts, events, comparisons) || (2 * counts[0] > events[0] && counts[1] <= events[1] * 0.1);
     const isOnlyValue = (counts: Sides) => String(counts) === String(events);
+    const areIds = distinct > 50 && events[0] + events[1] < EVENTS_AN_ID * distinct;
     return values
+      .filter(({ counts }) => !areIds || counts[0] >= DOMINANT_SHARE * this.all[0])
       .filter(({ counts }) => this.differs(counts, this.all, comparisons))
       .filter(({ counts }) => !presenceDiffers || saysMore(counts) || isOnlyValue(counts))
       .map(({ text, counts }) => {
