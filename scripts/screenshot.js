@@ -8,7 +8,7 @@ const COMMANDS = [
   'mql -o chart "select count_if(status >= 500) as errors window 2m on time" shop.log',
 ];
 const COLUMNS = 96;
-const CELL = { width: 8.4, height: 18 };
+const CELL = { width: 8.4, height: 16 };
 const MARGIN = 16;
 const BACKGROUND = '#161b22';
 const FOREGROUND = '#e6edf3';
@@ -51,7 +51,7 @@ function draw(text, x, y, { bold, dim, inverse, color }) {
   if (block > 8 && block < 16) return rectangle(x, y, (width * (16 - block)) / 8, CELL.height, paint);
   const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const look = `${inverse ? `fill="${BACKGROUND}"` : paint}${bold ? ' font-weight="bold"' : ''}`;
-  const letters = `<text x="${round(x)}" y="${y + 14}" textLength="${round(width)}" ${look}>${escaped}</text>`;
+  const letters = `<text x="${round(x)}" y="${y + 13}" textLength="${round(width)}" ${look}>${escaped}</text>`;
   return (inverse ? rectangle(x, y, width, CELL.height, paint) : '') + letters;
 }
 
