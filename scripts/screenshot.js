@@ -76,7 +76,7 @@ const height = lines.length * CELL.height + 2 * MARGIN;
 writeFileSync(
   'docs/terminal.svg',
   `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14" shape-rendering="crispEdges">
-<title>mql searches a log, charts its errors and shows what they have in common</title>
+<title>mql searches a log and charts its errors</title>
 ${rectangle(0, 0, width, height, `rx="8" fill="${BACKGROUND}"`)}
 ${lines.map(drawLine).join('\n')}
 </svg>
