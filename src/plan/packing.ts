@@ -50,10 +50,10 @@ export class Packing {
     return columnField(extra.id);
   }
 
-  /** The extras to store. `raw()` alone is not stored, since the packed object is then the event's own text. */
+  /** The extras to store. A scan's `raw()` alone is not stored, since the packed object is then the event's own text. */
   private get saved(): { readonly key: string; readonly value: Expr }[] {
     const extras = [...this.extras.values()];
-    return extras.every(({ key }) => key === RAW_KEY) ? [] : extras;
+    return extras.every(({ key, value }) => key === RAW_KEY && value.kind === 'origin') ? [] : extras;
   }
 
   get columns(): Column[] {

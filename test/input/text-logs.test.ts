@@ -76,6 +76,17 @@ describe('a dated line', () => {
   });
 });
 
+it('searches an access log as written after a subquery or a join, also from a saved state', () => {
+  const entry = (request, status) => `192.0.2.1 - - [03/Jan/2027:10:58:00 +0000] "${request} HTTP/1.1" ${status} 5\n`;
+  const input = entry('GET /a', 200) + entry('POST /boom', 500);
+  const sorted = '(select * order by status limit 5)';
+  const query = (from) => `select status from ${from} where 'POST /boom' and not 'status'`;
+  for (const from of ['(select *)', sorted, '(select 500 as n) c join (select *) l on l.status <= c.n'])
+    expect(mql([query(from)], { input }).stdout).toBe('{"status":500}\n');
+  const state = mql(['--emit-state', query(sorted)], { input }).bytes;
+  expect(mql(['--merge', query(sorted)], { input: state }).stdout).toBe('{"status":500}\n');
+});
+
 it('searches an access log as written under --sort with context, and shows each field once', () => {
   const input = '192.0.2.1 - - [03/Jan/2027:10:58:00 +0000] "GET /a HTTP/1.1" 200 5\n';
   const shown = '2027-01-03 10:58:00.000 ip=192.0.2.1 method=GET path=/a protocol=HTTP/1.1 status=200 bytes=5\n';

@@ -54,6 +54,8 @@ export interface Bound extends Tree {
   readonly starred?: readonly Heading[];
   /** Passes `Relation.note` on to this query's source, for a field that reaches the result through `*`. */
   readonly note?: (path: Path) => void;
+  /** `Relation.searched`, if each row is a whole event of this query's source. */
+  readonly searched?: () => Expr[];
   readonly schema: Schema;
 }
 
@@ -97,6 +99,8 @@ export interface Side {
   readonly headings?: readonly Heading[];
   /** Like `Relation.note`, for a bare name that another source of the join may have instead. Only a scan has this method. */
   readonly seek?: (path: Path) => void;
+  /** Like `Relation.searched`. Without it, a search looks in the text of `object`. */
+  readonly searched?: () => Expr[];
   note(path: Path): void;
 }
 
@@ -112,6 +116,8 @@ export interface Relation {
   /** Resolves a bare name, which is one that no source qualifies: `ms`, and not `l.ms`. The result keeps the path. */
   field(path: Path): Field;
   origin(name: Origin): Expr;
+  /** The texts that a search looks in: those of the events that a row is made of, as they were written. */
+  searched(): Expr[];
   /** Records that the user named this field, so that a hint can say if no event has it. */
   note(path: Path): void;
 }

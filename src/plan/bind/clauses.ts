@@ -156,6 +156,7 @@ export class Clauses {
       name,
       field,
       origin: (origin, span) => this.placed(this.relation.origin(origin), `${origin}()`, span),
+      searched: (span) => relation.searched().map((text) => this.placed(text, 'raw()', span)),
       subquery: (node, operand) => bindSubquery(node, operand, { relation, field }, deferred, binding),
       ...clause,
     });

@@ -126,10 +126,10 @@ function renamed(bound: Bound, names: readonly Name[] | undefined): Bound {
 }
 
 function singleSource(rows: Rows, names: readonly string[], isAliased = false): Relation {
-  const { event, note, seek, headings, schema } = rows;
+  const { event, note, seek, searched, headings, schema } = rows;
   return {
     ...rows,
-    sides: [{ names, isAliased, object: event, note, seek, headings, schema }],
+    sides: [{ names, isAliased, object: event, note, seek, searched, headings, schema }],
     field: (path) => fieldIn({ object: event, schema }, path),
   };
 }
@@ -142,6 +142,7 @@ function scan(source: TableRef, { samples }: Binding, isJoined = false): Rows {
     event: EVENT,
     schema: schemaOfScan(source, samples, guards),
     origin: (name) => ({ kind: 'origin', name }),
+    searched: () => [{ kind: 'origin', name: 'raw' }],
     note: addingOnce(named),
     seek: addingOnce(sought),
   };
@@ -177,6 +178,10 @@ function rowsOf(bound: Bound, binding: Binding): Rows {
       calls[0] ??= { id: catalog.add('line()'), name: 'row_number', args: [], distinct: false, frame };
       return columnField(calls[0].id);
     },
+    searched: () =>
+      bound.searched?.().map((value) => projection.define('raw()', { value })) ?? [
+        projection.define('raw()', { text: event }),
+      ],
     note: (path) => (headings ? checkHeading(path, headings, binding) : note?.(path)),
   };
 }

@@ -20,8 +20,10 @@ import { combined, fieldIn } from './schema.js';
  */
 export function asColumns(relation: Relation, { catalog }: Binding): Relation {
   const projection = new Projection(relation.node, catalog);
-  const sides = relation.sides.map((side) => ({
+  const inColumns = (texts: readonly Expr[]) => texts.map((value) => projection.define('raw()', { value }));
+  const sides = relation.sides.map(({ searched, ...side }) => ({
     ...side,
+    searched: searched && (() => inColumns(searched())),
     object: projection.define(side.names[0] ?? 'source', { value: side.object }),
   }));
   return {
@@ -30,6 +32,7 @@ export function asColumns(relation: Relation, { catalog }: Binding): Relation {
     sides,
     field: (path) => (sides.length === 1 ? fieldIn(sides[0], path) : relation.field(path)),
     origin: (name) => projection.define(`${name}()`, { value: relation.origin(name) }),
+    searched: () => inColumns(relation.searched()),
   };
 }
 
@@ -78,6 +81,7 @@ export function joinRelation(
       );
     },
     origin: (name) => (name === 'raw' ? projection.define('raw()', { text: event }) : origin(name)),
+    searched: () => sides.flatMap((side) => side.searched?.() ?? projection.define('raw()', { text: side.object })),
     note: (path) => noteBare(path, sides),
   };
 }

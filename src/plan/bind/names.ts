@@ -184,5 +184,6 @@ export function clauseOver(name: string, relation: Relation, binding: Binding): 
     name,
     field: (path, span, isOptional) => fieldOf(relation, path, span, binding, isOptional),
     origin: (origin) => relation.origin(origin),
+    searched: relation.searched,
   };
 }

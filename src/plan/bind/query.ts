@@ -122,8 +122,12 @@ class QueryBinder {
 
     const passesFields = query.select.every((item) => item.kind === 'column' || (item.kind === 'star' && !item.of));
     const isUnion = query.from?.kind === 'union' && copiedBy(listed);
+    // A sort keeps an event's fields but not its written line, so the texts go through it as columns.
+    const searched = () => relation.searched().map((value) => this.projection.define('raw()', { value }));
+    const keepsEvents = rows === written && identityOf(copiedBy(rows.columns) ?? null) === identityOf(relation.event);
     return {
       root: this.node,
+      searched: keepsEvents ? searched : undefined,
       columns: rows.columns,
       headings: isUnion ? relation.headings : headingsOf(shown, (value) => clauses.grouping.isKey(value)),
       starred: copiedBy(listed) && clauses.starred,

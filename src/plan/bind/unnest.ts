@@ -28,6 +28,7 @@ export function unnested(parent: Relation, { list, alias }: UnnestClause, bindin
     node: projection.node,
     event,
     origin: (name) => (name === 'raw' ? projection.define('raw()', { text: event }) : parent.origin(name)),
+    searched: () => [projection.define('raw()', { text: event })],
   });
   if (alias === undefined) {
     const event = columnField(element);

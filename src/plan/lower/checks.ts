@@ -43,12 +43,13 @@ export function isTextTime(expr: Expr): boolean {
   return isTime(operandOf(expr));
 }
 
-/** Turns any value into a condition. A string alone becomes a search of the event's text, which `raw` gives. */
-export function checkCondition(expr: Expr, raw: () => Expr): Expr {
+/** Turns any value into a condition. A string alone becomes a search of the texts that `searched` gives. */
+export function checkCondition(expr: Expr, searched: () => Expr[]): Expr {
   if (baseTypeOf(expr) === 'boolean') return expr;
   if (expr.kind !== 'constant') return call('truthy', expr);
   if (typeof expr.value !== 'string') return constant(isTruthy(expr.value));
-  return call('mentions', raw(), constant([expr.value]));
+  const operands = searched().map((text) => call('mentions', text, constant([expr.value])));
+  return operands.length === 1 ? operands[0] : { kind: 'or', operands };
 }
 
 /** Refuses a query that is another tool's filter: grep's `500`, or logfmt's `level=error`. */

@@ -44,6 +44,8 @@ export interface Clause {
   /** `path` stops before the first `[*]`. An optional field is the input's, never an alias, and gets no hint. */
   field(path: Path, span: Span, isOptional?: boolean): Expr;
   origin(name: Origin, span: Span): Expr;
+  /** The texts that a search looks in. By default that is `raw()`. */
+  searched?(span: Span): Expr[];
   /** Its values are worked out for each group, where no field of the input can come before an alias. */
   readonly isOfGroups?: boolean;
   aggregate?(node: Call): Expr;
@@ -84,7 +86,8 @@ export class Lowerer {
 
   /** A condition, which holds if it does for some element of each `[*]`. */
   condition(node: Expression): Expr {
-    return this.loops.looping('any', () => checkCondition(this.part(node), () => this.clause.origin('raw', node.span)));
+    const searched = () => this.clause.searched?.(node.span) ?? [this.clause.origin('raw', node.span)];
+    return this.loops.looping('any', () => checkCondition(this.part(node), searched));
   }
 
   /** Lowers values that share their loops, so that `max_by(a[*].x, a[*].y)` reads both from the same element. */
