@@ -52,7 +52,7 @@ function unconditional(from: Path | 'prefix', argument: number, read: ReadField)
 const TWO_PAIRS = /^ *[^\s="]+=(?:"|\S* +[^\s="]+=)/;
 
 /** The event that a text holds, as JSON or logfmt. `mayHoldEvent` is the quick test for this on bytes. */
-function innerEvent(value: Value | Instant): Value {
+export function innerEvent(value: Value | Instant): Value {
   const text = journalText(value) ?? '';
   return /^ *\{/.test(text) ? parseJsonValue(text) : TWO_PAIRS.test(text) ? parseLogfmt(text) : null;
 }

@@ -9,6 +9,7 @@ import { currentZones } from '../core/query-zones.js';
 import { SEVERITIES } from '../core/severity.js';
 import type { Value } from '../core/value.js';
 import {
+  LINE_CARRIED,
   LINE_CLOCK,
   LINE_DATE,
   LINE_FIELD_GAP,
@@ -27,6 +28,7 @@ import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import type { KeyedSlots } from '../scan/locate.js';
 import type { SlotReader } from '../scan/slot-reader.js';
+import { carriedFields } from './carried-fields.js';
 import {
   type FieldFinder,
   type FoundLevel,
@@ -110,10 +112,10 @@ export class LogWriter {
   /** `file` and `prefix` are those of the event that the row was made from, where they are known. */
   write(record: number, out: ByteBuffer, file: Value = null, prefix: Value = null): void {
     const { heap } = this;
-    const hasLevel = this.noteLevel(record);
-    const hasMessage = this.noteMessage(record);
+    const level = this.noteLevel(record);
+    const hasMessage = this.noteMessage(record, level);
     if (file || prefix) this.margins.write(out, file, prefix);
-    if (!hasLevel && !hasMessage && this.style.keepsJson) {
+    if (!level && !hasMessage && this.style.keepsJson) {
       out.appendByte(JSON_MARK);
       heap.kernel.appendLine(out.address, record);
       return;
@@ -137,24 +139,30 @@ export class LogWriter {
     heap.words[line + LINE_TIME_VALUE] = isShown && own ? heap.startOf(times.slot) : 0;
   }
 
-  private noteLevel(record: number): boolean {
+  /** Gives the level's name. */
+  private noteLevel(record: number): string | undefined {
     const { levels, heap, line } = this;
     const level = levels.find(record);
     heap.words[line + LINE_LABEL] = level ? this.labels[level.rank].address : 0;
     heap.words[line + LINE_LABEL_LENGTH] = level ? this.labels[level.rank].length : 0;
     heap.words[line + LINE_LEVEL_VALUE] = level?.saysAll ? heap.startOf(levels.slot) : 0;
-    return level !== null;
+    return level ? SEVERITIES[level.rank] : undefined;
   }
 
-  private noteMessage(record: number): boolean {
+  private noteMessage(record: number, level: string | undefined): boolean {
     const { messages, heap, line } = this;
     const found = messages.find(record);
     // An access log's `text` would only repeat its fields.
     const message = found !== null && messages.slot && heap.isEntryText(record, messages.slot) ? null : found;
     const value = message === null ? 0 : heap.startOf(messages.slot);
     const isDecoded = typeof message === 'string';
-    const text = isDecoded ? this.stored(message) : value;
-    const shownValue = !isDecoded || this.isWhollyDecoded() ? value : 0;
+    const carried =
+      isDecoded && messages.candidate?.isCarried
+        ? carriedFields(this.reader.value(messages.slot), message, level)
+        : undefined;
+    const text = isDecoded ? this.stored(message, carried) : value;
+    const shownValue = !isDecoded || carried !== undefined || this.isWhollyDecoded() ? value : 0;
+    heap.words[line + LINE_CARRIED] = carried === undefined ? 0 : this.scratch.start;
     heap.words[line + LINE_MESSAGE] = message === true && this.repeatsFields(record) ? 0 : text;
     heap.words[line + LINE_MESSAGE_VALUE] = shownValue;
     return message !== null;
@@ -170,11 +178,14 @@ export class LogWriter {
     return from !== 'prefix' && flatName(from) === 'text' && !this.reader.text(slot, 'latin1').includes('\\n');
   }
 
-  /** The address of the text as a JSON string, which lasts until the next call. */
-  private stored(text: string): number {
-    this.scratch.truncate(0);
-    this.scratch.appendJson(text);
-    return this.scratch.start;
+  /** The address of the text as a JSON string, which lasts until the next call. `before` starts the scratch buffer. */
+  private stored(text: string, before = ''): number {
+    const { scratch } = this;
+    scratch.truncate(0);
+    scratch.appendText(before);
+    const offset = scratch.length;
+    scratch.appendJson(text);
+    return scratch.start + offset;
   }
 
   /**

@@ -62,11 +62,12 @@ export function afterSpace(p: usize): usize {
 
 let fieldGap = SPACE;
 
-/** Each field follows the byte `gap`. */
-export function putFields(event: usize, gap: i32): void {
+/** Each field follows the byte `gap`. `more` is a second object, or 0. */
+export function putFields(event: usize, more: usize, gap: i32): void {
   fieldGap = gap;
   setEnd(setAside, load<u32>(setAside, BUFFER_START));
   putMembers(event, 0);
+  if (more) putMembers(more, 0);
 }
 
 /** Gives the end of the object or list at `p`, whose name is the first `pathLength` bytes of `path`. */

@@ -11,4 +11,5 @@ export const LINE_TIME_VALUE = 7;
 export const LINE_LEVEL_VALUE = 8;
 export const LINE_MESSAGE_VALUE = 9;
 export const LINE_FIELD_GAP = 10;
-export const LINE_WORDS = 11;
+export const LINE_CARRIED = 11;
+export const LINE_WORDS = 12;

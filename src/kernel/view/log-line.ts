@@ -42,6 +42,8 @@ class Line {
   messageValue: usize;
   /** The byte before each field. */
   fieldGap: i32;
+  /** A JSON object whose members follow the event's own. */
+  carried: usize;
 }
 
 // @inline
@@ -79,7 +81,7 @@ export function appendLogLine(buffer: usize, address: usize, event: usize): void
   if (line.message) put(SPACE);
   const fields = mark();
   setShown(line.timeValue, line.levelValue, line.messageValue);
-  putFields(event, line.fieldGap);
+  putFields(event, line.carried, line.fieldGap);
   if (mark() === fields) moveTo(addressOf(afterHead));
   else {
     if (afterHead === start) dropByteAt(addressOf(fields));
