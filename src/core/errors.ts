@@ -81,5 +81,5 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
 
 /** As in `1 line` and `2 lines`. */
 export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count} ${noun}${count === 1 || noun.endsWith('s') ? '' : 's'}`;
 }

@@ -38,7 +38,7 @@ export interface Framing {
   /** Whether events are lines, so that reading may start at any line. */
   readonly hasLines: boolean;
   /** Is called once for each pass over an input. A file that threads read in ranges needs no splitter. */
-  splitter(settings: SplitSettings, emit: Emit): Splitter;
+  splitter(settings: SplitSettings, emit: PieceReceiver): Splitter;
 }
 
 export interface SplitSettings {
@@ -77,7 +77,7 @@ export interface Splitter {
 }
 
 /** Receives a splitter's output. The receiver owns the buffer of `Lines`, and returns it to the pool after the scan. */
-export type Emit = (piece: Lines | BadLines | Note) => void;
+export type PieceReceiver = (piece: Lines | BadLines | Note) => void;
 
 export interface Note {
   readonly kind: 'note';

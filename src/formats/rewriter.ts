@@ -3,7 +3,7 @@ import { CURSOR_AT, CURSOR_BYTES, CURSOR_CAPACITY, CURSOR_END } from '../kernel/
 import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import { type BadLinesCause, BadLinesList } from './bad-lines.js';
-import type { Emit, SplitSettings, Splitter } from './format.js';
+import type { PieceReceiver, SplitSettings, Splitter } from './format.js';
 import { appendTo, type SharedBuffer } from './shared-buffer.js';
 
 /** This many consumed bytes are kept, so that a record's indentation is known even if an earlier read held it. */
@@ -42,7 +42,7 @@ export abstract class Rewriter implements Splitter {
 
   constructor(
     protected readonly settings: SplitSettings,
-    protected readonly emit: Emit,
+    protected readonly emit: PieceReceiver,
     /** Whether the records' white space is to be left out of the output. */
     private readonly areDocuments: boolean,
   ) {

@@ -10,7 +10,7 @@ import { type InputSpec, nameOf } from '../../input/open.js';
 import { isTerminal, STDOUT } from '../../output/standard.js';
 import { escapeControls } from '../../output/terminal/escape.js';
 import { renderChart } from '../../output/terminal/presenters.js';
-import { alignLeft, counted, cutEnd, cutStart, ELLIPSIS, joinLines, widthOf } from '../../output/terminal/text.js';
+import { alignLeft, countText, cutEnd, cutStart, ELLIPSIS, joinLines, widthOf } from '../../output/terminal/text.js';
 import { ROUND_DURATIONS } from '../../output/terminal/time-axis.js';
 import { formatBytes, formatDuration } from '../../output/terminal/units.js';
 import { wantsColour } from '../presentation.js';
@@ -104,7 +104,7 @@ async function fileLines(ask: Ask, sample: Sample, inputs: readonly InputSpec[],
     rows.push([escapeControls(nameOf(file.spec)), `${sizeOf([file]).padStart(7)}  ${formats.join(', ')}`]);
   }
   const rest = files.slice(listed.length);
-  if (rest.length > 0) rows.push([`${ELLIPSIS} and ${counted(rest.length, 'more file')}`, sizeOf(rest).padStart(7)]);
+  if (rest.length > 0) rows.push([`${ELLIPSIS} and ${countText(rest.length, 'more file')}`, sizeOf(rest).padStart(7)]);
   const widest = (column: number) => Math.max(...rows.map((row) => widthOf(row[column])));
   const room = Math.min(widest(0), Math.max(Math.floor(width / 2), width - widest(1) - 2));
   return rows.map(([name, facts]) => `${alignLeft(cutStart(name, room), room)}  ${facts}`.trimEnd());
@@ -159,7 +159,7 @@ const totalOf = (counts: readonly Count[]) => counts.reduce((sum, { events }) =>
 
 function caveats(basis: Basis, { share, starts, files }: Sample, { hasFailed }: Census): string[] {
   if (basis === 'all') return hasFailed ? ['Some of the input could not be read, and is not counted.'] : [];
-  const whose = files.length === 1 ? 'the file' : `${starts.length} of the ${counted(files.length, 'file')}`;
+  const whose = files.length === 1 ? 'the file' : `${starts.length} of the ${countText(files.length, 'file')}`;
   if (basis === 'starts') return [`Only the start of ${whose} was read. What follows is of that part alone.`];
   return [
     `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%: small counts are rough, rare events missed.`,
@@ -176,7 +176,7 @@ async function summaryLines(
 ) {
   if (counts.length === 0) return [basis === 'all' ? 'No events.' : 'The sample has no events.'];
   const amount = (some: readonly Count[]) => shown(totalOf(some)).toLocaleString('en-US');
-  const events = `${{ all: '', spread: 'About ', starts: 'The first ' }[basis]}${counted(shown(totalOf(counts)), 'event')}`;
+  const events = `${{ all: '', spread: 'About ', starts: 'The first ' }[basis]}${countText(shown(totalOf(counts)), 'event')}`;
   const byLevel = LEVELS.flatMap((level) => {
     const own = counts.filter((count) => count.level === level);
     return own.length === 0 ? [] : `${amount(own)} ${level === NO_LEVEL ? 'with no level' : level}`;

@@ -3,7 +3,7 @@
 import { CLOSE_LIST, CLOSE_OBJECT, COMMA, OPEN_LIST, OPEN_OBJECT } from '../../core/ascii.js';
 import type { BatchKind, BatchLevel } from '../../core/batch-kinds.js';
 import { parseJson, toJson } from '../../core/json.js';
-import { type Emit, type SplitSettings, tooLong } from '../format.js';
+import { type PieceReceiver, type SplitSettings, tooLong } from '../format.js';
 import { batchAt, isAwaited, type JsonText, memberAt, membersFrom } from './batch-detection.js';
 import { afterSeparators, DocumentSplitter } from './documents.js';
 import { plainRecord, plainShared } from './otlp.js';
@@ -27,7 +27,7 @@ export class BatchSplitter extends DocumentSplitter {
 
   constructor(
     settings: SplitSettings,
-    emit: Emit,
+    emit: PieceReceiver,
     takesText: boolean,
     private readonly kinds: readonly BatchKind[],
   ) {

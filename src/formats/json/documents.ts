@@ -3,7 +3,7 @@
 import { CLOSE_LIST, COMMA, CR, LF, OPEN_LIST, OPEN_OBJECT, RECORD_SEPARATOR, SPACE, TAB } from '../../core/ascii.js';
 import { withoutColour } from '../../scan/prefix.js';
 import type { BadLinesCause } from '../bad-lines.js';
-import { type Emit, type SplitSettings, type Splitter, tooLong } from '../format.js';
+import { type PieceReceiver, type SplitSettings, type Splitter, tooLong } from '../format.js';
 import { afterFirstLineEnd } from '../lines/line-ends.js';
 import { Rewriter } from '../rewriter.js';
 import {
@@ -37,7 +37,7 @@ export class DocumentSplitter extends Rewriter {
 
   constructor(
     settings: SplitSettings,
-    emit: Emit,
+    emit: PieceReceiver,
     /** Whether a line of other text between the records is handed on, to be an event. */
     private readonly takesText: boolean,
   ) {

@@ -1,5 +1,5 @@
 import { CR, LF } from '../../core/ascii.js';
-import { type Emit, type Framing, type SplitSettings, type Splitter, tooLong } from '../format.js';
+import { type Framing, type PieceReceiver, type SplitSettings, type Splitter, tooLong } from '../format.js';
 import { appendTo, bytesOf, type Lines, type SharedBuffer } from '../shared-buffer.js';
 import { EntryHolder } from './entries.js';
 import { afterFirstLineEnd, afterLastLineEnd, leadingNuls } from './line-ends.js';
@@ -20,7 +20,7 @@ class Chunker implements Splitter {
 
   constructor(
     private readonly settings: SplitSettings,
-    private readonly emit: Emit,
+    private readonly emit: PieceReceiver,
   ) {
     this.holder = settings.entries && new EntryHolder(settings, settings.entries, emit);
   }

@@ -12,7 +12,7 @@ import {
   TIME_CELLS,
   UNTYPED_CELLS,
 } from '../../kernel/formats/layout.js';
-import { type Emit, type Head, type SplitSettings, tooLong } from '../format.js';
+import { type Head, type PieceReceiver, type SplitSettings, tooLong } from '../format.js';
 import { afterFirstLineEnd, afterLastLineEnd } from '../lines/line-ends.js';
 import { Rewriter } from '../rewriter.js';
 import { storeColumns } from './block.js';
@@ -65,7 +65,7 @@ export class LogTableSplitter extends Rewriter {
 
   constructor(
     settings: SplitSettings,
-    emit: Emit,
+    emit: PieceReceiver,
     private readonly dialect: LogDialect,
     /** Whether each event also has its row as `text`. */
     private readonly keepsText: boolean,

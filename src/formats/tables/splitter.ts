@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { LF } from '../../core/ascii.js';
 import { counted, RunError } from '../../core/errors.js';
 import { COLUMN_BYTES, COLUMN_MARK, NO_MARK, UNSETTLED } from '../../kernel/formats/layout.js';
-import { type Emit, LONGEST_HEAD, type SplitSettings, tooLong } from '../format.js';
+import { LONGEST_HEAD, type PieceReceiver, type SplitSettings, tooLong } from '../format.js';
 import { afterFirstLineEnd, afterLastLineEnd } from '../lines/line-ends.js';
 import { LOOKBACK, Rewriter } from '../rewriter.js';
 import { type BlockResult, storeColumns, type TableSchema } from './block.js';
@@ -29,7 +29,7 @@ export class TableSplitter extends Rewriter {
 
   constructor(
     settings: SplitSettings,
-    emit: Emit,
+    emit: PieceReceiver,
     private readonly delimiters: readonly string[],
   ) {
     super(settings, emit, false);

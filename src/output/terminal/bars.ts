@@ -4,7 +4,7 @@ import { splitAtZero } from './chart-data.js';
 import { note, type Paint, seriesPaint } from './colour.js';
 import { COLUMN_GAP, fitColumns, TableColumn, totalWidth } from './columns.js';
 import { escapeControls } from './escape.js';
-import { counted, ELLIPSIS, spaces } from './text.js';
+import { countText, ELLIPSIS, spaces } from './text.js';
 
 export const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 export const FULL_BLOCK = '█';
@@ -60,7 +60,7 @@ function drawRows(data: ChartData, rowCount: number, options: ChartOptions): str
 
   const leftOut = [...data.labels.slice(labelWidths.length), ...data.measures.slice(bars.length), ...data.unused];
   const omissions = [
-    ...(rows.length < data.rows.length ? [counted(data.rows.length - rows.length, 'more row')] : []),
+    ...(rows.length < data.rows.length ? [countText(data.rows.length - rows.length, 'more row')] : []),
     ...(leftOut.length > 0 ? [`not drawn: ${escapeControls(leftOut.join(', '))}`] : []),
   ];
   return [header, ...body, ...(omissions.length > 0 ? [note(`${ELLIPSIS} ${omissions.join(', ')}`, options)] : [])];

@@ -4,7 +4,7 @@ import { UsageError } from '../../core/errors.js';
 import { type Cells, readCells } from './cells.js';
 import { note } from './colour.js';
 import { COLUMN_GAP, fitColumns, TableColumn, totalWidth } from './columns.js';
-import { counted, ELLIPSIS, joinLines, widthOf } from './text.js';
+import { countText, ELLIPSIS, joinLines, widthOf } from './text.js';
 
 export interface TableOptions {
   /** The query's own column names, for their order and for a header over no rows. */
@@ -104,7 +104,7 @@ export function* drawTable(batches: Batches, options: TableOptions, rowsLeftOut 
   const { columns, rowCount } = measured(batches, options.columns);
   const layout = columns.layOut(options.width, rowCount);
   if (layout.shown.length === 0) {
-    if (rowCount + rowsLeftOut > 0) yield [note(counted(rowCount + rowsLeftOut, 'empty row'), options)];
+    if (rowCount + rowsLeftOut > 0) yield [note(countText(rowCount + rowsLeftOut, 'empty row'), options)];
     return;
   }
   if (rowCount * totalWidth(layout.shown.map(({ width }) => width)) > LARGEST_TABLE) {
@@ -185,9 +185,9 @@ function drawRow(row: Cells, { shown, cuts }: TableLayout, chalk: ChalkInstance)
 }
 
 function drawOmissions(rowCount: number, { leftOut }: TableLayout, options: TableOptions): string[] {
-  const parts = rowCount > 0 ? [counted(rowCount, 'more row')] : [];
+  const parts = rowCount > 0 ? [countText(rowCount, 'more row')] : [];
   if (leftOut.length > 0) {
-    parts.push(`${counted(leftOut.length, 'more column')}: ${leftOut.map(({ title }) => title).join(', ')}`);
+    parts.push(`${countText(leftOut.length, 'more column')}: ${leftOut.map(({ title }) => title).join(', ')}`);
   }
   return parts.length > 0 ? [note(`${ELLIPSIS} ${parts.join(', ')}`, options)] : [];
 }

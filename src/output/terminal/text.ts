@@ -1,4 +1,5 @@
 import stringWidth from 'fast-string-width';
+import { counted } from '../../core/errors.js';
 
 export const ELLIPSIS = '…';
 
@@ -54,10 +55,9 @@ function fitting(characters: readonly string[], width: number): string[] {
   });
 }
 
-/** `1 more row`, `1,200 more rows`. */
-export function counted(count: number, noun: string): string {
-  const digits = String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
-  return `${digits} ${noun}${count === 1 || noun.endsWith('s') ? '' : 's'}`;
+/** As `counted`, with commas for a person: `1,200 more rows`. Messages have none, since scripts read them. */
+export function countText(count: number, noun: string): string {
+  return counted(count, noun).replace(/\B(?=(?:\d{3})+ )/g, ',');
 }
 
 /** Lines as one text, each ending in a newline and none in a space. */

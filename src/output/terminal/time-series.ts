@@ -12,7 +12,7 @@ import {
 import { note, type Paint, seriesPaint } from './colour.js';
 import { escapeControls } from './escape.js';
 import { describeCells, isLate, largestSeries, type Point, rangeOf, type Series, seriesOf } from './series.js';
-import { counted, cutEnd, ELLIPSIS, spaces, widthOf } from './text.js';
+import { countText, cutEnd, ELLIPSIS, spaces, widthOf } from './text.js';
 import { inferStep, TimeAxis } from './time-axis.js';
 import { formatDuration } from './units.js';
 
@@ -42,7 +42,7 @@ export function drawTimeSeries(data: ChartData, timeColumn: string, options: Cha
   const remarks = remarksOn(data, timeColumn);
   const { count, plotHeight } = shareHeight(all.length, leastPlot, AXIS_HEIGHT + remarks.length, options.height);
   const shown = largestSeries(all, count);
-  if (count < all.length) remarks.push(`${ELLIPSIS} ${counted(all.length - count, 'smaller series')} not drawn`);
+  if (count < all.length) remarks.push(`${ELLIPSIS} ${countText(all.length - count, 'smaller series')} not drawn`);
 
   const plots = shown.flatMap((series, at) => {
     const range = ranges[data.measures.indexOf(series.measure)];
@@ -69,12 +69,12 @@ function axisOf({ rows }: ChartData, timeColumn: string, stepMs: number | undefi
 function remarksOn({ rows, labels, measures, unused }: ChartData, timeColumn: string): string[] {
   const remarks: string[] = [];
   const lateCount = rows.filter(isLate).length;
-  if (lateCount > 0) remarks.push(`${counted(lateCount, 'late row')}, drawn apart as "late"`);
+  if (lateCount > 0) remarks.push(`${countText(lateCount, 'late row')}, drawn apart as "late"`);
   const timeless = rows.filter((row) => timeOf(row.get(timeColumn)) === undefined);
   if (timeless.length > 0) {
     const examples = timeless.slice(0, 3).map((row) => describeCells(row, [...labels, ...measures]).join(' '));
     if (timeless.length > examples.length) examples.push(ELLIPSIS);
-    remarks.push(`${counted(timeless.length, 'row')} with no time: ${examples.join(', ')}`);
+    remarks.push(`${countText(timeless.length, 'row')} with no time: ${examples.join(', ')}`);
   }
   if (unused.length > 0) remarks.push(`not drawn: ${escapeControls(unused.join(', '))}`);
   return remarks;
