@@ -14,17 +14,21 @@ export class Reporter {
 
   private readonly warned: Set<string> | undefined;
 
+  /** When the query began, by performance.now(), if that was not at the start of the process. */
+  private readonly startedAt: number;
+
   /** `warnsOnce` is for several queries of one input, each of which meets the same bad lines. */
   constructor(
     private readonly isQuiet: boolean,
-    { warnsOnce = false } = {},
+    { warnsOnce = false, startedAt = 0 } = {},
   ) {
+    this.startedAt = startedAt;
     this.warned = warnsOnce ? new Set() : undefined;
   }
 
   async enableProgress(): Promise<void> {
     if (this.isQuiet || !isTerminal(STDERR)) return;
-    this.progressLine = new (await import('../output/terminal/progress.js')).Progress(process.stderr);
+    this.progressLine = new (await import('../output/terminal/progress.js')).Progress(process.stderr, this.startedAt);
   }
 
   progress(doneBytes: number, totalBytes: number | undefined): void {

@@ -65,7 +65,7 @@ export class Answers {
     const parsed = parseArguments(words);
     const sources = new Map([...parsed.sources].map(([name, spec]) => [name, inputs.standIn(spec)]));
     const args = { ...parsed, sources };
-    const reporter = new Reporter(args.quiet ?? false);
+    const reporter = new Reporter(args.quiet ?? false, { startedAt: performance.now() });
     const noteOnPipes = inputs.noteOnPipes();
     const request = await requestOf(args, reporter.warn, inputs.standIn);
     if (!inputs.readsStandardInput && request.input.some(({ kind }) => kind === 'stdin'))

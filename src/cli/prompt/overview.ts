@@ -15,6 +15,7 @@ import { ROUND_DURATIONS } from '../../output/terminal/time-axis.js';
 import { formatBytes, formatDuration } from '../../output/terminal/units.js';
 import { wantsColour } from '../presentation.js';
 import type { Ask, AskOptions } from './ask.js';
+import { levelled } from './levelling.js';
 import { costOf, type Sample, type SizedInput, SMALL_BYTES } from './sample.js';
 
 const WIDTH = 80;
@@ -162,7 +163,7 @@ function caveats(basis: Basis, { share, starts, files }: Sample, { hasFailed }: 
   const whose = files.length === 1 ? 'the file' : `${starts.length} of the ${countText(files.length, 'file')}`;
   if (basis === 'starts') return [`Only the start of ${whose} was read. What follows is of that part alone.`];
   return [
-    `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%: small counts are rough, rare events missed.`,
+    `Estimated from a sample of ${Number((100 * share).toPrecision(1))}%, which can miss rare events and small changes.`,
     ...(starts.length > 0 ? ['It leaves out compressed files, tables and multi-line JSON.'] : []),
   ];
 }
@@ -213,15 +214,15 @@ function chartRows({ counts, stepMs }: Census, basis: Basis, shown: (events: num
   const plots = PLOTS.map((levels) => levels.filter((level) => timed.some((count) => count.level === level)));
   const titleOf = (levels: readonly string[]) =>
     `${basis === 'spread' ? 'estimated ' : ''}${timed.every(({ level }) => level === NO_LEVEL) ? 'events' : levels.join(' + ')}`;
-  const drawn = plots.filter((levels) => levels.length > 0).map((levels) => ({ levels, title: titleOf(levels) }));
-  const rows: string[] = [];
-  for (const time of times) {
-    const own = timed.filter((count) => count.time === time);
-    const cells = drawn.map(({ levels, title }) => [
-      title,
-      shown(totalOf(own.filter(({ level }) => levels.includes(level)))),
-    ]);
-    rows.push(['time', `"${new Date(time).toISOString()}"`, ...cells.flat()].join('\t'));
-  }
-  return rows;
+  const columns = plots
+    .filter((levels) => levels.length > 0)
+    .map((levels) => {
+      const own = timed.filter(({ level }) => levels.includes(level));
+      const totals = times.map((time) => totalOf(own.filter((count) => count.time === time)));
+      return { title: titleOf(levels), totals: basis === 'spread' ? levelled(totals) : totals };
+    });
+  return times.map((time, i) => {
+    const cells = columns.flatMap(({ title, totals }) => [title, shown(totals[i])]);
+    return ['time', `"${new Date(time).toISOString()}"`, ...cells].join('\t');
+  });
 }

@@ -8,14 +8,17 @@ const ERASE_TO_END = '\u001b[K';
 
 /** One line that says how far the reading has come. It writes only to a terminal. */
 export class Progress {
-  // performance.now() counts from the start of the process, and so does the rate, however late this is made.
   private nextDrawAt = QUIET_START_MS;
   private isShown = false;
 
-  constructor(private readonly stream: NodeJS.WriteStream) {}
+  /** `startedAt` is a reading of performance.now(), which counts from the start of the process. */
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly startedAt = 0,
+  ) {}
 
   update(doneBytes: number, totalBytes: number | undefined): void {
-    const now = performance.now();
+    const now = performance.now() - this.startedAt;
     if (now < this.nextDrawAt || !this.stream.isTTY) return;
     this.nextDrawAt = now + REDRAW_MS;
     const line = describe(doneBytes, totalBytes, now, (this.stream.columns || 80) - 1);

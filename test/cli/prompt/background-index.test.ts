@@ -11,6 +11,8 @@ import { TemporaryFile } from '../../../src/system/files.js';
 import { askOn, fileSpec, largeLog } from '../../support/ask.js';
 import { asFile, scratchPath } from '../../support/run.js';
 
+import { hasPty, startInTerminal } from '../pty.js';
+
 const until = (test) => vi.waitUntil(test, { timeout: 60_000, interval: 10 });
 
 async function errorsIn(inputs, index) {
@@ -19,6 +21,17 @@ async function errorsIn(inputs, index) {
   let text = '';
   for await (const chunk of run.output()) text += Buffer.from(chunk);
   return { n: JSON.parse(text).n, usedIndex: Object.values(run.report.index).some((count) => count > 0) };
+}
+
+function processes() {
+  return readdirSync('/proc').flatMap((id) => {
+    try {
+      const [state, parent] = readFileSync(`/proc/${id}/stat`, 'latin1').split(') ')[1].split(' ');
+      return { id: Number(id), parent: Number(parent), state, command: readFileSync(`/proc/${id}/cmdline`, 'utf8') };
+    } catch {
+      return [];
+    }
+  });
 }
 
 describe.skipIf(process.platform === 'win32')('the temporary index', () => {
@@ -75,4 +88,21 @@ describe.skipIf(process.platform === 'win32')('the temporary index', () => {
     expect(await errorsIn([large], index.option)).toEqual({ n: 6000, usedIndex: false });
     for (const other of others) other.close();
   });
+
+  it.skipIf(!hasPty || process.platform !== 'linux').each(['SIGTERM', 'SIGHUP', 'SIGKILL'])(
+    'is built despite Ctrl-C, is stopped during a question, and goes with its builder at %s',
+    async (signal) => {
+      const terminal = startInTerminal(['-i', '-q', large.path], { env: { XDG_STATE_HOME: scratchPath() } });
+      await terminal.shows(/mql>$/);
+      const cleaner = await until(() => processes().find(({ command }) => command.includes(`${temporary}/mql-index`)));
+      const builder = await until(() =>
+        processes().find(({ parent, id }) => parent === cleaner.parent && id !== cleaner.id),
+      );
+      const stateOfBuilder = () => processes().find(({ id }) => id === builder.id)?.state;
+      terminal.type('\x03select count(*) from stream a, stream b where length(a.time) + length(b.time) < 0\r');
+      await until(() => stateOfBuilder() === 'T');
+      process.kill(cleaner.parent, signal);
+      await until(() => readdirSync(temporary).length === 0 && [undefined, 'Z'].includes(stateOfBuilder()));
+    },
+  );
 });

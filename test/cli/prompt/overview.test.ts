@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { levelled } from '../../../src/cli/prompt/levelling.js';
 import { showOverview } from '../../../src/cli/prompt/overview.js';
 import { buildIndex } from '../../../src/runtime/build-index.js';
 import { askOn, fileSpec, largeLog } from '../../support/ask.js';
@@ -72,5 +73,15 @@ describe('the overview', () => {
 
   it('writes nothing once it is cancelled', async () => {
     expect(await overviewOf([asFile(SMALL)], [], undefined, AbortSignal.abort())).toBe('');
+  });
+});
+
+describe('the bars of an estimate', () => {
+  it('lose the differences that chance explains, and keep a burst', () => {
+    expect(levelled([2, 8, 4, 6, 60, 3, 7, 5])).toEqual([5, 5, 5, 5, 60, 5, 5, 5]);
+  });
+
+  it('do not spread a lone event over the whole time', () => {
+    expect(levelled([0, 0, 1, 0])).toEqual([0, 0, 1, 0]);
   });
 });
