@@ -6,6 +6,7 @@ import { loadPatterns } from '../host';
 import { Cursor } from '../json/cursor';
 import { matchPattern } from '../regex/match';
 import { matchCombined } from './combined-log';
+import { forgetHeaders, Header, keepHeader, knownHeader, recallCaptures } from './headers';
 import { ACCESS_LINES, DATED_LINES, PARSED_LINES, PATTERN_LINES, PREFIXED_LINES } from './layout';
 import { afterNames, endsInDockerTime, prefixEnd, sureEnd } from './prefix';
 
@@ -85,7 +86,20 @@ export function patternOf(cursor: Cursor, kinds: i32, start: usize, end: usize):
   forgetMatch();
   if (!mayBeKnown(start, end)) kinds &= PARSED_LINES;
   if (!kinds) return 0;
-  if (!cursor.patterns) cursor.patterns = loadPatterns(changetype<usize>(cursor));
+  if (!cursor.patterns) {
+    cursor.patterns = loadPatterns(changetype<usize>(cursor));
+    forgetHeaders();
+  }
+  const header = knownHeader(cursor.patterns, kinds, start, end);
+  const found = header ? changetype<Header>(header).pattern : firstMatching(cursor, kinds, start, end);
+  // Address 0 reads as a pattern without a program.
+  const pattern = changetype<LinePattern>(found);
+  if (!header) keepHeader(cursor.patterns, kinds, start, found, pattern.program, pattern.captures);
+  else if (found) recallCaptures(header, start, pattern.program, pattern.captures);
+  return found;
+}
+
+function firstMatching(cursor: Cursor, kinds: i32, start: usize, end: usize): usize {
   for (let at = cursor.patterns; at; at = changetype<LinePattern>(at).next) {
     const pattern = changetype<LinePattern>(at);
     if (!(pattern.kind & kinds) || !matchPattern(pattern.program, start, end, pattern.captures)) continue;

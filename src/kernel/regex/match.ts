@@ -36,6 +36,7 @@ import { allocate, release } from '../memory';
 import { characterEnd, isInClass, runEnd, runStart } from './classes';
 import { patternExhausted } from './host';
 import { isAtPlace } from './places';
+import { isTracing, spoilTrace, traceStep } from './trace';
 import { forgetVisits, MOST_BYTES, startVisits, visit } from './visited';
 
 const FAILED: usize = 0;
@@ -81,6 +82,8 @@ function keepVisits(program: usize, start: usize, end: usize): void {
 
 function search(program: usize, start: usize, from: usize, end: usize, captures: usize): bool {
   const isAnchored = load<u32>(program, PROGRAM_SKIPPED) === 0;
+  if (isTracing && !isAnchored) spoilTrace();
+  if (isTracing) return tracedMatchAt(program, start, end, captures);
   while (true) {
     if (!isAnchored) from = likelyStart(program, from, end);
     if (matchAt(program, start, from, end, captures)) return true;
@@ -119,6 +122,15 @@ function likelyLiteral(step: usize, p: usize, end: usize): usize {
 }
 
 function matchAt(program: usize, start: usize, from: usize, end: usize, captures: usize): bool {
+  return runFrom(program, start, from, end, captures, false);
+}
+
+function tracedMatchAt(program: usize, start: usize, end: usize, captures: usize): bool {
+  return runFrom(program, start, start, end, captures, true);
+}
+
+// @inline
+function runFrom(program: usize, start: usize, from: usize, end: usize, captures: usize, traces: bool): bool {
   for (let group = load<u32>(program, PROGRAM_GROUPS) - 1; group > 0; group--) store<u64>(captures + 8 * group, 0);
   let next = load<i32>(program, PROGRAM_ENTRY);
   let p = from;
@@ -126,6 +138,7 @@ function matchAt(program: usize, start: usize, from: usize, end: usize, captures
   while (true) {
     const step = program + next;
     next = load<i32>(step, NEXT);
+    if (traces && isTracing) traceStep(program, step, start, p, end);
     // An instruction that succeeds continues the loop, and one that fails leaves the switch.
     switch (load<i32>(step)) {
       case ACCEPT:
