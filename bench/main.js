@@ -16,6 +16,7 @@ import logs from './suites/logs.js';
 import memory from './suites/memory.js';
 import operators from './suites/operators.js';
 import output from './suites/output.js';
+import prompt from './suites/prompt.js';
 import scaling from './suites/scaling.js';
 import sets from './suites/sets.js';
 import social from './suites/social.js';
@@ -47,6 +48,7 @@ const SUITES = {
   library,
   scaling,
   index,
+  prompt,
   sweep,
 };
 const DEFAULT_SUITES = Object.keys(SUITES).filter((name) => name !== 'sweep');
@@ -110,7 +112,12 @@ async function runSuite({ name, suite, cases, store }, options) {
 const program = new Command('bench.sh')
   .description('Checks that mql and its peers give the same answers, then times them. Markdown goes to stdout.')
   .argument('[suite...]', `${DEFAULT_SUITES.join(', ')} (the default is all of these), or sweep`)
-  .option('--size <MB>', `size of each input; the index suite takes ${index.scale} times as much`, positiveInteger, 500)
+  .option(
+    '--size <MB>',
+    `size of each input; the index and prompt suites take ${index.scale} times as much`,
+    positiveInteger,
+    500,
+  )
   .option(
     '--runs <N>',
     'timed runs of each command, after the run that is checked (default: 3, sweep 2)',

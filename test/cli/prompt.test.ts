@@ -49,9 +49,8 @@ describe.skipIf(!hasPty)('the prompt', () => {
     await terminal.enter(' serv\t', /\.where service$/);
     await terminal.enter(" == 'ch\t", /service == 'checkout'$/);
     await terminal.enter(`${CTRL_U}age\t`, /> agent$/);
-    await terminal.enter(' == \t', /agent == 'c$/);
-    await terminal.enter('\t', /'curl'/);
-    await terminal.enter(`${CTRL_U}ag\t`, /> agent$/);
+    await terminal.enter(' == \t', /'curl'.*u001b\]0;owned/s);
+    await terminal.enter(`${CTRL_U}ag\t`, /agent.*u001b.*\nmql> ag$/s);
     await terminal.enter(`${CTRL_U}.where agent != '\u202e'\r`, /\[agent != '\\u202e'\]>$/);
     for (const part of ['\x1b]', '\x07', '\x1b[2J']) expect(terminal.output).not.toContain(part);
   });

@@ -2,6 +2,7 @@
 
 import { UsageError } from '../../core/errors.js';
 import { ClosedPipe, writeError } from '../../output/standard.js';
+import { statementsOf } from '../../syntax/statements.js';
 import { type Arguments, codeSettingsOf, parseArguments } from '../arguments.js';
 import { deliverText, type Host } from '../delivery.js';
 import { execute, Status, statusOf } from '../execute.js';
@@ -35,7 +36,7 @@ export class Answers {
     const prompt: Prompt = {
       investigation: this.investigation,
       ask: async (question) => {
-        status = await this.ask(question, host);
+        status = Math.max(status, await this.ask(question, host));
       },
       print: (lines) => deliverText(lines.map((line) => `${line}\n`).join(''), this.args, host),
       note: (text) => host.releaseTerminal && writeError(message(text)),
@@ -47,7 +48,7 @@ export class Answers {
     const command = commandIn(entry);
     try {
       if (command) await runCommand(prompt, command.name, command.rest);
-      else if (onOneLine(entry) !== '') await prompt.ask({ kind: 'query', text: onOneLine(entry) });
+      else for (const { text } of statementsOf(entry)) await prompt.ask({ kind: 'query', text: onOneLine(text) });
       return status;
     } catch (error) {
       // A pager that is left early closes its pipe too, and that ends only the one answer.

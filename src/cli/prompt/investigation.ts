@@ -27,8 +27,8 @@ export interface Narrowing {
 
 export type Question = { readonly kind: 'query' | 'describe' | 'contrast'; readonly text: string };
 
-/** The dot commands can change these, so they are not passed on as they were given. */
-const OWN_OPTIONS = ['interactive', 'where', 'since', 'until', 'output'];
+/** These are not passed on as they were given. The dot commands change some, and the defaults are spelt out. */
+const OWN_OPTIONS = ['interactive', 'config', 'no-config', 'where', 'since', 'until', 'output'];
 /** These mean something only to a query's rows. */
 const OF_QUERIES = ['sort', 'context', 'before-context', 'after-context'];
 
@@ -115,6 +115,7 @@ export class Investigation {
         : !OWN_OPTIONS.includes(name) && (kind === 'query' || !OF_QUERIES.includes(name));
     const hasOutput = output !== undefined && (kind === 'query' || (output !== 'chart' && output !== 'original'));
     const options: GivenOption[] = [
+      ...(process.env.MQL_CONFIG ? [{ name: 'no-config' }] : []),
       ...args.given.filter(isPassedOn),
       ...(hasOutput ? [{ name: 'output', value: output }] : []),
       ...(isAboutInput ? this.narrowingOptions() : []),

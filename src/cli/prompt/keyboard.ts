@@ -15,6 +15,7 @@ import { escapeControls } from '../../output/terminal/escape.js';
 import { MOST_ENTRIES } from './history.js';
 
 const CTRL_C = '\u0003';
+const TAB = '\t';
 const LINE_END = /\r\n?|\n/;
 const BUFFER_BYTES = 2 ** 16;
 
@@ -40,6 +41,8 @@ export class Keyboard {
   private readonly decoder = new StringDecoder();
   private waiting = '';
   private hasEnded = false;
+  /** Whether the last key was a Tab that has been answered. */
+  private hasCompleted = false;
   /** The line that is being read. `keys` is undefined once it has been given its Enter. */
   private reading: { readonly editor: Interface; keys: PassThrough | undefined } | undefined;
 
@@ -96,8 +99,15 @@ export class Keyboard {
       terminal: true,
       history: [...history],
       historySize: MOST_ENTRIES,
-      completer: (line: string, done: (error: null, result: CompleterResult) => void) =>
-        void this.completions(line).then((result) => this.reading?.editor === editor && done(null, result)),
+      completer: async (line: string, done: (error: null, result: CompleterResult) => void) => {
+        const [matches, replaced] = await this.completions(line);
+        if (this.reading?.editor !== editor) return;
+        const before = editor.line;
+        done(null, [matches, replaced]);
+        // The editor lists the matches only at a second Tab, so a first one that adds nothing is repeated.
+        if (!this.hasCompleted && matches.length > 1 && editor.line === before) keys.unshift(TAB);
+        this.hasCompleted = true;
+      },
     });
     const relabel = () => editor.setPrompt(label(screen.columns || 80));
     return new Promise((resolve) => {
@@ -145,7 +155,9 @@ export class Keyboard {
     const end = new RegExp(`${LINE_END.source}|${CTRL_C}`).exec(waiting);
     this.waiting = end ? waiting.slice(end.index + end[0].length) : '';
     if (end) reading.keys = undefined;
-    keys.write(end ? waiting.slice(0, end.index) + (end[0] === CTRL_C ? CTRL_C : '\r') : waiting);
+    this.hasCompleted &&= waiting === TAB;
+    // The editor takes a Tab for text unless it comes last.
+    keys.write(end ? waiting.slice(0, end.index) + (end[0] === CTRL_C ? CTRL_C : '\r') : waiting.replace(/\t+$/, TAB));
   }
 
   /** Stops the whole job, as the terminal itself would at Ctrl-Z. This returns when the shell continues it. */
