@@ -67,7 +67,13 @@ class Terminal {
   }
 }
 
-const row = (name, seconds) => ({ name, problems: [], first: seconds[0], median: median(seconds), worst: Math.max(...seconds) });
+const row = (name, seconds) => ({
+  name,
+  problems: [],
+  first: seconds[0],
+  median: median(seconds),
+  worst: Math.max(...seconds),
+});
 
 async function whileIndexing(terminal) {
   const start = performance.now();

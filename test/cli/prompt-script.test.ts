@@ -44,6 +44,29 @@ describe('narrowing', () => {
     expect(valuesOf(result)).toEqual(['bob', 'cy', '2', 'cy', '3', 'blue 2', 'red 1', '2', '503', 'bob']);
   });
 
+  it('applies to .describe and .contrast too', () => {
+    const events = Array.from({ length: 400 }, (_, i) => ({
+      bad: i % 2,
+      half: i < 200,
+      a: i < 200 ? i % 2 : 0,
+      b: i < 200 ? 0 : i % 2,
+    }));
+    const path = scratchFile(ndjson(events));
+    const fieldsOf = (input) => parseRows(mql(['-i', path], { input }).stdout).map(({ field }) => field);
+    expect(new Set(fieldsOf('.where half\n.contrast bad == 1;'))).toEqual(new Set(['a']));
+    expect(script([".where app == 'web'", '.describe status == 200']).stdout).toBe(
+      mql(['--describe'], { input: ndjson([EVENTS[3]]) }).stdout,
+    );
+  });
+
+  it('starts from the defaults of $MQL_CONFIG, which .command then spells out', () => {
+    const MQL_CONFIG = scratchFile("--where=app == 'db'\n--output=raw\n");
+    const { stdout } = script(['select user', '.where', 'select count(*); select 7 limit 1', '.command'], [], {
+      MQL_CONFIG,
+    });
+    expect(stdout).toBe(`bob\n5\n7\nmql --no-config --output raw "select 7 limit 1" "${log}"\n`);
+  });
+
   it('can be undone or dropped, even if an option set it', () => {
     const steps = ['.until 2027-01-03 10:03', '.where status == 200', '.undo', '.since', '.until'];
     const result = script(

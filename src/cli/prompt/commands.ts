@@ -3,6 +3,7 @@
 import { didYouMean, UsageError } from '../../core/errors.js';
 import { escapeControls } from '../../output/terminal/escape.js';
 import { FORMATS } from '../option-table.js';
+import { onOneLine } from './entries.js';
 import { BOUNDS, type Bound, type Investigation, type Question } from './investigation.js';
 
 /** What a command can do. */
@@ -76,12 +77,12 @@ const COMMANDS: Readonly<Record<string, DotCommand>> = {
   describe: {
     takes: '[CONDITION]',
     summary: 'list the fields of the events',
-    run: ({ ask }, text) => ask({ kind: 'describe', text }),
+    run: ({ ask }, text) => ask({ kind: 'describe', text: onOneLine(text) }),
   },
   contrast: {
     takes: 'CONDITION',
     summary: 'show what sets these events apart from the rest',
-    run: ({ ask }, text) => ask({ kind: 'contrast', text }),
+    run: ({ ask }, text) => ask({ kind: 'contrast', text: onOneLine(text) }),
   },
   output: {
     takes: '[FORMAT]',

@@ -120,11 +120,11 @@ export class Investigation {
       ...(hasOutput ? [{ name: 'output', value: output }] : []),
       ...(isAboutInput ? this.narrowingOptions() : []),
       ...(kind === 'contrast' ? [{ name: kind, value: text }] : []),
-      ...(kind === 'describe' && text !== '' ? [{ name: 'where', value: text }] : []),
       ...(kind === 'describe' ? [{ name: kind }] : []),
     ];
     // The space keeps a question such as `err` from being taken for a file.
-    const words = query === undefined ? [] : [QUERY_SIGNS.test(query) ? query : `${query} `];
+    const first = kind === 'describe' ? text : query;
+    const words = first ? [QUERY_SIGNS.test(first) ? first : `${first} `] : [];
     const operands = [...words, ...(isAboutInput ? args.operands : [])];
     return [...options.flatMap(wordsOf), ...(operands.some((word) => /^-./.test(word)) ? ['--'] : []), ...operands];
   }
