@@ -28,7 +28,7 @@ const DAYS_BACK = new Map([
   ['today', 0],
   ['yesterday', 1],
 ]);
-const CLOCK = /^\d\d?:\d\d/;
+export const CLOCK = /^\d\d?:\d\d/;
 /** A number with fewer digits is a length of time without its unit. */
 const SHORT_NUMBER = /^-?\d{1,8}(?:\.\d*)?$/;
 

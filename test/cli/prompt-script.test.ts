@@ -76,6 +76,19 @@ describe('narrowing', () => {
     expect(valuesOf(result)).toEqual(['3', '1', '3', '4', '5']);
   });
 
+  it("reads a time of day on the log's day", () => {
+    const night = scratchFile(ndjson([{ time: '2021-03-01T23:00:00Z' }, { time: '2021-03-02T01:00:00Z' }]));
+    const input = ['.since 23:30', '.since 00:30', '.until 01:30', '.since 23:30']
+      .map((line) => `${line}\n.show\n`)
+      .join('');
+    const [late, early, end] = [
+      '.since 2021-03-01T23:30:00Z',
+      '.since 2021-03-02T00:30:00Z',
+      '.until 2021-03-02T01:30:00Z',
+    ];
+    expect(mql(['-i', night], { input }).stdout).toBe(`${[late, early, early, end, late, end].join('\n')}\n`);
+  });
+
   it('fixes a relative time when it is typed', () => {
     const before = Date.now();
     const since = Date.parse(script(['.since 15m', '.show'], ['--zone', 'Asia/Kolkata']).stdout.slice(7, -1));

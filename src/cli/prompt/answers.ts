@@ -1,7 +1,9 @@
 // Answers what the user enters. Every question runs as the command would run it, but in one lasting session.
 
 import { UsageError } from '../../core/errors.js';
-import { ClosedPipe, writeError } from '../../output/standard.js';
+import { ClosedPipe, isTerminal, STDERR, STDOUT, writeError } from '../../output/standard.js';
+import type { RunOptions } from '../../runtime/options.js';
+import { Session } from '../../runtime/session.js';
 import { statementsOf } from '../../syntax/statements.js';
 import { type Arguments, codeSettingsOf, parseArguments } from '../arguments.js';
 import { deliverText, type Host } from '../delivery.js';
@@ -10,17 +12,23 @@ import { message } from '../messages.js';
 import { shellWord } from '../operands.js';
 import { Reporter } from '../reporter.js';
 import { requestOf } from '../request.js';
+import { type Ask, askOf } from './ask.js';
 import { type Prompt, runCommand } from './commands.js';
 import { commandIn, onOneLine } from './entries.js';
 import type { Inputs } from './inputs.js';
 import { Investigation, type Question } from './investigation.js';
+import { dayOfClock } from './log-day.js';
 
 /** A question waits this long for a pipe that is still pouring in. */
 const PIPE_WAIT_MS = 1000;
 
 export class Answers {
   readonly investigation: Investigation;
+  /** Runs the queries that the prompt asks for itself. */
+  readonly silent: Ask;
+  index: RunOptions['index'];
   hasQuit = false;
+  private readonly session = new Session();
   private lastArguments: readonly string[] | undefined;
 
   constructor(
@@ -28,10 +36,13 @@ export class Answers {
     private readonly inputs: Inputs,
   ) {
     this.investigation = new Investigation(args);
+    this.index = args.index === false ? false : undefined;
+    this.silent = askOf(args, inputs.list, this.session, () => this.index);
   }
 
   /** Gives the status that the command would have. An error is shown, and not thrown. */
-  async answer(entry: string, host: Host): Promise<number> {
+  async answer(entry: string, signal?: AbortSignal, releaseTerminal?: () => void): Promise<number> {
+    const host = { options: { session: this.session, index: this.index, signal }, releaseTerminal };
     let status: number = Status.done;
     const prompt: Prompt = {
       investigation: this.investigation,
@@ -39,7 +50,8 @@ export class Answers {
         status = Math.max(status, await this.ask(question, host));
       },
       print: (lines) => deliverText(lines.map((line) => `${line}\n`).join(''), this.args, host),
-      note: (text) => host.releaseTerminal && writeError(message(text)),
+      note: (text) => isTerminal(STDERR) && !this.args.quiet && writeError(message(text)),
+      dayOfClock: (bound, clock) => dayOfClock(bound, clock, this.investigation.narrowing, this.silent, signal),
       lastCommand: () => this.lastCommand(),
       quit: () => {
         this.hasQuit = true;
@@ -52,8 +64,8 @@ export class Answers {
       return status;
     } catch (error) {
       // A pager that is left early closes its pipe too, and that ends only the one answer.
-      if (error instanceof ClosedPipe) this.hasQuit = !process.stdout.isTTY;
-      if (!host.options.signal?.aborted || error instanceof ClosedPipe) return statusOf(error);
+      if (error instanceof ClosedPipe) this.hasQuit = !isTerminal(STDOUT);
+      if (!signal?.aborted || error instanceof ClosedPipe) return statusOf(error);
       writeError(message('cancelled'));
       return Status.interrupted;
     }

@@ -2,6 +2,7 @@
 
 import { didYouMean, UsageError } from '../../core/errors.js';
 import { escapeControls } from '../../output/terminal/escape.js';
+import { CLOCK } from '../../runtime/event-options.js';
 import { FORMATS } from '../option-table.js';
 import { onOneLine } from './entries.js';
 import { BOUNDS, type Bound, type Investigation, type Question } from './investigation.js';
@@ -13,6 +14,8 @@ export interface Prompt {
   print(lines: readonly string[]): Promise<void>;
   /** Tells the user something that is no part of an answer. */
   note(text: string): void;
+  /** A moment on the day that a time of day stands for. */
+  dayOfClock(bound: Bound, clock: string): Promise<number>;
   /** The last question as a shell command. */
   lastCommand(): string;
   quit(): void;
@@ -31,11 +34,12 @@ function boundCommand(bound: Bound, summary: string): DotCommand {
   return {
     takes: '[TIME]',
     summary,
-    run({ investigation, note }, time) {
-      if (time === '') return investigation.narrow({ [bound]: undefined });
-      const moment = investigation.timeText(investigation.setBound(bound, unquoted(time)));
-      // `09:30` is today's, which may not be the log's day.
-      if (!/^\W?\d{4}-/.test(time)) note(`${bound} ${moment}`);
+    async run({ investigation, note, dayOfClock }, rest) {
+      if (rest === '') return investigation.narrow({ [bound]: undefined });
+      const time = unquoted(rest);
+      const now = CLOCK.test(time) ? await dayOfClock(bound, time) : Date.now();
+      const moment = investigation.timeText(investigation.setBound(bound, time, now));
+      if (!moment.startsWith(time.slice(0, '2027-01-03'.length))) note(`${bound} ${moment}`);
     },
   };
 }

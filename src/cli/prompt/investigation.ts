@@ -47,7 +47,7 @@ export class Investigation {
   constructor(private readonly args: Arguments) {
     this.planOptions = { ...zoneOptionsOf(args), params: args.params, named: namedFieldsOf(args, '--') };
     this.output = args.output;
-    for (const bound of BOUNDS) if (args[bound] !== undefined) this.setBound(bound, args[bound], '--');
+    for (const bound of BOUNDS) if (args[bound] !== undefined) this.setBound(bound, args[bound], Date.now(), '--');
     for (const condition of args.where ?? []) this.addCondition(condition);
   }
 
@@ -58,8 +58,8 @@ export class Investigation {
   }
 
   /** A time such as `15m` is read once, so that all later questions are about the same events. */
-  setBound(bound: Bound, text: string, sign = '.'): Instant {
-    const moment = momentOf(sign + bound, text, Date.now(), zonesOf(this.args));
+  setBound(bound: Bound, text: string, now: number, sign = '.'): Instant {
+    const moment = momentOf(sign + bound, text, now, zonesOf(this.args));
     const { since, until }: Narrowing = { ...this.narrowing, [bound]: moment };
     if (since && until && compareInstants(since, until) > 0)
       throw new UsageError(

@@ -3,13 +3,11 @@
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import { isTerminal, STDIN } from '../../output/standard.js';
-import { Session } from '../../runtime/session.js';
 import { withCancelCheck } from '../../system/cancellation.js';
 import type { Arguments } from '../arguments.js';
 import { Status } from '../execute.js';
 import type { Reporter } from '../reporter.js';
 import { Answers } from './answers.js';
-import { askOf } from './ask.js';
 import { BackgroundIndex } from './background-index.js';
 import { COMMAND_NAMES } from './commands.js';
 import { Completer } from './completion.js';
@@ -23,6 +21,8 @@ import { showOverview } from './overview.js';
 const GREETING = 'Type a query, or .help. Tab completes, and Ctrl-D leaves.\n';
 /** The opening screen waits this long for a pipe to end. */
 const OPENING_WAIT_MS = 1000;
+/** People type these without the dot. To test a field of such a name, they write `where exit`. */
+const BARE_COMMAND = /^\s*(help|quit|exit)[\s;]*$/i;
 const CONTINUATION = '...> ';
 
 export async function runPrompt(args: Arguments, reporter: Reporter): Promise<number> {
@@ -39,16 +39,15 @@ export async function runPrompt(args: Arguments, reporter: Reporter): Promise<nu
 
 /** Stops at the first error, since the later answers would be wrong after a `.where` that was refused. */
 async function answerScript(answers: Answers, inputs: Inputs): Promise<number> {
-  const host = { options: { session: new Session() } };
   const reader = new EntryReader();
   let worst: number = Status.done;
   await inputs.ended();
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     const entry = reader.add(line);
-    if (entry !== undefined) worst = Math.max(worst, await answers.answer(entry, host));
+    if (entry !== undefined) worst = Math.max(worst, await answers.answer(entry));
     if (worst > Status.noRows || answers.hasQuit) return worst;
   }
-  return Math.max(worst, await answers.answer(reader.take(), host));
+  return Math.max(worst, await answers.answer(reader.take()));
 }
 
 function recalled(entry: string): string {
@@ -58,10 +57,9 @@ function recalled(entry: string): string {
 }
 
 async function converse(answers: Answers, inputs: Inputs, args: Arguments, reporter: Reporter): Promise<void> {
-  const { investigation } = answers;
-  const session = new Session();
+  const { investigation, silent: ask } = answers;
   const index = BackgroundIndex.start(inputs.list(), args);
-  const ask = askOf(args, inputs.list, session, () => index.option);
+  answers.index = index.option;
   const completer = new Completer(ask);
   const keyboard = new Keyboard((line) => {
     const views = [...investigation.views.map(({ name }) => name), ...args.sources.keys()];
@@ -102,10 +100,8 @@ async function converse(answers: Answers, inputs: Inputs, args: Arguments, repor
     const entry = typed.kind === 'line' ? reader.add(typed.text, keyboard.nextLine) : undefined;
     if (entry === undefined) continue;
     history.add(recalled(entry));
-    const releaseTerminal = () => keyboard.release();
-    await interruptibly((signal) =>
-      answers.answer(entry, { options: { session, signal, index: index.option }, releaseTerminal }),
-    );
+    const meant = entry.replace(BARE_COMMAND, '.$1').replace(/^\s*\\q\s*$/, '.quit');
+    await interruptibly((signal) => answers.answer(meant, signal, () => keyboard.release()));
   }
   keyboard.release();
 }
