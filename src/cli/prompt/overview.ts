@@ -84,7 +84,7 @@ export async function showOverview(
     const summary = [...caveats(basis, sample, census), ...(await summaryLines(ask, census, basis, shown, width))];
     write(fitted(summary));
     const room = height - files.length - summary.length - 1;
-    if (!census.range || room < LEAST_CHART_LINES) return;
+    if (census.range?.first === census.range?.last || room < LEAST_CHART_LINES) return;
     const chalk = new Chalk({ level: wantsColour(ask.args.color, isTerminal(STDOUT)) ? 1 : 0 });
     const options = { chalk, width, height: room, keyColumns: ['time'], stepMs: census.stepMs };
     write(`\n${inZones(ask.zones, () => renderChart(chartRows(census, basis, shown), options))}`);
