@@ -19,7 +19,7 @@ import { ByteBuffer } from '../scan/byte-buffer.js';
 import type { Heap } from '../scan/heap.js';
 import { PathTree } from '../scan/path-tree.js';
 import { ABSENT, ColumnFinder, UNKNOWN } from './column-finder.js';
-import { type PathList, UNTYPED } from './reads.js';
+import { type PathList, UNTYPED } from './planning/reads.js';
 
 /** Thrown where a part of an index is not what was written. Whoever catches it reads the log instead. */
 export class DamagedIndex extends Error {}

@@ -1,7 +1,7 @@
 import { Inputs } from '../input/inputs.js';
 import type { InputSpec } from '../input/open.js';
+import type { IndexTotals } from '../log-index/building/index-writer.js';
 import { timingOf } from '../log-index/contents.js';
-import type { IndexTotals } from '../log-index/index-writer.js';
 import { openIndex } from '../log-index/open-index.js';
 import { usableFolders } from '../log-index/store/folder.js';
 import { readerOf } from '../log-index/store/index-store.js';

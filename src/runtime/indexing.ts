@@ -3,10 +3,10 @@
 import type { ReadSettings } from '../input/entry-reader.js';
 import type { ListedInput } from '../input/file-index.js';
 import type { TextDefault } from '../input/text-default.js';
-import { FilePlanner, NEEDS_LINES } from '../log-index/file-planner.js';
-import { IndexExplainer } from '../log-index/index-explainer.js';
-import { IndexReader } from '../log-index/index-reader.js';
-import { type IndexTotals, IndexWriter, type WriterObserver } from '../log-index/index-writer.js';
+import { type IndexTotals, IndexWriter, type WriterObserver } from '../log-index/building/index-writer.js';
+import { FilePlanner, NEEDS_LINES } from '../log-index/planning/file-planner.js';
+import { IndexExplainer } from '../log-index/planning/index-explainer.js';
+import { IndexReader } from '../log-index/reading/index-reader.js';
 import { IndexStore, readerOf, type StoreReader } from '../log-index/store/index-store.js';
 import type { Expectation } from '../plan/expect/checks.js';
 import { keyOf } from '../plan/expect/expectations.js';

@@ -11,7 +11,7 @@ import { excerptFinder } from '../functions/search.js';
 import { type LinesSink, RangeReader, type ReadAt } from '../input/files/range-reader.js';
 import type { ByteRange, Input } from '../input/piece.js';
 import { OBJECT_LINES, PATTERN_LINES } from '../kernel/formats/layout.js';
-import type { LinePlaces } from '../log-index/block-builder.js';
+import type { LinePlaces } from '../log-index/building/block-builder.js';
 import type { EventPosition } from '../operators/filter.js';
 import type { TaskReport } from '../operators/operator.js';
 import type { Decoder, EventVisitor } from '../operators/scan.js';

@@ -1,6 +1,6 @@
 // What a run can be asked to do, and the pipelines that do it.
 
-import type { IndexTotals } from '../log-index/index-writer.js';
+import type { IndexTotals } from '../log-index/building/index-writer.js';
 import { WHOLE_EVENT } from '../plan/columns.js';
 import { conditionsOf } from '../plan/conditions.js';
 import type { ConditionReads } from '../plan/contrast.js';

@@ -4,7 +4,7 @@ import type { ReadSettings } from '../input/entry-reader.js';
 import type { BlockCosts, FileIndex } from '../input/file-index.js';
 import type { Input, Piece } from '../input/piece.js';
 import type { Blocks } from '../input/stored-blocks.js';
-import type { IndexWriter } from '../log-index/index-writer.js';
+import type { IndexWriter } from '../log-index/building/index-writer.js';
 import { type LastTimes, lastTimesAfter } from '../operators/event-times.js';
 import { wantedKeysOf } from '../plan/physical/needs.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';

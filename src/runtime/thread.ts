@@ -7,7 +7,7 @@ import { inZones } from '../core/query-zones.js';
 import { appendTo, type SharedBuffer } from '../formats/shared-buffer.js';
 import type { BlockResult, BlockTask } from '../formats/tables/block.js';
 import { BlockRewriter } from '../input/tables/block-rewriter.js';
-import { BlockBuilder } from '../log-index/block-builder.js';
+import { BlockBuilder } from '../log-index/building/block-builder.js';
 import { GroupSource } from '../operators/aggregate/final.js';
 import type { Remainder } from '../operators/backlog.js';
 import { Chain, sinkOf } from '../operators/chain.js';

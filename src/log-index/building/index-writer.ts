@@ -1,17 +1,17 @@
 // Stores the blocks that the threads make of each file, after those of its earlier index that still hold.
 
 import { closeSync } from 'node:fs';
-import type { FileIndex, IndexedFile } from '../input/file-index.js';
-import { openSame } from '../input/files/identity.js';
-import type { Input, Piece } from '../input/piece.js';
-import type { BlockSummary, StoredBlock } from '../input/stored-blocks.js';
-import { TEXT_LINES } from '../kernel/formats/layout.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
-import { DamagedIndex, readChecked } from './block-reader.js';
-import { blocksThatHold, type Contents, type ReadingOptions, readingOf, timingOf } from './contents.js';
-import { type OpenIndex, openIndex } from './open-index.js';
-import type { Draft, IndexStore } from './store/index-store.js';
+import type { FileIndex, IndexedFile } from '../../input/file-index.js';
+import { openSame } from '../../input/files/identity.js';
+import type { Input, Piece } from '../../input/piece.js';
+import type { BlockSummary, StoredBlock } from '../../input/stored-blocks.js';
+import { TEXT_LINES } from '../../kernel/formats/layout.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import { DamagedIndex, readChecked } from '../block-reader.js';
+import { blocksThatHold, type Contents, type ReadingOptions, readingOf, timingOf } from '../contents.js';
+import { type OpenIndex, openIndex } from '../open-index.js';
+import type { Draft, IndexStore } from '../store/index-store.js';
 
 /** Every query reads these, so a file with more is not worth an index. */
 const MOST_ASIDES = 10_000;

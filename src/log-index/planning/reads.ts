@@ -1,12 +1,12 @@
 // What some expressions read of an event, in the terms of a block: columns, and the codes of minutes and levels.
 
-import { MINUTE_MS } from '../core/calendar.js';
-import { parseDuration } from '../core/duration.js';
-import { formsOf, keysOfStep } from '../core/path.js';
-import { EVENT_FUNCTIONS } from '../functions/event-fields.js';
-import { isOrdering, orderingOf } from '../functions/orderings.js';
-import { Refusal } from '../functions/scalar/arguments.js';
-import { readUnit } from '../functions/time/units.js';
+import { MINUTE_MS } from '../../core/calendar.js';
+import { parseDuration } from '../../core/duration.js';
+import { formsOf, keysOfStep } from '../../core/path.js';
+import { EVENT_FUNCTIONS } from '../../functions/event-fields.js';
+import { isOrdering, orderingOf } from '../../functions/orderings.js';
+import { Refusal } from '../../functions/scalar/arguments.js';
+import { readUnit } from '../../functions/time/units.js';
 import {
   type Expr,
   type Field,
@@ -15,7 +15,7 @@ import {
   mapParts,
   type NamedFields,
   partsOf,
-} from '../plan/expression.js';
+} from '../../plan/expression.js';
 
 /** The paths that a query reads are numbered, after these two, which are no paths of keys. */
 export const PREFIX = 0;

@@ -1,16 +1,16 @@
 // Tells, from what a block says of itself, that none of its events can add to a result. Every test here errs only
 // toward reading: the filters still test the events of any block that is left.
 
-import { toNumber } from '../core/number.js';
-import { isNull } from '../core/value.js';
-import type { StoredBlock } from '../input/stored-blocks.js';
-import { KIND_FLAGS } from '../kernel/columns/layout.js';
-import { NULL, NUMBER } from '../kernel/layout.js';
-import { type Expr, type Field, isEventField, partsOf } from '../plan/expression.js';
-import { needlesOf } from '../plan/prefilter/needles.js';
-import type { Predicate } from '../plan/prefilter/predicate.js';
-import type { KnownValues } from '../watch/watch.js';
-import type { BlockReader } from './block-reader.js';
+import { toNumber } from '../../core/number.js';
+import { isNull } from '../../core/value.js';
+import type { StoredBlock } from '../../input/stored-blocks.js';
+import { KIND_FLAGS } from '../../kernel/columns/layout.js';
+import { NULL, NUMBER } from '../../kernel/layout.js';
+import { type Expr, type Field, isEventField, partsOf } from '../../plan/expression.js';
+import { needlesOf } from '../../plan/prefilter/needles.js';
+import type { Predicate } from '../../plan/prefilter/predicate.js';
+import type { KnownValues } from '../../watch/watch.js';
+import type { BlockReader } from '../block-reader.js';
 import type { Condition, IndexNeeds } from './needs.js';
 
 const NUMBERS_OR_NULLS = (1 << NUMBER) | (1 << NULL);

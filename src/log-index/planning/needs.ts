@@ -1,15 +1,15 @@
 // What a scan's pipeline needs of an index, and which of its tests can be tried on a block before its events are made.
 
-import type { Layout } from '../batch/layout.js';
-import { closureOf } from '../compile/closures.js';
-import { MINUTE_MS } from '../core/calendar.js';
-import { SEVERITIES } from '../core/severity.js';
-import { signatureOf } from '../functions/aggregates/signatures.js';
-import { entryOf } from '../functions/table.js';
-import { inlineColumn } from '../plan/catalog.js';
-import { conjunctsOf } from '../plan/conditions.js';
-import type { Expectation } from '../plan/expect/checks.js';
-import { exprsOfRequirement } from '../plan/expect/expectations.js';
+import type { Layout } from '../../batch/layout.js';
+import { closureOf } from '../../compile/closures.js';
+import { MINUTE_MS } from '../../core/calendar.js';
+import { SEVERITIES } from '../../core/severity.js';
+import { signatureOf } from '../../functions/aggregates/signatures.js';
+import { entryOf } from '../../functions/table.js';
+import { inlineColumn } from '../../plan/catalog.js';
+import { conjunctsOf } from '../../plan/conditions.js';
+import type { Expectation } from '../../plan/expect/checks.js';
+import { exprsOfRequirement } from '../../plan/expect/expectations.js';
 import {
   call,
   constant,
@@ -20,13 +20,13 @@ import {
   mapParts,
   partsOf,
   upToIndex,
-} from '../plan/expression.js';
-import { membership } from '../plan/lower/rules.js';
-import { takesWholeEvents } from '../plan/physical/needs.js';
-import type { OperatorPlan, Pipeline, SourcePlan } from '../plan/physical/pipeline.js';
-import { needlesOf } from '../plan/prefilter/needles.js';
-import { predicateOf } from '../plan/prefilter/predicate.js';
-import { timeFinder } from '../view/field-finder.js';
+} from '../../plan/expression.js';
+import { membership } from '../../plan/lower/rules.js';
+import { takesWholeEvents } from '../../plan/physical/needs.js';
+import type { OperatorPlan, Pipeline, SourcePlan } from '../../plan/physical/pipeline.js';
+import { needlesOf } from '../../plan/prefilter/needles.js';
+import { predicateOf } from '../../plan/prefilter/predicate.js';
+import { timeFinder } from '../../view/field-finder.js';
 import { PathList, PREFIX, type Reads } from './reads.js';
 
 export type ScanPlan = SourcePlan & { readonly kind: 'scan' };

@@ -1,10 +1,10 @@
 // Gives the pieces of a file that has an index: its blocks, and then whatever was appended since.
 
-import type { BlockCosts, FileIndex, IndexedFile } from '../input/file-index.js';
-import type { Piece } from '../input/piece.js';
-import type { Blocks, BlockToRead, StoredBlock } from '../input/stored-blocks.js';
-import type { FilePlanner } from './file-planner.js';
-import type { OpenIndex } from './open-index.js';
+import type { BlockCosts, FileIndex, IndexedFile } from '../../input/file-index.js';
+import type { Piece } from '../../input/piece.js';
+import type { Blocks, BlockToRead, StoredBlock } from '../../input/stored-blocks.js';
+import type { OpenIndex } from '../open-index.js';
+import type { FilePlanner } from '../planning/file-planner.js';
 
 /** A task should cost about as much as scanning this many bytes, so that the threads finish together. */
 const TASK_COST = 6 * 2 ** 20;

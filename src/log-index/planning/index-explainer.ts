@@ -1,10 +1,10 @@
 // Tells `--explain` how a scan would use the index of each of its files. It takes the reader's place, and gives no piece.
 
-import type { FileIndex, IndexedFile } from '../input/file-index.js';
-import type { Piece } from '../input/piece.js';
-import type { BlockToRead } from '../input/stored-blocks.js';
-import type { IndexExplanation } from '../plan/explanation/log-index.js';
-import { DamagedIndex } from './block-reader.js';
+import type { FileIndex, IndexedFile } from '../../input/file-index.js';
+import type { Piece } from '../../input/piece.js';
+import type { BlockToRead } from '../../input/stored-blocks.js';
+import type { IndexExplanation } from '../../plan/explanation/log-index.js';
+import { DamagedIndex } from '../block-reader.js';
 import { DAMAGED, type FilePlan, type FilePlanner } from './file-planner.js';
 
 export class IndexExplainer implements FileIndex {

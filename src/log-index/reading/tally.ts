@@ -2,9 +2,9 @@
 // reads. One block has too few repeats of those for classes to gain anything. A value's first event goes through the
 // pipeline at once, which gives its group its place, and its repeats follow at the end as one weighted record.
 
-import { SLOT_BYTES, SLOT_NUMBER } from '../kernel/layout.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
+import { SLOT_BYTES, SLOT_NUMBER } from '../../kernel/layout.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
 import type { BlockRows, Column, Rows } from './block-rows.js';
 
 const MOST_DIGITS = 6;

@@ -4,10 +4,10 @@
 // event of each class, and a count takes one event of each class with the size of the class as its weight. A million
 // events of twenty apps are then twenty records. The filters and aggregates are the ordinary ones.
 
-import { Arena } from '../batch/arena.js';
-import type { Layout } from '../batch/layout.js';
-import type { Test } from '../compile/scope.js';
-import type { Extent } from '../input/stored-blocks.js';
+import { Arena } from '../../batch/arena.js';
+import type { Layout } from '../../batch/layout.js';
+import type { Test } from '../../compile/scope.js';
+import type { Extent } from '../../input/stored-blocks.js';
 import {
   COLUMN_CODE_BYTES,
   COLUMN_DIGIT_KIND,
@@ -16,14 +16,14 @@ import {
   READER_BYTES,
   READER_CODES,
   READER_SLOTS,
-} from '../kernel/columns/layout.js';
-import { CONTAINER, KIND_BITS, RECORD_PREFIX_END, RECORD_PREFIX_START, RECORD_WEIGHT } from '../kernel/layout.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
-import type { PathTree } from '../scan/path-tree.js';
-import type { BlockReader } from './block-reader.js';
-import type { Pruner } from './pruning.js';
-import { type CoarseUse, type PathList, PREFIX, type Reads, UNTYPED } from './reads.js';
+} from '../../kernel/columns/layout.js';
+import { CONTAINER, KIND_BITS, RECORD_PREFIX_END, RECORD_PREFIX_START, RECORD_WEIGHT } from '../../kernel/layout.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import type { PathTree } from '../../scan/path-tree.js';
+import type { BlockReader } from '../block-reader.js';
+import type { Pruner } from '../planning/pruning.js';
+import { type CoarseUse, type PathList, PREFIX, type Reads, UNTYPED } from '../planning/reads.js';
 
 /** The table of the classes' sizes should stay in a core's own cache. */
 const MOST_CLASSES = 2 ** 17;

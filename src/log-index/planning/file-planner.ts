@@ -1,17 +1,17 @@
 // Decides, for one scan, whether a file's index can be used, and what to do with each of its blocks.
 
-import type { IndexedFile, ListedInput } from '../input/file-index.js';
-import { isCompressed } from '../input/files/identity.js';
-import type { Piece } from '../input/piece.js';
-import type { BlockToRead, StoredBlock } from '../input/stored-blocks.js';
-import { TEXT_LINES } from '../kernel/formats/layout.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import { type BlockReader, DamagedIndex } from './block-reader.js';
-import { blocksThatHold, type Contents, changesRecords, type ReadingOptions, timingOf } from './contents.js';
+import type { IndexedFile, ListedInput } from '../../input/file-index.js';
+import { isCompressed } from '../../input/files/identity.js';
+import type { Piece } from '../../input/piece.js';
+import type { BlockToRead, StoredBlock } from '../../input/stored-blocks.js';
+import { TEXT_LINES } from '../../kernel/formats/layout.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import { type BlockReader, DamagedIndex } from '../block-reader.js';
+import { blocksThatHold, type Contents, changesRecords, type ReadingOptions, timingOf } from '../contents.js';
+import { type OpenIndex, OTHER_OPTIONS, openIndex, type Unused } from '../open-index.js';
+import type { StoreReader } from '../store/index-store.js';
 import type { IndexNeeds } from './needs.js';
-import { type OpenIndex, OTHER_OPTIONS, openIndex, type Unused } from './open-index.js';
 import type { Pruner } from './pruning.js';
-import type { StoreReader } from './store/index-store.js';
 
 /** The parts that tell what a block can add to one pipeline. */
 export interface BlockJudge {

@@ -1,21 +1,21 @@
 // Makes one block of an index from the events of each task. The block is the task's output, and its summary is in the result.
 
-import type { Batch } from '../batch/batch.js';
-import type { Layout } from '../batch/layout.js';
-import { MINUTE_MS } from '../core/calendar.js';
-import { compareInstants, Instant } from '../core/instant.js';
-import { readTime } from '../core/time.js';
-import { unescaped } from '../functions/search.js';
-import type { BlockSummary, BlockTimes, Extent } from '../input/stored-blocks.js';
-import { COLUMN_HEADER_BYTES, ENTRY_VALUES, PAGE_BYTES } from '../kernel/columns/layout.js';
-import { PATTERN_LINES, TEXT_LINES } from '../kernel/formats/layout.js';
-import type { Sink, TaskOutput, TaskReport } from '../operators/operator.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
-import type { Heap } from '../scan/heap.js';
-import type { LineScanner } from '../scan/line-scanner.js';
-import { withoutColour } from '../scan/prefix.js';
-import { type FieldFinder, type FoundLevel, levelFinder, timeFinder, timeInPrefix } from '../view/field-finder.js';
-import { ColumnFinder } from './column-finder.js';
+import type { Batch } from '../../batch/batch.js';
+import type { Layout } from '../../batch/layout.js';
+import { MINUTE_MS } from '../../core/calendar.js';
+import { compareInstants, Instant } from '../../core/instant.js';
+import { readTime } from '../../core/time.js';
+import { unescaped } from '../../functions/search.js';
+import type { BlockSummary, BlockTimes, Extent } from '../../input/stored-blocks.js';
+import { COLUMN_HEADER_BYTES, ENTRY_VALUES, PAGE_BYTES } from '../../kernel/columns/layout.js';
+import { PATTERN_LINES, TEXT_LINES } from '../../kernel/formats/layout.js';
+import type { Sink, TaskOutput, TaskReport } from '../../operators/operator.js';
+import { ByteBuffer } from '../../scan/byte-buffer.js';
+import type { Heap } from '../../scan/heap.js';
+import type { LineScanner } from '../../scan/line-scanner.js';
+import { withoutColour } from '../../scan/prefix.js';
+import { type FieldFinder, type FoundLevel, levelFinder, timeFinder, timeInPrefix } from '../../view/field-finder.js';
+import { ColumnFinder } from '../column-finder.js';
 
 /** What the scan has counted in the task. */
 type Counts = Pick<BlockSummary, 'lines' | 'badLines' | 'reported'> & {
