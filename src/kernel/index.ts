@@ -31,7 +31,14 @@ export {
 } from './buffer';
 export { lineEnd } from './bytes';
 export * from './columns/index';
-export { addSurveyedNumber, advanceSurvey, deferredValues, startSurvey, surveyEvent } from './fields/survey';
+export {
+  addSurveyedNumber,
+  advanceSurvey,
+  deferredValues,
+  settleSurvey,
+  startSurvey,
+  surveyEvent,
+} from './fields/survey';
 export { fieldAt, fieldCount } from './fields/tree';
 export { openEntryStart } from './formats/entries';
 export { copyLogRows } from './formats/log-tables';

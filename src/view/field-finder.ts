@@ -98,6 +98,15 @@ export class FieldFinder<Found> {
     return null;
   }
 
+  /** The candidates that could apply in a log whose events have only these outermost keys. */
+  candidatesAmong(hasKey: (key: string) => boolean): FieldCandidate[] {
+    const { fields } = EVENT_FUNCTIONS[this.name].search;
+    const mayHave = (from: FieldCandidate['from']) => from === 'prefix' || leadingKeys(from).some(hasKey);
+    return this.keys
+      .map(({ candidate }) => candidate)
+      .filter(({ from, marks }) => mayHave(from) && marks.every((mark) => mayHave(fields[mark])));
+  }
+
   private applies({ marks, unless }: Key, record: number): boolean {
     const { heap } = this.slots;
     for (let i = 0; i < marks.length; i++) if (heap.kindAt(record + marks[i]) <= NULL) return false;
@@ -210,25 +219,38 @@ export function levelFinder(slots: KeyedSlots, reader: SlotReader, named?: Named
   });
 }
 
+const nameOfCandidate = ({ from }: FieldCandidate) => (from === 'prefix' ? '' : flatName(from));
+
 /** Notes which fields the three functions read in the events that it is shown. */
 export class KeysInUse {
-  private readonly uses: readonly { finder: FieldFinder<unknown>; used: Set<FieldCandidate> }[];
+  /** `unused` has the candidates that the log may have, under names that the function has not yet read. */
+  private readonly uses: readonly { finder: FieldFinder<unknown>; used: Set<string>; unused: FieldCandidate[] }[];
 
   constructor(slots: KeyedSlots, reader: SlotReader, named?: NamedFields) {
     const finders = [timeFinder, levelFinder, messageFinder];
-    this.uses = finders.map((make) => ({ finder: make(slots, reader, named), used: new Set() }));
+    this.uses = finders.map((make) => ({ finder: make(slots, reader, named), used: new Set(), unused: [] }));
+  }
+
+  /** Must be told of the events' outermost keys before it looks at them. It stops looking once it can learn no more. */
+  expect(hasKey: (key: string) => boolean): void {
+    for (const use of this.uses)
+      use.unused = use.finder.candidatesAmong(hasKey).filter((one) => !use.used.has(nameOfCandidate(one)));
   }
 
   look(record: number): void {
-    for (const { finder, used } of this.uses)
-      if (finder.find(record) !== null && finder.candidate) used.add(finder.candidate);
+    for (const use of this.uses) {
+      const { finder, unused } = use;
+      if (unused.length === 0 || finder.find(record) === null) continue;
+      if (!finder.candidate || !unused.includes(finder.candidate)) continue;
+      const name = nameOfCandidate(finder.candidate);
+      use.used.add(name);
+      use.unused = unused.filter((one) => nameOfCandidate(one) !== name);
+    }
   }
 
   /** The call that reads the field of this dotted name, if any does. */
   callOn(name: string): string | undefined {
-    const use = this.uses.find(({ used }) =>
-      [...used].some(({ from }) => from !== 'prefix' && flatName(from) === name),
-    );
+    const use = this.uses.find(({ used }) => used.has(name));
     return use && `${use.finder.name}()`;
   }
 }

@@ -11,6 +11,13 @@ const POWERS = memory.data<f64>([
   1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
 ]);
 
+const MOST_WAITING = 256;
+const WAITING_BYTES = 16;
+
+/** The numbers that are yet to be counted, each with its bin and the count in it. */
+const waiting = memory.data(MOST_WAITING * WAITING_BYTES, 8);
+let waitingBytes: usize = 0;
+
 // @inline
 function binOf(field: Field, number: f64): usize {
   const size = abs(number);
@@ -34,6 +41,18 @@ function newDecade(): usize {
   return bins;
 }
 
+/** The bins are seldom in the cache, and a tight loop lets the processor fetch many at once. */
+export function flushNumbers(): void {
+  for (let entry = waiting; entry < waiting + waitingBytes; entry += WAITING_BYTES) {
+    const bin = load<u32>(entry, 8);
+    const count = load<u32>(entry, 12);
+    store<f64>(count, load<f64>(count) + 1);
+    store<f64>(bin, min(load<f64>(bin, 16), load<f64>(entry)), 16);
+    store<f64>(bin, max(load<f64>(bin, 24), load<f64>(entry)), 24);
+  }
+  waitingBytes = 0;
+}
+
 /** An event counts once, so of the numbers in its lists only the greatest is kept. */
 // @inline
 export function addToHistogram(field: Field, number: f64, side: usize, event: u64): void {
@@ -45,9 +64,12 @@ export function addToHistogram(field: Field, number: f64, side: usize, event: u6
     field.falls += f64(number < field.lastNumber);
   }
   const bin = binOf(field, number);
-  store<f64>(bin + (side << 3), load<f64>(bin + (side << 3)) + 1);
-  store<f64>(bin, min(load<f64>(bin, 16), number), 16);
-  store<f64>(bin, max(load<f64>(bin, 24), number), 24);
+  const entry = waiting + waitingBytes;
+  store<f64>(entry, number);
+  store<u32>(entry, bin, 8);
+  store<u32>(entry, bin + (side << 3), 12);
+  waitingBytes += WAITING_BYTES;
+  if (waitingBytes === MOST_WAITING * WAITING_BYTES) flushNumbers();
   field.lastNumber = number;
   field.lastNumberEvent = event;
   field.lastBin = bin;

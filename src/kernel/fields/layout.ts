@@ -3,6 +3,7 @@
 
 /** The offsets in `Field` of fields/tree.ts. */
 export const FIELD_EVENTS = 0;
+/** How many values were strings, numbers, booleans, objects, lists and nulls. */
 export const FIELD_TYPES = 16;
 export const FIELD_NUMBER_RANGE = 64;
 export const FIELD_SPELLED_RANGE = 80;
@@ -12,7 +13,6 @@ export const FIELD_TIMES = 120;
 export const FIELD_FIRST_SEEN = 128;
 export const FIELD_RISES = 136;
 export const FIELD_FALLS = 144;
-export const FIELD_NUMBER = 152;
 export const FIELD_PARENT = 156;
 export const FIELD_LABEL = 160;
 export const FIELD_LABEL_LENGTH = 164;
@@ -22,6 +22,7 @@ export const FIELD_VALUE_MASK = 176;
 export const FIELD_SKETCH = 180;
 export const FIELD_DECADES = 184;
 
+/** Some value was too long to count. */
 export const HAS_UNCOUNTED = 1;
 /** Some of the object's keys have no field of their own. */
 export const IS_CROWDED = 2;
@@ -31,12 +32,10 @@ export const HAS_OTHER_THAN_NUMBERS = 16;
 /** The table of values is full. */
 export const HAS_MANY_VALUES = 32;
 
-export const STRING_TYPE = 0;
-export const NUMBER_TYPE = 1;
-export const BOOLEAN_TYPE = 2;
-export const OBJECT_TYPE = 3;
-export const LIST_TYPE = 4;
-export const NULL_TYPE = 5;
+/** A description counts a field's values until it has shown more than this many different ones. */
+export const MOST_VALUES = 500;
+/** A contrast counts a field with more different values than this in a sketch. */
+export const MOST_EXACT_VALUES = 8192;
 
 /** A cell of a table of values: the value's hash, a pair of counts, and the address of its text or 0. */
 export const VALUE_CELL_BYTES = 32;
@@ -46,8 +45,8 @@ export const VALUE_TEXT = 24;
 export const TEXT_LENGTH = 8;
 export const TEXT_BYTES = 12;
 
-/** A count-min sketch has two rows of this many cells. A cell is a 32-bit count for each side. */
-export const SKETCH_WIDTH = 16384;
+/** For each side, a count-min sketch has this many counts of 32 bits. Each value adds to two of them. */
+export const SKETCH_WIDTH = 32768;
 
 /** Numbers are counted in bins of three significant digits. A bin is a pair of counts, its least and its greatest. */
 export const BIN_BYTES = 32;

@@ -45,7 +45,7 @@ export class Field {
   valueMask: u32;
   sketch: usize;
   decades: usize;
-  valueCount: u32;
+  valueCount: i32;
   lastNumber: f64;
   /** How many values the matching events have had here. */
   matchingValues: f64;
@@ -54,10 +54,11 @@ export class Field {
   lastEvent: u64;
   lastNumberEvent: u64;
   lastBin: usize;
-  /** The object in which this key last stood, and the part of the event's list of values that it took. */
-  lastObject: u32;
-  listedFrom: usize;
-  listedTo: usize;
+  /** The object in which this key last stood. */
+  lastObject: u64;
+  depth: u32;
+  /** The block in which the sketch lies, at a multiple of a cache line. */
+  sketchBlock: usize;
   keys: u32;
   /** The field that came after this one last time, and the first under it. Both are guesses. */
   next: usize;
@@ -86,7 +87,7 @@ function releaseField(field: Field): void {
   for (let i: u32 = 0; i <= field.valueMask; i++) release(load<u32>(field.values + i * VALUE_CELL_BYTES, VALUE_TEXT));
   for (let i = 0; field.decades && i < 2 * DECADES; i++) release(load<u32>(field.decades + (i << 2)));
   release(field.decades);
-  release(field.sketch);
+  release(field.sketchBlock);
   release(field.values);
   release(field.label);
   release(changetype<usize>(field));
@@ -132,6 +133,7 @@ function fieldUnder(parent: Field, label: usize, length: usize): Field {
   }
   const field = newField();
   field.parent = parent.number;
+  field.depth = parent.depth + 1;
   field.flags = length ? parent.flags & IS_IN_LIST : IS_IN_LIST;
   field.seed = (parent.seed + 1) * MIXER;
   for (let i: usize = 4; i < keyLength; i++) field.seed = rotl((field.seed + load<u8>(key + i)) * MIXER, 29);

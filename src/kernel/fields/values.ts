@@ -13,6 +13,8 @@ import { allocate, allocateZeroed, release } from '../memory';
 import { slotKind, slotLength, slotStart } from '../slots';
 import {
   HAS_MANY_VALUES,
+  MOST_EXACT_VALUES,
+  MOST_VALUES,
   SKETCH_WIDTH,
   TEXT_BYTES,
   TEXT_LENGTH,
@@ -24,9 +26,17 @@ import { Field } from './tree';
 
 /** A value is common once it has one in so many of the field's values in matching events. */
 const COMMON: f64 = 128;
+const CACHE_LINE = 64;
+/** A table up to this size is kept a quarter full, since each collision is a branch that cannot be predicted. */
+const SPARSE_CELLS: u32 = 512;
 const SEEN_CELLS: u32 = 1 << 14;
 const SEEN_PROBES: u32 = 16;
+const MOST_WAITING = 128;
+const WAITING_BYTES = 16;
 
+/** The hashes of values that are yet to be counted, each with its field. */
+const waiting = memory.data(MOST_WAITING * WAITING_BYTES, 8);
+let waitingBytes: usize = 0;
 const unescaped = memory.data(BUFFER_BYTES, 4);
 /** The hashes of the elements of the current event's lists, each with the event's number. */
 let seen: usize = 0;
@@ -75,7 +85,7 @@ function cellOf(field: Field, hash: u64): usize {
 }
 
 function addCell(field: Field, hash: u64): usize {
-  if (++field.valueCount << 1 > field.valueMask + 1) {
+  if (u32(++field.valueCount) << (field.valueMask < SPARSE_CELLS ? 2 : 1) > field.valueMask + 1) {
     const old = field.values;
     const bytes = (field.valueMask + 1) * VALUE_CELL_BYTES;
     field.values = allocateZeroed(bytes << 1);
@@ -97,45 +107,94 @@ function keepText(cell: usize, slot: usize, position: f64): void {
   store<u32>(cell, text, VALUE_TEXT);
 }
 
-/** Counts a value for a description, which has no use for a field's values once there are more than `most`. */
+/** Counts a value for a description, and returns whether it is new. */
 // @inline
-export function countValue(field: Field, slot: usize, most: u32, position: f64): void {
+export function countValue(field: Field, slot: usize, position: f64): bool {
   const hash = hashOfValue(slot);
   let cell = cellOf(field, hash);
-  if (!load<u64>(cell)) {
+  const isNew = !load<u64>(cell);
+  if (isNew) {
     cell = addCell(field, hash);
     keepText(cell, slot, position);
-    if (field.valueCount > most) field.flags |= HAS_MANY_VALUES;
+    if (field.valueCount > MOST_VALUES) field.flags |= HAS_MANY_VALUES;
   }
   store<f64>(cell, load<f64>(cell, VALUE_COUNTS) + 1, VALUE_COUNTS);
+  return isNew;
 }
 
-/** Adds 1 to the value's two cells in the sketch, and gives the lesser. */
 // @inline
-function addToSketch(field: Field, hash: u64, side: usize): u32 {
-  const row = field.sketch + (side << 2);
-  const first = row + ((u32(hash) & (SKETCH_WIDTH - 1)) << 3);
-  const second = row + ((SKETCH_WIDTH + (u32(hash >> 32) & (SKETCH_WIDTH - 1))) << 3);
-  store<u32>(first, load<u32>(first) + 1);
-  store<u32>(second, load<u32>(second) + 1);
-  return min(load<u32>(first), load<u32>(second));
+function sketchCell(sketch: usize, hash: u64, side: usize): usize {
+  return sketch + ((side * SKETCH_WIDTH + (u32(hash) & (SKETCH_WIDTH - 1))) << 2);
 }
 
-/** Counts a value for a contrast. Only a value that is common among the matching events, side 0, needs its text. */
+/** Adds to a value's two cells, and gives the lesser. They lie in one cache line, so that they cost one miss. */
 // @inline
-export function countValueOnSide(field: Field, slot: usize, hash: u64, most: u32, side: usize): void {
-  if (side === 0) field.matchingValues++;
-  if (field.sketch) {
-    const count = addToSketch(field, hash, side);
-    if (side === 0 && f64(count) * COMMON >= field.matchingValues) nominate(field, slot, hash);
-    return;
-  }
+function addToSketch(sketch: usize, hash: u64, side: usize, count: u32): u32 {
+  const cell = sketchCell(sketch, hash, side);
+  return min(increment(cell, count), increment(cell ^ (((u32(hash >> 32) & 15) | 1) << 2), count));
+}
+
+// @inline
+function increment(cell: usize, count: u32): u32 {
+  store<u32>(cell, load<u32>(cell) + count);
+  return load<u32>(cell);
+}
+
+// @inline
+function addToTable(field: Field, hash: u64, side: usize): usize {
   let cell = cellOf(field, hash);
   if (!load<u64>(cell)) cell = addCell(field, hash);
-  const count = load<f64>(cell + (side << 3), VALUE_COUNTS) + 1;
-  store<f64>(cell + (side << 3), count, VALUE_COUNTS);
-  if (side === 0 && !load<u32>(cell, VALUE_TEXT) && count * COMMON >= field.matchingValues) keepText(cell, slot, 0);
-  if (field.valueCount > most) startSketch(field);
+  store<f64>(cell + (side << 3), load<f64>(cell + (side << 3), VALUE_COUNTS) + 1, VALUE_COUNTS);
+  return cell;
+}
+
+/** Counts a matching event's value for a contrast, and keeps its text if it is common. */
+export function countMatchingValue(field: Field, slot: usize, hash: u64): void {
+  const least = ++field.matchingValues / COMMON;
+  if (field.sketch) {
+    if (f64(addToSketch(field.sketch, hash, 0, 1)) >= least) nominate(field, slot, hash);
+    return;
+  }
+  const cell = addToTable(field, hash, 0);
+  if (!load<u32>(cell, VALUE_TEXT) && load<f64>(cell, VALUE_COUNTS) >= least) keepText(cell, slot, 0);
+  if (field.valueCount > MOST_EXACT_VALUES) startSketch(field);
+}
+
+/** Any other event's value needs no text, so in a large table or a sketch it waits to be counted with many more. */
+// @inline
+export function countOtherValue(field: Field, hash: u64): void {
+  if (field.valueMask < SPARSE_CELLS) {
+    addToTable(field, hash, 1);
+    return;
+  }
+  const entry = waiting + waitingBytes;
+  store<u64>(entry, hash);
+  store<u32>(entry, changetype<usize>(field), 8);
+  waitingBytes += WAITING_BYTES;
+  if (waitingBytes === MOST_WAITING * WAITING_BYTES) flushValues();
+}
+
+/** The cells are seldom in the cache. The first loop only reads them, and so lets the processor fetch many at once. */
+export function flushValues(): void {
+  const end = waiting + waitingBytes;
+  let bits: u32 = 0;
+  waitingBytes = 0;
+  for (let entry = waiting; entry < end; entry += WAITING_BYTES) {
+    const field = changetype<Field>(load<u32>(entry, 8));
+    const cell = field.values + (load<u32>(entry) & field.valueMask) * VALUE_CELL_BYTES;
+    bits |= load<u32>(select<usize>(sketchCell(field.sketch, load<u64>(entry), 1), cell, field.sketch !== 0));
+  }
+  // The reads would be optimised away if nothing kept their result.
+  store<u32>(waiting, bits, 12);
+  for (let entry = waiting; entry < end; entry += WAITING_BYTES) {
+    const field = changetype<Field>(load<u32>(entry, 8));
+    const hash = load<u64>(entry);
+    if (field.sketch) addToSketch(field.sketch, hash, 1, 1);
+    else {
+      addToTable(field, hash, 1);
+      if (field.valueCount > MOST_EXACT_VALUES) startSketch(field);
+    }
+  }
 }
 
 function nominate(field: Field, slot: usize, hash: u64): void {
@@ -146,17 +205,14 @@ function nominate(field: Field, slot: usize, hash: u64): void {
 /** Moves the table's counts into a new sketch. */
 function startSketch(field: Field): void {
   field.flags |= HAS_MANY_VALUES;
-  field.sketch = allocateZeroed(SKETCH_WIDTH << 4);
+  field.sketchBlock = allocateZeroed((SKETCH_WIDTH << 3) + CACHE_LINE);
+  field.sketch = (field.sketchBlock + CACHE_LINE) & -CACHE_LINE;
   for (let i: u32 = 0; i <= field.valueMask; i++) {
     const cell = field.values + i * VALUE_CELL_BYTES;
     for (let side: usize = 0; side < 2; side++) {
       const count = u32(load<f64>(cell + (side << 3), VALUE_COUNTS));
       store<f64>(cell + (side << 3), 0, VALUE_COUNTS);
-      for (let row: u32 = 0; row < 2; row++) {
-        const column = load<u32>(cell + (row << 2)) & (SKETCH_WIDTH - 1);
-        const at = field.sketch + ((row * SKETCH_WIDTH + column) << 3) + (side << 2);
-        store<u32>(at, load<u32>(at) + count);
-      }
+      addToSketch(field.sketch, load<u64>(cell), side, count);
     }
   }
 }

@@ -1,7 +1,7 @@
 // What `--contrast` counts of each field, and how the counts of threads add up.
 
 import type { Path } from '../../core/path.js';
-import { SKETCH_WIDTH } from '../../kernel/fields/layout.js';
+import { MOST_EXACT_VALUES, SKETCH_WIDTH } from '../../kernel/fields/layout.js';
 import { identityOf } from '../../plan/expression.js';
 
 export const CONTRAST_COLUMNS = [
@@ -13,9 +13,6 @@ export const CONTRAST_COLUMNS = [
   'other',
   'condition',
 ];
-
-/** A field with more different values than this is counted in a sketch. */
-export const MOST_EXACT_VALUES = 8192;
 
 export type Sides = [matching: number, others: number];
 
@@ -112,8 +109,11 @@ function mergeField(field: FieldCounts, more: FieldCounts): void {
   field.readBy ??= more.readBy;
 }
 
-const cellsOf = (hash: bigint) =>
-  [hash, hash >> 32n].map((bits, row) => 2 * (row * SKETCH_WIDTH + Number(bits & BigInt(SKETCH_WIDTH - 1))));
+/** A value's two cells in a sketch, as the kernel chooses them. */
+function cellsOf(hash: bigint, side: number): number[] {
+  const cell = side * SKETCH_WIDTH + Number(hash & BigInt(SKETCH_WIDTH - 1));
+  return [cell, cell ^ (Number((hash >> 32n) & 15n) | 1)];
+}
 
 export interface CommonValues {
   readonly values: readonly { readonly text: string; readonly counts: Sides }[];
@@ -132,15 +132,15 @@ export function commonValuesOf({ values, sketch, events }: FieldCounts): CommonV
       distinct: values.size,
       comparisons: [...values.values()].filter(({ counts }) => counts[0] + counts[1] > 1).length,
     };
-  const cells = sketch?.slice() ?? new Uint32Array(4 * SKETCH_WIDTH);
+  const cells = sketch?.slice() ?? new Uint32Array(2 * SKETCH_WIDTH);
   for (const [hash, { counts }] of values)
-    for (const cell of cellsOf(hash)) for (const side of [0, 1]) cells[cell + side] += counts[side];
+    for (const side of [0, 1]) for (const cell of cellsOf(hash, side)) cells[cell] += counts[side];
   // Each cell also counts other values. The lesser of a typical value's two cells lies near this quantile of all cells.
   const noise = [0, 1].map(
-    (side) => Uint32Array.from({ length: SKETCH_WIDTH }, (_, i) => cells[2 * i + side]).sort()[SKETCH_WIDTH >> 2],
+    (side) => cells.slice(side * SKETCH_WIDTH, (side + 1) * SKETCH_WIDTH).sort()[SKETCH_WIDTH >> 2],
   );
   const estimate = (hash: bigint, side: number) =>
-    Math.max(0, Math.min(...cellsOf(hash).map((cell) => cells[cell + side])) - noise[side]);
+    Math.max(0, Math.min(...cellsOf(hash, side).map((cell) => cells[cell])) - noise[side]);
   return {
     values: named.map(({ hash, text }) => ({
       text,

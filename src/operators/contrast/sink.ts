@@ -5,9 +5,9 @@ import * as K from '../../kernel/fields/layout.js';
 import type { Expr } from '../../plan/expression.js';
 import { Survey, type SurveyedField } from '../describe/survey.js';
 import type { Collected, Sink } from '../operator.js';
-import { type Bin, type FieldCounts, MOST_EXACT_VALUES, type Sides, type ValueCount } from './counts.js';
+import type { Bin, FieldCounts, Sides, ValueCount } from './counts.js';
 
-const LIMITS = { fields: 8192, keys: 2000, values: MOST_EXACT_VALUES, valueBytes: 4096 };
+const LIMITS = { fields: 8192, keys: 2000, valueBytes: 4096 };
 
 /** Counts each field's values, apart for the events that match a condition and for the others. */
 export class ContrastSink implements Sink {
@@ -48,12 +48,12 @@ export class ContrastSink implements Sink {
       if (value.text !== undefined || !field.has(K.HAS_MANY_VALUES)) values.set(view.getBigUint64(cell, true), value);
     }
     const sketch = field.word(K.FIELD_SKETCH);
-    const strings = field.double(K.FIELD_TYPES + 8 * K.STRING_TYPE);
+    const strings = field.double(K.FIELD_TYPES);
     return {
       path: field.path,
       events: field.pair(K.FIELD_EVENTS),
       values,
-      sketch: sketch ? new Uint32Array(bytes.buffer, sketch, 4 * K.SKETCH_WIDTH).slice() : undefined,
+      sketch: sketch ? new Uint32Array(bytes.buffer, sketch, 2 * K.SKETCH_WIDTH).slice() : undefined,
       bins: this.binsIn(field.word(K.FIELD_DECADES)),
       rises: field.double(K.FIELD_RISES),
       falls: field.double(K.FIELD_FALLS),

@@ -2,10 +2,10 @@ import type { Batch } from '../../batch/batch.js';
 import type { Layout } from '../../batch/layout.js';
 import * as K from '../../kernel/fields/layout.js';
 import type { Collected, Sink } from '../operator.js';
-import { type FieldFacts, MOST_FIELDS, MOST_KEYS, MOST_VALUES, newFacts, type Range, TYPES } from './field-facts.js';
+import { type FieldFacts, MOST_FIELDS, MOST_KEYS, newFacts, type Range, TYPES } from './field-facts.js';
 import { Survey, type SurveyedField } from './survey.js';
 
-const LIMITS = { fields: MOST_FIELDS, keys: MOST_KEYS, values: MOST_VALUES, valueBytes: 120 };
+const LIMITS = { fields: MOST_FIELDS, keys: MOST_KEYS, valueBytes: 120 };
 const ONLY_SIDE = () => 0;
 
 /** Keeps a bounded summary for each path in the events. */

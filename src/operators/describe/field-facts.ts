@@ -4,11 +4,10 @@ import type { Numeric } from '../../core/number.js';
 import { flatName, type Path } from '../../core/path.js';
 import { readTime } from '../../core/time.js';
 import type { JsonObject, Value } from '../../core/value.js';
+import { MOST_VALUES } from '../../kernel/fields/layout.js';
 import { writePath } from '../../syntax/names.js';
 
 export const TYPES = ['string', 'number', 'boolean', 'object', 'list', 'null'] as const;
-/** Values are counted until a field has shown more than this many different ones. */
-export const MOST_VALUES = 500;
 export const VALUES_SHOWN = 5;
 export const POSITIONS_A_TASK = 2 ** 24;
 export const MOST_FIELDS = 2000;

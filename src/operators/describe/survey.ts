@@ -14,8 +14,6 @@ export interface SurveyLimits {
   readonly fields: number;
   /** Of one object. Its further keys are counted together as `[*]`. */
   readonly keys: number;
-  /** How many different values of a field are counted exactly. */
-  readonly values: number;
   readonly valueBytes: number;
 }
 
@@ -65,7 +63,10 @@ export class SurveyedField {
 
 export class Survey {
   readonly keysInUse: KeysInUse;
-  private isStarted = false;
+  /** By the field's number. It is empty until the survey starts. */
+  private paths: Path[] = [];
+  /** Undefined stands for keys that found no room. */
+  private readonly outerKeys = new Set<string | undefined>();
   /** The ranges of the numbers that the kernel could not read, by the address of the range that they belong in. */
   private readonly exactRanges = new Map<number, Range>();
 
@@ -84,16 +85,32 @@ export class Survey {
   /** Counts each event on the side that `sideOf` gives it: 0 for a match, and 1 for any other. */
   add({ records, count, task }: Batch, sideOf: (record: number) => number): void {
     const { heap } = this.input;
-    const { fields, keys, values, valueBytes } = this.limits;
-    if (!this.isStarted) heap.kernel.startSurvey(Number(this.isContrast), fields, keys, values, valueBytes);
-    this.isStarted = true;
+    const { fields, keys, valueBytes } = this.limits;
+    if (this.paths.length === 0) heap.kernel.startSurvey(Number(this.isContrast), fields, keys, valueBytes);
     heap.kernel.advanceSurvey(task.number * POSITIONS_A_TASK);
     for (let i = 0; i < count; i++) {
       const record = heap.words[(records >> 2) + i];
-      this.keysInUse.look(record);
       const deferred = heap.kernel.surveyEvent(record, sideOf(record));
       for (let j = 0; j < deferred; j++) this.read(heap.kernel.deferredValues() + j * K.DEFERRED_BYTES);
     }
+    this.meetFields();
+    for (let i = 0; i < count; i++) this.keysInUse.look(heap.words[(records >> 2) + i]);
+  }
+
+  /** Reads the paths of the fields that the kernel has added. */
+  private meetFields(): void {
+    const { heap } = this.input;
+    const { paths, outerKeys } = this;
+    const known = outerKeys.size;
+    for (let number = paths.length; number < heap.kernel.fieldCount(); number++) {
+      const [parent, label, length] = [K.FIELD_PARENT, K.FIELD_LABEL, K.FIELD_LABEL_LENGTH].map(
+        (offset) => heap.words[(heap.kernel.fieldAt(number) + offset) >> 2],
+      );
+      const key = length > 0 ? String(parseJson(heap.bytes.utf8Slice(label, label + length))) : undefined;
+      paths.push(number === 0 ? [] : [...paths[parent], key === undefined ? { kind: 'each' } : { kind: 'key', key }]);
+      if (number > 0 && parent === 0) outerKeys.add(key);
+    }
+    if (outerKeys.size > known) this.keysInUse.expect((key) => outerKeys.has(key) || outerKeys.has(undefined));
   }
 
   private read(slot: number): void {
@@ -142,23 +159,17 @@ export class Survey {
    * itself is first.
    */
   finish<Facts>(take: (field: SurveyedField, rangeAt: (offset: number) => Range) => Facts): Facts[] {
-    const { heap } = this.input;
-    const paths: Path[] = [];
-    const taken = Array.from({ length: this.isStarted ? heap.kernel.fieldCount() : 0 }, (_, number) => {
-      const address = heap.kernel.fieldAt(number);
-      const [parent, label, length] = [K.FIELD_PARENT, K.FIELD_LABEL, K.FIELD_LABEL_LENGTH].map(
-        (offset) => heap.words[(address + offset) >> 2],
-      );
-      const key = length > 0 ? String(parseJson(heap.bytes.utf8Slice(label, label + length))) : undefined;
-      paths.push(number === 0 ? [] : [...paths[parent], key === undefined ? { kind: 'each' } : { kind: 'key', key }]);
-      const field = new SurveyedField(this.input, address, paths[number]);
+    this.input.heap.kernel.settleSurvey();
+    const taken = this.paths.map((path, number) => {
+      const address = this.input.heap.kernel.fieldAt(number);
+      const field = new SurveyedField(this.input, address, path);
       return take(field, (offset) => {
         const range: Range = field.pair(offset);
         widen(range, this.exactRanges.get(address + offset) ?? range);
         return range;
       });
     });
-    this.isStarted = false;
+    this.paths = [];
     this.exactRanges.clear();
     return taken;
   }
