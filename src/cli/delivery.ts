@@ -24,7 +24,7 @@ export interface Rows {
 export interface Host {
   /** Its `signal` cancels the query. */
   readonly options: Pick<RunOptions, 'session' | 'signal' | 'index'>;
-  /** Called before a pager takes the terminal. */
+  /** Called before a pager takes the terminal. It throws if the query has just been cancelled. */
   releaseTerminal?(): void;
 }
 

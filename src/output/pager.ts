@@ -38,6 +38,7 @@ export class Pager implements Diversion {
     private readonly command: string,
     /** Called before anything is written to the terminal. */
     private readonly clearScreen: () => void,
+    /** If this throws, the pager is not started, and what it would have shown is dropped. */
     private readonly beforeOpen?: () => void,
   ) {}
 
@@ -49,7 +50,9 @@ export class Pager implements Diversion {
     if (this.child) return this.feed(this.child, bytes);
     this.held.push(Buffer.from(bytes));
     this.rowsLeft -= rowsOf(bytes);
-    if (this.rowsLeft < 0) await this.feed(this.open(), Buffer.concat(this.held.splice(0)));
+    if (this.rowsLeft >= 0) return;
+    const all = Buffer.concat(this.held.splice(0));
+    await this.feed(this.open(), all);
   }
 
   /** A message would be drawn over the pager's screen, so it waits for the end. */

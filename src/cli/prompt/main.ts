@@ -68,13 +68,14 @@ async function converse(answers: Answers, inputs: Inputs, args: Arguments, repor
   const history = new History(reporter.warn);
   const reader = new EntryReader();
   const label = (columns: number) => (reader.isContinuing ? CONTINUATION : labelOf(investigation, columns));
+  const throwIfCancelled = (signal: AbortSignal) => {
+    keyboard.poll();
+    signal.throwIfAborted();
+  };
   const interruptibly = async (work: (signal: AbortSignal) => Promise<unknown>) => {
     const stopper = new AbortController();
     keyboard.onInterrupt = () => stopper.abort();
-    const check = () => {
-      keyboard.poll();
-      stopper.signal.throwIfAborted();
-    };
+    const check = () => throwIfCancelled(stopper.signal);
     await index.pausedDuring(() => withCancelCheck(check, () => work(stopper.signal)));
     keyboard.take();
   };
@@ -101,7 +102,12 @@ async function converse(answers: Answers, inputs: Inputs, args: Arguments, repor
     if (entry === undefined) continue;
     history.add(recalled(entry));
     const meant = entry.replace(BARE_COMMAND, '.$1').replace(/^\s*\\q\s*$/, '.quit');
-    await interruptibly((signal) => answers.answer(meant, signal, () => keyboard.release()));
+    await interruptibly((signal) =>
+      answers.answer(meant, signal, () => {
+        throwIfCancelled(signal);
+        keyboard.release();
+      }),
+    );
   }
   keyboard.release();
 }
