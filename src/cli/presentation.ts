@@ -10,6 +10,7 @@ import { type InputSpec, nameOf } from '../input/open.js';
 import { cellsPresenter, jsonPresenter, ndjsonPresenter, type Presenter } from '../output/presenter.js';
 import { isTerminal, STDOUT } from '../output/standard.js';
 import type { Screen } from '../output/terminal/presenters.js';
+import { overlaps } from '../plan/column-names.js';
 import { type Heading, isEventItself } from '../plan/columns.js';
 import { conditionsOf } from '../plan/conditions.js';
 import type { Expr } from '../plan/expression.js';
@@ -98,6 +99,9 @@ function defaultFormat(plan: QueryPlan | undefined, toTerminal: boolean): Output
   return isSummary(plan) ? 'table' : plan.headings && !readAsLog(plan.headings) ? 'ndjson' : 'log';
 }
 
+const needsColumns = (format: OutputName) =>
+  new UsageError(`${format} needs its columns named to write them while following`, 'list them in select');
+
 export async function presentationOf(
   args: Arguments,
   request: Request,
@@ -157,8 +161,16 @@ export async function presentationOf(
       return writtenAs(timedCells, tablePresenter(await withView(screen), names, isSummary(plan)));
     }
     case 'markdown': {
-      const { markdownPresenter } = await import('../output/markdown.js');
-      return writtenAs(isSurvey(args) ? { kind: 'table' } : timedCells, markdownPresenter(names));
+      const { finalMarkdown, streamingMarkdown } = await import('../output/markdown.js');
+      if (isSurvey(args)) return writtenAs({ kind: 'table' }, finalMarkdown(names));
+      const columns = headingsOf(plan)?.map(({ name }) => name);
+      // In `select a, a.b`, the rows have one object for both columns.
+      if (!columns || columns.some((name, i) => columns.slice(0, i).some((other) => overlaps(name, other)))) {
+        if (args.follow) throw needsColumns(format);
+        return writtenAs(timedCells, finalMarkdown(names));
+      }
+      const presenter = streamingMarkdown(columns, isLive);
+      return { presenter, format: { ...timedCells, unflattened: columns }, waitsForEnd: false };
     }
     case 'logfmt':
       return writtenAs({ kind: 'table' }, (await import('../output/logfmt.js')).logfmtPresenter());
@@ -179,8 +191,7 @@ export async function presentationOf(
       if (plan && (headings || format === 'raw')) {
         return { ...(await namedCells(form, headings, isSurvey(args))), waitsForEnd: false };
       }
-      if (args.follow)
-        throw new UsageError(`${format} needs its columns named to write them while following`, 'list them in select');
+      if (args.follow) throw needsColumns(format);
       const note = isLive ? later.note : () => {};
       return { presenter: spooledCells(form, later.options, note), waitsForEnd: true };
     }

@@ -121,7 +121,8 @@ async function sampled(
 
 /** Only a person gets columns that the query does not ask for. A saved state must be of the query as it is written. */
 function showsGroupKeys({ output = 'table', emitState, merge }: Arguments): boolean {
-  return ['table', 'markdown', 'chart'].includes(output) && !emitState && !merge && isTerminal(STDOUT);
+  const isForPeople = output === 'chart' || output === 'markdown' || (output === 'table' && isTerminal(STDOUT));
+  return isForPeople && !emitState && !merge;
 }
 
 function markOutputs({ badLines }: Arguments): void {

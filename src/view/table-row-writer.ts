@@ -18,7 +18,7 @@ export class TableRowWriter {
   private readonly unflattened: readonly string[];
   private cellCount = 0;
 
-  /** An object under one of the top-level keys `unflattened` stays one cell. */
+  /** An object whose dotted name is among `unflattened` stays one cell. */
   constructor(
     private readonly heap: Heap,
     private readonly reader: SlotReader,
@@ -42,7 +42,7 @@ export class TableRowWriter {
     for (let i = 0, count = members.read(object); i < count; i++) {
       const slot = members.records[i];
       const name = prefix + members.notes[i];
-      if (heap.kernel.hasMembers(slot) && !(depth === 0 && this.unflattened.includes(name))) {
+      if (heap.kernel.hasMembers(slot) && !this.unflattened.includes(name)) {
         this.writeMembers(slot, `${name}.`, depth + 1, out);
         continue;
       }

@@ -19,6 +19,20 @@ describe('-o markdown', () => {
     );
   });
 
+  it('keeps a named object in one cell, and loses no row past those that it measures', () => {
+    const input = ndjson([...Array(1500).fill({ a: { b: 1 } }), { a: { b: { c: 'late' } } }]);
+    const lines = mql(['-o', 'markdown', 'select a.b'], { input }).stdout.split('\n');
+    expect(lines).toEqual(['| a.b |', '| --: |', ...Array(1500).fill('|   1 |'), '| {"c":"late"} |', '']);
+    expect(mql(['-o', 'markdown', 'select a, a.b'], { input }).stdout).toMatch(/ late \|\n$/);
+  });
+
+  it('refuses to follow without named columns', () => {
+    expect(mql(['-o', 'markdown', '-F', FILE])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/needs its columns named/),
+    });
+  });
+
   it('keeps text from becoming markup', () => {
     const cells = [
       ['user_id 10:00:01 (50%)', 'user_id 10:00:01 (50%)'],
@@ -50,7 +64,11 @@ describe('keys of group by that are not selected', () => {
     expect([(await inTerminal([query, FILE])).screen].flat().join('\n')).toMatch(table);
   });
 
-  it('stay out of a pipe', () => {
+  it.each(['chart', 'markdown'])('are in a piped %s', (format) => {
+    expect(mql(['-o', format, 'select count(*) as n group by app', FILE]).stdout).toMatch(/api\W+2/);
+  });
+
+  it('stay out of a piped table', () => {
     expect(mql(['-o', 'table', 'select count(*) as n group by app', FILE]).stdout).not.toContain('api');
   });
 });

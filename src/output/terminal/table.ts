@@ -50,7 +50,7 @@ class ColumnSet {
     return { shown, leftOut: columns.slice(shown.length), cuts: room !== undefined };
   }
 
-  private columnFor(name: string): TableColumn {
+  columnFor(name: string): TableColumn {
     let column = this.byName.get(name);
     if (!column) {
       column = new TableColumn(name);
@@ -94,7 +94,13 @@ function measured(batches: Batches, named: readonly string[] | undefined): { col
 
 /** The columns that a table of these rows has, in order. */
 export function columnNames(batches: Batches, named: readonly string[] | undefined): string[] {
-  const { columns } = measured(batches, named);
+  const columns = new ColumnSet(named);
+  for (const lines of batches()) {
+    for (const line of lines) {
+      for (const name of readCells(line).keys()) columns.columnFor(name).isEmpty = false;
+      checkColumnCount(columns.byName.size);
+    }
+  }
   return columns.inOrder().map(({ name }) => name);
 }
 
