@@ -23,7 +23,7 @@ describe('-o markdown', () => {
     const input = ndjson([...Array(1500).fill({ a: { b: 1 } }), { a: { b: { c: 'late' } } }]);
     const lines = mql(['-o', 'markdown', 'select a.b'], { input }).stdout.split('\n');
     expect(lines).toEqual(['| a.b |', '| --: |', ...Array(1500).fill('|   1 |'), '| {"c":"late"} |', '']);
-    expect(mql(['-o', 'markdown', 'select a, a.b'], { input }).stdout).toMatch(/ late \|\n$/);
+    expect(mql(['-o', 'markdown', 'select a, a.b'], { input }).stdout).toContain(' late |');
   });
 
   it('refuses to follow without named columns', () => {

@@ -87,6 +87,15 @@ it('searches an access log as written after a subquery or a join, also from a sa
   expect(mql(['--merge', query(sorted)], { input: state }).stdout).toBe('{"status":500}\n');
 });
 
+it.each(['', 'order by time', 'order by time limit 1', 'qualify row_number() over (order by time) = 1'])(
+  'gives the same raw() of an entry with %j',
+  (rest) => {
+    const text = '2027-01-03 10:00:02 ERROR boom';
+    const { stdout } = mql(['-o', 'raw', `select raw() ${rest}`], { input: `${text}\n` });
+    expect(JSON.parse(stdout)).toEqual({ text });
+  },
+);
+
 it('searches an access log as written under --sort with context, and shows each field once', () => {
   const input = '192.0.2.1 - - [03/Jan/2027:10:58:00 +0000] "GET /a HTTP/1.1" 200 5\n';
   const shown = '2027-01-03 10:58:00.000 ip=192.0.2.1 method=GET path=/a protocol=HTTP/1.1 status=200 bytes=5\n';

@@ -1,6 +1,6 @@
 // The pipelines of --sort, and of -A, -B and -C.
 import { columnField } from '../catalog.js';
-import { type Expr, isRaw, partsOf } from '../expression.js';
+import type { Expr } from '../expression.js';
 import type { MatchContext, TimeSort } from '../tree.js';
 import { type Needs, reading, without } from './needs.js';
 import {
@@ -30,10 +30,8 @@ export function* planContext(planner: PipelinePlanner, node: MatchContext, above
   const { input, ...context } = node;
   const values = without(above.values, new Set([node.gap]));
   const carried = reading(values, node.isPerInput ? [FILE] : []);
-  // Only the scan has the text of a text log's entry, so a sort carries it to the search.
-  const searched = input.kind === 'time sort' ? partsOf(node.condition).filter(isRaw).slice(0, 1) : [];
   const open = yield* planner.planNode(input, {
-    values: reading([...carried, ...searched], [node.condition]),
+    values: reading(carried, [node.condition]),
     clock: above.clock,
   });
   const near = withStep(open, { ...context, kind: 'near' });

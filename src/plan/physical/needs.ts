@@ -3,16 +3,7 @@
 import { formsOf, keyPath } from '../../core/path.js';
 import { inlineColumn, inside, isColumnIn } from '../catalog.js';
 import { fieldsOfRequirement } from '../expect/expectations.js';
-import {
-  type ColumnId,
-  EVENT,
-  type Expr,
-  type Field,
-  identityOf,
-  isEventField,
-  isRaw,
-  partsOf,
-} from '../expression.js';
+import { type ColumnId, type Expr, type Field, identityOf, isEventField, isRaw, partsOf } from '../expression.js';
 import type { Definition } from '../tree.js';
 import { allParts, exprsOfDefinition } from '../walk.js';
 import type { Pipeline, SinkPlan } from './pipeline.js';
@@ -31,7 +22,7 @@ export interface Needs {
 /** Adds to `values` the fields and origins that the expressions read, without repeats. */
 export function reading(values: readonly Expr[], exprs: readonly Expr[]): Expr[] {
   const read = allParts(exprs).flatMap((part): Expr[] => {
-    if (part.kind === 'origin') return [part.name === 'raw' ? EVENT : part];
+    if (part.kind === 'origin') return [part];
     if (part.kind !== 'field' || part.variable !== undefined) return [];
     const { column } = part;
     return formsOf(part.path).forms.map(({ keys }) => ({ kind: 'field', path: keyPath(...keys), column }));

@@ -7,7 +7,7 @@ import type { ConditionReads } from '../contrast.js';
 import type { Expectation } from '../expect/checks.js';
 import { exprsOfRequirement } from '../expect/expectations.js';
 import { insertWatches } from '../expect/insert-watches.js';
-import { type ColumnId, EVENT, type Expr, isEventField, isStateful } from '../expression.js';
+import { type ColumnId, EVENT, type Expr, isEventField, isRaw, isStateful } from '../expression.js';
 import { sourceName } from '../print.js';
 import { descriptionOf } from '../streaming-nodes.js';
 import type { Aggregate, Distinct, Join, Node, Scan, TableRef, Tree, Union } from '../tree.js';
@@ -199,7 +199,9 @@ class Planner implements PipelinePlanner {
   }
 
   private scan(scan: Scan, above: Needs, watched: readonly Expectation[]): OpenPipeline {
-    const { values, clock } = above;
+    const { clock } = above;
+    // The scan makes `raw()` from the whole event. Later operators carry it, since only the scan has an entry's line.
+    const values = [...above.values.filter((value) => !isRaw(value)), ...(above.values.some(isRaw) ? [EVENT] : [])];
     const isOfEvent = allParts(clock ? [clock] : []).every((part) => part.kind !== 'field' || isEventField(part));
     const tracksLines = values.some((value) => value.kind === 'origin' && value.name === 'line');
     const source = { kind: 'scan', scan, values, watched, tracksLines, clock: isOfEvent ? clock : undefined } as const;
