@@ -5,6 +5,7 @@ import { UsageError } from '../core/errors.js';
 import { filesUnder } from '../input/files/listing.js';
 import { standsForFiles } from '../input/files/operands.js';
 import { statsOf } from '../input/open.js';
+import { escapeControls } from '../output/terminal/escape.js';
 
 export const QUERY_SIGNS = /[\s'"`=<>()]/;
 /** Matches an operand such as `app.log`. It is taken for a file even if none exists, so that the error says so. */
@@ -89,9 +90,16 @@ export function splitDescribed(operands: readonly string[], note: (message: stri
   );
 }
 
+function spelledForShell(character: string): string {
+  if (escapeControls(character) === character && !"\\'!".includes(character)) return character;
+  return [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+}
+
 /** Quotes a text so that a shell passes it on unchanged. */
 export function shellWord(text: string): string {
   if (/^[\w./-]+$/.test(text)) return text;
+  // A control character is spelt out as its bytes, since it would otherwise act on the terminal that shows the command.
+  if (escapeControls(text, '\t\n') !== text) return `$'${[...text].map(spelledForShell).join('')}'`;
   // An interactive shell expands `!` even between double quotes, unless `=` or a space follows it.
   if (/![^= ]/.test(text)) return `'${text.replaceAll("'", "'\\''")}'`;
   return `"${text.replace(/["$`\\]/g, '\\$&')}"`;

@@ -113,6 +113,15 @@ describe('narrowing', () => {
 });
 
 describe('.command', () => {
+  it("spells out the control characters of a file's name", () => {
+    const file = scratchFile('{"a":1}\n', "it's\u001b[2J\u202e1\\.log");
+    const [row, command] = mql(['-i', file], { input: 'select a\n.command\n' }).stdout.split('\n');
+    expect(command).toMatch(/^[ -~]+$/);
+    const env = { ...process.env, NODE: process.execPath, BIN };
+    const again = spawnSync('bash', ['-c', `mql() { "$NODE" "$BIN" "$@"; }\n${command}`], { env, encoding: 'utf8' });
+    expect([row, again.stdout]).toEqual(['{"a":1}', '{"a":1}\n']);
+  });
+
   it.each([
     [
       ['.since 2027-01-03 15:31', ".where app != 'db'", '.view v select user, status', '.output csv', 'from v'],
