@@ -1,7 +1,7 @@
 // The commands that do a case's job. Each contender has a `peer`, which `--peers` may leave out, and a `label`.
 import { join } from 'node:path';
 import { indexCache, withCache } from './indexes.js';
-import { mql, PROJECT, piped, program, redirected } from './processes.js';
+import { mql, PROJECT, piped, program, redirected, typed } from './processes.js';
 import { duckdbStatement } from './sql.js';
 
 export const OTHER_BUILD = 'the other build';
@@ -36,8 +36,9 @@ export function mqlCommand({ mql: query, input, flags = [], sources = {}, format
     ...flags,
     ...(format ? ['-o', format] : []),
     ...Object.entries(sources).flatMap(([name, file]) => ['--source', `${name}=${file}`]),
-    ...(query ? [query] : []),
+    ...(via === 'prompt' ? ['-i'] : query ? [query] : []),
   );
+  if (via === 'prompt') return typed((query ?? 'select *').replaceAll('\n', ' '), [...command, ...files]);
   return via === 'pipe' ? piped(files, command) : [...command, ...files];
 }
 

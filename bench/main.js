@@ -139,7 +139,9 @@ const program = new Command('bench.sh')
   .option('--against <folder>', 'another build of mql, to time beside this one', pathHolding('bin/mql.cjs'))
   .option('--node <file>', 'the Node that runs mql', pathHolding(''))
   .addOption(
-    new Option('--via <interface>', 'how mql gets its input').choices(['file', 'pipe', 'library']).default('file'),
+    new Option('--via <interface>', 'how mql gets its input')
+      .choices(['file', 'pipe', 'library', 'prompt'])
+      .default('file'),
   )
   .option('--prepare', 'only generate the data')
   .addHelpText('after', '\nData is cached in $MQL_BENCH_DATA, by default mql-bench in the temporary folder.')

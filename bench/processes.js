@@ -73,3 +73,6 @@ export function medianSeconds(commands, store, scratch, runs = DEFAULT_RUNS) {
   });
   return commands.map((_, index) => median(rounds.map((round) => round[index].median)));
 }
+
+/** Gives the command one line on its standard input. */
+export const typed = (line, command) => ['sh', '-c', `printf '%s\\n' ${quote(line)} | ${shellText(command)}`];
