@@ -4,7 +4,6 @@ import type { Run } from '../batch/runs.js';
 import { bytesOf, hashSlices, keySlices } from '../batch/slices.js';
 import { inZones } from '../core/query-zones.js';
 import { interleave } from '../input/waiting.js';
-import { totalOf } from '../operators/contrast/counts.js';
 import type { Arrival } from '../operators/join/streams.js';
 import type { Collected } from '../operators/operator.js';
 import type { BuildSize } from '../plan/physical/open-pipeline.js';
@@ -134,9 +133,26 @@ export class Executor {
     const collected = await upstream.collect();
     if (source.kind === 'groups') collected.push(...(await this.addDistinct(source.input, collected, stop)));
     const runs = runsOf(collected);
-    yield* this.worksOf(this.slicesOf(source, collected), stop);
+    const slices =
+      source.kind === 'description' ? [await this.surveyWork(source, collected)] : this.slicesOf(source, collected);
+    yield* this.worksOf(slices, stop);
     await this.schedulerOf(pipeline).idle();
     this.execution.pool.release(runs);
+  }
+
+  private async surveyWork({ survey }: SourceOf<'description'>, collected: readonly Collected[]): Promise<Work> {
+    if (survey.kind !== 'contrast')
+      return {
+        kind: 'descriptions',
+        input: { descriptions: collected.flatMap(({ description }) => description ?? []) },
+      };
+    const { contrastOf } = await import('../operators/contrast/differences.js');
+    const { sides, rows } = contrastOf(
+      collected.flatMap(({ contrast }) => contrast ?? []),
+      survey.reads,
+    );
+    this.execution.note({ matches: 0, sides });
+    return { kind: 'descriptions', input: { rows } };
   }
 
   private slicesOf(source: SourcePlan, collected: readonly Collected[]): Iterable<Work> {
@@ -144,10 +160,6 @@ export class Executor {
     switch (source.kind) {
       case 'sorted':
         return keyWorks(runs, this.mostBytes);
-      case 'description':
-        if (source.survey.kind === 'contrast')
-          this.execution.note({ matches: 0, sides: totalOf(collected.flatMap(({ contrast }) => contrast ?? [])) });
-        return [{ kind: 'descriptions', input: collected }];
       case 'partitioned join': {
         const most = (i: number) => Math.max(...collected.map(({ bits }) => bits?.[i] ?? 0));
         const right = runsOf(this.execution.rightSides.get(source.right.id) ?? []);

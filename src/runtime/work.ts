@@ -1,14 +1,16 @@
 // What a task can be asked to do. Each kind of input has one kind of operator that reads it.
+
 import type { Emit, TaskInfo } from '../batch/batch.js';
 import type { Page } from '../batch/runs.js';
 import type { HashSlice, KeySlice } from '../batch/slices.js';
 import type { Lines } from '../formats/shared-buffer.js';
 import type { ByteRange, Input } from '../input/piece.js';
 import type { Blocks } from '../input/stored-blocks.js';
+import type { SurveyResult } from '../operators/describe/description.js';
 import type { LastTimes } from '../operators/event-times.js';
 import type { JoinSlice } from '../operators/join/partitioned.js';
 import type { Arrival } from '../operators/join/streams.js';
-import type { Collected, Source } from '../operators/operator.js';
+import type { Source } from '../operators/operator.js';
 
 /** A scan's work. */
 export interface PieceWork {
@@ -35,7 +37,7 @@ interface Inputs {
   readonly hashes: HashSlice;
   readonly pairs: JoinSlice;
   readonly arrival: Arrival;
-  readonly descriptions: readonly Collected[];
+  readonly descriptions: SurveyResult;
 }
 
 type SourceWork<Kind extends keyof Inputs = keyof Inputs> = {

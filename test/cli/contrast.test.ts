@@ -53,7 +53,7 @@ describe('a contrast', () => {
     const events = eventsWith((fails, i) => ({ user: fails && i % 20 === 0 ? 'u-bad' : `u${i}`, n: i % 10 }), 30_000);
     const file = asFile(ndjson(events));
     const rows = await contrasted(file);
-    expect(rows[1]).toMatchObject({ field: 'user', value: 'u-bad', matching: 1500 });
+    expect(rows[1]).toMatchObject({ field: 'user', value: 'u-bad', matching: 1500, estimated: true });
     expect(rows[1].other).toBeLessThan(5);
     for (const threads of [2, 5])
       expect(await contrasted(file, FAILS, { threads, tuning: { rangeBytes: 20_000, bytesPerWorker: 0 } })).toEqual(
@@ -112,7 +112,7 @@ describe('--contrast', () => {
 
   it('keeps to a range of times, and writes csv', () => {
     expect(mql(['--contrast', FAILS, '--since', time(200), '-o', 'csv'], { input }).stdout).toBe(
-      "field,value,matching_percent,other_percent,matching,other,condition\nhost,b,100,0,20,0,host == 'b'\n",
+      "field,value,matching_percent,other_percent,matching,other,condition,estimated\nhost,b,100,0,20,0,host == 'b',\n",
     );
   });
 

@@ -12,6 +12,7 @@ export const CONTRAST_COLUMNS = [
   'matching',
   'other',
   'condition',
+  'estimated',
 ];
 
 export type Sides = [matching: number, others: number];

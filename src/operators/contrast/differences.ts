@@ -44,12 +44,18 @@ interface Difference {
   readonly counts: Sides;
   readonly strength: number;
   readonly isPresence?: boolean;
+  readonly isEstimate?: boolean;
 }
 
-export function contrastRows(parts: readonly ContrastCounts[], reads: ConditionReads): JsonObject[] {
-  const all = totalOf(parts);
-  if (all.includes(0)) return [];
-  const merged = mergeCounts(parts);
+export function contrastOf(
+  parts: readonly ContrastCounts[],
+  reads: ConditionReads,
+): { sides: Sides; rows: JsonObject[] } {
+  const sides = totalOf(parts);
+  return { sides, rows: sides.includes(0) ? [] : rowsOf(mergeCounts(parts), sides, reads) };
+}
+
+function rowsOf(merged: readonly FieldCounts[], all: Sides, reads: ConditionReads): JsonObject[] {
   const readNames = [...reads.names];
   for (const { path, readBy } of merged) if (readBy && reads.calls.includes(readBy)) readNames.push(nameOf(path));
   const isWithin = (inner: string, outer: string) => `${inner}.`.startsWith(`${outer}.`);
@@ -62,7 +68,7 @@ export function contrastRows(parts: readonly ContrastCounts[], reads: ConditionR
   found.sort((a, b) => b.strength - a.strength || a.path.length - b.path.length || order(a.condition, b.condition));
   return withoutRepeats(found)
     .slice(0, MOST_ROWS)
-    .map(({ path, value, counts, condition }) => ({
+    .map(({ path, value, counts, condition, isEstimate }) => ({
       field: writePath(path),
       value,
       matching_percent: percentOf(counts[0], all[0]),
@@ -70,6 +76,7 @@ export function contrastRows(parts: readonly ContrastCounts[], reads: ConditionR
       matching: counts[0],
       other: counts[1],
       condition,
+      estimated: isEstimate || undefined,
     }));
 }
 
@@ -187,6 +194,7 @@ class FieldContrast {
           counts,
         );
       })
+      .map((one) => ({ ...one, isEstimate: distinct === Infinity }))
       .sort((a, b) => b.strength - a.strength || (a.condition < b.condition ? -1 : 1));
   }
 

@@ -7,7 +7,7 @@ import { Survey, type SurveyedField } from '../describe/survey.js';
 import type { Collected, Sink } from '../operator.js';
 import type { Bin, FieldCounts, Sides, ValueCount } from './counts.js';
 
-const LIMITS = { fields: 8192, keys: 2000, valueBytes: 4096 };
+const LIMITS = { fields: 4096, keys: 2000, valueBytes: 4096 };
 
 /** Counts each field's values, apart for the events that match a condition and for the others. */
 export class ContrastSink implements Sink {

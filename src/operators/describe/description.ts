@@ -7,9 +7,9 @@ import { identityOf } from '../../plan/expression.js';
 import type { SurveyPlan } from '../../plan/physical/pipeline.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import { PathTree } from '../../scan/path-tree.js';
-import { contrastRows } from '../contrast/differences.js';
-import type { Collected, Source } from '../operator.js';
+import type { Source } from '../operator.js';
 import {
+  type Description,
   describeRow,
   type FieldFacts,
   MOST_FIELDS,
@@ -19,8 +19,11 @@ import {
   wrappedList,
 } from './field-facts.js';
 
-/** Merges what the threads have counted, and emits the rows of the survey as events. */
-export class DescriptionSource implements Source<readonly Collected[]> {
+/** What each thread has found of the fields, or the finished rows of a contrast. */
+export type SurveyResult = { readonly descriptions: readonly Description[] } | { readonly rows: readonly JsonObject[] };
+
+/** Emits the rows of a survey as events. Those of a description are its fields, or its leaves for a csv's columns. */
+export class DescriptionSource implements Source<SurveyResult> {
   readonly layout: Layout;
   private readonly tree: PathTree;
   private readonly text: ByteBuffer;
@@ -34,10 +37,10 @@ export class DescriptionSource implements Source<readonly Collected[]> {
     this.text = new ByteBuffer(context.heap);
   }
 
-  read(collected: readonly Collected[], task: TaskInfo, emit: Emit): boolean {
+  read(result: SurveyResult, task: TaskInfo, emit: Emit): boolean {
     const { layout, text } = this;
     const { heap, records } = layout;
-    return this.rowsOf(collected).every((row) => {
+    return ('rows' in result ? result.rows : this.rowsOf(result.descriptions)).every((row) => {
       text.truncate(0);
       text.appendJson(row);
       heap.kernel.scanValue(this.tree.cursor, text.start);
@@ -45,14 +48,7 @@ export class DescriptionSource implements Source<readonly Collected[]> {
     });
   }
 
-  private rowsOf(collected: readonly Collected[]): JsonObject[] {
-    const { survey } = this;
-    if (survey.kind === 'contrast')
-      return contrastRows(
-        collected.flatMap(({ contrast }) => contrast ?? []),
-        survey.reads,
-      );
-    const descriptions = collected.flatMap(({ description }) => description ?? []);
+  private rowsOf(descriptions: readonly Description[]): JsonObject[] {
     const merged = new Map<string, FieldFacts>();
     for (const facts of descriptions.flatMap(({ fields }) => fields)) {
       const known = merged.get(identityOf(facts.path));
@@ -63,7 +59,7 @@ export class DescriptionSource implements Source<readonly Collected[]> {
     const fields = [...merged.values()]
       .filter((facts) => facts.events > 0)
       .sort((a, b) => a.firstSeen - b.firstSeen || a.path.length - b.path.length);
-    if (survey.kind === 'leaves')
+    if (this.survey.kind === 'leaves')
       return fields.map(({ path, hasNameClash }) => ({ keys: path.flatMap(keysOfStep), hasNameClash }));
     const wrapped = wrappedList(fields);
     return parentsFirst(withinBounds(fields, events)).map((facts) => describeRow(facts, events, wrapped));

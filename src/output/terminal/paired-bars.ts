@@ -17,7 +17,10 @@ export function renderPairedBars(lines: readonly string[], options: { chalk: Cha
     const cells = readCells(line);
     return (column: string) => shownText(cells.get(column) ?? '""');
   });
-  const countWidth = Math.max(...rows.flatMap((text) => [text('matching').length, text('other').length]));
+  const countOf = (text: (column: string) => string, name: string) => (text('estimated') ? '~' : '') + text(name);
+  const countWidth = Math.max(
+    ...rows.flatMap((text) => [countOf(text, 'matching').length, countOf(text, 'other').length]),
+  );
   const barWidth = Math.max(1, Math.min(LONGEST_BAR, width - LABEL_WIDTH - PERCENT_WIDTH - countWidth - 2));
   return joinLines(
     rows.flatMap((text) => {
@@ -26,7 +29,7 @@ export function renderPairedBars(lines: readonly string[], options: { chalk: Cha
         const eighths = Math.max(Math.sign(percent), Math.round((8 * barWidth * percent) / 100));
         const bar = alignLeft(FULL_BLOCK.repeat(eighths >> 3) + EIGHTHS[eighths % 8], barWidth);
         const share = alignRight(percent > 0 && percent < 0.01 ? '<0.01% ' : `${percent}% `, PERCENT_WIDTH);
-        const count = chalk.dim(alignRight(text(name), countWidth));
+        const count = chalk.dim(alignRight(countOf(text, name), countWidth));
         return `${alignLeft(`  ${name}`, LABEL_WIDTH)}${share}${paint(bar)} ${count}`;
       };
       const value = text('value') || '""';
