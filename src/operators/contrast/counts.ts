@@ -17,12 +17,6 @@ export const CONTRAST_COLUMNS = [
 
 export type Sides = [matching: number, others: number];
 
-export interface ValueCount {
-  readonly counts: Sides;
-  /** Its canonical JSON, which is kept only for a value that is common among the matching events. */
-  text: string | undefined;
-}
-
 export interface Bin {
   readonly counts: Sides;
   least: number;
@@ -33,12 +27,14 @@ export interface FieldCounts {
   readonly path: Path;
   /** The events in which it is not null. */
   readonly events: Sides;
-  /** By the kernel's hash. */
-  readonly values: Map<bigint, ValueCount>;
+  /** From each thread, three numbers for each value: its hash, and its count on each side. */
+  readonly values: Float64Array[];
+  /** By hash, the canonical JSON of the values that are common among the matching events. */
+  readonly texts: Map<number, string>;
   /** Counts that add to those of `values`, laid out as in the kernel. */
   sketch: Uint32Array | undefined;
-  /** By a number that is the same on every thread. */
-  readonly bins: Map<number, Bin>;
+  /** From each thread, five numbers for each bin: its number, its count on each side, its least and its greatest. */
+  readonly bins: Float64Array[];
   rises: number;
   falls: number;
   /** Whether every string is a time. */
@@ -88,19 +84,9 @@ export function mergeCounts(parts: readonly ContrastCounts[]): FieldCounts[] {
 
 function mergeField(field: FieldCounts, more: FieldCounts): void {
   addSides(field.events, more.events);
-  for (const [hash, value] of more.values) {
-    const known = field.values.get(hash) ?? { counts: [0, 0], text: undefined };
-    addSides(known.counts, value.counts);
-    known.text ??= value.text;
-    field.values.set(hash, known);
-  }
-  for (const [number, bin] of more.bins) {
-    const known = field.bins.get(number) ?? { ...bin, counts: [0, 0] };
-    addSides(known.counts, bin.counts);
-    known.least = Math.min(known.least, bin.least);
-    known.greatest = Math.max(known.greatest, bin.greatest);
-    field.bins.set(number, known);
-  }
+  field.values.push(...more.values);
+  field.bins.push(...more.bins);
+  for (const [hash, text] of more.texts) field.texts.set(hash, text);
   const { sketch } = field;
   field.sketch = sketch && more.sketch ? more.sketch.map((count, i) => count + sketch[i]) : (sketch ?? more.sketch);
   field.rises += more.rises;
@@ -110,10 +96,32 @@ function mergeField(field: FieldCounts, more: FieldCounts): void {
   field.readBy ??= more.readBy;
 }
 
+/** Bins and values take much room as objects, so they are unpacked for one field at a time. */
+export function binsOf(field: FieldCounts): Bin[] {
+  const bins = new Map<number, Bin>();
+  for (const packed of field.bins)
+    for (let i = 0; i < packed.length; i += 5) {
+      const bin = bins.get(packed[i]) ?? { counts: [0, 0], least: Infinity, greatest: -Infinity };
+      addSides(bin.counts, [packed[i + 1], packed[i + 2]]);
+      bin.least = Math.min(bin.least, packed[i + 3]);
+      bin.greatest = Math.max(bin.greatest, packed[i + 4]);
+      bins.set(packed[i], bin);
+    }
+  return [...bins.values()];
+}
+
+function valuesOf(field: FieldCounts): Map<number, Sides> {
+  const values = new Map<number, Sides>();
+  for (const packed of field.values)
+    for (let i = 0; i < packed.length; i += 3)
+      values.set(packed[i], addSides([packed[i + 1], packed[i + 2]], values.get(packed[i]) ?? [0, 0]));
+  return values;
+}
+
 /** A value's two cells in a sketch, as the kernel chooses them. */
-function cellsOf(hash: bigint, side: number): number[] {
-  const cell = side * SKETCH_WIDTH + Number(hash & BigInt(SKETCH_WIDTH - 1));
-  return [cell, cell ^ (Number((hash >> 32n) & 15n) | 1)];
+function cellsOf(hash: number, side: number): number[] {
+  const cell = side * SKETCH_WIDTH + (hash % SKETCH_WIDTH);
+  return [cell, cell ^ (((hash / 2 ** 32) & 15) | 1)];
 }
 
 export interface CommonValues {
@@ -125,22 +133,28 @@ export interface CommonValues {
 }
 
 /** The values whose texts are known. In a field with very many values their counts are estimates. */
-export function commonValuesOf({ values, sketch, events }: FieldCounts): CommonValues {
-  const named = [...values].flatMap(([hash, { text, counts }]) => (text === undefined ? [] : [{ hash, text, counts }]));
+export function commonValuesOf(field: FieldCounts): CommonValues {
+  const { sketch, events } = field;
+  const values = valuesOf(field);
+  const named = Array.from(field.texts, ([hash, text]) => ({
+    hash,
+    text,
+    counts: values.get(hash) ?? ([0, 0] as Sides),
+  }));
   if (!sketch && values.size <= MOST_EXACT_VALUES)
     return {
       values: named,
       distinct: values.size,
-      comparisons: [...values.values()].filter(({ counts }) => counts[0] + counts[1] > 1).length,
+      comparisons: [...values.values()].filter((counts) => counts[0] + counts[1] > 1).length,
     };
   const cells = sketch?.slice() ?? new Uint32Array(2 * SKETCH_WIDTH);
-  for (const [hash, { counts }] of values)
+  for (const [hash, counts] of values)
     for (const side of [0, 1]) for (const cell of cellsOf(hash, side)) cells[cell] += counts[side];
   // Each cell also counts other values. The lesser of a typical value's two cells lies near this quantile of all cells.
   const noise = [0, 1].map(
     (side) => cells.slice(side * SKETCH_WIDTH, (side + 1) * SKETCH_WIDTH).sort()[SKETCH_WIDTH >> 2],
   );
-  const estimate = (hash: bigint, side: number) =>
+  const estimate = (hash: number, side: number) =>
     Math.max(0, Math.min(...cellsOf(hash, side).map((cell) => cells[cell])) - noise[side]);
   return {
     values: named.map(({ hash, text }) => ({

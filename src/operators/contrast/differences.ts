@@ -7,7 +7,16 @@ import type { ConditionReads } from '../../plan/contrast.js';
 import { identityOf } from '../../plan/expression.js';
 import { quote } from '../../syntax/lex/quoting.js';
 import { writePath } from '../../syntax/names.js';
-import { type ContrastCounts, commonValuesOf, type FieldCounts, mergeCounts, type Sides, totalOf } from './counts.js';
+import {
+  type Bin,
+  binsOf,
+  type ContrastCounts,
+  commonValuesOf,
+  type FieldCounts,
+  mergeCounts,
+  type Sides,
+  totalOf,
+} from './counts.js';
 import { bestRange, type NumberRange } from './ranges.js';
 import { chanceOf, strengthOf } from './statistics.js';
 
@@ -109,6 +118,7 @@ class FieldContrast {
   /** The field's keys in lower case, with `_` between all words. */
   private readonly words: string;
   private readonly isInList: boolean;
+  private readonly bins: readonly Bin[];
 
   constructor(
     private readonly field: FieldCounts,
@@ -120,6 +130,7 @@ class FieldContrast {
       .replace(/([a-z])(?=[A-Z])/g, '$1_')
       .replace(/\W/g, '_')
       .toLowerCase();
+    this.bins = binsOf(field);
     this.isInList = field.path.some(({ kind }) => kind === 'each');
   }
 
@@ -129,7 +140,7 @@ class FieldContrast {
     const isSought = ({ value }: Difference) => sought.some((text) => String(value).toLowerCase().includes(text));
     const values = this.values(presence.length > 0);
     if (values.some(isSought)) return values.filter((value) => !isSought(value));
-    const range = NAMES_AN_ID.test(this.words) ? undefined : bestRange(this.field.bins.values(), this.isInList);
+    const range = NAMES_AN_ID.test(this.words) ? undefined : bestRange(this.bins, this.isInList);
     const found = (range && this.withRange(range, values)) ?? values;
     // A row that holds for the same matches says all that the field's presence does.
     const isImplied = ({ value }: Difference) =>
@@ -138,11 +149,12 @@ class FieldContrast {
   }
 
   private isTimeOrCounter(): boolean {
-    const { readBy, hasStrings, hasOnlyTimes, bins, rises, falls } = this.field;
-    if (readBy === 'time()' || (hasStrings && hasOnlyTimes && bins.size === 0)) return true;
+    const { readBy, hasStrings, hasOnlyTimes, rises, falls } = this.field;
+    const { bins } = this;
+    if (readBy === 'time()' || (hasStrings && hasOnlyTimes && bins.length === 0)) return true;
     if (rises >= FEWEST_RISES * Math.max(1, falls)) return true;
     let [least, greatest] = [Infinity, -Infinity];
-    for (const bin of bins.values()) [least, greatest] = [Math.min(least, bin.least), Math.max(greatest, bin.greatest)];
+    for (const bin of bins) [least, greatest] = [Math.min(least, bin.least), Math.max(greatest, bin.greatest)];
     const areEpochsIn = (unit: number) => least >= LIKELY_SECONDS[0] * unit && greatest < LIKELY_SECONDS[1] * unit;
     const mayBeTimes = rises >= FEWEST_RISES && greatest < WIDEST_EPOCHS * least && !NAMES_AN_ID.test(this.words);
     return mayBeTimes && [1, 1e3, 1e6, 1e9].some(areEpochsIn);

@@ -5,7 +5,7 @@ import * as K from '../../kernel/fields/layout.js';
 import type { Expr } from '../../plan/expression.js';
 import { Survey, type SurveyedField } from '../describe/survey.js';
 import type { Collected, Sink } from '../operator.js';
-import type { Bin, FieldCounts, Sides, ValueCount } from './counts.js';
+import type { FieldCounts, Sides } from './counts.js';
 
 const LIMITS = { fields: 4096, keys: 2000, valueBytes: 4096 };
 
@@ -41,20 +41,24 @@ export class ContrastSink implements Sink {
 
   private countsOf(field: SurveyedField): FieldCounts {
     const { view, bytes } = this.input.heap;
-    const values = new Map<bigint, ValueCount>();
+    const values: number[] = [];
+    const texts = new Map<number, string>();
     for (const cell of field.cells()) {
-      const value = { counts: this.pairAt(cell + K.VALUE_COUNTS), text: field.valueIn(cell)?.text };
-      // A sketch has taken over the counts, so a cell without a text tells nothing.
-      if (value.text !== undefined || !field.has(K.HAS_MANY_VALUES)) values.set(view.getBigUint64(cell, true), value);
+      // A double holds 52 bits of the hash, which are plenty.
+      const hash = (view.getUint32(cell + 4, true) % 2 ** 20) * 2 ** 32 + view.getUint32(cell, true);
+      const text = field.valueIn(cell)?.text;
+      if (text !== undefined) texts.set(hash, text);
+      if (!field.has(K.HAS_MANY_VALUES)) values.push(hash, ...this.pairAt(cell + K.VALUE_COUNTS));
     }
     const sketch = field.word(K.FIELD_SKETCH);
     const strings = field.double(K.FIELD_TYPES);
     return {
       path: field.path,
       events: field.pair(K.FIELD_EVENTS),
-      values,
+      values: [Float64Array.from(values)],
+      texts,
       sketch: sketch ? new Uint32Array(bytes.buffer, sketch, 2 * K.SKETCH_WIDTH).slice() : undefined,
-      bins: this.binsIn(field.word(K.FIELD_DECADES)),
+      bins: [Float64Array.from(this.binsIn(field.word(K.FIELD_DECADES)))],
       rises: field.double(K.FIELD_RISES),
       falls: field.double(K.FIELD_FALLS),
       hasOnlyTimes: field.double(K.FIELD_TIMES) === strings,
@@ -69,16 +73,15 @@ export class ContrastSink implements Sink {
     return [view.getFloat64(address, true), view.getFloat64(address + 8, true)];
   }
 
-  private binsIn(decades: number): Map<number, Bin> {
+  private binsIn(decades: number): number[] {
     const { words, view } = this.input.heap;
-    const bins = new Map<number, Bin>();
+    const bins: number[] = [];
     for (let decade = 0; decades !== 0 && decade < 2 * K.DECADES; decade++) {
       const first = words[(decades >> 2) + decade];
       for (let i = 0; first !== 0 && i < K.BINS_A_DECADE; i++) {
         const at = first + i * K.BIN_BYTES;
         if (view.getFloat64(at, true) + view.getFloat64(at + 8, true) === 0) continue;
-        const [least, greatest] = this.pairAt(at + 16);
-        bins.set(decade * K.BINS_A_DECADE + i, { counts: this.pairAt(at), least, greatest });
+        bins.push(decade * K.BINS_A_DECADE + i, ...this.pairAt(at), ...this.pairAt(at + 16));
       }
     }
     return bins;
