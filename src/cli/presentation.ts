@@ -163,14 +163,14 @@ export async function presentationOf(
     case 'markdown': {
       const { finalMarkdown, streamingMarkdown } = await import('../output/markdown.js');
       if (isSurvey(args)) return writtenAs({ kind: 'table' }, finalMarkdown(names));
-      const columns = headingsOf(plan)?.map(({ name }) => name);
       // In `select a, a.b`, the rows have one object for both columns.
-      if (!columns || columns.some((name, i) => columns.slice(0, i).some((other) => overlaps(name, other)))) {
+      if (!names || names.some((name, i) => names.slice(0, i).some((other) => overlaps(name, other)))) {
         if (args.follow) throw needsColumns(format);
         return writtenAs(timedCells, finalMarkdown(names));
       }
-      const presenter = streamingMarkdown(columns, isLive);
-      return { presenter, format: { ...timedCells, unflattened: columns }, waitsForEnd: false };
+      const marks = (headingsOf(plan) ?? []).slice(names.length).map(({ name }) => name);
+      const presenter = streamingMarkdown(names, marks, isLive);
+      return { presenter, format: { ...timedCells, unflattened: names }, waitsForEnd: false };
     }
     case 'logfmt':
       return writtenAs({ kind: 'table' }, (await import('../output/logfmt.js')).logfmtPresenter());

@@ -75,13 +75,16 @@ function startTable(names: readonly string[], firstLines: readonly string[]): Wr
   return (lines) => writeOut(lines.map((line) => rowLine(readCells(line))).join(''));
 }
 
-/** Writes rows as they come. Each row must have no cells but those of `names`. */
-export function streamingMarkdown(names: readonly string[], isLive: boolean): Presenter {
+/**
+ * Writes rows as they come. Each row must have no cells but those of `names` and `marks`. A table that ends before its
+ * header is written leaves out the marks that no row has.
+ */
+export function streamingMarkdown(names: readonly string[], marks: readonly string[], isLive: boolean): Presenter {
   let held: string[] = [];
   let heldSince = 0;
   let writeRows: WriteRows | undefined;
-  const flush = () => {
-    writeRows ??= startTable(names, held);
+  const flush = (shownMarks = marks) => {
+    writeRows ??= startTable([...names, ...shownMarks], held);
     writeRows(held);
     held = [];
   };
@@ -94,7 +97,7 @@ export function streamingMarkdown(names: readonly string[], isLive: boolean): Pr
     idle() {
       if (isLive && held.length > 0 && Date.now() - heldSince >= HOLD_MS) flush();
     },
-    end: flush,
+    end: () => flush(marks.filter((mark) => held.some((line) => readCells(line).has(mark)))),
   };
 }
 
@@ -107,7 +110,7 @@ export function finalMarkdown(named: readonly string[] | undefined): Presenter {
   return {
     write: (rows) => void chunks.push(Buffer.from(rows)),
     async end() {
-      const table = streamingMarkdown(columnNames(batches, named), false);
+      const table = streamingMarkdown(columnNames(batches, named), [], false);
       for (const chunk of chunks) {
         table.write(chunk);
         await written();

@@ -26,6 +26,11 @@ describe('-o markdown', () => {
     expect(mql(['-o', 'markdown', 'select a, a.b'], { input }).stdout).toContain(' late |');
   });
 
+  it('has no columns for late rows if a short stream has none', () => {
+    const input = '{"t":"2027-01-03T10:00:00Z"}\n';
+    expect(mql(['-o', 'markdown', 'select count(*) as n window 1m on t'], { input }).stdout).toMatch(/^.* n \|\n/);
+  });
+
   it('refuses to follow without named columns', () => {
     expect(mql(['-o', 'markdown', '-F', FILE])).toMatchObject({
       status: 2,
