@@ -2,7 +2,7 @@
 // the tables of `group by` would mispredict a branch for each. Here a column's values all take the same few steps.
 
 import { reserve } from '../buffer';
-import { MIXER, mixed } from '../hash/row-table';
+import { MIXER, mixedBlock } from '../hash/row-table';
 import { BUFFER_BYTES, BUFFER_START, SLOT_START } from '../layout';
 import { slotLength, slotStart } from '../slots';
 import { VALUE_BYTES } from './shred';
@@ -40,7 +40,7 @@ function hashOf(text: usize, head: u32, length: usize, steps: usize): u32 {
   let offset: usize = 0;
   do {
     const block = v128.and(v128.load(text + offset), maskAt(offset, length));
-    hash = mixed(hash, u64(i64x2.extract_lane(block, 0)) * MIXER + u64(i64x2.extract_lane(block, 1)));
+    hash = mixedBlock(hash, block);
     offset += 16;
   } while (offset < steps);
   return u32((hash * MIXER) >> 32);

@@ -4,7 +4,7 @@
 import { ZERO } from '../../core/ascii';
 import { PROGRAM_GROUPS } from '../../core/regex-layout';
 import { digitLanes, leadingLanes, leadingMask } from '../bytes';
-import { MIXER, mixed } from '../hash/row-table';
+import { MIXER, mixedBlock } from '../hash/row-table';
 import { allocate } from '../memory';
 import { EXACT_PLACES, endTrace, MOST_TRACED, reach, startTrace } from '../regex/trace';
 
@@ -55,7 +55,7 @@ function hashOf(p: usize, length: usize, kinds: i32): u32 {
   let hash = u64(kinds);
   for (let i: usize = 0; i < length; i += 16) {
     const block = withoutDigits(leadingLanes(p + i, min<usize>(length - i, 16)), i8x16.splat(0));
-    hash = mixed(hash, u64(i64x2.extract_lane(block, 0)) * MIXER + u64(i64x2.extract_lane(block, 1)));
+    hash = mixedBlock(hash, block);
   }
   return u32((hash * MIXER) >> 32);
 }

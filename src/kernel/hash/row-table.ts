@@ -63,6 +63,12 @@ export function mixed(hash: u64, word: u64): u64 {
   return product ^ (product >> 32);
 }
 
+/** Mixes in sixteen bytes, with only one multiplication that waits for the hash so far. */
+// @inline
+export function mixedBlock(hash: u64, block: v128): u64 {
+  return mixed(hash, u64(i64x2.extract_lane(block, 0)) * MIXER + u64(i64x2.extract_lane(block, 1)));
+}
+
 // @inline
 export function hashBytes(p: usize, length: usize): u32 {
   let hash = u64(length) * MIXER;
