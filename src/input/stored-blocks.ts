@@ -8,7 +8,7 @@ export interface BlockTimes {
   /** How many events have a time, and whether the first one has. */
   readonly events: number;
   readonly startsWithTime: boolean;
-  /** Epoch milliseconds. */
+  /** These two are in epoch milliseconds. */
   readonly earliest: number;
   readonly latest: number;
   readonly last: readonly [ms: number, nanos: number];
@@ -52,7 +52,7 @@ export interface StoredBlock extends BlockSummary {
 /** A block, and what the main thread has found out about it. */
 export interface BlockToRead {
   readonly block: StoredBlock;
-  /** Of its segment. */
+  /** The block's segment is open under this descriptor. */
   readonly descriptor: number;
   /** Its times and levels were read as this query reads them. */
   readonly hasTimes: boolean;
@@ -74,6 +74,6 @@ export interface Blocks {
   readonly left: number;
   /** On a log's first piece: how many of its bytes will probably be read as text. */
   readonly bytesToScan?: number;
-  /** Absent if the log cannot be read from the middle, as when it is compressed. */
+  /** It is absent if the log cannot be read from the middle, as when it is compressed. */
   readonly log?: { readonly descriptor: number; readonly size: number };
 }

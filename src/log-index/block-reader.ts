@@ -35,7 +35,7 @@ export interface ColumnEntry {
   readonly values: number;
   readonly least: number;
   readonly greatest: number;
-  /** Absent if the column was too large to store. */
+  /** It is undefined if the column was too large to store. */
   readonly extent: Extent | undefined;
 }
 
@@ -60,7 +60,9 @@ export class BlockReader {
   }
 
   moveTo(current: BlockReader['current']): void {
-    [this.current, this.isDirectoryRead, this.entries] = [current, false, []];
+    this.current = current;
+    this.isDirectoryRead = false;
+    this.entries = [];
   }
 
   entryOf(path: number): ColumnEntry | 'absent' | 'unknown' {
@@ -68,10 +70,12 @@ export class BlockReader {
     return this.entries[path];
   }
 
-  /** Whether the events can be given this path's values, if only because they have none. */
-  canFill(path: number): boolean {
-    const entry = this.entryOf(path);
-    return entry === 'absent' || (entry !== 'unknown' && entry.extent !== undefined);
+  /** Whether the events can be given the values of all these paths, if only because they have none. */
+  canFill(paths: readonly number[]): boolean {
+    return paths.every((path) => {
+      const entry = this.entryOf(path);
+      return entry === 'absent' || (entry !== 'unknown' && entry.extent !== undefined);
+    });
   }
 
   /** A query sees the keys of a Docker record behind the event that it wraps, but a block holds only the event. */
@@ -93,7 +97,8 @@ export class BlockReader {
     }
     const at =
       path <= UNTYPED ? directory.start + (PREFIX_ENTRY + path) * ENTRY_KEY : this.finder.entryAt(offsets[path]);
-    if (at === ABSENT || at === UNKNOWN) return at === ABSENT ? 'absent' : 'unknown';
+    if (at === ABSENT) return 'absent';
+    if (at === UNKNOWN) return 'unknown';
     const { view } = this.heap;
     const flags = view.getInt32(at + ENTRY_FLAGS, true);
     const length = view.getInt32(at + ENTRY_LENGTH, true);

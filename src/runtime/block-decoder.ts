@@ -2,43 +2,47 @@
 // that pass, or scans the block's text: whichever is the least work that gives the same events as a scan.
 
 import type { Layout } from '../batch/layout.js';
-import type { Test } from '../compile/scope.js';
-import { LF } from '../core/ascii.js';
 import type { Instant } from '../core/instant.js';
 import type { Blocks, BlockToRead, Extent } from '../input/stored-blocks.js';
 import { HAS_TEMPLATES } from '../kernel/columns/layout.js';
 import { UNTYPED_LINES } from '../kernel/formats/layout.js';
+import { RECORD_WEIGHT } from '../kernel/layout.js';
 import { BlockReader, DAMAGE_NOTE, DamagedIndex } from '../log-index/block-reader.js';
 import type { BlockJudge } from '../log-index/planning/file-planner.js';
 import { type Condition, IndexNeeds, isOfEventField, type ScanPlan } from '../log-index/planning/needs.js';
 import { Pruner } from '../log-index/planning/pruning.js';
+import type { Reads } from '../log-index/planning/reads.js';
 import { BlockRows, type Rows } from '../log-index/reading/block-rows.js';
+import { LineFetcher } from '../log-index/reading/line-fetcher.js';
+import { Narrower } from '../log-index/reading/narrowing.js';
 import { Tally } from '../log-index/reading/tally.js';
 import type { TaskReport } from '../operators/operator.js';
 import type { EventVisitor } from '../operators/scan.js';
 import { fieldsOfRequirement } from '../plan/expect/expectations.js';
 import type { Pipeline } from '../plan/physical/pipeline.js';
-import { ByteBuffer } from '../scan/byte-buffer.js';
 import { LineDecoder } from './line-decoder.js';
 import { type IndexCounts, noIndexCounts } from './messages.js';
 import type { PieceWork } from './work.js';
 
-/** Reading on past this many bytes is quicker than a new read. */
-const LONGEST_GAP = 4096;
-/** Trying a test on each event pays only if it keeps less than this share of them. */
-const SHARE_WORTH_TESTING = 0.5;
-
 /** Tallying an event takes as long as scanning this many bytes. */
 const TALLY_COST = 12;
+
+/** Where the lines of a block's events can be fetched from. */
+interface LineSource {
+  readonly log: NonNullable<Blocks['log']>;
+  readonly steps: Extent;
+}
 
 export class BlockDecoder extends LineDecoder {
   /** The main thread uses it too, to rule blocks out before they become tasks. */
   judge!: BlockJudge;
   private rows!: BlockRows;
-  private tests!: { readonly passes: Test<number>; tried: number; kept: number }[];
-  private fetched: ByteBuffer | undefined;
-  private steps: ByteBuffer | undefined;
-  /** By the path that they count. */
+  private narrower!: Narrower;
+  private layout!: Layout;
+  private fetcher: LineFetcher | undefined;
+  /** While fetched lines stand for their classes, this is the address of the next one's weight. */
+  private nextWeight: number | undefined;
+  /** Each tally is kept under the path that it counts. */
   private readonly tallies = new Map<number, Tally>();
   private tallyBytes = 0;
   /** How many events the task has tallied instead of giving. */
@@ -57,11 +61,8 @@ export class BlockDecoder extends LineDecoder {
     this.tallyBytes = layout.context.settings.limits.table / 2;
     this.mayUseNeedles = !layout.context.settings.checksEveryLine;
     this.rows = new BlockRows(layout, this.tree, needs.paths, reader, pruner);
-    this.tests = needs.conditions.map(({ test }) => ({
-      passes: layout.compiler.test('where', test),
-      tried: 0,
-      kept: 0,
-    }));
+    this.narrower = new Narrower(layout, needs.conditions, reader, this.rows);
+    this.layout = layout;
   }
 
   protected override hasNoTypes(record: number): boolean {
@@ -133,35 +134,70 @@ export class BlockDecoder extends LineDecoder {
   /** Returns false, before it has given any event, if the block's text must be scanned. */
   private readColumns(toRead: BlockToRead, log: Blocks['log']): boolean {
     const { block, inRange } = toRead;
-    const { needs, reader, pruner } = this.judge;
-    const { times } = this.visitor;
-    // Whether each event's time must be read, and whether it may then be that of another event.
-    const readsTimes = times !== undefined && (inRange === undefined || times.isCarried);
-    const areTimesOwn = block.times?.events === block.events;
-    const paths = readsTimes ? [...needs.pipeline.paths, ...needs.timePaths] : needs.pipeline.paths;
-    const isOut = toRead.isRuledOut || pruner.isRuledOutByDirectory();
-    const hasColumns = !isOut && !needs.pipeline.needsText && paths.every((path) => reader.canFill(path));
-    if (!isOut && log && this.isQuickerByNeedles()) return false;
-    const rows = isOut ? undefined : this.rows.all();
-    const weighted = hasColumns && !readsTimes && needs.aggregating?.isWeighted ? needs.aggregating : undefined;
-    const isWorthNarrowing =
-      rows && (!readsTimes || areTimesOwn) && !(weighted && this.rows.hasFewClasses(weighted.reads));
-    const allPass = isWorthNarrowing ? this.narrow(rows, hasColumns ? paths : undefined) : false;
-    const count = rows?.count ?? 0;
-    const canFetch =
-      log &&
-      !needs.needsPlaces &&
-      (!times || areTimesOwn) &&
-      count * this.settings.fetchBytes < block.end - block.start;
-    const steps = canFetch ? block.lineSteps : undefined;
-    if ((count > 0 && !hasColumns && !steps) || !this.showSkipped(rows, toRead)) return false;
-    let linesRead = block.lines;
-    if (!rows || count === 0) this.indexCounts.skipped++;
-    else if (hasColumns) linesRead = this.giveFromColumns(rows, paths, readsTimes, allPass);
-    else if (steps && log) linesRead = this.fetch(rows, steps, log.descriptor);
-    if (times && block.events > 0) times.pass(block.times, inRange !== false);
+    const isRuledOut = toRead.isRuledOut || this.judge.pruner.isRuledOutByDirectory();
+    const linesRead = isRuledOut ? this.skipEvents(toRead) : this.giveEvents(toRead, log);
+    if (linesRead === undefined) return false;
+    if (block.events > 0) this.visitor.times?.pass(block.times, inRange !== false);
     this.count(toRead, linesRead);
     return true;
+  }
+
+  /** Works as `giveEvents` does, for a block none of whose events can add to the result. */
+  private skipEvents(toRead: BlockToRead): number | undefined {
+    if (!this.showSkipped(undefined, toRead)) return undefined;
+    this.indexCounts.skipped++;
+    return toRead.block.lines;
+  }
+
+  /** Gives the visitor the events that may pass. Returns how many lines that covered, or undefined if it takes a scan. */
+  private giveEvents(toRead: BlockToRead, log: Blocks['log']): number | undefined {
+    const { block, inRange } = toRead;
+    const { needs, reader } = this.judge;
+    const { times } = this.visitor;
+    if (log && this.isQuickerByNeedles()) return undefined;
+    const readsTimes = times !== undefined && (inRange === undefined || times.isCarried);
+    const paths = readsTimes ? [...needs.pipeline.paths, ...needs.timePaths] : needs.pipeline.paths;
+    const hasColumns = !needs.pipeline.needsText && reader.canFill(paths);
+    const weighted = readsTimes ? undefined : needs.weightedReads;
+
+    const rows = this.rows.all();
+    // An event without a time takes that of the one before it, which must then not be dropped.
+    const mayDropEvents = !readsTimes || block.times?.events === block.events;
+    const isWorthNarrowing = mayDropEvents && !(hasColumns && weighted && this.rows.hasFewClasses(weighted));
+    const allPass = isWorthNarrowing && this.narrower.narrow(rows, hasColumns ? paths : undefined);
+    if (rows.count === 0) return this.skipEvents(toRead);
+    if (!hasColumns) return this.giveFromLog(rows, weighted, toRead, log);
+    return this.showSkipped(rows, toRead) ? this.giveFromColumns(rows, paths, readsTimes, allPass) : undefined;
+  }
+
+  /**
+   * Fetches the lines of these events, if they are few. A count by `severity()` or by minute has classes even where its
+   * columns were too large to store, so it needs only one line of each class.
+   */
+  private giveFromLog(
+    rows: Rows,
+    weighted: Reads | undefined,
+    toRead: BlockToRead,
+    log: Blocks['log'],
+  ): number | undefined {
+    const { block } = toRead;
+    const source = this.lineSourceOf(toRead, log);
+    if (!source) return undefined;
+    const isFew = ({ count }: Rows) => count * this.settings.fetchBytes < block.end - block.start;
+    const collapsed = () => (weighted ? this.rows.collapse(rows, weighted) : rows);
+    const classes = collapsed();
+    if (!isFew(classes)) return undefined;
+    const hasOthers = rows.count < block.events;
+    if (!this.showSkipped(rows, toRead)) return undefined;
+    // The other events were sorted into classes in the same lists, so these must be sorted again.
+    return this.fetch(hasOthers ? collapsed() : classes, source);
+  }
+
+  /** Gives undefined if the events would not be the same when their lines are read alone. */
+  private lineSourceOf({ block }: BlockToRead, log: Blocks['log']): LineSource | undefined {
+    const inheritsTimes = this.visitor.times && block.times?.events !== block.events;
+    if (!log || !block.lineSteps || this.judge.needs.needsPlaces || inheritsTimes) return undefined;
+    return { log, steps: block.lineSteps };
   }
 
   /** Needles spare most events a pattern's test, which columns would have to try on each, unless they have classes. */
@@ -175,36 +211,6 @@ export class BlockDecoder extends LineDecoder {
     return this.mayUseNeedles && needs.conditions.some(isSlow);
   }
 
-  /**
-   * Drops the events that fail a condition, and gives whether every condition was tried. `filled` are the paths that
-   * the events that are left will be given.
-   */
-  private narrow(rows: Rows, filled: readonly number[] | undefined): boolean {
-    const { needs, reader } = this.judge;
-    const left: number[] = [];
-    let tried = 0;
-    for (const [i, { reads }] of needs.conditions.entries()) {
-      if (rows.count === 0 || !reads.paths.every((path) => reader.canFill(path))) continue;
-      if (this.rows.keepClasses(rows, reads, this.tests[i].passes)) tried++;
-      else left.push(i);
-    }
-    for (const i of left) {
-      const [{ reads }, test] = [needs.conditions[i], this.tests[i]];
-      const sparesWork =
-        !filled || filled.some((path) => !reads.paths.includes(path) && reader.entryOf(path) !== 'absent');
-      if (rows.count === 0 || !sparesWork || test.kept > SHARE_WORTH_TESTING * test.tried) {
-        // The next block may be different.
-        test.kept /= 2 ** (1 / 8);
-        continue;
-      }
-      test.tried = rows.count;
-      this.rows.keepEach(rows, reads, test.passes);
-      test.kept = rows.count;
-      tried++;
-    }
-    return tried === needs.conditions.length;
-  }
-
   /** Shows the watch the other events, for as long as they could change its verdict. Returns false if it cannot. */
   private showSkipped(given: Rows | undefined, { lacksNeedles }: BlockToRead): boolean {
     const { needs, reader, pruner } = this.judge;
@@ -216,7 +222,7 @@ export class BlockDecoder extends LineDecoder {
       (!this.hasShownEvents && visitor.watch.isOpen) ||
       visitor.watch.needs(pruner.valuesOf, seesAll);
     if (given?.count === reader.current.block.events || !isWanted()) return true;
-    if (needs.watched.needsText || !needs.watched.paths.every((path) => reader.canFill(path))) return false;
+    if (needs.watched.needsText || !reader.canFill(needs.watched.paths)) return false;
     const opened = this.rows.open(needs.watched.paths);
     this.rows.eachBatch(this.rows.collapse(this.rows.others(given), needs.watched), opened, (first, end) => {
       visitor.look(first, end);
@@ -251,7 +257,7 @@ export class BlockDecoder extends LineDecoder {
     const [path, other] = paths.filter((one) => reader.entryOf(one) !== 'absent');
     if (path === undefined || other !== undefined || this.visitor.found?.isOpen) return;
     if (this.visitor.watch.needs(pruner.valuesOf, true)) return;
-    const [[offset, column]] = this.rows.open([path]);
+    const [{ offset, column }] = this.rows.open([path]);
     const tally = this.tallies.get(path) ?? new Tally(this.heap, offset, this.tallyBytes);
     this.tallies.set(path, tally);
     const repeats = tally.takeRepeats(rows, column);
@@ -262,8 +268,8 @@ export class BlockDecoder extends LineDecoder {
 
   /** Gives the pipeline's sink the repeats that have been tallied. They have passed its filters, and have been counted. */
   giveRepeats(visit: (first: number, end: number) => void): void {
-    for (const tally of this.judge.needs.aggregating?.countsRepeats ? this.tallies.values() : [])
-      tally.giveRepeats(this.rows, visit);
+    if (!this.judge.needs.aggregating?.countsRepeats) return;
+    for (const tally of this.tallies.values()) tally.giveRepeats(this.rows, visit);
   }
 
   override report(report: TaskReport): void {
@@ -277,49 +283,44 @@ export class BlockDecoder extends LineDecoder {
   }
 
   /** Reads the lines of these events from the log, and scans them. */
-  private fetch(rows: Rows, extent: Extent, descriptor: number): number {
-    const { heap } = this;
-    const { reader } = this.judge;
-    const { block } = reader.current;
-    this.steps ??= new ByteBuffer(heap);
-    this.fetched ??= new ByteBuffer(heap);
-    const { steps, fetched } = this;
-    reader.read(extent, steps);
-    const spans = spansOf(
-      heap.words.subarray(rows.list >> 2, (rows.list >> 2) + rows.count),
-      new Uint16Array(heap.bytes.buffer, steps.start, block.events + 1),
-    );
-    const readAt = this.fileReader(descriptor);
-    fetched.truncate(0);
-    for (let first = 0, last = 0; first < spans.length; first = last) {
-      for (last = first + 2; last < spans.length && spans[last] - spans[last - 1] <= LONGEST_GAP; ) last += 2;
-      const length = spans[last - 1] - spans[first];
-      const to = fetched.reserve(length + 2);
-      if (readAt(heap.bytes.subarray(to, to + length), block.start + spans[first]) < length)
-        this.counts.failure ??= 'the file shrank while it was read';
-      for (let i = first; i < last; i += 2) {
-        heap.kernel.move(fetched.end, to + spans[i] - spans[first], spans[i + 1] - spans[i]);
-        fetched.end += spans[i + 1] - spans[i];
-      }
-    }
-    // The block's last event comes without its line end, which is in the log unless the log ends there.
-    const isLast = heap.words[(rows.list >> 2) + rows.count - 1] === block.events - 1;
-    if (isLast) this.endLastLine(descriptor, block.start + spans[spans.length - 1]);
-    heap.bytes[fetched.end] = 0;
+  private fetch(rows: Rows, { log, steps }: LineSource): number {
+    this.fetcher ??= new LineFetcher(this.judge.reader);
+    const { fetcher } = this;
+    if (!fetcher.fetch(rows, steps, this.fileReader(log.descriptor), log.size))
+      this.counts.failure ??= 'the file shrank while it was read';
     this.isInColumns = false;
     this.indexCounts.fetched += rows.count;
     this.indexCounts.cost += rows.count * this.settings.fetchBytes;
-    if (!this.counts.failure) this.scanUncounted(fetched.start, fetched.end);
+    if (!this.counts.failure) this.scanFetched(fetcher.lines.start, fetcher.lines.end, rows.weights);
     return this.linesUpTo(rows, rows.count);
   }
 
-  private endLastLine(descriptor: number, position: number): void {
-    const { fetched, work } = this;
-    const size = work.piece.kind === 'blocks' ? (work.piece.log?.size ?? 0) : 0;
-    if (!fetched) return;
-    const to = fetched.reserve(3);
-    if (position < size) fetched.end += this.fileReader(descriptor)(this.heap.bytes.subarray(to, to + 1), position);
-    if (fetched.end === to || this.heap.bytes[to] !== LF) fetched.appendByte(LF);
+  private scanFetched(start: number, end: number, weights: number | undefined): void {
+    if (weights === undefined) {
+      this.scanUncounted(start, end);
+      return;
+    }
+    this.indexCounts.weighted++;
+    this.nextWeight = weights;
+    this.layout.isWeighted = true;
+    try {
+      // The weights are given out in order, so no line may be skipped.
+      this.tree.needles.without(() => this.scanUncounted(start, end));
+    } finally {
+      this.nextWeight = undefined;
+      this.layout.isWeighted = false;
+    }
+  }
+
+  override events(first: number, end: number): void {
+    if (this.nextWeight !== undefined) {
+      const { words } = this.heap;
+      for (let record = first; record < end; record += this.tree.recordBytes) {
+        words[(record + RECORD_WEIGHT) >> 2] = words[this.nextWeight >> 2];
+        this.nextWeight += 4;
+      }
+    }
+    super.events(first, end);
   }
 
   /** Adds what a scan of the block's first lines would have counted. */
@@ -329,18 +330,7 @@ export class BlockDecoder extends LineDecoder {
     for (const bad of reported) counts.reported.push({ ...bad, index: counts.lines + bad.index });
     counts.badLines += reported.length < block.reported.length ? reported.length : block.badLines;
     counts.lines += linesRead;
-    counts.events += Math.min(block.events, linesRead < block.lines ? linesRead : Infinity);
+    counts.events += linesRead < block.lines ? Math.min(block.events, linesRead) : block.events;
     counts.formatsMet = (counts.formatsMet ?? 0) | block.formatsMet;
   }
-}
-
-/** The start and the end of each listed event's lines within its block, one after another. */
-function spansOf(rows: Int32Array, steps: Uint16Array): Int32Array {
-  const spans = new Int32Array(2 * rows.length);
-  for (let i = 0, row = 0, start = steps[0]; i < rows.length; i++) {
-    while (row < rows[i]) start += steps[++row];
-    spans[2 * i] = start;
-    spans[2 * i + 1] = start + steps[row + 1];
-  }
-  return spans;
 }

@@ -56,7 +56,7 @@ export class BlockBuilder implements Sink {
   private finder: ColumnFinder | undefined;
   private isStarted = false;
   private rows = 0;
-  /** For each event of the block. A time is NaN if the event has none. */
+  /** These have a number for each event of the block. A time is NaN if the event has none. */
   private times = new Float64Array(1024);
   private levels = new Uint16Array(1024);
   private lineStarts = new Uint32Array(1024);
@@ -90,7 +90,10 @@ export class BlockBuilder implements Sink {
     const unit = 2 ** Math.max(0, Math.floor(Math.log2(pages)) - 3);
     this.heap.kernel.startGrams(Math.floor(pages / unit) * unit);
     this.heap.kernel.startColumns();
-    [this.isStarted, this.rows, this.sharesLines, this.timesAt] = [true, 0, false, []];
+    this.isStarted = true;
+    this.rows = 0;
+    this.sharesLines = false;
+    this.timesAt = [];
   }
 
   push({ records, count }: Batch): boolean {
@@ -113,7 +116,9 @@ export class BlockBuilder implements Sink {
 
   private grow(size: number): void {
     const { times, levels, lineStarts } = this;
-    [this.times, this.levels, this.lineStarts] = [new Float64Array(size), new Uint16Array(size), new Uint32Array(size)];
+    this.times = new Float64Array(size);
+    this.levels = new Uint16Array(size);
+    this.lineStarts = new Uint32Array(size);
     this.times.set(times);
     this.levels.set(levels);
     this.lineStarts.set(lineStarts);
@@ -160,7 +165,15 @@ export class BlockBuilder implements Sink {
     const paths = this.timePaths();
     const directory = this.append(scratch.view());
     const summary: BlockSummary = {
-      ...{ lines, events: rows, badLines, reported, formatsMet, filter, severities, lineSteps, directory },
+      lines,
+      events: rows,
+      badLines,
+      reported,
+      formatsMet,
+      filter,
+      severities,
+      lineSteps,
+      directory,
       badLinesLackTimes: !counts.badBytes.some((line) =>
         MAY_HAVE_TIME.test(withoutColour(Buffer.from(line).toString('latin1'))),
       ),
@@ -215,7 +228,9 @@ export class BlockBuilder implements Sink {
 
   private summariseTimes(): Omit<BlockTimes, 'paths'> | undefined {
     const { times, rows, last } = this;
-    let [events, earliest, latest] = [0, Infinity, -Infinity];
+    let events = 0;
+    let earliest = Infinity;
+    let latest = -Infinity;
     for (let row = 0; row < rows; row++) {
       if (Number.isNaN(times[row])) continue;
       events++;

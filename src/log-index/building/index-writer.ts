@@ -1,6 +1,8 @@
 // Stores the blocks that the threads make of each file, after those of its earlier index that still hold.
 
 import { closeSync } from 'node:fs';
+import type { BadLines } from '../../formats/bad-lines.js';
+import type { Note } from '../../formats/format.js';
 import type { FileIndex, IndexedFile } from '../../input/file-index.js';
 import { openSame } from '../../input/files/identity.js';
 import type { Input, Piece } from '../../input/piece.js';
@@ -40,7 +42,13 @@ export interface WriterObserver {
 interface Build {
   readonly draft: Draft;
   readonly blocks: StoredBlock[];
+  /** How many blocks there will be once the threads have made all that have been read. */
+  blocksRead: number;
+  /** `Contents` describes these four. */
+  readonly asides: Contents['asides'][number][];
+  isCuttable: boolean;
   isVerbatim: boolean;
+  wereDocuments: boolean;
   hasFailed: boolean;
   close(): void;
 }
@@ -61,67 +69,91 @@ export class IndexWriter implements FileIndex {
   }
 
   async *read(file: IndexedFile): AsyncGenerator<Piece> {
-    const { store, options, totals } = this;
-    const { input, path, listed } = file;
-    const { size } = listed.fingerprint;
+    const { input } = file;
     const earlier = await this.earlierIndex(file);
-    const kept = earlier ? blocksThatHold(earlier.contents, earlier.stored.hasGrown) : [];
-    if (earlier && !earlier.stored.hasGrown) {
-      earlier.close();
-      file.release();
-      store.refresh(path);
-      [totals.files, totals.bytes] = [totals.files + 1, totals.bytes + size];
-      return this.observer.kept(size);
-    }
-    const descriptor = earlier?.log.descriptor ?? openSame(path, listed.identity);
-    if (descriptor === undefined)
-      return yield { kind: 'failure', input, message: 'was moved before it could be indexed' };
-    const close = () => (earlier ? earlier.close() : closeSync(descriptor));
-    const from = kept.at(-1)?.end ?? 0;
-    if (earlier && from > 0) {
-      input.lineKinds = (input.lineKinds & ~TEXT_LINES) | (earlier.contents.hasText ? TEXT_LINES : 0);
-      input.textUnless = undefined;
-    }
-    const draft = store.create({ path, descriptor, size }, earlier?.stored);
-    const build = { draft, blocks: [...kept], isVerbatim: true, hasFailed: false, close };
-    this.builds.set(input, build);
+    if (earlier && !earlier.stored.hasGrown) return this.keepWhole(file, earlier);
+    const build = this.begin(file, earlier);
+    if (!build) return yield { kind: 'failure', input, message: 'was moved before it could be indexed' };
+    const from = build.blocks.at(-1)?.end ?? 0;
     this.observer.kept(from);
-    const asides: Contents['asides'][number][] = [];
-    let [count, isCuttable, wereDocuments] = [kept.length, true, false];
     for await (const piece of file.scan(from)) {
-      if (piece.kind === 'range' || piece.kind === 'lines') count++;
-      isCuttable &&= piece.kind === 'range' || piece.kind === 'close';
-      wereDocuments ||= piece.kind === 'lines' && piece.wereDocuments;
-      build.hasFailed ||= piece.kind === 'failure' || piece.input !== input;
-      const own =
-        piece.kind === 'bad lines' || piece.kind === 'note' ? [piece] : piece.kind === 'lines' ? piece.badLines : [];
-      for (const aside of own ?? [])
-        if (asides.length <= MOST_ASIDES) asides.push([count, { ...aside, ...{ input: undefined, bytes: undefined } }]);
+      notePiece(build, piece, input);
       yield piece;
     }
-    if (asides.length > MOST_ASIDES) {
+    if (build.asides.length > MOST_ASIDES) {
       build.hasFailed = true;
       yield { kind: 'failure', input, message: `was not indexed, since more than ${MOST_ASIDES} records are damaged` };
     }
-    const commit = () => {
-      const { blocks, isVerbatim } = build;
-      if (build.hasFailed || blocks.length < count) return this.end(input);
-      const contents: Contents = {
-        ...{ reading: readingOf(file, options), timing: timingOf(options), writtenAt: listed.writtenAt },
-        ...{ hasText: (input.lineKinds & TEXT_LINES) !== 0, endsInLine: file.endedInLine(), table: input.table },
-        ...{ isCuttable, isVerbatim, wereDocuments, blocks, asides },
-      };
-      const segments = [...new Set(blocks.map(({ segment }) => segment))];
-      const isStored = draft.commit(Buffer.from(JSON.stringify(contents)), segments);
-      this.end(input);
-      if (!isStored) return this.observer.failed(`${input.name}: changed while it was indexed`);
-      [totals.files, totals.bytes, totals.newBytes] = [
-        totals.files + 1,
-        totals.bytes + size,
-        totals.newBytes + size - from,
-      ];
+    yield { kind: 'close', input, close: () => this.commit(file, build, from) };
+  }
+
+  private keepWhole(file: IndexedFile, earlier: OpenIndex): void {
+    const { size } = file.listed.fingerprint;
+    earlier.close();
+    file.release();
+    this.store.refresh(file.path);
+    this.totals.files++;
+    this.totals.bytes += size;
+    this.observer.kept(size);
+  }
+
+  /** Starts with the blocks of the earlier index that still hold. Gives undefined if the file is no longer there. */
+  private begin({ input, path, listed }: IndexedFile, earlier: OpenIndex | undefined): Build | undefined {
+    const descriptor = earlier?.log.descriptor ?? openSame(path, listed.identity);
+    if (descriptor === undefined) return undefined;
+    const kept = earlier ? blocksThatHold(earlier.contents, earlier.stored.hasGrown) : [];
+    // The new blocks must take plain lines as the kept ones did.
+    if (earlier && kept.length > 0) {
+      input.lineKinds = (input.lineKinds & ~TEXT_LINES) | (earlier.contents.hasText ? TEXT_LINES : 0);
+      input.textUnless = undefined;
+    }
+    const build: Build = {
+      draft: this.store.create({ path, descriptor, size: listed.fingerprint.size }, earlier?.stored),
+      blocks: [...kept],
+      blocksRead: kept.length,
+      asides: [],
+      isCuttable: true,
+      isVerbatim: true,
+      wereDocuments: false,
+      hasFailed: false,
+      close: () => (earlier ? earlier.close() : closeSync(descriptor)),
     };
-    yield { kind: 'close', input, close: commit };
+    this.builds.set(input, build);
+    return build;
+  }
+
+  private commit(file: IndexedFile, build: Build, keptBytes: number): void {
+    const { input, listed } = file;
+    if (build.hasFailed || build.blocks.length < build.blocksRead) {
+      this.end(input);
+      return;
+    }
+    const segments = [...new Set(build.blocks.map(({ segment }) => segment))];
+    const isStored = build.draft.commit(Buffer.from(JSON.stringify(this.contentsOf(file, build))), segments);
+    this.end(input);
+    if (!isStored) {
+      this.observer.failed(`${input.name}: changed while it was indexed`);
+      return;
+    }
+    this.totals.files++;
+    this.totals.bytes += listed.fingerprint.size;
+    this.totals.newBytes += listed.fingerprint.size - keptBytes;
+  }
+
+  private contentsOf(file: IndexedFile, { isCuttable, isVerbatim, wereDocuments, blocks, asides }: Build): Contents {
+    return {
+      reading: readingOf(file, this.options),
+      timing: timingOf(this.options),
+      writtenAt: file.listed.writtenAt,
+      hasText: (file.input.lineKinds & TEXT_LINES) !== 0,
+      endsInLine: file.endedInLine(),
+      table: file.input.table,
+      isCuttable,
+      isVerbatim,
+      wereDocuments,
+      blocks,
+      asides,
+    };
   }
 
   async replaces(file: IndexedFile): Promise<boolean> {
@@ -180,4 +212,23 @@ export class IndexWriter implements FileIndex {
   close(): void {
     for (const input of this.builds.keys()) this.end(input);
   }
+}
+
+/** Records what a piece, on its way to the threads, shows of its file. */
+function notePiece(build: Build, piece: Piece, input: Input): void {
+  if (piece.kind === 'range' || piece.kind === 'lines') build.blocksRead++;
+  build.isCuttable &&= piece.kind === 'range' || piece.kind === 'close';
+  build.wereDocuments ||= piece.kind === 'lines' && piece.wereDocuments;
+  build.hasFailed ||= piece.kind === 'failure' || piece.input !== input;
+  for (const aside of asidesOf(piece)) {
+    if (build.asides.length > MOST_ASIDES) return;
+    // JSON leaves out what is undefined. A query supplies its own input, and reads the log if it needs the bytes.
+    const stored = { ...aside, input: undefined, bytes: undefined };
+    build.asides.push([build.blocksRead, stored]);
+  }
+}
+
+function asidesOf(piece: Piece): Iterable<BadLines | Note> {
+  if (piece.kind === 'bad lines' || piece.kind === 'note') return [piece];
+  return piece.kind === 'lines' ? (piece.badLines ?? []) : [];
 }

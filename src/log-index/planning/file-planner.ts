@@ -42,6 +42,25 @@ export interface FilePlan {
   readonly streamed: number;
 }
 
+/** What holds for all the blocks of one file. */
+interface FileFacts {
+  readonly file: IndexedFile;
+  readonly index: OpenIndex;
+  readonly hasTimes: boolean;
+  /** Lines may be skipped without knowing which of them are events. */
+  readonly mayPassOverLines: boolean;
+}
+
+/** How a block's lines, as this query takes them, compare with the events that the build stored. */
+interface Agreement {
+  /** Some of the stored events are bad lines to the query. */
+  readonly refusesText: boolean;
+  /** Some lines are events to only one of the two. */
+  readonly differs: boolean;
+  /** The stored times hold all the same. */
+  readonly keepsTimes: boolean;
+}
+
 /** Opening an index takes longer than scanning a small file, which adds up over many files. */
 const SMALL_FILE_BYTES = 64 * 1024;
 const MANY_FILES = 200;
@@ -74,7 +93,7 @@ export class FilePlanner {
     if (!index || 'reason' in index) return index;
     let plan: FilePlan | Unused | undefined;
     try {
-      plan = (await this.disagreement(file, index)) ?? this.judged(file, index);
+      plan = (await this.disagreement(file, index)) ?? this.planBlocks(file, index);
     } catch (error) {
       if (!(error instanceof DamagedIndex)) throw error;
       plan = DAMAGED;
@@ -91,7 +110,7 @@ export class FilePlanner {
     let hasColumns = !needs.pipeline.needsText;
     try {
       if (hasColumns && read.length > 0) reader.moveTo(read[0]);
-      hasColumns &&= read.length === 0 || needs.pipeline.paths.every((path) => reader.canFill(path));
+      hasColumns &&= read.length === 0 || reader.canFill(needs.pipeline.paths);
     } catch (error) {
       // The block's own task reports the damage.
       if (!(error instanceof DamagedIndex)) throw error;
@@ -102,7 +121,7 @@ export class FilePlanner {
     );
   }
 
-  /** Why this query would not cut the file into the same lines as the build did. */
+  /** Gives the reason, if this query would not cut the file into the same lines as the build did. */
   private async disagreement(file: IndexedFile, { contents, log }: OpenIndex): Promise<Unused | undefined> {
     const { options } = this;
     if (contents.isCuttable) {
@@ -121,47 +140,60 @@ export class FilePlanner {
     return hasBadLines && needsThem ? NEEDS_LINES : undefined;
   }
 
-  private judged(file: IndexedFile, index: OpenIndex): FilePlan | Unused {
+  private planBlocks(file: IndexedFile, index: OpenIndex): FilePlan | Unused {
     const { contents, stored } = index;
-    const { needs, reader, pruner } = this.judge;
-    const { wantsBadLines, searchesBadLines, exactCounts, named } = this.options;
+    const { wantsBadLines, exactCounts } = this.options;
     const hasTimes = contents.timing === timingOf(this.options);
-    const { times } = needs.source;
-    if (times && !hasTimes) return OTHER_OPTIONS;
+    if (this.judge.needs.source.times && !hasTimes) return OTHER_OPTIONS;
     const holding = blocksThatHold(contents, stored.hasGrown);
     if (holding.length === 0) return { reason: 'its only block has grown' };
     // The message for a field that no event has is made from the events' text.
     if (!this.findsExpected(file, index)) return { reason: 'no index shows a field that the query names' };
     // A run fails if it meets bad lines and no event, so lines go uncounted only in a file that has events.
     const mayPassOverLines = !wantsBadLines && !exactCounts && holding.some(({ events }) => events > 0);
+    const facts = { file, index, hasTimes, mayPassOverLines };
     const blocks: BlockToRead[] = [];
     let carried = -Infinity;
     for (const block of holding) {
-      const descriptor = stored.descriptorOf(block.segment);
-      reader.moveTo({ block, descriptor, hasTimes });
-      const hasBadLines = block.badLines > 0;
-      const refusesText = mayRefuseText(file, block);
-      const differs = refusesText || (hasBadLines && mayTakeBadLines(file, contents));
-      // The lines that only one of the two takes for events may have times, which later events would inherit.
-      const keepsTimes = !differs || (!refusesText && block.badLinesLackTimes && !named?.time);
-      const isSearched = hasBadLines && searchesBadLines && (exactCounts || !pruner.lacksNeedles());
-      const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
-      const canPassOver = mayPassOverLines && !refusesText && (!times || keepsTimes);
-      const inRange = times && keepsTimes ? pruner.placeInRange(carried, differs) : undefined;
-      const isOutside = needsText
-        ? canPassOver && inRange === false && !isSearched
-        : inRange === false || pruner.isRuledOutBySummary();
-      const lacksNeedles = !isOutside && (!needsText || canPassOver) && pruner.lacksNeedles();
-      const isRuledOut = isOutside || lacksNeedles;
-      const toRead = { block, descriptor, hasTimes, needsText, isRuledOut, lacksNeedles, inRange };
+      const agreement = this.agreementOn(block, facts);
+      const toRead = this.planBlock(block, facts, agreement, carried);
       const checked = contents.isCuttable ? toRead : this.withoutLog(toRead);
       if (!checked) return NEEDS_LINES;
       blocks.push(checked);
-      carried = keepsTimes ? (block.times?.last[0] ?? carried) : Number.NaN;
+      carried = agreement.keepsTimes ? (block.times?.last[0] ?? carried) : Number.NaN;
     }
-    const streamed = contents.isCuttable ? 0 : blocks.findLastIndex((one) => one.needsText && !one.isRuledOut) + 1;
-    const stopsEarly = contents.isVerbatim && contents.asides.length === 0 && streamed < blocks.length;
-    return streamed === 0 || stopsEarly ? { index, blocks, streamed } : NEEDS_LINES;
+    return withStreamedStart(index, blocks);
+  }
+
+  private agreementOn(block: StoredBlock, { file, index }: FileFacts): Agreement {
+    const refusesText = mayRefuseText(file, block);
+    const differs = refusesText || (block.badLines > 0 && mayTakeBadLines(file, index.contents));
+    // The lines that only one of the two takes for events may have times, which later events would inherit.
+    const keepsTimes = !differs || (!refusesText && block.badLinesLackTimes && !this.options.named?.time);
+    return { refusesText, differs, keepsTimes };
+  }
+
+  /** Moves the reader to the block. `carried` is the last time before the block, or NaN if that is unknown. */
+  private planBlock(block: StoredBlock, facts: FileFacts, agreement: Agreement, carried: number): BlockToRead {
+    const { needs, reader, pruner } = this.judge;
+    const { wantsBadLines, searchesBadLines, exactCounts } = this.options;
+    const { index, hasTimes, mayPassOverLines } = facts;
+    const { refusesText, differs, keepsTimes } = agreement;
+    const { times } = needs.source;
+    const descriptor = index.stored.descriptorOf(block.segment);
+    reader.moveTo({ block, descriptor, hasTimes });
+
+    const hasBadLines = block.badLines > 0;
+    const isSearched = hasBadLines && searchesBadLines && (exactCounts || !pruner.lacksNeedles());
+    const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
+    const inRange = times && keepsTimes ? pruner.placeInRange(carried, differs) : undefined;
+
+    // The summary speaks only for the stored events, so it cannot rule out a block whose text is needed.
+    const maySkip = !needsText || (mayPassOverLines && !refusesText && (!times || keepsTimes));
+    const isOutOfRange = maySkip && inRange === false && !isSearched;
+    const isExcluded = isOutOfRange || (!needsText && pruner.isRuledOutBySummary());
+    const lacksNeedles = maySkip && !isExcluded && pruner.lacksNeedles();
+    return { block, descriptor, hasTimes, needsText, isRuledOut: isExcluded || lacksNeedles, lacksNeedles, inRange };
   }
 
   /** Whether the index of this file, or of another, shows each field that the query expects. */
@@ -203,18 +235,25 @@ export class FilePlanner {
   private withoutLog(toRead: BlockToRead): BlockToRead | undefined {
     const { needs, reader, pruner } = this.judge;
     const { block } = toRead;
-    const canFill = (paths: readonly number[]) => paths.every((path) => reader.canFill(path));
     if (toRead.needsText) return needs.source.watched.length === 0 ? toRead : undefined;
-    if (needs.watched.needsText || !canFill(needs.watched.paths)) return undefined;
+    if (needs.watched.needsText || !reader.canFill(needs.watched.paths)) return undefined;
     const isRuledOut = toRead.isRuledOut || pruner.isRuledOutByDirectory();
     const paths = isRuledOut ? [] : [...needs.pipeline.paths, ...(needs.source.times ? needs.timePaths : [])];
-    if (!isRuledOut && (needs.pipeline.needsText || !canFill(paths))) return { ...toRead, needsText: true };
+    if (!isRuledOut && (needs.pipeline.needsText || !reader.canFill(paths))) return { ...toRead, needsText: true };
     const entries = [...new Set([...paths, ...needs.watched.paths])].map((path) => reader.entryOf(path));
     const extents = entries.map((entry) => (typeof entry === 'object' ? entry.extent : undefined));
     for (const extent of [...extents, block.severities, block.times?.minutes])
       if (extent) reader.read(extent, this.scratch);
     return { ...toRead, isRuledOut };
   }
+}
+
+/** A log that cannot be read from the middle is scanned from its start up to the last block that needs its text. */
+function withStreamedStart(index: OpenIndex, blocks: readonly BlockToRead[]): FilePlan | Unused {
+  const { isCuttable, isVerbatim, asides } = index.contents;
+  const streamed = isCuttable ? 0 : blocks.findLastIndex((one) => one.needsText && !one.isRuledOut) + 1;
+  const stopsEarly = isVerbatim && asides.length === 0 && streamed < blocks.length;
+  return streamed === 0 || stopsEarly ? { index, blocks, streamed } : NEEDS_LINES;
 }
 
 /** Whether the query may take for events the plain lines that the build counted as bad. */

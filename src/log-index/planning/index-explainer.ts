@@ -35,16 +35,17 @@ export class IndexExplainer implements FileIndex {
     return { ...counts, tailBytes: index.contents.isCuttable ? index.log.size - end : 0 };
   }
 
-  /** What can be told before the block's columns are read. */
+  /** Tells as much as is known before the block's columns are read. */
   private wayOf(toRead: BlockToRead) {
     const { needs, reader, pruner } = this.planner.judge;
     if (toRead.isRuledOut) return 'skipped';
     if (toRead.needsText) return 'scanned';
     reader.moveTo(toRead);
     if (pruner.isRuledOutByDirectory()) return 'skipped';
-    const canFill = (paths: readonly number[]) => paths.every((path) => reader.canFill(path));
-    if (!needs.pipeline.needsText && canFill(needs.pipeline.paths)) return 'fromColumns';
-    const canNarrow = needs.conditions.some(({ reads }) => canFill(reads.paths));
+    if (!needs.pipeline.needsText && reader.canFill(needs.pipeline.paths)) return 'fromColumns';
+    const { weightedReads } = needs;
+    const hasClasses = toRead.hasTimes && weightedReads && reader.canFill(weightedReads.exact);
+    const canNarrow = hasClasses || needs.conditions.some(({ reads }) => reader.canFill(reads.paths));
     return canNarrow && toRead.block.lineSteps && !needs.needsPlaces ? 'fetched' : 'scanned';
   }
 

@@ -37,9 +37,9 @@ export interface Condition {
   readonly reads: Reads;
   /** It matches a regular expression, and the text that it needs is among the scan's needles. */
   readonly hasPattern: boolean;
-  /** For a test of `severity()` alone, a bit for each code of a level that passes. */
+  /** A test of `severity()` alone has a bit here for the code of each level that passes. */
   readonly levels?: number;
-  /** For a test of a time: the range in which that must lie, and the paths of its field, unless it is `time()`. */
+  /** A test of a time passes only within this range. `paths` are those of its field, unless it tests `time()`. */
   readonly range?: { readonly from: number; readonly to: number; readonly paths?: readonly number[] };
 }
 
@@ -48,10 +48,20 @@ export interface Aggregating {
   readonly reads: Reads;
   /** One event can stand for all that are equal in what is read. */
   readonly isWeighted: boolean;
-  /** If it is weighted, has only filters before it, and reads nothing but fields: the paths of those. */
+  /** The aggregate itself reads these paths. They are given only if repeats may be tallied and passed to it later. */
   readonly ownPaths?: readonly number[];
   /** A value's repeats change the result, as they do a count but not a `count(distinct x)`. */
   readonly countsRepeats: boolean;
+}
+
+/** What the filters, projections and watches at the start of a pipeline do, in terms of the scan's events. */
+interface Steps {
+  /** The expressions that they evaluate for each event. */
+  readonly exprs: readonly Expr[];
+  readonly watched: readonly Expectation[];
+  /** Replaces the columns that they define by their definitions. */
+  readonly inlined: (expr: Expr) => Expr;
+  readonly areAllFilters: boolean;
 }
 
 /** These aggregates need each distinct value only once, with the number of its events. */
@@ -75,7 +85,7 @@ export class IndexNeeds {
   /** The paths from which `--since` and `--sort` read an event's time. */
   readonly timePaths: readonly number[];
   readonly conditions: Condition[] = [];
-  /** Present if the pipeline does nothing but filter, compute and aggregate. */
+  /** It is present if the pipeline does nothing but filter, compute and aggregate. */
   readonly aggregating: Aggregating | undefined;
   /** The pipeline, or a query of its set, may read where events lie in the log, so they cannot be fetched one by one. */
   readonly needsPlaces: boolean;
@@ -111,19 +121,21 @@ export class IndexNeeds {
       .filter(isOfEventField)
       .map((expectation) => ({ expectation, paths: paths.spellingsOf(upToIndex(expectation.subject)) }))
       .filter((own) => own.paths.every((path) => paths.keys[path].length > 0));
-    this.aggregating = this.readSteps(steps, sink, source.watched);
+    const followed = this.followSteps(steps, source.watched);
+    this.aggregating = followed && this.aggregatingOf(sink, followed);
+  }
+
+  /** Gives what the pipeline reads, if one event can stand for all that are equal in that. */
+  get weightedReads(): Reads | undefined {
+    return this.aggregating?.isWeighted && !this.pipeline.needsText ? this.aggregating.reads : undefined;
   }
 
   private valueOf(fixed: Expr) {
     return closureOf(fixed, this.layout.compiler.scope)(0);
   }
 
-  /** Gathers the conditions. Gives what the whole pipeline reads, if it ends in an aggregate. */
-  private readSteps(
-    steps: readonly OperatorPlan[],
-    sink: Pipeline['sink'],
-    atScan: readonly Expectation[],
-  ): Aggregating | undefined {
+  /** Gathers the conditions. It stops, and gives undefined, at a step that must see every event that reaches it. */
+  private followSteps(steps: readonly OperatorPlan[], atScan: readonly Expectation[]): Steps | undefined {
     const exprs: Expr[] = [];
     const watched = [...atScan];
     let inlined = (expr: Expr) => expr;
@@ -138,7 +150,8 @@ export class IndexNeeds {
       } else if (step.kind === 'project') {
         for (const definition of step.definitions) {
           if (!('value' in definition) || !isPure(definition.value)) return undefined;
-          const [earlier, value] = [inlined, inlined(definition.value)];
+          const earlier = inlined;
+          const value = inlined(definition.value);
           inlined = (expr) => inlineColumn(earlier(expr), definition.id, value);
         }
       } else if (step.kind === 'watch') {
@@ -147,6 +160,13 @@ export class IndexNeeds {
         watched.push(...step.watched);
       } else return undefined;
     }
+    return { exprs, watched, inlined, areAllFilters: steps.every(({ kind }) => kind === 'filter') };
+  }
+
+  private aggregatingOf(
+    sink: Pipeline['sink'],
+    { exprs, watched, inlined, areAllFilters }: Steps,
+  ): Aggregating | undefined {
     if (sink.kind !== 'aggregate') return undefined;
     const { window, keys, aggregations, loads } = sink.aggregate;
     if (loads || (window && window.kind !== 'event') || aggregations.some(({ loops }) => loops.length > 0))
@@ -156,7 +176,8 @@ export class IndexNeeds {
         args.filter((_, i) => (signatureOf(aggregate).parameters[i] === 'number') === areNumbers).map(inlined),
       );
     const values = [...keys.map(({ value }) => inlined(value)), ...argumentsOf(false)];
-    const [numbers, times] = [argumentsOf(true), window ? [inlined(window.on)] : []];
+    const numbers = argumentsOf(true);
+    const times = window ? [inlined(window.on)] : [];
     const own = [...values, ...numbers, ...times];
     if (!own.every((expr) => isPure(expr) && !readsColumn(expr))) return undefined;
     const isByMinute = window && window.sizeMs % MINUTE_MS === 0 && window.shiftMs % MINUTE_MS === 0;
@@ -164,16 +185,14 @@ export class IndexNeeds {
       .filter(({ distinct }) => !distinct)
       .map(({ aggregate }) => signatureOf(aggregate).state);
     const isWeighted = states.every((state) => WEIGHTED_STATES.includes(state));
-    const onlyFilters = isWeighted && steps.every(({ kind }) => kind === 'filter');
+    const reads = isByMinute
+      ? this.readsWith(watched, [...exprs, ...values], times, numbers)
+      : this.readsWith(watched, [...exprs, ...values, ...times], [], numbers);
+    const canTally = isWeighted && areAllFilters && !own.some(dependsOnInput);
     return {
-      reads: this.readsWith(
-        watched,
-        [...exprs, ...values, ...(isByMinute ? [] : times)],
-        isByMinute ? times : [],
-        numbers,
-      ),
+      reads,
       isWeighted,
-      ownPaths: onlyFilters && !own.some(dependsOnInput) ? this.paths.readsOf(own).paths : undefined,
+      ownPaths: canTally ? this.paths.readsOf(own).paths : undefined,
       countsRepeats: states.includes('count'),
     };
   }
@@ -206,17 +225,22 @@ export class IndexNeeds {
     const { paths } = this;
     const reads = paths.readsOf([test]);
     if (reads.needsText) return;
-    const timeTest = paths.timeTestOf(test);
-    const subject = timeTest && paths.subjectOf(timeTest.time);
-    const range = timeTest &&
-      (subject === 'field' || subject === 'time' || undefined) && {
-        from: timeTest.operator.startsWith('>') ? timeTest.bound : -Infinity,
-        to: timeTest.operator.startsWith('<') ? timeTest.bound : Infinity,
-        paths: subject === 'field' ? reads.coarse[0].paths : undefined,
-      };
+    const range = this.rangeOf(test, reads);
     const isMatch = test.kind === 'call' && entryOf(test.name).parameters.includes('pattern');
     const hasPattern = isMatch && needlesOf(predicateOf(test)).length > 0;
     this.conditions.push({ test, reads, range, hasPattern, levels: this.passingLevels(test) });
+  }
+
+  private rangeOf(test: Expr, reads: Reads): Condition['range'] {
+    const timeTest = this.paths.timeTestOf(test);
+    if (!timeTest) return undefined;
+    const subject = this.paths.subjectOf(timeTest.time);
+    if (subject !== 'field' && subject !== 'time') return undefined;
+    return {
+      from: timeTest.operator.startsWith('>') ? timeTest.bound : -Infinity,
+      to: timeTest.operator.startsWith('<') ? timeTest.bound : Infinity,
+      paths: subject === 'field' ? reads.coarse[0].paths : undefined,
+    };
   }
 
   private passingLevels(test: Expr): number | undefined {

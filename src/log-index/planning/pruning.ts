@@ -38,8 +38,6 @@ export class Pruner {
     this.needles = lists
       .map((anyOf) => anyOf.map(({ text }) => this.gramsOf(text)))
       .filter((anyOf) => anyOf.every((grams) => grams.length > 0));
-    const fieldsOf = (part: Predicate): Field[] =>
-      'operands' in part ? part.operands.flatMap(fieldsOf) : 'field' in part && part.field ? [part.field] : [];
     for (const field of [...fields, ...(predicate ? fieldsOf(predicate) : [])])
       if (isEventField(field) && field.path.length > 0)
         this.fields.set(field, { paths: needs.paths.pathsOf(field), isWhole: needs.paths.isWhole(field) });
@@ -56,7 +54,8 @@ export class Pruner {
   private gramsOf(needle: string): number[] {
     const { heap } = this.reader;
     const bytes = Buffer.from(needle.replace(/^"|"$/g, '').trim()).subarray(0, LONGEST_NEEDLE_BYTES);
-    const [text, grams] = [heap.store(bytes), heap.kernel.allocate(2 * GRAM_BYTES * bytes.length)];
+    const text = heap.store(bytes);
+    const grams = heap.kernel.allocate(2 * GRAM_BYTES * bytes.length);
     const count = heap.kernel.copyGrams(text, text + bytes.length, grams);
     heap.kernel.release(text);
     return Array.from({ length: Math.min(count, MOST_GRAMS) }, (_, i) => grams + i * GRAM_BYTES);
@@ -101,7 +100,8 @@ export class Pruner {
     const { since, until } = this.needs.source.times ?? {};
     const own = times ? [times.earliest, times.latest] : [];
     const all = times?.startsWithTime && !hasFurtherEvents ? own : [...own, carried];
-    const [from, to] = [Math.min(...all), Math.max(...all)];
+    const from = Math.min(...all);
+    const to = Math.max(...all);
     if ((since && to < since.ms) || (until && from > until.ms)) return false;
     return (!since || from > since.ms) && (!until || to < until.ms) ? true : undefined;
   }
@@ -112,8 +112,10 @@ export class Pruner {
   }
 
   private mayHold(predicate: Predicate): boolean {
-    if ('operands' in predicate)
-      return predicate.operands[predicate.kind === 'and' ? 'every' : 'some']((operand) => this.mayHold(operand));
+    if ('operands' in predicate) {
+      const mayHold = (operand: Predicate) => this.mayHold(operand);
+      return predicate.kind === 'and' ? predicate.operands.every(mayHold) : predicate.operands.some(mayHold);
+    }
     if (!('field' in predicate) || !predicate.field) return true;
     if (predicate.kind === 'in' && predicate.values.some(isNull)) return true;
     const numbers = this.numbersOf(predicate.field);
@@ -138,12 +140,16 @@ export class Pruner {
   private numbersOf(field: Field): { least: number; greatest: number } | 'none' | undefined {
     const known = this.fields.get(field);
     if (!known) return undefined;
-    let [isAbsent, least, greatest] = [true, Infinity, -Infinity];
+    let isAbsent = true;
+    let least = Infinity;
+    let greatest = -Infinity;
     for (const path of known.paths) {
       const entry = this.reader.entryOf(path);
       if (entry === 'absent') continue;
       if (entry === 'unknown' || !known.isWhole || entry.flags & KIND_FLAGS & ~NUMBERS_OR_NULLS) return undefined;
-      [isAbsent, least, greatest] = [false, Math.min(least, entry.least), Math.max(greatest, entry.greatest)];
+      isAbsent = false;
+      least = Math.min(least, entry.least);
+      greatest = Math.max(greatest, entry.greatest);
     }
     return isAbsent ? 'none' : { least, greatest };
   }
@@ -157,6 +163,12 @@ export class Pruner {
     const known = this.fields.get(expr);
     if (known?.isWhole && this.areTimes(known.paths)) return 'times';
     const numbers = this.numbersOf(expr);
-    return numbers === 'none' ? numbers : numbers ? 'numbers' : 'any';
+    if (numbers === 'none') return 'none';
+    return numbers ? 'numbers' : 'any';
   };
+}
+
+function fieldsOf(predicate: Predicate): Field[] {
+  if ('operands' in predicate) return predicate.operands.flatMap(fieldsOf);
+  return 'field' in predicate && predicate.field ? [predicate.field] : [];
 }

@@ -25,7 +25,7 @@ export const UNTYPED = 1;
 export interface CoarseUse {
   readonly subject: 'field' | 'time' | 'severity';
   readonly paths: readonly number[];
-  /** For a time: all that matters is its minute or, if this is given, on which side of this epoch millisecond it lies. */
+  /** Of a time, all that matters is its minute or, if this is given, on which side of this epoch millisecond it lies. */
   readonly bound?: number;
 }
 
@@ -118,13 +118,17 @@ export class PathList {
 
   /** Of `minutes`, only the minute matters. `numbers` are only read as numbers. */
   readsOf(exprs: readonly Expr[], minutes: readonly Expr[] = [], numbers: readonly Expr[] = []): Reads {
-    const [paths, exact] = [new Set([UNTYPED]), new Set([UNTYPED])];
+    const paths = new Set([UNTYPED]);
+    const exact = new Set([UNTYPED]);
     const coarse: CoarseUse[] = [];
     const spelt = new Set<number>();
     let needsText = false;
     const ownPaths = (part: Expr): number[] => {
-      if (part.kind === 'origin') needsText ||= part.name !== 'prefix' && part.name !== 'file';
-      if (part.kind === 'origin') return part.name === 'prefix' ? [PREFIX] : [];
+      if (part.kind === 'origin') {
+        if (part.name === 'prefix') return [PREFIX];
+        needsText ||= part.name !== 'file';
+        return [];
+      }
       const own = isEventField(part) ? this.pathsOf(part) : [];
       needsText ||= own.some((path) => this.keys[path].length === 0);
       return own;
@@ -147,11 +151,15 @@ export class PathList {
     const visit = (expr: Expr): Expr => {
       const test = this.timeTestOf(expr);
       const time = bucketedTime(expr);
-      if (test || time) visitTime(test?.time ?? time ?? expr, test?.bound);
+      if (test) visitTime(test.time, test.bound);
+      else if (time) visitTime(time);
       else if (expr.kind === 'call' && this.subjectOf(expr) === 'severity')
         coarse.push({ subject: 'severity', paths: allPaths(expr) });
       else {
-        for (const path of ownPaths(expr)) for (const set of [exact, spelt]) set.add(path);
+        for (const path of ownPaths(expr)) {
+          exact.add(path);
+          spelt.add(path);
+        }
         const isOfNumbers = expr.kind === 'call' && isOrdering(expr.name) && expr.args.some(isNumber);
         mapParts(expr, isOfNumbers ? visitNumber : visit);
       }
@@ -171,6 +179,6 @@ function bucketedTime(expr: Expr): Expr | undefined {
   if (expr.kind !== 'call' || !Object.hasOwn(BY_MINUTE, expr.name)) return undefined;
   const times = expr.args.filter(({ kind }) => kind !== 'constant');
   const setting = expr.args.find((arg) => arg.kind === 'constant');
-  const isInPlace = times.length === 1 && expr.args[Number(expr.name === 'date_trunc')] === times[0];
+  const isInPlace = times.length === 1 && expr.args[expr.name === 'date_trunc' ? 1 : 0] === times[0];
   return isInPlace && BY_MINUTE[expr.name](String(setting?.value)) ? times[0] : undefined;
 }

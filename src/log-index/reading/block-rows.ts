@@ -8,15 +8,7 @@ import { Arena } from '../../batch/arena.js';
 import type { Layout } from '../../batch/layout.js';
 import type { Test } from '../../compile/scope.js';
 import type { Extent } from '../../input/stored-blocks.js';
-import {
-  COLUMN_CODE_BYTES,
-  COLUMN_DIGIT_KIND,
-  DECIMAL_DIGITS,
-  HAS_TEMPLATES,
-  READER_BYTES,
-  READER_CODES,
-  READER_SLOTS,
-} from '../../kernel/columns/layout.js';
+import { HAS_TEMPLATES } from '../../kernel/columns/layout.js';
 import { CONTAINER, KIND_BITS, RECORD_PREFIX_END, RECORD_PREFIX_START, RECORD_WEIGHT } from '../../kernel/layout.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
@@ -24,6 +16,7 @@ import type { PathTree } from '../../scan/path-tree.js';
 import type { BlockReader } from '../block-reader.js';
 import type { Pruner } from '../planning/pruning.js';
 import { type CoarseUse, type PathList, PREFIX, type Reads, UNTYPED } from '../planning/reads.js';
+import { Column } from './column.js';
 
 /** The table of the classes' sizes should stay in a core's own cache. */
 const MOST_CLASSES = 2 ** 17;
@@ -39,47 +32,22 @@ export interface Rows {
   readonly weights?: number;
 }
 
-/** A column of the current block in the kernel's memory. */
-export class Column {
-  readonly address: number;
-  readonly stored: ByteBuffer;
-  /** The block that it was last read for, and whether its values have been unpacked since. */
-  block: unknown;
-  hasValues = false;
-  hasTemplates = false;
-  /** Its numbers need no text, for those who opened it last. */
-  isUnspelt = false;
-  radix = 0;
+/** A column is that of a path, by its number, or one of the two that have only codes. */
+type ColumnName = number | 'minutes' | 'severities';
 
-  constructor(private readonly heap: Heap) {
-    this.address = heap.kernel.allocateZeroed(READER_BYTES);
-    this.stored = new ByteBuffer(heap, this.address);
-  }
-
-  get codes(): number {
-    return this.heap.words[(this.address + READER_CODES) >> 2];
-  }
-
-  get slots(): number {
-    return this.heap.words[(this.address + READER_SLOTS) >> 2];
-  }
-
-  get hasDecimalTemplates(): boolean {
-    return this.hasTemplates && this.heap.view.getInt32(this.stored.start + COLUMN_DIGIT_KIND, true) === DECIMAL_DIGITS;
-  }
-
-  get isConstant(): boolean {
-    return this.heap.view.getInt32(this.stored.start + COLUMN_CODE_BYTES, true) === 0;
-  }
+/** A column whose values are ready, and the offset of the slot that they go to. */
+interface OpenColumn {
+  readonly offset: number;
+  readonly column: Column;
 }
 
 export class BlockRows {
   /** The work done so far, as the bytes of text that a scan would get through in the same time. */
   cost = 0;
   private readonly heap: Heap;
-  /** For each path, its slot. */
+  /** Holds the offset of each path's slot. */
   private readonly offsets: readonly number[];
-  private readonly columns = new Map<number | 'minutes' | 'severities', Column>();
+  private readonly columns = new Map<ColumnName, Column>();
   private readonly arena: Arena;
   private readonly lists: Readonly<Record<'kept' | 'others' | 'classes' | 'found' | 'firsts', ByteBuffer>>;
   private readonly emptyEvent: number;
@@ -126,13 +94,13 @@ export class BlockRows {
     return { list, count: this.events };
   }
 
-  /** The events that are not among these. */
+  /** Lists the block's events that are not among these. */
   others(rows: Rows | undefined): Rows {
     const list = this.room('others');
     return { list, count: this.heap.kernel.listOtherRows(list, this.events, rows?.list ?? 0, rows?.count ?? 0) };
   }
 
-  private columnAt(name: number | 'minutes' | 'severities', extent: Extent): Column {
+  private columnAt(name: ColumnName, extent: Extent): Column {
     const { block } = this.reader.current;
     const column = this.columns.get(name) ?? new Column(this.heap);
     this.columns.set(name, column);
@@ -140,30 +108,32 @@ export class BlockRows {
     column.block = undefined;
     this.reader.read(extent, column.stored);
     column.radix = this.heap.kernel.readCodes(column.address, block.events);
-    [column.block, column.hasValues] = [block, false];
+    column.block = block;
+    column.hasValues = false;
     this.cost += COSTS.code * block.events + COSTS.storedByte * extent[1];
     return column;
   }
 
   /** Reads the columns of those paths that the block has. They must all be stored. */
-  open(paths: readonly number[], unspelt: readonly number[] = []): [offset: number, Column][] {
-    const opened: [number, Column][] = [];
+  open(paths: readonly number[], unspelt: readonly number[] = []): OpenColumn[] {
+    const opened: OpenColumn[] = [];
     for (const path of paths) {
       const entry = this.reader.entryOf(path);
       if (typeof entry === 'string' || !entry.extent) continue;
       const column = this.columnAt(path, entry.extent);
       if (!column.hasValues) this.heap.kernel.readValues(column.address, entry.extent[1], this.events);
-      [column.hasValues, column.hasTemplates] = [true, (entry.flags & HAS_TEMPLATES) !== 0];
+      column.hasValues = true;
+      column.hasTemplates = (entry.flags & HAS_TEMPLATES) !== 0;
       column.isUnspelt = unspelt.includes(path);
-      opened.push([this.offsets[path], column]);
+      opened.push({ offset: this.offsets[path], column });
     }
     return opened;
   }
 
-  /** The columns whose codes settle all that is read, or undefined if there are none such. */
+  /** Gives the columns whose codes settle all that is read, or undefined if the events have no such classes. */
   private codesFor({ exact, coarse }: Reads): Column[] | undefined {
     const { block } = this.reader.current;
-    const extents = new Map<number | 'minutes' | 'severities', Extent>();
+    const extents = new Map<ColumnName, Extent>();
     const paths = [...exact];
     for (const use of coarse) {
       const codes = this.coarseCodes(use);
@@ -181,7 +151,7 @@ export class BlockRows {
     return columns.reduce((classes, { radix }) => classes * radix, 1) <= MOST_CLASSES ? columns : undefined;
   }
 
-  /** Which codes can take the place of a use's own columns. 'none' means that it is the same for all events. */
+  /** Tells which codes can take the place of a use's own columns. 'none' means that it is the same for all events. */
   private coarseCodes({ subject, paths, bound }: CoarseUse): 'minutes' | 'severities' | 'none' | undefined {
     const { block, hasTimes } = this.reader.current;
     const { times } = block;
@@ -203,14 +173,19 @@ export class BlockRows {
   /** Gives one event of each class, and leaves the classes' sizes in their table. */
   private classify({ list, count }: Rows, columns: readonly Column[]): Rows & { weights: number } {
     const { kernel } = this.heap;
-    const [classes, found, firsts] = [this.room('classes'), this.room('found'), this.room('firsts')];
+    const classes = this.room('classes');
+    const found = this.room('found');
+    const firsts = this.room('firsts');
     this.sizes ||= kernel.allocateZeroed(4 * MOST_CLASSES);
     if (columns.length === 0) {
       const { words } = this.heap;
-      [words[firsts >> 2], words[found >> 2], words[this.sizes >> 2]] = [words[list >> 2], 0, count];
+      words[firsts >> 2] = words[list >> 2];
+      words[found >> 2] = 0;
+      words[this.sizes >> 2] = count;
       return { list: firsts, count: 1, weights: found };
     }
-    for (const [i, { codes, radix }] of columns.entries()) kernel.combineCodes(classes, list, count, codes, i && radix);
+    for (const [i, { codes, radix }] of columns.entries())
+      kernel.combineCodes(classes, list, count, codes, i === 0 ? 0 : radix);
     this.cost += COSTS.code * count * (1 + columns.length);
     return {
       list: firsts,
@@ -264,7 +239,7 @@ export class BlockRows {
     rows.count = kept;
   }
 
-  private testEach({ list, count }: Rows, opened: [number, Column][], test: (record: number, i: number) => void): void {
+  private testEach({ list, count }: Rows, opened: OpenColumn[], test: (record: number, i: number) => void): void {
     const { recordBytes } = this.layout;
     let i = 0;
     this.eachBatch({ list, count }, opened, (first, end) => {
@@ -274,19 +249,20 @@ export class BlockRows {
   }
 
   /** Fills batches of records from the opened columns, for as long as `visit` gives true. */
-  eachBatch(rows: Rows, opened: [number, Column][], visit: (first: number, end: number) => boolean): void {
+  eachBatch(rows: Rows, opened: OpenColumn[], visit: (first: number, end: number) => boolean): void {
     const { heap, layout, arena } = this;
     const { records, recordBytes, capacity } = layout;
-    const hasPrefix = opened.some(([offset]) => offset === this.offsets[PREFIX]);
+    const hasPrefix = opened.some(({ offset }) => offset === this.offsets[PREFIX]);
     if (!this.areRecordsClear) this.clearRecords();
-    [layout.isWeighted, layout.sharesTexts] = [rows.weights !== undefined, rows.weights === undefined];
+    layout.isWeighted = rows.weights !== undefined;
+    layout.sharesTexts = rows.weights === undefined;
     for (let done = 0, goesOn = true; goesOn && done < rows.count; done += capacity) {
       const count = Math.min(capacity, rows.count - done);
       const end = records + count * recordBytes;
       arena.empty();
       for (let i = 0; i < opened.length; i++) {
-        const column = opened[i][1];
-        const first = records + opened[i][0];
+        const { offset, column } = opened[i];
+        const first = records + offset;
         const list = rows.list + 4 * done;
         if (!column.isUnspelt || !heap.kernel.fillNumbersFromColumn(column.address, list, count, first, recordBytes))
           heap.kernel.fillFromColumn(column.address, list, count, first, recordBytes, arena.address);
@@ -299,7 +275,8 @@ export class BlockRows {
       this.announceBatch();
       goesOn = visit(records, end);
     }
-    [layout.isWeighted, layout.sharesTexts] = [false, false];
+    layout.isWeighted = false;
+    layout.sharesTexts = false;
   }
 
   /** Visits the weighted records that `fill` makes of `total` candidates, a batch's worth of those at a time. */

@@ -77,7 +77,7 @@ export class IndexReader implements FileIndex {
     let bytesToScan = log && this.planner.likelyBytesToScan(all);
     for (let first = 0, end = 0; first < all.length; first = end) {
       for (let load = 0; end < all.length && (load < this.blocksATask || all[end].isRuledOut); end++)
-        load += all[end].isRuledOut ? 0 : all[end].needsText ? MOST_BLOCKS_A_TASK : 1;
+        load += loadOf(all[end]);
       // A scan cuts the log finer than blocks do, and shares it better among the threads.
       const givesUp =
         log && end > lastRuledOut && (end > lastWithColumns || this.scansInARow >= SCANS_BEFORE_GIVING_UP);
@@ -102,6 +102,12 @@ export class IndexReader implements FileIndex {
   close(): void {
     for (const index of this.open) this.release(index);
   }
+}
+
+/** Reading a block's text is as much work as a task should have, and skipping a block is next to none. */
+function loadOf({ isRuledOut, needsText }: BlockToRead): number {
+  if (isRuledOut) return 0;
+  return needsText ? MOST_BLOCKS_A_TASK : 1;
 }
 
 /** Scans a file that cannot be cut from its start, and stops at the end of a block. */

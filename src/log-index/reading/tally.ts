@@ -5,7 +5,8 @@
 import { SLOT_BYTES, SLOT_NUMBER } from '../../kernel/layout.js';
 import { ByteBuffer } from '../../scan/byte-buffer.js';
 import type { Heap } from '../../scan/heap.js';
-import type { BlockRows, Column, Rows } from './block-rows.js';
+import type { BlockRows, Rows } from './block-rows.js';
+import type { Column } from './column.js';
 
 const MOST_DIGITS = 6;
 const MOST_TEMPLATES = 64;
