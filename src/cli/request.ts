@@ -120,9 +120,9 @@ async function sampled(
 }
 
 /** Only a person gets columns that the query does not ask for. A saved state must be of the query as it is written. */
-function showsGroupKeys({ output = 'table', emitState, merge }: Arguments): boolean {
+function showsGroupKeys({ output = 'table', emitState }: Arguments): boolean {
   const isForPeople = output === 'chart' || output === 'markdown' || (output === 'table' && isTerminal(STDOUT));
-  return isForPeople && !emitState && !merge;
+  return isForPeople && !emitState;
 }
 
 function markOutputs({ badLines }: Arguments): void {

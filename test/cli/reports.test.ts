@@ -73,6 +73,12 @@ describe('keys of group by that are not selected', () => {
     expect(mql(['-o', format, 'select count(*) as n group by app', FILE]).stdout).toMatch(/api\W+2/);
   });
 
+  it('are in a chart of merged states', () => {
+    const query = 'select count(*) as n group by app';
+    const input = mql(['--emit-state', query, FILE]).bytes;
+    expect(mql(['--merge', '-o', 'chart', query], { input }).stdout).toMatch(/api +2/);
+  });
+
   it('stay out of a piped table', () => {
     expect(mql(['-o', 'table', 'select count(*) as n group by app', FILE]).stdout).not.toContain('api');
   });
