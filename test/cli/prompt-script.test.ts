@@ -102,6 +102,7 @@ describe('narrowing', () => {
     [['.where user in (select user)'], /only a condition on one event/],
     [['.since 2027-01-04', '.until 2027-01-03'], /after its end/],
     [['.view slow where status > 1', 'from slwo'], /no view 'slwo'\n {2}did you mean 'slow'/],
+    [['.view errs where status > 1', 'from failures'], /no view 'failures'\n {2}use errs, or stream/],
     [['.view a select 1) select (2'], /\^/],
     [['.wehre a'], /did you mean '.where'/],
     [['.since 2027-01-03', `from '${teams}' t join stream s on t.app == s.app`], /start with from stream/],

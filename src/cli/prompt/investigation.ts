@@ -148,14 +148,13 @@ export class Investigation {
     const hasInput = (scans: readonly Scan[]) => scans.some(({ source }) => readsInput(source, sources));
     const isRead = hasInput(scansOf(plan.written.root));
     const unknown = plan.sources.find((name) => name !== 'stream' && !sources.has(name));
-    const meant =
-      unknown &&
-      didYouMean(
-        unknown,
-        this.views.map(({ name }) => name),
+    const views = this.views.map(({ name }) => name);
+    // Any other name stands for the input, so a misremembered view would give the wrong rows.
+    if (unknown !== undefined && views.length > 0)
+      throw new UsageError(
+        `there is no view '${unknown}'`,
+        didYouMean(unknown, views) ?? `use ${views.join(', ')}, or stream for the input`,
       );
-    // Any other name stands for the input, so a misspelt view would give the wrong rows.
-    if (meant) throw new UsageError(`there is no view '${unknown}'`, meant);
     if (isRead && (this.narrowing.since || this.narrowing.until) && !hasInput(leadingScansOf(plan.written.root)))
       throw new UsageError(
         '.since and .until apply to the source after from, and here that is not the input',
