@@ -31,7 +31,7 @@ export interface Scanning {
   readonly tuning: Tuning;
   readonly observer: RunObserver;
   readonly settings: ScanSettings;
-  /** Present if the run builds an index, or if some input has one. */
+  /** It is present if the run builds an index, or if some input has one. */
   readonly indexing?: Indexing;
   /** The size of all scans' inputs together. It is undefined if one of them is a stream. */
   readonly totalBytes: number | undefined;
@@ -202,11 +202,7 @@ export class ScanDriver implements ScanClock {
       work: { kind: 'piece', input: work },
       isLocal: isLast,
       finished: ({ counts, matches, times, found, block, output }) => {
-        this.writer?.add(
-          piece,
-          bytes,
-          block && !counts?.failure ? { summary: block, bytes: bytesOf(output) } : undefined,
-        );
+        if (block && !counts?.failure) this.writer?.add(piece, bytes, { summary: block, bytes: bytesOf(output) });
         if (counts?.index && piece.kind === 'blocks') this.learnFrom(piece, counts.index);
         if (piece.kind === 'lines') pool.bufferPool.giveBack(piece.sharedBuffer);
         this.isLive = piece.input.isLive;

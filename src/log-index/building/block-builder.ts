@@ -15,7 +15,7 @@ import type { Heap } from '../../scan/heap.js';
 import type { LineScanner } from '../../scan/line-scanner.js';
 import { withoutColour } from '../../scan/prefix.js';
 import { type FieldFinder, type FoundLevel, levelFinder, timeFinder, timeInPrefix } from '../../view/field-finder.js';
-import { ColumnFinder } from '../column-finder.js';
+import { ABSENT, ColumnFinder, UNKNOWN } from '../column-finder.js';
 
 /** What the scan has counted in the task. */
 type Counts = Pick<BlockSummary, 'lines' | 'badLines' | 'reported'> & {
@@ -63,7 +63,7 @@ export class BlockBuilder implements Sink {
   private lastLineEnd = 0;
   private sharesLines = false;
   private readonly last = new Instant();
-  /** For each slot's offset, how many events have their time there. */
+  /** Counts the events that have their time in each slot, by the slot's offset. */
   private timesAt: number[] = [];
 
   constructor(
@@ -145,6 +145,12 @@ export class BlockBuilder implements Sink {
     if (!counts) return;
     if (!this.isStarted) this.start();
     this.isStarted = false;
+    report.block = this.writeBlock(counts);
+    this.output.write(this.block.start, this.block.end);
+  }
+
+  /** The columns come after the parts that every block has, since they get only the room that those leave. */
+  private writeBlock(counts: Counts): BlockSummary {
     const { heap, block, scratch, rows } = this;
     const { kernel } = heap;
     const { lines, badLines, reported, formatsMet = 0 } = counts;
@@ -164,7 +170,7 @@ export class BlockBuilder implements Sink {
     kernel.writeColumns(block.address, scratch.address, budget);
     const paths = this.timePaths();
     const directory = this.append(scratch.view());
-    const summary: BlockSummary = {
+    return {
       lines,
       events: rows,
       badLines,
@@ -174,16 +180,12 @@ export class BlockBuilder implements Sink {
       severities,
       lineSteps,
       directory,
-      badLinesLackTimes: !counts.badBytes.some((line) =>
-        MAY_HAVE_TIME.test(withoutColour(Buffer.from(line).toString('latin1'))),
-      ),
+      badLinesLackTimes: !counts.badBytes.some(mayHaveTime),
       levels: bitsOf(levels),
       times: times && { ...times, paths },
       length: block.length,
       checksum: kernel.checksum(block.start, block.length, 0),
     };
-    report.block = summary;
-    this.output.write(block.start, block.end);
   }
 
   /** Another query may take a bad line for the event `{"text":...}`, or search it. */
@@ -249,17 +251,24 @@ export class BlockBuilder implements Sink {
     return { events, startsWithTime: !Number.isNaN(times[0]), earliest, latest, last: [last.ms, last.nanos], minutes };
   }
 
-  /** The directory must be in `scratch`. */
+  /** Gives the paths whose every value is the time of its event. The directory must be in `scratch`. */
   private timePaths(): string[] {
     const { scratch, heap, timesAt } = this;
     this.finder ??= new ColumnFinder(this.places.tree);
     this.finder.search(scratch.start, scratch.end);
-    return [...this.keysAt].flatMap(([offset, keys]) => {
-      const entry = timesAt[offset] && this.finder?.entryAt(offset);
-      const isWhole = entry && entry > 0 && heap.view.getUint32(entry + ENTRY_VALUES, true) === timesAt[offset];
-      return isWhole ? JSON.stringify(keys) : [];
-    });
+    const paths: string[] = [];
+    for (const [offset, keys] of this.keysAt) {
+      if (!timesAt[offset]) continue;
+      const entry = this.finder.entryAt(offset);
+      if (entry === ABSENT || entry === UNKNOWN) continue;
+      if (heap.view.getUint32(entry + ENTRY_VALUES, true) === timesAt[offset]) paths.push(JSON.stringify(keys));
+    }
+    return paths;
   }
+}
+
+function mayHaveTime(badLine: Uint8Array): boolean {
+  return MAY_HAVE_TIME.test(withoutColour(Buffer.from(badLine).toString('latin1')));
 }
 
 function bitsOf(codes: Uint16Array): number {

@@ -186,10 +186,10 @@ export class IndexWriter implements FileIndex {
     }
   }
 
-  /** Takes the block of each piece, in input order. It has none if the piece could not be read. */
-  add(piece: Piece, bytes: number, built: BuiltBlock | undefined): void {
+  /** Takes the block of each piece, in input order. If a piece could not be read, `commit` finds a block missing. */
+  add(piece: Piece, bytes: number, built: BuiltBlock): void {
     const build = this.builds.get(piece.input);
-    if (!build || !built || build.hasFailed) return;
+    if (!build || build.hasFailed) return;
     const start = build.blocks.at(-1)?.end ?? 0;
     if (piece.kind === 'lines')
       build.isVerbatim &&= piece.offset === start && piece.inputBytes === undefined && !piece.wereDocuments;

@@ -105,20 +105,23 @@ export class FilePlanner {
 
   /** Judges by the first block that is read. It only decides whether workers start at once. */
   likelyBytesToScan(blocks: readonly BlockToRead[]): number {
-    const { needs, reader } = this.judge;
     const read = blocks.filter(({ isRuledOut }) => !isRuledOut);
-    let hasColumns = !needs.pipeline.needsText;
+    const hasColumns = read.length > 0 && this.hasColumns(read[0]);
+    const scanned = hasColumns ? read.filter(({ needsText }) => needsText) : read;
+    return scanned.reduce((sum, { block }) => sum + block.end - block.start, 0);
+  }
+
+  private hasColumns(toRead: BlockToRead): boolean {
+    const { needs, reader } = this.judge;
+    if (needs.pipeline.needsText) return false;
+    reader.moveTo(toRead);
     try {
-      if (hasColumns && read.length > 0) reader.moveTo(read[0]);
-      hasColumns &&= read.length === 0 || reader.canFill(needs.pipeline.paths);
+      return reader.canFill(needs.pipeline.paths);
     } catch (error) {
-      // The block's own task reports the damage.
       if (!(error instanceof DamagedIndex)) throw error;
+      // The block's own task reports the damage.
+      return true;
     }
-    return read.reduce(
-      (sum, { block, needsText }) => sum + (needsText || !hasColumns ? block.end - block.start : 0),
-      0,
-    );
   }
 
   /** Gives the reason, if this query would not cut the file into the same lines as the build did. */

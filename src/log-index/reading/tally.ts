@@ -59,11 +59,13 @@ export class Tally {
     const name = stored.toString('latin1');
     const digits = heap.words[(slot + SLOT_NUMBER) >> 2];
     const size = COUNT_BYTES * 10 ** digits;
-    if (tables.has(name) || digits > MOST_DIGITS || size > this.room || tables.size === MOST_TEMPLATES)
-      return tables.get(name);
+    const known = tables.get(name);
+    if (known) return known;
+    if (digits > MOST_DIGITS || size > this.room || tables.size === MOST_TEMPLATES) return undefined;
     this.room -= size;
-    tables.set(name, { address: heap.kernel.allocateZeroed(size), digits, template: heap.store(stored) });
-    return tables.get(name);
+    const table = { address: heap.kernel.allocateZeroed(size), digits, template: heap.store(stored) };
+    tables.set(name, table);
+    return table;
   }
 
   /** Gives the repeats so far as batches of weighted records. */
