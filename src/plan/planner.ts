@@ -77,7 +77,7 @@ function planParsed(text: string, parsed: Query | undefined, options: PlanOption
     options,
     named: new Map(),
     samples,
-    found: { cuts: [], selections: [], hints: new Set(), queries: 0 },
+    found: { cuts: [], selections: [], readEntries: new Set(), hints: new Set(), queries: 0 },
     bind: bindQuery,
   };
   try {

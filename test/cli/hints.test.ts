@@ -96,3 +96,10 @@ describe('a mistake on the command line', () => {
     expect(stderr).toContain(advice);
   });
 });
+
+it('tells of a query after with that nothing reads', () => {
+  const stderrOf = (rest) => mql([`with errs as (where a > 1) select a ${rest}`], { input: '{"a":2}\n' }).stderr;
+  for (const rest of ['', 'from failures']) expect(stderrOf(rest)).toContain('nothing reads the query named errs');
+  for (const rest of ['from errs', 'where a in (select a from errs)', 'from stream, errs'])
+    expect(stderrOf(rest)).toBe('');
+});

@@ -44,6 +44,8 @@ export interface BindNotes {
   /** The operators of each query's `sample` and `where`. */
   readonly selections: Node[];
   readonly hints: Set<string>;
+  /** The entries of `with` that some `from` or `join` has read. */
+  readonly readEntries: Set<NamedQuery>;
   queries: number;
 }
 

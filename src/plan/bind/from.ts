@@ -71,6 +71,7 @@ function bindSource(from: From, binding: Binding, isJoined: boolean): Relation {
   switch (from.kind) {
     case 'name': {
       if (!definition) return named(scan({ kind: 'named', names: [from.name] }, binding, isJoined), [from.name]);
+      binding.found.readEntries.add(definition.entry);
       const { query, columns } = definition.entry;
       return named(subquery(renamed(binding.bind(query, definition.binding), columns)), [from.name], true);
     }

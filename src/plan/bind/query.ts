@@ -55,6 +55,9 @@ export function bindQuery(query: Query, outer: Binding): Bound {
   const { relation, where } = bindEvents(query, inner(binding));
   const nested = { ...binding, bind: (other: Query, around: Binding) => bindQuery(other, inner(around)) };
   const bound = new QueryBinder({ ...query, where }, relation, nested).bind();
+  const unread = query.with.findLast((entry) => !outer.found.readEntries.has(entry));
+  if (unread)
+    outer.found.hints.add(`nothing reads the query named ${unread.name}; write from ${unread.name} to get its rows`);
   return query.from ? bound : withoutEvents(bound, isOutermost);
 }
 
