@@ -100,7 +100,7 @@ function nameFormats(names: readonly string[], reporter: Reporter): void {
 function noContrastText({ matches, unmatched }: RunReport): string {
   if (matches === 0) return 'no event matches the condition, so there is nothing to contrast';
   if (unmatched === 0) return 'every event matches the condition, so there are no others to contrast them with';
-  return `no field sets the ${counted(matches, 'matching event')} apart from the ${counted(unmatched, 'other')} by more than chance`;
+  return `no field sets the ${counted(matches, 'matching event')} apart from the ${counted(unmatched, 'other')} by more than chance; texts are compared whole`;
 }
 
 function refuseKeyboardInput({ input }: Request, { operands, sources }: Arguments): void {

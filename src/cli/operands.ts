@@ -90,6 +90,15 @@ export function splitDescribed(operands: readonly string[], note: (message: stri
   );
 }
 
+/** If the condition is forgotten, the option takes the first path, which may well parse as a condition. */
+export function splitContrasted(condition: string, files: readonly string[]): Operands {
+  if (isFieldName(condition) || !existsSync(condition)) return { query: condition, files };
+  throw new UsageError(
+    '--contrast needs a condition before the files',
+    `for example: mql --contrast "status >= 500" ${[condition, ...files].map(shellWord).join(' ')}`,
+  );
+}
+
 function spelledForShell(character: string): string {
   if (escapeControls(character) === character && !"\\'!".includes(character)) return character;
   return [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');

@@ -27,7 +27,7 @@ import type { RunOptions } from '../runtime/options.js';
 import { inputsOf, specsOf } from '../runtime/sources.js';
 import { causeText } from '../system/system-error.js';
 import { type Arguments, isSurvey, runOptionsOf, specOf, zoneOptionsOf } from './arguments.js';
-import { type Operands, splitDescribed, splitOperands } from './operands.js';
+import { type Operands, splitContrasted, splitDescribed, splitOperands } from './operands.js';
 
 export type Request = {
   /** `input` is the files on the command line, or standard input. `inputs` is what the first scan really reads. */
@@ -135,7 +135,8 @@ function markOutputs({ badLines }: Arguments): void {
 function queryAndFiles(args: Arguments, note: (message: string) => void): Operands {
   const { operands, queryText } = args;
   if (args.describe) return splitDescribed(operands, note);
-  if (args.contrast !== undefined || args.queries !== undefined) return { query: args.contrast, files: operands };
+  if (args.contrast !== undefined) return splitContrasted(args.contrast, operands);
+  if (args.queries !== undefined) return { query: undefined, files: operands };
   if (queryText !== undefined) return { query: queryText, files: operands };
   const split = splitOperands(operands, note);
   if (split.query === undefined && args.merge) throw new UsageError('--merge needs the query that the states are of');

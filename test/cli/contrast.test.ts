@@ -107,6 +107,12 @@ describe('a contrast', () => {
 });
 
 describe('--contrast', () => {
+  it('does not take a file for its condition', () => {
+    const { status, stderr } = mql(['--contrast', 'fixtures/shop.log'], { input: '{"a":1}\n' });
+    expect(stderr).toContain('--contrast needs a condition before the files');
+    expect(status).toBe(2);
+  });
+
   const time = (i) => new Date(1.8e12 + 1000 * i).toISOString();
   const input = ndjson(eventsWith((fails, i) => ({ time: time(i), host: fails ? (i < 200 ? 'a' : 'b') : 'c' })));
 
