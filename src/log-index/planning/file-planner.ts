@@ -191,8 +191,10 @@ export class FilePlanner {
     const needsText = differs || isSearched || (hasBadLines && wantsBadLines);
     const inRange = times && keepsTimes ? pruner.placeInRange(carried, differs) : undefined;
 
+    // A line that is too long fails the run, whether or not it could match.
+    const mayPassOver = mayPassOverLines && !block.reported.some(({ isTooLong }) => isTooLong);
     // The summary speaks only for the stored events, so it cannot rule out a block whose text is needed.
-    const maySkip = !needsText || (mayPassOverLines && !refusesText && (!times || keepsTimes));
+    const maySkip = !needsText || (mayPassOver && !refusesText && (!times || keepsTimes));
     const isOutOfRange = maySkip && inRange === false && !isSearched;
     const isExcluded = isOutOfRange || (!needsText && pruner.isRuledOutBySummary());
     const lacksNeedles = maySkip && !isExcluded && pruner.lacksNeedles();
