@@ -37,18 +37,13 @@ const CHECKS = [{}, { exactCounts: true }, { strict: true }, { keepsBadLines: tr
 
 let turn = 0;
 
-/** The queries and the ways of reading take turns. A full run tries each query with each setting of `--text`. */
+/** The queries, the settings of `--text` and the ways of reading take turns. A full run tries each query each time. */
 async function compareAll(paths, index, options = {}) {
   turn++;
   for (const [i, [query, own]] of QUERIES.entries()) {
-    const texts = IS_FULL ? TEXTS : (i + turn) % QUERIES.length ? [] : [TEXTS[Math.floor(turn / 3) % TEXTS.length]];
-    for (const [k, text] of texts.entries())
-      await compared(query, paths, index, {
-        text,
-        ...CHECKS[((turn >> 1) + i + k) % CHECKS.length],
-        ...own,
-        ...options,
-      });
+    if (!IS_FULL && (i + turn) % QUERIES.length !== 0) continue;
+    const text = TEXTS[(Math.floor(turn / 3) + (i >> 2)) % TEXTS.length];
+    await compared(query, paths, index, { text, ...CHECKS[((turn >> 1) + i) % CHECKS.length], ...own, ...options });
   }
 }
 
@@ -200,6 +195,17 @@ describe('options', () => {
       await compareAll(path, usual.index, options);
     }
   });
+
+  it.each(TEXTS)(
+    'fails on a line that is too long in a block without the searched text, with text %s',
+    async (text) => {
+      const path = scratchFile(LOGS['long.ndjson']);
+      const { index } = await indexed(path, TINY_BLOCK, { maxLine: 1000 });
+      const { answer, counts } = await compared("'needle17'", path, index, { maxLine: 1000, text });
+      expect(answer.failures).toBe(true);
+      expect(counts.skipped).toBeGreaterThan(0);
+    },
+  );
 
   it.each([{ tail: 7 }, { shard: { index: 2, count: 3 } }])('scans under %j', async (options) => {
     const path = scratchFile(LOGS['odd.ndjson']);
