@@ -74,6 +74,8 @@ export interface Blocks {
   readonly left: number;
   /** On a log's first piece: how many of its bytes will probably be read as text. */
   readonly bytesToScan?: number;
+  /** So many bytes of the file hold one byte of these blocks. It is below 1 if the file is compressed. */
+  readonly packing: number;
   /** It is absent if the log cannot be read from the middle, as when it is compressed. */
   readonly log?: { readonly descriptor: number; readonly size: number };
 }

@@ -44,7 +44,7 @@ export class ScanDriver implements ScanClock {
   ticksDue = 0;
   private isLive = false;
   private position = 0;
-  /** How many bytes the blocks of indexes stand for, of those given out and of those done, and what the latter cost. */
+  /** The bytes of text in the blocks that were given out, the bytes of file in those that are done, and what those cost. */
   private readonly blocks = { bytes: 0, doneBytes: 0, cost: 0 };
   /** How many bytes of the input may be read through an index. */
   private indexedBytes = 0;
@@ -220,7 +220,7 @@ export class ScanDriver implements ScanClock {
   private learnFrom(piece: Blocks & PieceWork['piece'], costs: BlockCosts): void {
     const { blocks } = this;
     this.index?.learn?.(piece, costs);
-    blocks.doneBytes += bytesOfPiece(piece);
+    blocks.doneBytes += bytesOfPiece(piece) * piece.packing;
     blocks.cost += costs.cost;
     const rest = Math.max(this.indexedBytes - blocks.doneBytes, blocks.doneBytes / 2);
     this.growFor((WORTH_OF_BLOCKS * blocks.cost * rest) / blocks.doneBytes);

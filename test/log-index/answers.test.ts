@@ -94,7 +94,7 @@ describe('random logs', () => {
 
   it('give the answers of a scan', { timeout: TIMEOUT }, async () => {
     let [questions, withRows, tables] = [0, 0, 0];
-    await fuzz(24, 1, async (dice) => {
+    await fuzz(33, 1, async (dice) => {
       const log = randomLog(dice);
       const builtWith = readingOptions(dice);
       const blockBytes = Math.max(dice.pick([700, 3000, 12_000, 100_000]), log.text.length >> 6);

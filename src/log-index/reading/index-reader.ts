@@ -32,7 +32,7 @@ export class IndexReader implements FileIndex {
     this.open.add(index);
     if (contents.isCuttable) {
       this.scansInARow = 0;
-      const given = yield* this.piecesOf(file, blocks, log);
+      const given = yield* this.piecesOf(file, blocks, { log, packing: 1 });
       const { end } = blocks[given - 1].block;
       if (end < log.size) yield* file.scan(end);
       else file.release();
@@ -40,13 +40,14 @@ export class IndexReader implements FileIndex {
       if (streamed > 0) yield* scanUpTo(file, blocks[streamed - 1].block.end);
       file.release();
       input.table = contents.table;
+      const packing = log.size / blocks[blocks.length - 1].block.end;
       let from = streamed;
       for (const [before, aside] of contents.asides) {
-        yield* this.piecesOf(file, blocks.slice(from, before));
+        yield* this.piecesOf(file, blocks.slice(from, before), { packing });
         yield { ...aside, input };
         from = before;
       }
-      yield* this.piecesOf(file, blocks.slice(from));
+      yield* this.piecesOf(file, blocks.slice(from), { packing });
     }
     yield { kind: 'close', input, close: () => this.release(index) };
   }
@@ -70,7 +71,7 @@ export class IndexReader implements FileIndex {
   private *piecesOf(
     { input }: IndexedFile,
     all: readonly BlockToRead[],
-    log?: Blocks['log'],
+    { log, packing }: Pick<Blocks, 'log' | 'packing'>,
   ): Generator<Piece, number> {
     const lastRuledOut = all.findLastIndex(({ isRuledOut }) => isRuledOut);
     const lastWithColumns = all.findLastIndex(({ needsText }) => !needsText);
@@ -86,6 +87,7 @@ export class IndexReader implements FileIndex {
         input,
         blocks: all.slice(first, end),
         log,
+        packing,
         bytesToScan,
         left: givesUp ? all.length - end : 0,
       };
