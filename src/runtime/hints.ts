@@ -7,13 +7,13 @@ import { reportOf, SOUGHT } from '../watch/report.js';
 import type { Dashes } from './event-options.js';
 import type { RunReport } from './metrics.js';
 import { missedAll } from './time-notes.js';
-import { namesOf, unreadAdvice } from './unread-inputs.js';
+import { missedLinesHint, namesOf, unreadAdvice } from './unread-inputs.js';
 
 export type RunOutcome = Pick<RunReport, 'findings' | 'events' | 'matches' | 'times' | 'hasStoppedEarly'> &
-  Partial<Pick<RunReport, 'unread' | 'isCutByTail'>>;
+  Partial<Pick<RunReport, 'unread' | 'contents' | 'isCutByTail'>>;
 
 const ONE_WINDOW =
-  "a file has no arrival times, so it is one window; use the events' own time with on, as in: window 60 on ts";
+  "a file has no arrival times, so it is one window; use the events' own time with on, as in: window 1m on time()";
 
 /** The hints that need no input. */
 export function hintsOfPlan(plan: QueryPlan, hasStream: boolean): readonly string[] {
@@ -23,7 +23,7 @@ export function hintsOfPlan(plan: QueryPlan, hasStream: boolean): readonly strin
 /** The hints that a run's report gives, by keys that stay the same as the run goes on, so that each is given once. */
 export function hintsOfRun(
   plan: QueryPlan | undefined,
-  { findings, events, matches, times, hasStoppedEarly, unread, isCutByTail }: RunOutcome,
+  { findings, events, matches, times, hasStoppedEarly, unread, contents = [], isCutByTail }: RunOutcome,
   {
     isRunning,
     isStrict,
@@ -40,6 +40,8 @@ export function hintsOfRun(
       `${call}() found no ${SOUGHT[call]} ${place}; ${unreadAdvice(SOUGHT[call], inputs, dashes)}`,
     );
   }
+  const missedLines = missedLinesHint(contents, dashes);
+  if (missedLines) hints.set('missed lines', missedLines);
   if (isCutByTail && matches === 0 && !isRunning && !hasStoppedEarly)
     hints.set(
       'tail',

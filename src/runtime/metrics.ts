@@ -138,7 +138,7 @@ export class ScanMetrics implements RunReport {
     this.events += result.events;
     this.matches += matches;
     this.addBadLines(input, result.badLines);
-    this.addContent(input, result.events + result.skipped, result.badLines, (formatsMet & TEXT_LINES) !== 0);
+    this.addContent(input, result.events + result.skipped, result.badLines, formatsMet);
     this.skipped += result.skipped;
     if (result.badBytes.length > 0) this.observer.badLine?.(Buffer.concat(result.badBytes));
     for (const bad of result.reported) this.report(input, before + bad.index + 1, bad);
@@ -159,13 +159,14 @@ export class ScanMetrics implements RunReport {
     }
   }
 
-  private addContent(input: Input, events: number, badLines: number, hasText = false): void {
+  private addContent(input: Input, events: number, badLines: number, formatsMet = 0): void {
     const { name } = input;
     const known = this.contentOf.get(name);
     this.lastInput = input;
     if (events + badLines === 0) return;
     const hasEvents = known?.hasEvents || events > 0;
-    this.contentOf.set(name, { name, hasEvents, hasPlainLines: known?.hasPlainLines || hasText || badLines > 0 });
+    const hasPlainLines = known?.hasPlainLines || (formatsMet & TEXT_LINES) !== 0 || badLines > 0;
+    this.contentOf.set(name, { name, hasEvents, hasPlainLines, formatsMet: (known?.formatsMet ?? 0) | formatsMet });
   }
 
   addTimes({ name }: Input, seen: TimesSeen): void {

@@ -68,7 +68,7 @@ describe('a hint', () => {
   });
 
   it('names `on` for a window over a file', () => {
-    expect(said('select count(*) window 60', scratchFile(input))).toContain('window 60 on ts');
+    expect(said('select count(*) window 60', scratchFile(input))).toContain('window 1m on time()');
   });
 });
 

@@ -123,6 +123,33 @@ describe('--parse', () => {
     ).toEqual([{ first: 1 }, { second: 'b=2' }, { second: 'INFO' }, { b: 'INFO' }, { c: 1, d: 2 }]);
   });
 
+  describe('with lines that miss the pattern', () => {
+    const JOB = String.raw`^(?<job>\w+)\|(?<ms>\d+)\|`;
+    const counted = (pattern, input, ...options) =>
+      mql(['--parse', pattern, ...options, 'select count(*) as n'], { input });
+
+    it('takes them for bad lines if the pattern has no message', () => {
+      const input = 'pay|900|error\npay|-|error\npay|n/a|error\nmail|5|info\n';
+      expect(counted(`${JOB}(?<level>.*)`, input)).toMatchObject({
+        stdout: '{"n":2}\n',
+        stderr: expect.stringMatching(/:2: .*\n.*:3: /),
+      });
+      expect(counted(`${JOB}(?<level>.*)`, input, '--strict').status).toBe(3);
+    });
+
+    it.each([
+      ['pay|900|ok\npay|-|failed\n', 'added to the message before them'],
+      ['pay|900|ok\n2027-01-03 10:00:00 ERROR failed\n', 'read as a usual text log'],
+    ])('says what became of them in %j', (input, fate) => {
+      expect(counted(`${JOB}(?<message>.*)`, input).stderr).toContain(fate);
+    });
+
+    it.each(['level', 'message'])('keeps a stack trace without a word, behind a group named %s', (name) => {
+      const input = 'pay|900|error\njava.io.IOException: gone\n\tat Cart.total\nmail|5|info\n';
+      expect(counted(`${JOB}(?<${name}>.*)`, input, '--strict')).toMatchObject({ stdout: '{"n":2}\n', stderr: '' });
+    });
+  });
+
   it('has room for long names and nested groups on short lines', async () => {
     const names = Array.from({ length: 20 }, (_, i) => `${'name'.repeat(10)}${i}`);
     const parse = [`${names.map((name) => `(?<${name}>`).join('')}.${')'.repeat(names.length)}`];

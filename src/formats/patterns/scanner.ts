@@ -159,6 +159,7 @@ export class PatternScanner extends LineScanner {
       textOffset,
     ];
     const levelGroups = all.reduce((bits, { name, group }) => (name === 'level' ? bits | (1 << group) : bits), 0);
-    return kept(heap.storeWords([...head, levelGroups, fields.length, ...words]));
+    const takesMessage = Number(all.some(({ name }) => name === 'message'));
+    return kept(heap.storeWords([...head, levelGroups, takesMessage, fields.length, ...words]));
   }
 }

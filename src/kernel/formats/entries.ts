@@ -36,6 +36,9 @@ let container: u32 = 0;
 let first: usize = 0;
 let body: usize = 0;
 export let textEnd: usize = 0;
+/** Whether the line that `classOf` last read is indented, and whether any following line of the last entry is. */
+let isIndented = false;
+export let hasIndentedLine = false;
 
 function roomFor(bytes: usize): usize {
   if (bytes >= copyBytes) {
@@ -86,7 +89,7 @@ function classOf(cursor: Cursor, line: usize, end: usize): i32 {
   const text = opensOwnObject(line) ? 0 : findText(cursor, line, end, (kinds & PREFIXED_LINES) !== 0);
   if (!text) return OTHER_EVENT;
   if (skipFiller(text) >= textEnd) return BLANK;
-  const isIndented = isGap(byteAt(text));
+  isIndented = isGap(byteAt(text));
   if (!isIndented && kinds & OBJECT_LINES && isWholeObject(body)) return OTHER_EVENT;
   // A loose pattern of `--parse` would take `at shop.Cart.total` for a level and a message.
   if (byteAt(text) === TAB) return FOLLOWING;
@@ -141,6 +144,7 @@ function holdsEvent(p: usize): bool {
 export function entryEnd(cursor: Cursor, line: usize, firstEnd: usize): usize {
   let last = firstEnd;
   let firstContainer: u32 = 0;
+  hasIndentedLine = false;
   for (let end = firstEnd; isLineEnd(byteAt(end)) && nextLine(end) < cursor.end; ) {
     const next = nextLine(end);
     if (accessLineEnd(cursor, next)) break;
@@ -150,11 +154,13 @@ export function entryEnd(cursor: Cursor, line: usize, firstEnd: usize): usize {
     if (kind >= FIRST) break;
     if (kind === BLANK) continue;
     const own = container;
+    const isOwnIndented = isIndented;
     if (last === firstEnd) {
       if (classOf(cursor, line, firstEnd) !== FIRST) break;
       firstContainer = container;
     }
     if (own !== firstContainer && (firstContainer || own === IN_RECORD)) break;
+    hasIndentedLine = hasIndentedLine || isOwnIndented;
     last = end;
   }
   return last;

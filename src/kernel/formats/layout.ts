@@ -21,6 +21,8 @@ export const KNOWN_TEXT_LINES = DATED_LINES | ACCESS_LINES | SYSLOG_LINES | KLOG
 /** The lines that `--parse` reads. */
 export const PARSED_LINES = 0x4000;
 export const PATTERN_LINES = KNOWN_TEXT_LINES | PARSED_LINES;
+/** This is no kind of line. It notes that an entry of `--parse` took in lines that do not look like a stack trace. */
+export const UNINDENTED_FOLLOWERS = 0x8000;
 /** Needles skip lines only where all kinds are among these, for which it is known what text an event has and its line lacks. */
 export const SEARCHABLE_LINES =
   OBJECT_LINES | LOGFMT_LINES | TEXT_LINES | PREFIXED_LINES | DOCKER_LINES | UNTYPED_LINES | PATTERN_LINES;

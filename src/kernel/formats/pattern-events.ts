@@ -17,7 +17,7 @@ import {
   writeText,
   writtenKind,
 } from './decoded';
-import { entryEnd, findText, textEnd } from './entries';
+import { entryEnd, findText, hasIndentedLine, textEnd } from './entries';
 import {
   FIELD_HEADER,
   FIELD_LETTER,
@@ -30,6 +30,8 @@ import {
   FIELD_VALUE,
   FIELD_YEARLESS,
   OBJECT_LINES,
+  PARSED_LINES,
+  UNINDENTED_FOLLOWERS,
 } from './layout';
 import { readLogfmt } from './logfmt';
 import { writeQuoted, writeString } from './logfmt-values';
@@ -79,6 +81,11 @@ export function writeEntry(
   restEnd = end;
   following = stop;
   followingEnd = entryEnd(cursor, line, stop);
+  // Every stack trace has an indented line. Other lines may be events that the user's pattern missed.
+  if (followingEnd > stop && pattern.kind === PARSED_LINES && !hasIndentedLine) {
+    if (pattern.takesMessage) cursor.formatsMet |= UNINDENTED_FOLLOWERS;
+    else followingEnd = stop;
+  }
   hasPrefix = load<u32>(record, RECORD_PREFIX_START) !== load<u32>(record, RECORD_PREFIX_END);
   if (!writeFields(cursor, pattern, start, rest, record)) return 0;
   if (followingEnd > stop) cursor.lines += countLineEnds(stop, followingEnd);

@@ -28,6 +28,8 @@ export class LinePattern {
   textOffset: u32;
   /** A bit for each group that gives the level. */
   levelGroups: u32;
+  /** It has a field for a message, which may run over several lines. */
+  takesMessage: u32;
   fieldCount: u32;
 }
 
