@@ -36,7 +36,17 @@ export function withEventOptions(plan: QueryPlan, options: ResolvedEventOptions,
   const { root, columns, isRewritten } = plan.written;
   const catalog = plan.catalog.copy();
   const tree = { root: insertEventOptions(root, { ...options, namedTime: plan.named?.time }, catalog, given), columns };
-  return { ...plan, ...optimize(tree, catalog, isRewritten ? new Set() : undefined), catalog };
+  const hints = nodesOf(tree.root).some(isHalfNarrowed) ? [...plan.hints, HALF_NARROWED] : plan.hints;
+  return { ...plan, ...optimize(tree, catalog, isRewritten ? new Set() : undefined), catalog, hints };
+}
+
+const HALF_NARROWED =
+  'the range of times narrows only the first side of the full join, so a row of the other side has no partner if that partner is out of range; test time() in a subquery to narrow that side too';
+
+function isHalfNarrowed(node: Node): boolean {
+  if (node.kind !== 'join' || node.type.kind !== 'full') return false;
+  const isRange = (one: Node) => one.kind === 'event time' && (one.since ?? one.until) !== undefined;
+  return nodesOf(node.left).some(isRange) && !nodesOf(node.right).some((one) => isRange(one) || one.kind === 'filter');
 }
 
 /** Applies the options to every scan of the source after `from`, under any name, but not to joined sources. */

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { IN_UTC } from '../../src/core/query-zones.js';
@@ -147,6 +147,15 @@ describe('--since, --until, --sort and context', () => {
     expect(messages('--since', '2027-01-03', `select name from log l join '${names}' n on l.msg = n.msg`)).toEqual([
       'four',
     ]);
+  });
+
+  it.each([
+    ['full', '%s', true],
+    ['left', '%s', false],
+    ['full', "(select * from %s where time() >= '2027-01-03')", false],
+  ])('in a %s join with %s, hints that one side is left whole: %s', (type, side, hints) => {
+    const query = `select l.msg from log l ${type} join ${side.replace('%s', `'${A}'`)} r on l.msg = r.msg`;
+    expect(mql([...SINCE, query, scratchFile(readFileSync(A))]).stderr.includes('only the first side')).toBe(hints);
   });
 
   it.each(['', 'from l', 'from stream'])('holds for a joined subquery of the input, with "%s"', (from) => {
