@@ -110,7 +110,7 @@ export function dropIndex({ operands, quiet }: Arguments): number {
   const text =
     bytes + logs > 0
       ? `Removed the index of ${counted(logs, 'file')}, which took ${formatBytes(bytes)}.`
-      : 'There was no index to remove.';
+      : `There was no index to remove${operands.length > 0 ? ` for ${operands.join(', ')}` : ''}.`;
   if (!quiet) writeOut(`${text}\n`);
   return Status.done;
 }

@@ -56,6 +56,7 @@ describe('--explain', () => {
       'c.gz: of 4 blocks, 3 skipped, 1 read from columns',
       'd.log: of 3 blocks, 2 skipped, 1 read from columns; a tail of 89 bytes is scanned',
       'e.log: not used, since the file has changed',
+      'f.log: not used, since the file has none',
     ]);
     expect(linesOf('select *', 'a.log')).toEqual(['a.log: not used, since the query needs the text of the lines']);
     expect(linesOf('--follow', 'n == 17', 'a.log')).toEqual(['a.log: not used, since --follow reads the file itself']);

@@ -7,6 +7,8 @@ import type { IndexExplanation } from '../../plan/explanation/log-index.js';
 import { DamagedIndex } from '../block-reader.js';
 import { DAMAGED, type FilePlan, type FilePlanner } from './file-planner.js';
 
+const NO_INDEX = 'the file has none';
+
 export class IndexExplainer implements FileIndex {
   constructor(
     private readonly planner: FilePlanner,
@@ -17,7 +19,8 @@ export class IndexExplainer implements FileIndex {
     const input = file.input.name;
     const plan = await this.planner.plan(file);
     file.release();
-    if (plan) this.files.push({ input, ...('reason' in plan ? { notUsed: plan.reason } : this.explained(plan)) });
+    if (!plan) this.files.push({ input, notUsed: NO_INDEX });
+    else this.files.push({ input, ...('reason' in plan ? { notUsed: plan.reason } : this.explained(plan)) });
     yield* [];
   }
 
