@@ -56,7 +56,7 @@ export function readingAdvice(name: string, reading: ComparedAs, value: Value, l
     case 'number':
       return forNumber(name, value, literal !== undefined);
     case 'time':
-      return `give the format with parse_time(${name}, PATTERN), such as 'dd/MM/yyyy HH:mm'`;
+      return `give the format with parse_time(${name}, PATTERN), where a pattern is written like 'dd/MM/yyyy HH:mm'`;
     case 'duration':
       return toNumber(value) === null
         ? "a duration is written like '62ms' or '1m10s'"
