@@ -25,10 +25,10 @@ export interface IndexedFile extends ListedInput {
   release(): void;
 }
 
-/** How many of a piece's blocks were scanned, and what all cost, as the bytes that a scan gets through meanwhile. */
+/** How many of a piece's blocks were scanned, and how long all took. */
 export interface BlockCosts {
   readonly scanned: number;
-  readonly cost: number;
+  readonly ms: number;
 }
 
 export interface FileIndex {

@@ -24,9 +24,6 @@ import { LineDecoder } from './line-decoder.js';
 import { type IndexCounts, noIndexCounts } from './messages.js';
 import type { PieceWork } from './work.js';
 
-/** Tallying an event takes as long as scanning this many bytes. */
-const TALLY_COST = 12;
-
 /** Where the lines of a block's events can be fetched from. */
 interface LineSource {
   readonly log: NonNullable<Blocks['log']>;
@@ -89,9 +86,9 @@ export class BlockDecoder extends LineDecoder {
     this.begin(work, visitor);
     // The main thread has found these fields in the index.
     visitor.watch.settle(isOfEventField);
-    this.rows.cost = 0;
+    const start = process.uptime();
     for (const toRead of piece.blocks) if (!this.stopped) this.readBlock(toRead, piece.log);
-    this.indexCounts.cost += this.rows.cost;
+    this.indexCounts.ms += 1000 * (process.uptime() - start);
     this.indexCounts.blocks += piece.left;
     this.indexCounts.scanned += piece.left;
   }
@@ -117,7 +114,6 @@ export class BlockDecoder extends LineDecoder {
     else this.readRange({ kind: 'range', ...log, start: block.start, end: block.end });
     this.hasShownEvents = true;
     this.indexCounts.scanned++;
-    this.indexCounts.cost += block.end - block.start;
   }
 
   /** Passes over a block whose lines may be other events than its columns show, as needles would. */
@@ -263,7 +259,6 @@ export class BlockDecoder extends LineDecoder {
     const repeats = tally.takeRepeats(rows, column);
     this.repeats += repeats;
     this.indexCounts.tallied += repeats;
-    this.indexCounts.cost += repeats * TALLY_COST;
   }
 
   /** Gives the pipeline's sink the repeats that have been tallied. They have passed its filters, and have been counted. */
@@ -290,7 +285,6 @@ export class BlockDecoder extends LineDecoder {
       this.counts.failure ??= 'the file shrank while it was read';
     this.isInColumns = false;
     this.indexCounts.fetched += rows.count;
-    this.indexCounts.cost += rows.count * this.settings.fetchBytes;
     if (!this.counts.failure) this.scanFetched(fetcher.lines.start, fetcher.lines.end, rows.weights);
     return this.linesUpTo(rows, rows.count);
   }

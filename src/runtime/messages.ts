@@ -87,8 +87,8 @@ export interface IndexCounts {
   scanned: number;
   /** How many events were fetched. */
   fetched: number;
-  /** The work that all this took, as the bytes of text that a scan gets through in the same time. */
-  cost: number;
+  /** How long all this took, with the rest of the pipeline's work on those events. */
+  ms: number;
 }
 
 export const noIndexCounts = (): IndexCounts => ({
@@ -99,7 +99,7 @@ export const noIndexCounts = (): IndexCounts => ({
   tallied: 0,
   scanned: 0,
   fetched: 0,
-  cost: 0,
+  ms: 0,
 });
 
 export interface TaskResult extends TaskReport {

@@ -23,6 +23,10 @@ const LARGE_TASK = 4;
 
 /** A worker for an index starts later than one for a scan, so it takes more work to repay it. */
 const WORTH_OF_BLOCKS = 1 / 3;
+/** About this much text is scanned in a millisecond. */
+const BYTES_A_MS = 1_200_000;
+/** Until tasks have run this long, their code is too cold to tell how long the rest will take. */
+const WARM_UP_MS = 8;
 
 /** What the scans of a run share. */
 export interface Scanning {
@@ -44,8 +48,8 @@ export class ScanDriver implements ScanClock {
   ticksDue = 0;
   private isLive = false;
   private position = 0;
-  /** The bytes of text in the blocks that were given out, the bytes of file in those that are done, and what those cost. */
-  private readonly blocks = { bytes: 0, doneBytes: 0, cost: 0 };
+  /** The bytes of text in the blocks that were given out, the bytes of file in those that are done, and how long those took. */
+  private readonly blocks = { bytes: 0, doneBytes: 0, ms: 0 };
   /** How many bytes of the input may be read through an index. */
   private indexedBytes = 0;
   private indexFor: ReadSettings['indexFor'];
@@ -216,13 +220,16 @@ export class ScanDriver implements ScanClock {
     };
   }
 
-  /** What blocks cost shows only as they are read, so the workers are started for the cost that the rest is likely to have. */
+  /** What blocks cost shows only as they are read, so workers are started for the time that the rest would take at this pace. */
   private learnFrom(piece: Blocks & PieceWork['piece'], costs: BlockCosts): void {
     const { blocks } = this;
     this.index?.learn?.(piece, costs);
-    blocks.doneBytes += bytesOfPiece(piece) * piece.packing;
-    blocks.cost += costs.cost;
+    const fileBytes = bytesOfPiece(piece) * piece.packing;
+    blocks.doneBytes += fileBytes;
+    blocks.ms += costs.ms;
+    if (blocks.ms < WARM_UP_MS) return;
     const rest = Math.max(this.indexedBytes - blocks.doneBytes, blocks.doneBytes / 2);
-    this.growFor((WORTH_OF_BLOCKS * blocks.cost * rest) / blocks.doneBytes);
+    const msAByte = Math.min(costs.ms / fileBytes, blocks.ms / blocks.doneBytes);
+    this.growFor(WORTH_OF_BLOCKS * BYTES_A_MS * msAByte * rest);
   }
 }

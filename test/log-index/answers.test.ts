@@ -1,7 +1,7 @@
 // An index never changes an answer: each question is put to a log with its index and without.
 
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { QueryError, RunError, UsageError } from '../../src/core/errors.js';
 import { namedFieldsOf } from '../../src/plan/named-fields.js';
 import { eventOptionsOf } from '../../src/runtime/event-options.js';
@@ -150,6 +150,19 @@ describe('logs that a random one seldom is', () => {
     const files = [await indexedAnew(text, 2 ** 20), await indexedAnew(text, 2 ** 20)];
     const { rows } = await run('select file(), count(user) as n group by 1', files, withIndex());
     expect(rows.map(({ n }) => n)).toEqual([3000, 3000]);
+  });
+
+  it.each([
+    ['plain', (text) => text],
+    ['gzipped', gzipSync],
+  ])('start a worker if they are %s, cheap to read and costly to query', async (_, pack) => {
+    const file = await indexedAnew(pack(linesOf(60_000, (n) => `{"n":${n},"pad":"${'p'.repeat(100)}"}`)), 100_000);
+    const takeWorker = vi.spyOn(session, 'takeWorker');
+    onTestFinished(() => takeWorker.mockRestore());
+    const query = `select max(${'sha256('.repeat(8)}string(n)${')'.repeat(8)})`;
+    const { metrics } = await run(query, file, { ...withIndex(), threads: 2, session });
+    expect(metrics.index.scanned).toBe(0);
+    expect(takeWorker).toHaveBeenCalledOnce();
   });
 
   it('are read by workers alone, before the main thread adds up distinct values', async () => {

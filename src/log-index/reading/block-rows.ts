@@ -22,8 +22,6 @@ import { Column } from './column.js';
 const MOST_CLASSES = 2 ** 17;
 /** Passing one class through a pipeline costs about as much as dropping this many events beforehand. */
 const EVENTS_A_CLASS = 64;
-/** What reading one value costs, as the bytes of text that a scan gets through in the same time. */
-const COSTS = { storedByte: 0.5, code: 1, value: 6, template: 12 };
 
 /** Some of a block's events, by their rising numbers. With `weights`, each stands for so many. */
 export interface Rows {
@@ -42,8 +40,6 @@ interface OpenColumn {
 }
 
 export class BlockRows {
-  /** The work done so far, as the bytes of text that a scan would get through in the same time. */
-  cost = 0;
   private readonly heap: Heap;
   /** Holds the offset of each path's slot. */
   private readonly offsets: readonly number[];
@@ -110,7 +106,6 @@ export class BlockRows {
     column.radix = this.heap.kernel.readCodes(column.address, block.events);
     column.block = block;
     column.hasValues = false;
-    this.cost += COSTS.code * block.events + COSTS.storedByte * extent[1];
     return column;
   }
 
@@ -186,7 +181,6 @@ export class BlockRows {
     }
     for (const [i, { codes, radix }] of columns.entries())
       kernel.combineCodes(classes, list, count, codes, i === 0 ? 0 : radix);
-    this.cost += COSTS.code * count * (1 + columns.length);
     return {
       list: firsts,
       count: kernel.countClasses(classes, list, count, this.sizes, found, firsts),
@@ -266,7 +260,6 @@ export class BlockRows {
         const list = rows.list + 4 * done;
         if (!column.isUnspelt || !heap.kernel.fillNumbersFromColumn(column.address, list, count, first, recordBytes))
           heap.kernel.fillFromColumn(column.address, list, count, first, recordBytes, arena.address);
-        this.cost += count * (column.hasTemplates ? COSTS.template : COSTS.value);
       }
       if (hasPrefix) this.placePrefixes(records, end);
       if (rows.weights !== undefined)

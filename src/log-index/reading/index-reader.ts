@@ -6,8 +6,8 @@ import type { Blocks, BlockToRead, StoredBlock } from '../../input/stored-blocks
 import type { OpenIndex } from '../open-index.js';
 import type { FilePlanner } from '../planning/file-planner.js';
 
-/** A task should cost about as much as scanning this many bytes, so that the threads finish together. */
-const TASK_COST = 6 * 2 ** 20;
+/** A task should take about this long, so that the threads finish together. */
+const TASK_MS = 6;
 const MOST_BLOCKS_A_TASK = 8;
 /** Once so many blocks in a row have had to be scanned, the index is unlikely to spare the next ones anything. */
 const SCANS_BEFORE_GIVING_UP = 2;
@@ -59,10 +59,10 @@ export class IndexReader implements FileIndex {
     return plan.streamed === 0;
   }
 
-  learn({ blocks }: Blocks, { cost, scanned }: BlockCosts): void {
+  learn({ blocks }: Blocks, { ms, scanned }: BlockCosts): void {
     const read = blocks.filter(({ isRuledOut }) => !isRuledOut);
     if (read.length === 0) return;
-    this.blocksATask = Math.max(1, Math.min(MOST_BLOCKS_A_TASK, Math.floor((TASK_COST * read.length) / (cost + 1))));
+    this.blocksATask = Math.max(1, Math.min(MOST_BLOCKS_A_TASK, Math.floor((TASK_MS * read.length) / ms)));
     const scannedUnplanned = scanned - read.filter(({ needsText }) => needsText).length;
     this.scansInARow = scanned < read.length ? 0 : this.scansInARow + scannedUnplanned;
   }
