@@ -70,6 +70,13 @@ describe('a contrast', () => {
     expect(await fieldsFor("'timeout'")).toEqual(['level', 'status']);
   });
 
+  it('gives at most five values of a field, though another of them holds the searched text', async () => {
+    const events = times(8000, (i) =>
+      i % 4 ? { kind: 'usual' } : { kind: i % 28 ? `k${i % 28}` : 'boom', note: 'boom' },
+    );
+    expect((await contrasted(events, "'boom'")).filter(({ field }) => field === 'kind')).toHaveLength(5);
+  });
+
   it('leaves out ids, times and counters when the matches come in one burst', async () => {
     const events = times(2000, (i) => ({
       status: i >= 1900 ? 500 : 200,

@@ -139,7 +139,7 @@ class FieldContrast {
     if (this.isTimeOrCounter() || NAMES_AN_EVENT.test(this.words)) return presence;
     const isSought = ({ value }: Difference) => sought.some((text) => String(value).toLowerCase().includes(text));
     const values = this.values(presence.length > 0);
-    if (values.some(isSought)) return values.filter((value) => !isSought(value));
+    if (values.some(isSought)) return values.filter((value) => !isSought(value)).slice(0, MOST_VALUES_A_FIELD);
     const range = NAMES_AN_ID.test(this.words) ? undefined : bestRange(this.bins, this.isInList);
     const found = (range && this.withRange(range, values)) ?? values;
     // A row that holds for the same matches says all that the field's presence does.
