@@ -46,15 +46,14 @@ export class Completer {
 
   constructor(private readonly ask: Ask) {}
 
-  /** `line` is the text before the cursor. The commands may be given with or without their dot. */
+  /** `line` is the text before the cursor. */
   async complete(line: string, extra: { commands: readonly string[]; views: readonly string[] }): Promise<Completions> {
     const tokens: string[] = line.match(TOKEN) ?? [];
     const last = tokens.at(-1) ?? '';
     const typed = line.endsWith(last) && (STARTS_TEXT.test(last) || STARTS_NAME.test(last)) ? (tokens.pop() ?? '') : '';
     const before = tokens.map((token) => token.toLowerCase());
     const among = (words: readonly string[]): Completions => [matching(words.map(plain), typed), typed];
-    if (tokens.length === 0 && typed.startsWith('.'))
-      return among(extra.commands.map((name) => name.replace(/^\.?/, '.')));
+    if (tokens.length === 0 && typed.startsWith('.')) return among(extra.commands);
     if (before[0] === '.output') return among(tokens.length === 1 ? FORMATS : []);
     if (['.since', '.until', '.help'].includes(before[0])) return among([]);
     if (before.at(-1) === 'from' || before.at(-1) === 'join') return among(extra.views);

@@ -11,23 +11,14 @@ import {
   openSync,
   readFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname } from 'node:path';
 import { isOwn } from '../../log-index/store/folder.js';
 import { escapeControls } from '../../output/terminal/escape.js';
 import { causeText } from '../../system/system-error.js';
+import { userPath } from '../../system/user-folders.js';
 
 export const MOST_ENTRIES = 1000;
 const OWNER_ONLY = 0o600;
-
-function historyPath(): string | undefined {
-  const { XDG_STATE_HOME = '', HOME = '', LOCALAPPDATA = '' } = process.env;
-  const usual =
-    process.platform === 'win32'
-      ? LOCALAPPDATA
-      : join(HOME, process.platform === 'darwin' ? 'Library/Application Support' : '.local/state');
-  const folder = [XDG_STATE_HOME, usual].find(isAbsolute);
-  return folder && join(folder, 'mql', 'history');
-}
 
 /** An entry with a control character could command the terminal when it is recalled. */
 const canBeRecalled = (entry: string) => entry !== '' && escapeControls(entry, '\t') === entry;
@@ -35,7 +26,7 @@ const canBeRecalled = (entry: string) => entry !== '' && escapeControls(entry, '
 export class History {
   /** The newest comes first. */
   entries: string[] = [];
-  private path = historyPath();
+  private path = userPath('state', 'history');
 
   constructor(private readonly warn: (text: string) => void) {
     this.withFile((descriptor) => {

@@ -1,4 +1,4 @@
-// The text before the cursor, which shows the narrowing: `mql 09:30..10:00 status >= 500> `.
+// The text before the cursor, which shows the narrowing: `mql 09:30..10:00 [status >= 500]> `.
 
 import { escapeControls } from '../../output/terminal/escape.js';
 import { cutStart, widthOf } from '../../output/terminal/text.js';

@@ -114,6 +114,7 @@ async function fileLines(ask: Ask, sample: Sample, inputs: readonly InputSpec[],
 /** Gives undefined if counting everything would keep the user waiting. */
 async function exactCensus(ask: Ask, { files }: Sample, bars: number, signal: AbortSignal) {
   const inputs = files.map(({ spec }) => spec);
+  // Opening very many files is too slow, even if all have an index.
   if (costOf(files.map((file) => ({ ...file, size: 0 }))) > SMALL_BYTES) return undefined;
   const scanned = new Set(ask.unindexed(inputs));
   if (costOf(files.filter(({ spec }) => scanned.has(spec))) > SMALL_BYTES) return undefined;

@@ -15,7 +15,7 @@ import { blocksThatHold, type Contents, type ReadingOptions, readingOf, timingOf
 import { type OpenIndex, openIndex } from '../open-index.js';
 import type { Draft, IndexStore } from '../store/index-store.js';
 
-/** Every query reads these, so a file with more is not worth an index. */
+/** Every query loads a file's stored notes and reports of bad lines, so a file with more is not indexed. */
 const MOST_ASIDES = 10_000;
 
 export interface BuiltBlock {

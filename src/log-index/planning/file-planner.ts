@@ -193,9 +193,10 @@ export class FilePlanner {
 
     // A line that is too long fails the run, whether or not it could match.
     const mayPassOver = mayPassOverLines && !block.reported.some(({ isTooLong }) => isTooLong);
-    // The summary speaks only for the stored events, so it cannot rule out a block whose text is needed.
+    // A block whose text is needed may still be skipped by time or by needles, if its lines need not be counted.
     const maySkip = !needsText || (mayPassOver && !refusesText && (!times || keepsTimes));
     const isOutOfRange = maySkip && inRange === false && !isSearched;
+    // The summary speaks only for the stored events, so it cannot rule out a block whose text is needed.
     const isExcluded = isOutOfRange || (!needsText && pruner.isRuledOutBySummary());
     const lacksNeedles = maySkip && !isExcluded && pruner.lacksNeedles();
     return { block, descriptor, hasTimes, needsText, isRuledOut: isExcluded || lacksNeedles, lacksNeedles, inRange };

@@ -31,7 +31,7 @@ import { PathList, PREFIX, type Reads } from './reads.js';
 
 export type ScanPlan = SourcePlan & { readonly kind: 'scan' };
 
-/** A part of a filter that only events pass which add to the result. */
+/** One `and` term of a filter. An event that fails it cannot add to the result. */
 export interface Condition {
   readonly test: Expr;
   readonly reads: Reads;

@@ -1,24 +1,17 @@
 // The folder of the index. It holds the data of logs, so it is for its owner only.
 
 import { chmodSync, existsSync, mkdirSync, type Stats, statSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname } from 'node:path';
 import { RunError } from '../../core/errors.js';
 import { causeText, hasCode } from '../../system/system-error.js';
+import { userPath } from '../../system/user-folders.js';
 
 const OWNER_ONLY = 0o700;
 const OPEN_TO_OTHERS = 0o077;
 const ELSEWHERE = 'XDG_CACHE_HOME names another folder';
 
 /** Empty if the user has no home. `bin/early-worker.cjs` looks in the same place. */
-export function defaultFolder(): string {
-  const { XDG_CACHE_HOME = '', HOME = '', LOCALAPPDATA = '' } = process.env;
-  const usual =
-    process.platform === 'win32'
-      ? LOCALAPPDATA
-      : join(HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  const caches = [XDG_CACHE_HOME, usual].find(isAbsolute);
-  return caches ? join(caches, 'mql', 'index') : '';
-}
+export const defaultFolder = () => userPath('cache', 'index') ?? '';
 
 /** Windows has no user ids, and keeps the folders of a profile private itself. */
 export const isOwn = ({ uid }: Stats) => !process.geteuid || uid === process.geteuid();

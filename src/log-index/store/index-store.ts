@@ -10,14 +10,12 @@ import { isAt, type Log, statsOfLog, stillHolds } from './log-state.js';
 import { DAMAGED, entryName, isManifest, type Manifest, type Problem, readManifest, unreadable } from './manifest.js';
 import { drop, sweep, type Totals } from './removal.js';
 
-export { FORMAT_VERSION } from './manifest.js';
 export type { Draft, Log, Problem };
 
 const INCOMPLETE: Problem = { problem: 'a part of it is missing' };
 
 /** An entry with all its segments open, so that no other build or drop can take them away. */
 export class Stored {
-  /** It starts at a multiple of 16 in its ArrayBuffer. */
   readonly contents: Buffer;
   private readonly descriptors = new Map<number, number>();
 

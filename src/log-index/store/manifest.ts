@@ -7,7 +7,7 @@ import { isOwn } from './folder.js';
 import type { LogState } from './log-state.js';
 
 /** Raise this with any change to what is stored, or to how a log is read into it. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 const HEADER_BYTES = 16;
 const WORD_BYTES = 4;
