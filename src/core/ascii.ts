@@ -28,6 +28,7 @@ export const LOWER_A = 0x61;
 export const LOWER_E = 0x65;
 export const LOWER_F = 0x66;
 export const LOWER_N = 0x6e;
+export const LOWER_S = 0x73;
 export const LOWER_T = 0x74;
 export const LOWER_U = 0x75;
 export const LOWER_Z = 0x7a;

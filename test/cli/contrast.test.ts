@@ -106,6 +106,37 @@ describe('a contrast', () => {
     expect(await conditionsOf(events)).toEqual(['retry is not null']);
   });
 
+  const isRare = (size) => size < 20 || size >= 980;
+  const sized = (toEvent) => times(10_000, (i) => toEvent((i * 7919) % 1000));
+  const statusIf = (fails) => (fails ? 500 : 200);
+
+  it.each([
+    ['two ranges', sized((size) => ({ size, status: statusIf(isRare(size)) })), ['size <= 19', 'size >= 980']],
+    [
+      'two bands',
+      sized((size) => ({ size, status: statusIf(Math.abs(size - 125) < 25 || Math.abs(size - 715) < 15) })),
+      ['size between 101 and 149', 'size between 701 and 729'],
+    ],
+    [
+      'durations',
+      sized((n) => ({ took: n < 900 ? `${n}ms` : `${n / 100}s`, status: statusIf(n >= 900) })),
+      ["took >= '9000ms'"],
+    ],
+    [
+      'a version that is a date',
+      eventsWith((fails) => ({ v: fails ? '2024-06-20' : '2023-10-16' })),
+      ["v == '2024-06-20'"],
+    ],
+    ['an empty list', eventsWith((fails) => ({ tags: fails ? [] : ['a'] })), ['not (tags[*] is not null)']],
+  ])('finds %s, with conditions that find the same events', async (_, events, conditions) => {
+    const rows = await contrasted(events);
+    expect(rows.map(({ condition }) => condition).sort()).toEqual(conditions);
+    for (const { condition, matching, other } of rows) {
+      const found = await run(`select count(*) as n where ${condition}`, ndjson(events));
+      expect(found.rows).toEqual([{ n: matching + other }]);
+    }
+  });
+
   it("computes Fisher's test", () => {
     // Fisher's lady tells 3 or 4 of her 4 cups rightly in 17 of the 70 ways to choose.
     expect(chanceOf([3, 1], [4, 4])).toBeCloseTo(17 / 70, 9);

@@ -60,3 +60,4 @@ export const DEFERRED_FIELD = 16;
 export const DEFERRED_READING = 20;
 export const AS_NUMBER = 0;
 export const AS_TIME = 1;
+export const AS_DURATION = 2;

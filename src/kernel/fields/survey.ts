@@ -8,6 +8,7 @@ import {
   COMMA,
   DOT,
   LOWER_F,
+  LOWER_S,
   LOWER_T,
   MINUS,
   NINE,
@@ -36,6 +37,7 @@ import { fillSlot, slotKind, slotLength, slotStart } from '../slots';
 import { plainTime } from '../text/plain-time';
 import { addToHistogram, flushNumbers } from './histogram';
 import {
+  AS_DURATION,
   AS_NUMBER,
   AS_TIME,
   DEFERRED_BYTES,
@@ -264,6 +266,14 @@ function maySpellNumber(slot: usize): bool {
   return firstLane(v128.not(signs)) >= min<usize>(length, 16);
 }
 
+const LONGEST_DURATION: usize = 24;
+
+/** Loggers write durations such as `62ms`, `1.5s` and `2m0s`, which all end in an s. */
+// @inline
+function maySpellDuration(slot: usize): bool {
+  return slotLength(slot) <= LONGEST_DURATION && byteAt(slotStart(slot) + slotLength(slot) - 2) === LOWER_S;
+}
+
 function contrastListed(end: usize, current: u64, own: usize): void {
   for (let slot = list; slot < end; slot += LISTED_BYTES) {
     const field = changetype<Field>(load<u32>(slot, LISTED_FIELD));
@@ -283,7 +293,10 @@ function contrastListed(end: usize, current: u64, own: usize): void {
         continue;
       }
       if (!(flags & HAS_OTHER_THAN_TIMES)) noteTime(field, slot);
-      if (byteAt(slotStart(slot) + 1) <= NINE && maySpellNumber(slot)) noteSpelledNumber(field, slot);
+      if (byteAt(slotStart(slot) + 1) <= NINE) {
+        if (maySpellNumber(slot)) noteSpelledNumber(field, slot);
+        else if (maySpellDuration(slot)) defer(field, slot, AS_DURATION);
+      }
       if (slotLength(slot) > longestValue) continue;
     } else if (kind === NUMBER) addToHistogram(field, load<f64>(slot, SLOT_NUMBER), own, current);
     else if (!countOtherType(field, slot)) continue;

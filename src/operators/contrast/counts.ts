@@ -35,6 +35,8 @@ export interface FieldCounts {
   sketch: Uint32Array | undefined;
   /** From each thread, five numbers for each bin: its number, its count on each side, its least and its greatest. */
   readonly bins: Float64Array[];
+  /** How many of the numbers in the bins are the milliseconds of a duration. */
+  durations: number;
   rises: number;
   falls: number;
   /** Whether every string is a time. */
@@ -89,6 +91,7 @@ function mergeField(field: FieldCounts, more: FieldCounts): void {
   for (const [hash, text] of more.texts) field.texts.set(hash, text);
   const { sketch } = field;
   field.sketch = sketch && more.sketch ? more.sketch.map((count, i) => count + sketch[i]) : (sketch ?? more.sketch);
+  field.durations += more.durations;
   field.rises += more.rises;
   field.falls += more.falls;
   field.hasOnlyTimes &&= more.hasOnlyTimes;

@@ -1,5 +1,6 @@
 // Chooses the rows of `--contrast` from the counts of all threads.
 
+import { spelledDuration } from '../../core/duration.js';
 import { parseJson } from '../../core/json.js';
 import { flatName, type Path } from '../../core/path.js';
 import type { JsonObject, Value } from '../../core/value.js';
@@ -17,7 +18,7 @@ import {
   type Sides,
   totalOf,
 } from './counts.js';
-import { bestRange, type NumberRange } from './ranges.js';
+import { bestRanges, type NumberRange } from './ranges.js';
 import { chanceOf, strengthOf } from './statistics.js';
 
 /** The chance that a log in which nothing differs gives any row. It is shared out among all comparisons. */
@@ -43,6 +44,8 @@ const NAMES_AN_ID = /(?:^|_)(?:id|pid|tid|uid|seq|sequence|offset)s?$/;
 const LIKELY_SECONDS = [978e6, 4102e6];
 /** A log's times lie within a few years, which tells them from sizes of some gigabytes. */
 const WIDEST_EPOCHS = 1.1;
+/** A field of times that has no more values than this holds versions or build stamps. */
+const MOST_STAMPS = 8;
 /** A counter rises at least this often for each time that it falls. */
 const FEWEST_RISES = 20;
 
@@ -140,18 +143,26 @@ class FieldContrast {
     const isSought = ({ value }: Difference) => sought.some((text) => String(value).toLowerCase().includes(text));
     const values = this.values(presence.length > 0);
     if (values.some(isSought)) return values.filter((value) => !isSought(value)).slice(0, MOST_VALUES_A_FIELD);
-    const range = NAMES_AN_ID.test(this.words) ? undefined : bestRange(this.bins, this.isInList);
-    const found = (range && this.withRange(range, values)) ?? values;
+    const ranges = this.hasComparableNumbers() ? bestRanges(this.bins, this.isInList) : [];
+    const found = ranges.reduce((kept, range) => this.withRange(range, kept) ?? kept, values);
     // A row that holds for the same matches says all that the field's presence does.
     const isImplied = ({ value }: Difference) =>
       value === '(present)' && found.some(({ counts }) => counts[0] === this.field.events[0]);
     return [...presence.filter((one) => !isImplied(one)), ...found.slice(0, MOST_VALUES_A_FIELD)];
   }
 
+  /** A bare number has no unit, so it cannot share a range with durations. */
+  private hasComparableNumbers(): boolean {
+    const { durations } = this.field;
+    const numbers = this.bins.reduce((sum, { counts }) => sum + counts[0] + counts[1], 0);
+    return !NAMES_AN_ID.test(this.words) && (durations === 0 || durations >= numbers);
+  }
+
   private isTimeOrCounter(): boolean {
     const { readBy, hasStrings, hasOnlyTimes, rises, falls } = this.field;
     const { bins } = this;
-    if (readBy === 'time()' || (hasStrings && hasOnlyTimes && bins.length === 0)) return true;
+    if (readBy === 'time()') return true;
+    if (hasStrings && hasOnlyTimes && bins.length === 0) return commonValuesOf(this.field).distinct > MOST_STAMPS;
     if (rises >= FEWEST_RISES * Math.max(1, falls)) return true;
     let [least, greatest] = [Infinity, -Infinity];
     for (const bin of bins) [least, greatest] = [Math.min(least, bin.least), Math.max(greatest, bin.greatest)];
@@ -216,13 +227,17 @@ class FieldContrast {
     if (least === greatest || !this.differs(counts, this.all, comparisons)) return undefined;
     if (!this.differs(counts, range.among, comparisons)) return undefined;
     const { name } = this;
+    const hasDurations = this.field.durations > 0;
+    const shown = [least, greatest].map((edge) => `${edge}${hasDurations ? 'ms' : ''}`);
+    const [from, to] = hasDurations ? shown.map((edge) => `'${edge}'`) : shown;
     const condition = range.isHighest
-      ? `${name} >= ${least}`
+      ? `${name} >= ${from}`
       : range.isLowest
-        ? `${name} <= ${greatest}`
-        : `${name} between ${least} and ${greatest}`;
-    const whole = this.difference(`${least} to ${greatest}`, condition, counts);
-    const isInside = ({ value }: Difference) => Number(value) >= least && Number(value) <= greatest;
+        ? `${name} <= ${to}`
+        : `${name} between ${from} and ${to}`;
+    const whole = this.difference(shown.join(' to '), condition, counts);
+    const sizeOf = (value: Value) => (hasDurations ? (spelledDuration(String(value)) ?? Number.NaN) : Number(value));
+    const isInside = ({ value }: Difference) => sizeOf(value) >= least && sizeOf(value) <= greatest;
     const best = values.filter(isInside).slice(0, this.isInList ? 1 : 2);
     const [matching, others] = [0, 1].map((side) => best.reduce((sum, one) => sum + one.counts[side], 0));
     if (strengthOf(matching, others, this.all) >= 0.9 * whole.strength) return undefined;

@@ -1,4 +1,4 @@
-// Finds the range of a field's numbers that best tells the matching events from the others.
+// Finds the ranges of a field's numbers that best tell the matching events from the others.
 
 import { addSides, type Bin, type Sides } from './counts.js';
 import { strengthOf } from './statistics.js';
@@ -21,9 +21,27 @@ export interface NumberRange {
   readonly comparisons: number;
 }
 
-/** With `reachesTop`, only ranges that have no upper edge are tried. */
-export function bestRange(unordered: Iterable<Bin>, reachesTop: boolean): NumberRange | undefined {
-  const bins = [...unordered].sort((a, b) => a.least - b.least);
+/**
+ * Gives the best range, and then the best below it and the best above it, since a field may have two causes.
+ * With `reachesTop`, it gives only the best range that has no upper edge.
+ */
+export function bestRanges(unordered: readonly Bin[], reachesTop: boolean): NumberRange[] {
+  const bins = unordered.toSorted((a, b) => a.least - b.least);
+  const best = bestRange(bins, reachesTop);
+  if (!best || reachesTop) return best ? [best] : [];
+  const lower = bestRange(
+    bins.filter(({ least }) => least < best.least),
+    false,
+  );
+  const higher = bestRange(
+    bins.filter(({ least }) => least > best.greatest),
+    false,
+  );
+  // A range that touches the best one is only its slope.
+  return [best, ...(lower && !lower.isHighest ? [lower] : []), ...(higher && !higher.isLowest ? [higher] : [])];
+}
+
+function bestRange(bins: readonly Bin[], reachesTop: boolean): NumberRange | undefined {
   const end = bins.length;
   const below: Sides[] = [[0, 0]];
   for (const [i, { counts }] of bins.entries()) below.push(addSides([...below[i]], counts));

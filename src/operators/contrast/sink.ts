@@ -59,6 +59,7 @@ export class ContrastSink implements Sink {
       texts,
       sketch: sketch ? new Uint32Array(bytes.buffer, sketch, 2 * K.SKETCH_WIDTH).slice() : undefined,
       bins: [Float64Array.from(this.binsIn(field.word(K.FIELD_DECADES)))],
+      durations: field.durations,
       rises: field.double(K.FIELD_RISES),
       falls: field.double(K.FIELD_FALLS),
       hasOnlyTimes: field.double(K.FIELD_TIMES) === strings,

@@ -3,6 +3,7 @@
 import type { Batch } from '../../batch/batch.js';
 import type { Layout } from '../../batch/layout.js';
 import { QUOTE } from '../../core/ascii.js';
+import { spelledDuration } from '../../core/duration.js';
 import { Instant } from '../../core/instant.js';
 import { canonicalJson, parseJson } from '../../core/json.js';
 import { keyPath, type Path } from '../../core/path.js';
@@ -23,6 +24,8 @@ export class SurveyedField {
     private readonly input: Layout,
     private readonly address: number,
     readonly path: Path,
+    /** How many of its numbers are the milliseconds of a duration. Only a contrast reads durations. */
+    readonly durations: number,
   ) {}
 
   double(offset: number): number {
@@ -69,6 +72,8 @@ export class Survey {
   private readonly outerKeys = new Set<string | undefined>();
   /** The ranges of the numbers that the kernel could not read, by the address of the range that they belong in. */
   private readonly exactRanges = new Map<number, Range>();
+  /** By the field's address. */
+  private readonly durations = new Map<number, number>();
 
   constructor(
     private readonly input: Layout,
@@ -116,7 +121,12 @@ export class Survey {
   private read(slot: number): void {
     const { words } = this.input.heap;
     const field = words[(slot + K.DEFERRED_FIELD) >> 2];
-    const isTime = words[(slot + K.DEFERRED_READING) >> 2] === K.AS_TIME;
+    const reading = words[(slot + K.DEFERRED_READING) >> 2];
+    if (reading === K.AS_DURATION) {
+      this.readDuration(field, slot);
+      return;
+    }
+    const isTime = reading === K.AS_TIME;
     if (isTime ? this.readTime(field, slot) : this.readNumber(field, slot)) return;
     this.input.heap.words[(field + K.FIELD_FLAGS) >> 2] |= isTime ? K.HAS_OTHER_THAN_TIMES : K.HAS_OTHER_THAN_NUMBERS;
   }
@@ -127,6 +137,13 @@ export class Survey {
     this.increment(field + K.FIELD_TIMES);
     this.include(field + K.FIELD_TIME_RANGE, instant.ms);
     return true;
+  }
+
+  private readDuration(field: number, slot: number): void {
+    const ms = spelledDuration(String(this.input.reader.value(slot)));
+    if (ms === null) return;
+    this.durations.set(field, (this.durations.get(field) ?? 0) + 1);
+    this.input.heap.kernel.addSurveyedNumber(field, ms);
   }
 
   /** Returns false for a string that spells no number. */
@@ -162,7 +179,7 @@ export class Survey {
     this.input.heap.kernel.settleSurvey();
     const taken = this.paths.map((path, number) => {
       const address = this.input.heap.kernel.fieldAt(number);
-      const field = new SurveyedField(this.input, address, path);
+      const field = new SurveyedField(this.input, address, path, this.durations.get(address) ?? 0);
       return take(field, (offset) => {
         const range: Range = field.pair(offset);
         widen(range, this.exactRanges.get(address + offset) ?? range);
@@ -171,6 +188,7 @@ export class Survey {
     });
     this.paths = [];
     this.exactRanges.clear();
+    this.durations.clear();
     return taken;
   }
 }
