@@ -22,6 +22,16 @@ const script = (lines, options = [], env = {}) => mql(['-i', ...options, log], {
 const valuesOf = ({ stdout }) => parseRows(stdout).map((row) => Object.values(row).join(' '));
 
 describe('narrowing', () => {
+  it('applies to a file of the input that a question names, and not to another file', () => {
+    const sources = [`'${log.replace("'", "''")}'`, 'same', `'${teams}'`];
+    const questions = sources.map((source) => `select count(*) as n from ${source}`);
+    expect(valuesOf(script(['.where status >= 500', ...questions], ['--source', `same=${log}`]))).toEqual([
+      '2',
+      '2',
+      '2',
+    ]);
+  });
+
   it('applies to the events of the input, whatever the question', () => {
     const result = script(
       [

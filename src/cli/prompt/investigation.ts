@@ -1,6 +1,7 @@
 // What the dot commands have set. With it, each question becomes the arguments of an ordinary command, and those are
 // what runs. So the command that `.command` prints cannot differ from what the prompt did.
 
+import { resolve, sep } from 'node:path';
 import { MINUTE_MS } from '../../core/calendar.js';
 import { didYouMean, UsageError } from '../../core/errors.js';
 import { compareInstants, formatInstant, type Instant } from '../../core/instant.js';
@@ -108,7 +109,7 @@ export class Investigation {
   argumentsOf({ kind, text }: Question): string[] {
     const { args, output } = this;
     const query = kind === 'query' ? withViews(text, this.views) : undefined;
-    const { names, isAboutInput } = this.sourcesOf(query);
+    const { names, readsOperands, isNarrowed } = this.sourcesOf(query);
     const isPassedOn = ({ name, value = '' }: GivenOption) =>
       name === 'source'
         ? names.includes(value.split('=')[0])
@@ -118,14 +119,14 @@ export class Investigation {
       ...(process.env.MQL_CONFIG ? [{ name: 'no-config' }] : []),
       ...args.given.filter(isPassedOn),
       ...(hasOutput ? [{ name: 'output', value: output }] : []),
-      ...(isAboutInput ? this.narrowingOptions() : []),
+      ...(isNarrowed ? this.narrowingOptions() : []),
       ...(kind === 'contrast' ? [{ name: kind, value: text }] : []),
       ...(kind === 'describe' ? [{ name: kind }] : []),
     ];
     // The space keeps a question such as `err` from being taken for a file.
     const first = kind === 'describe' ? text : query;
     const words = first ? [QUERY_SIGNS.test(first) ? first : `${first} `] : [];
-    const operands = [...words, ...(isAboutInput ? args.operands : [])];
+    const operands = [...words, ...(readsOperands ? args.operands : [])];
     return [...options.flatMap(wordsOf), ...(operands.some((word) => /^-./.test(word)) ? ['--'] : []), ...operands];
   }
 
@@ -141,9 +142,13 @@ export class Investigation {
   }
 
   /** The command refuses a source or a file that its query does not read, but a question need not read them all. */
-  private sourcesOf(query: string | undefined): { names: readonly string[]; isAboutInput: boolean } {
+  private sourcesOf(query: string | undefined): {
+    names: readonly string[];
+    readsOperands: boolean;
+    isNarrowed: boolean;
+  } {
     const { sources, operands } = this.args;
-    if (query === undefined || !/from|join/i.test(query)) return { names: [], isAboutInput: true };
+    if (query === undefined || !/from|join/i.test(query)) return { names: [], readsOperands: true, isNarrowed: true };
     const plan = planTree(query, { ...this.planOptions, allowsFiles: true, keepsFirstSource: true });
     const hasInput = (scans: readonly Scan[]) => scans.some(({ source }) => readsInput(source, sources));
     const isRead = hasInput(scansOf(plan.written.root));
@@ -160,6 +165,16 @@ export class Investigation {
         '.since and .until apply to the source after from, and here that is not the input',
         'start with from stream, and join the other source to it',
       );
-    return { names: plan.sources, isAboutInput: isRead || (operands.length === 0 && sources.size > 0) };
+    const readsOperands = isRead || (operands.length === 0 && sources.size > 0);
+    const isNarrowed = readsOperands || leadingScansOf(plan.written.root).some((scan) => this.namesInputFile(scan));
+    return { names: plan.sources, readsOperands, isNarrowed };
+  }
+
+  /** Whether it reads one of the input's files by its path, or through a `--source`. */
+  private namesInputFile({ source }: Scan): boolean {
+    const { sources, operands } = this.args;
+    const specs = source.kind === 'named' ? source.names.map((name) => sources.get(name)) : [source];
+    const isWithin = (path: string, operand: string) => (resolve(path) + sep).startsWith(resolve(operand) + sep);
+    return specs.some((spec) => spec?.kind === 'file' && operands.some((operand) => isWithin(spec.path, operand)));
   }
 }
