@@ -55,12 +55,14 @@ function optionOf(line: string, nextLine: () => string | undefined): Omit<Defaul
     );
   const value = rest === '' ? nextLine() : rest.replace(/^=/, '');
   if (value === undefined || (rest === '' && /^--[a-z]/.test(value))) throw new UsageError(`${flag} needs a value`);
+  // No pattern can match if a quote stands before its `^`.
+  if (name === 'parse' && /^['"]\^/.test(value))
+    throw new UsageError(`the pattern of ${flag} is in quotes`, 'a config file takes no shell quotes');
   return { name, value, word: `--${name}=${value}` };
 }
 
 function defaultsIn(path: string): Default[] {
   const text = at('cannot read the config file', () => readText(path));
-  if (text.includes('\0')) throw new UsageError(`${path}: the config file is not UTF-8 text`, 'save it as UTF-8');
   const lines = text
     .split(/\r\n?|\n/)
     .map((line, index) => ({ line: line.trim(), place: `${path}:${index + 1}` }))

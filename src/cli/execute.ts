@@ -85,6 +85,8 @@ export async function execute(
   const areHeld = presentation.waitsForEnd || Boolean(isSurvey(args) || args.sort) || treesOf(request).some(holdsBack);
   await delivery.deliver({ chunks: started.output(), areHeld, hasStream, interrupt: () => started.run.interrupt() });
   if (args.describe) nameFormats(started.run.report.formatsMet, reporter);
+  if (args.describe && !delivery.hasRows && started.run.report.events > 0)
+    reporter.warn('no event matches, so there is nothing to describe');
   if (args.contrast !== undefined && !delivery.hasRows) reporter.warn(noContrastText(started.run.report));
   giveHints(execution, started.run, false);
   await hintAtTimeRange(execution, started.run, options);

@@ -23,8 +23,9 @@ export function splitOperands(operands: readonly string[], note: (message: strin
   const [first, ...rest] = operands;
   if (first === undefined) return { query: undefined, files: [] };
   const at = rest.findIndex(isLaterQuery);
-  // Before a query, a bare word such as `syslog` can only be a file.
-  const isBareFile = at >= 0 && isFieldName(first) && (existsSync(first) || SURE_QUERY.test(rest[at]));
+  // Before a query, a bare word such as `syslog` or `app.lgo` can only be a file.
+  const isBareFile =
+    at >= 0 && ((isFieldName(first) && existsSync(first)) || (!QUERY_SIGNS.test(first) && SURE_QUERY.test(rest[at])));
   const isQueryFirst = !isBareFile && !namesFiles(first, rest, note);
   if (isQueryFirst || at >= 0) refuseUnquoted(first, rest);
   if (isQueryFirst) return { query: first, files: rest };

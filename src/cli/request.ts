@@ -148,11 +148,14 @@ function headingsOf(names: readonly string[]): QueryPlan['headings'] {
 }
 
 export function readText(path: string): string {
+  let text: string;
   try {
-    return new TextDecoder().decode(readFileSync(path === '-' ? STDIN : path));
+    text = new TextDecoder().decode(readFileSync(path === '-' ? STDIN : path));
   } catch (error) {
     throw new UsageError(`${path}: ${causeText(error)}`);
   }
+  if (text.includes('\0')) throw new UsageError(`${path}: is not UTF-8 text`, 'save it as UTF-8');
+  return text;
 }
 
 function entryOf(line: string): { id: Value; query: Value } {

@@ -122,6 +122,7 @@ export class BlockDecoder extends LineDecoder {
     this.counts.lines += block.lines;
     this.counts.events += block.events;
     this.counts.skipped += block.badLines;
+    this.counts.formatsMet = (this.counts.formatsMet ?? 0) | block.formatsMet;
     this.visitor.times?.pass(block.times, inRange !== false);
     this.indexCounts.skipped++;
     return true;

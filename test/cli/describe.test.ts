@@ -44,6 +44,10 @@ describe('--describe', () => {
     expect(mql(['-o', 'raw', query], { input: ndjson(events) }).stdout).toBe(`${[...keys.keys()].join('\t')}\n`);
   });
 
+  it('says so if no event matches its condition', () => {
+    expect(mql(['--describe', 'a > 1'], { input: '{"a":1}\n' }).stderr).toContain('no event matches');
+  });
+
   it('has the same columns whatever the input', () => {
     expect(mql(['--describe', '-o', 'csv'], { input: '{"a":null}' }).stdout).toBe(
       'field,types,count,percent,distinct,min,max,values,examples,use\na,null,1,100,,,,,,\n',

@@ -40,6 +40,10 @@ describe('the first operand', () => {
     expect(mql(args, { cwd, input: PIPED })).toMatchObject({ stdout, stderr: expect.stringContaining(note) });
   });
 
+  it('is named if it is a mistyped file before a query', () => {
+    expect(mql(['a.lgo', 'select id'], { cwd }).stderr).toMatch(/a\.lgo: no such file/);
+  });
+
   it('is a file of a bare name when nothing is piped in', () => {
     expect(mql(['syslog'], { cwd, input: undefined, stdio: ['ignore', 'pipe', 'pipe'] }).stdout).toBe(B);
   });

@@ -88,6 +88,13 @@ describe('several statements', () => {
   const report = (text, args = [FILE], options = {}) => mql(['-f', scratchFile(text, 'report.sql'), ...args], options);
   const TWO = 'select count(*) as n; select app where ms > 9;';
 
+  it('are refused with the cause if they were saved as UTF-16', () => {
+    expect(report(Buffer.from(`\uFEFF${TWO}`, 'utf16le'))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('save it as UTF-8'),
+    });
+  });
+
   it('are parted only outside strings, names, patterns and comments', () => {
     const text = "\uFEFF;select ';' as `a;` limit 1; -- ;x\r\n/* ; */ select ms where app =~ /;|w/;;\r\n-- end";
     expect(report(text)).toMatchObject({ status: 0, stdout: '{"a;":";"}\n{"ms":70}\n', stderr: '' });
@@ -166,6 +173,7 @@ describe('a config file', () => {
     ['--zone UTC', /a space follows --zone/],
     ['--zone=Mars/Base', /Mars/],
     ['--parse=(', /--parse/],
+    ["--parse='^(?<a>.*)'", /no shell quotes/],
     ['--threads\n-q', /whole number/],
     ['--time', /needs a value/],
     ['app.log', /is not an option/],
