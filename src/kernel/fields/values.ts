@@ -6,7 +6,7 @@
 
 import { copy, reserve } from '../buffer';
 import { leadingLanes } from '../bytes';
-import { MIXER } from '../hash/row-table';
+import { MIXER, mixed } from '../hash/row-table';
 import { unescapeText } from '../json/escapes';
 import { BUFFER_BYTES, ESCAPED_STRING, NUMBER, SLOT_NUMBER } from '../layout';
 import { allocate, allocateZeroed, release } from '../memory';
@@ -41,17 +41,11 @@ const unescaped = memory.data(BUFFER_BYTES, 4);
 /** The hashes of the elements of the current event's lists, each with the event's number. */
 let seen: usize = 0;
 
-// @inline
-function stirred(hash: u64, word: u64): u64 {
-  const product = (hash ^ word) * MIXER;
-  return product ^ (product >> 32);
-}
-
 /** Equal values have equal hashes, however they are spelt. No hash is 0. */
 // @inline
 export function hashOfValue(slot: usize): u64 {
   let hash: u64 = 0;
-  if (slotKind(slot) === NUMBER) hash = stirred(1, rotl(reinterpret<u64>(load<f64>(slot, SLOT_NUMBER) + 0), 32));
+  if (slotKind(slot) === NUMBER) hash = mixed(1, rotl(reinterpret<u64>(load<f64>(slot, SLOT_NUMBER) + 0), 32));
   else {
     let p = slotStart(slot);
     let length = slotLength(slot);
@@ -65,13 +59,13 @@ export function hashOfValue(slot: usize): u64 {
     }
     hash = u64(length) * MIXER;
     for (; length > 16; length -= 16) {
-      hash = stirred(stirred(hash, load<u64>(p)), load<u64>(p, 8));
+      hash = mixed(mixed(hash, load<u64>(p)), load<u64>(p, 8));
       p += 16;
     }
     const last = leadingLanes(p, length);
-    hash = stirred(stirred(hash, u64(i64x2.extract_lane(last, 0))), u64(i64x2.extract_lane(last, 1)));
+    hash = mixed(mixed(hash, u64(i64x2.extract_lane(last, 0))), u64(i64x2.extract_lane(last, 1)));
   }
-  return stirred(hash, 0) | (u64(1) << 63);
+  return mixed(hash, 0) | (u64(1) << 63);
 }
 
 /** The cell that has this hash, or the empty one where it belongs. */
@@ -220,7 +214,7 @@ function startSketch(field: Field): void {
 /** Whether this event's lists have not had the value in this field before. Events are numbered from 1. */
 export function isNewInEvent(field: Field, hash: u64, event: u64): bool {
   if (!seen) seen = allocateZeroed(SEEN_CELLS << 4);
-  const key = stirred(hash, field.seed);
+  const key = mixed(hash, field.seed);
   for (let i: u32 = 0; i < SEEN_PROBES; i++) {
     const cell = seen + (((u32(key) + i) & (SEEN_CELLS - 1)) << 4);
     if (load<u64>(cell, 8) !== event) {
