@@ -27,6 +27,8 @@ const WORTH_OF_BLOCKS = 1 / 3;
 const BYTES_A_MS = 1_200_000;
 /** Until tasks have run this long, their code is too cold to tell how long the rest will take. */
 const WARM_UP_MS = 8;
+/** Sending a task to a worker costs the main thread about as much as running one of this length. */
+const SHORT_TASK_MS = 0.4;
 
 /** What the scans of a run share. */
 export interface Scanning {
@@ -50,6 +52,8 @@ export class ScanDriver implements ScanClock {
   private position = 0;
   /** The bytes of text in the blocks that were given out, the bytes of file in those that are done, and how long those took. */
   private readonly blocks = { bytes: 0, doneBytes: 0, ms: 0 };
+  /** A moving average of how long a task of blocks takes. Those of small files are too short to be worth sending. */
+  private taskMs = SHORT_TASK_MS;
   /** How many bytes of the input may be read through an index. */
   private indexedBytes = 0;
   private indexFor: ReadSettings['indexFor'];
@@ -179,7 +183,8 @@ export class ScanDriver implements ScanClock {
     const { pool, totalBytes } = shared;
     const { metrics } = this.own;
     const bytes = bytesOfPiece(piece);
-    const isLast = this.position === 0 && bytes === this.own.inputs.totalBytes && shared.tuning.bytesPerWorker > 0;
+    const isOnlyTask = this.position === 0 && bytes === this.own.inputs.totalBytes;
+    const isShort = piece.kind === 'blocks' && this.taskMs < SHORT_TASK_MS;
     this.position += bytes;
     if (piece.kind === 'blocks') {
       blocks.bytes += bytes;
@@ -204,7 +209,7 @@ export class ScanDriver implements ScanClock {
     return {
       kind: 'work',
       work: { kind: 'piece', input: work },
-      isLocal: isLast,
+      isLocal: (isOnlyTask || isShort) && shared.tuning.bytesPerWorker > 0,
       finished: ({ counts, matches, times, found, block, output }) => {
         if (block && !counts?.failure) this.writer?.add(piece, bytes, { summary: block, bytes: bytesOf(output) });
         if (counts?.index && piece.kind === 'blocks') this.learnFrom(piece, counts.index);
@@ -227,7 +232,8 @@ export class ScanDriver implements ScanClock {
     const fileBytes = bytesOfPiece(piece) * piece.packing;
     blocks.doneBytes += fileBytes;
     blocks.ms += costs.ms;
-    if (blocks.ms < WARM_UP_MS) return;
+    this.taskMs += (costs.ms - this.taskMs) / 8;
+    if (blocks.ms < WARM_UP_MS || this.taskMs < SHORT_TASK_MS) return;
     const rest = Math.max(this.indexedBytes - blocks.doneBytes, blocks.doneBytes / 2);
     const msAByte = Math.min(costs.ms / fileBytes, blocks.ms / blocks.doneBytes);
     this.growFor(WORTH_OF_BLOCKS * BYTES_A_MS * msAByte * rest);
