@@ -62,11 +62,6 @@ const PAIRS = 70_000;
 const largeLog = () =>
   scratchFile(`{"status":200,"pad":"${PADDING}"}\n{"status":503,"pad":"${PADDING}"}\n`.repeat(PAIRS));
 
-const COUNT_WORKERS = `
-  let workers = 0;
-  process.on('worker', () => workers++);
-  process.on('exit', () => require('node:fs').writeSync(1, 'workers: ' + workers));`;
-
 // The pattern needs re2js, which is loaded on first use.
 const LAZY_QUERY = `select format_time(t, 'EEEE QQQ HH:mm', 'Asia/Tokyo') as local where s =~ /^(a|aa)+$/`;
 
@@ -94,13 +89,15 @@ const CONSUMER = `
 
 async function expectToWork(folder, expect: ExpectStatic) {
   expectToBeSmall(join(folder, 'node_modules'), expect);
-  const files = { 'workers.cjs': COUNT_WORKERS, 'program.mjs': PROGRAM, 'use.mts': CONSUMER, 'use.cts': CONSUMER };
+  const files = { 'program.mjs': PROGRAM, 'use.mts': CONSUMER, 'use.cts': CONSUMER };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const node = (...args) => output(folder, process.execPath, ...args);
   const log = largeLog();
 
   const command = ['node_modules/.bin/mql', '--threads', '2', 'select count(*) as n where status >= 500', log];
-  expect(await node('-r', './workers.cjs', ...command)).toBe(`{"n":${PAIRS}}\nworkers: 1`);
+  expect(await node('-r', join(import.meta.dirname, 'count-workers.cjs'), ...command)).toBe(
+    `{"n":${PAIRS}}\nworkers: 1`,
+  );
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   expect(await output(folder, join(folder, 'node_modules/.bin/mql'), '--version')).toContain(version);
   expect(JSON.parse(await node('program.mjs', log))).toEqual([

@@ -20,13 +20,6 @@ const large = scratchFile(PAIR.repeat(PAIRS));
 const GROUPS = 'select app, count(*) as n, max(status) as worst group by app order by app';
 const groups = (n) => `{"app":"api","n":${n},"worst":503}\n{"app":"web","n":${n},"worst":200}\n`;
 
-const countWorkers = scratchFile(
-  `let workers = 0;
-  process.on('worker', () => workers++);
-  process.on('exit', () => require('node:fs').writeSync(1, 'workers: ' + workers));`,
-  'workers.cjs',
-);
-
 const program = scratchFile(
   `import { compile, queryEvents, queryFiles } from '${pathToFileURL(join(ROOT, 'dist/index.js'))}';
   console.log(compile('status >= 500').matches({ status: 503 }) ? 'matches' : 'does not match');
@@ -56,7 +49,7 @@ describe.each(NODES.map((node) => [String(spawnSync(node, ['--version']).stdout)
     });
 
     it('a large file and a large pipe are read on two threads', () => {
-      const threaded = ['-r', countWorkers, BIN, '--threads', '2'];
+      const threaded = ['-r', join(import.meta.dirname, 'count-workers.cjs'), BIN, '--threads', '2'];
       expect(output(node, [...threaded, GROUPS, large])).toBe(`${groups(PAIRS)}workers: 1`);
       const piped = output(node, [...threaded, 'status >= 500'], readFileSync(large));
       expect(piped === `${ERROR.repeat(PAIRS)}workers: 1`).toBe(true);
