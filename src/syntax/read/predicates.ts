@@ -1,7 +1,7 @@
 import type { Span } from '../../core/errors.js';
 import { firstToken, isPresent, wordOf } from '../outline.js';
 import { type Actions, act, type ParseNode } from '../parse-tree.js';
-import { type Comparison, type Expression, mentions } from '../tree.js';
+import type { Comparison, Expression } from '../tree.js';
 import { valueOfToken } from './literals.js';
 import { expressionOf, subqueryOf } from './nested.js';
 
@@ -17,8 +17,6 @@ export function comparison(operator: Comparison, left: Expression, right: Expres
 function negatedIf(negated: boolean, operand: Expression): Expression {
   return negated ? { kind: 'not', operand, span: operand.span } : operand;
 }
-
-const readsElements = (node: Expression) => node.kind === 'field' && node.path.some(({ kind }) => kind === 'each');
 
 function comparedWith(sign: ParseNode, right: ParseNode, negated: boolean): PartialTest {
   const spelling = firstToken(sign).text.toLowerCase();
@@ -45,8 +43,7 @@ const predicateActions: Actions<PartialTest> = {
   predicate_is: (_is, not, constant) => (left, span) => {
     const right = valueOfToken(firstToken(constant));
     // As a `not`, `errors[*].code is not null` would hold for every event without errors.
-    const asksForElement = isPresent(not) && wordOf(constant) === 'null' && mentions(left, readsElements);
-    if (asksForElement) return comparison('!=', left, right, span);
+    if (isPresent(not) && wordOf(constant) === 'null') return comparison('!=', left, right, span);
     return negatedIf(isPresent(not), comparison('==', left, right, span));
   },
   predicate_between: (not, _between, from, _and, to) => (operand, span) => {
