@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 const ESCAPE = 0xdc00;
 const ESCAPED = /([\udc80-\udcff])/u;
@@ -23,6 +24,11 @@ export function nameFrom(bytes: Buffer): string {
 }
 
 export const pathIn = (folder: string, name: string) => `${folder.replace(/\/$/, '')}/${name}`;
+
+/** Whether the path is one of these places, or lies under one. All must be absolute. */
+export function isWithin(path: string, places: ReadonlySet<string>): boolean {
+  return places.has(path) || (path !== dirname(path) && isWithin(dirname(path), places));
+}
 
 export function namesIn(folder: string): string[] {
   const names = readdirSync(systemPath(folder));

@@ -1,7 +1,7 @@
 // What the dot commands have set. With it, each question becomes the arguments of an ordinary command, and those are
 // what runs. So the command that `.command` prints cannot differ from what the prompt did.
 
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { MINUTE_MS } from '../../core/calendar.js';
 import { didYouMean, UsageError } from '../../core/errors.js';
 import { compareInstants, formatInstant, type Instant } from '../../core/instant.js';
@@ -12,6 +12,7 @@ import { type PlanOptions, planTree } from '../../plan/planner.js';
 import type { Scan } from '../../plan/tree.js';
 import { leadingScansOf, readsInput, scansOf } from '../../plan/walk.js';
 import { momentOf } from '../../runtime/event-options.js';
+import { isWithin } from '../../system/paths.js';
 import { type Arguments, type GivenOption, type OutputName, zoneOptionsOf } from '../arguments.js';
 import { QUERY_SIGNS } from '../operands.js';
 import { onOneLine } from './entries.js';
@@ -174,7 +175,7 @@ export class Investigation {
   private namesInputFile({ source }: Scan): boolean {
     const { sources, operands } = this.args;
     const specs = source.kind === 'named' ? source.names.map((name) => sources.get(name)) : [source];
-    const isWithin = (path: string, operand: string) => (resolve(path) + sep).startsWith(resolve(operand) + sep);
-    return specs.some((spec) => spec?.kind === 'file' && operands.some((operand) => isWithin(spec.path, operand)));
+    const places = new Set(operands.map((operand) => resolve(operand)));
+    return specs.some((spec) => spec?.kind === 'file' && isWithin(resolve(spec.path), places));
   }
 }

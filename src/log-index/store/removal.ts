@@ -3,7 +3,7 @@
 import { readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { identityOf, statPath } from '../../input/files/identity.js';
-import { namesIn } from '../../system/paths.js';
+import { isWithin, namesIn } from '../../system/paths.js';
 import { entryOf, mayBeInUse } from './file-names.js';
 import { isAt, isReplaced, type LogState, realPath } from './log-state.js';
 import { entryName, isManifest, readManifest } from './manifest.js';
@@ -93,12 +93,11 @@ function resolved(path: string): string {
 function selectorOf(folder: string, paths: readonly string[]): (entry: string) => boolean {
   const named = new Set(paths.map(statPath).map(({ stats }) => stats && entryName(identityOf(stats))));
   const places = new Set(paths.map((path) => resolved(resolve(path))));
-  const isWithin = (path: string): boolean => places.has(path) || (path !== dirname(path) && isWithin(dirname(path)));
   const find = logFinder();
   return (entry) => {
     if (named.has(entry)) return true;
     const manifest = readManifest(join(folder, entry));
-    return isManifest(manifest) && isWithin(find(manifest.log) ?? manifest.log.path);
+    return isManifest(manifest) && isWithin(find(manifest.log) ?? manifest.log.path, places);
   };
 }
 
